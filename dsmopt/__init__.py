@@ -1,0 +1,26 @@
+"""Find the best distributional semantic model for a corpus, counts or word vectors."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `dsmopt --help` does not wait for NumPy, pandas or Optuna.
+_HOME_OF = {
+    "Benchmark": "data.benchmark",
+    "Counts": "data.sources",
+    "DsmoptError": "errors",
+    "DsmoptWarning": "errors",
+    "Vectors": "data.sources",
+}
+__all__ = list(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'dsmopt' has no attribute {name!r}")
+    return getattr(import_module(f"dsmopt.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,39 @@
+"""The command line: arguments and printing, nothing else.
+
+Each command has a file, and imports the heavy modules inside its function so that `--help` stays quick.
+"""
+
+import sys
+import warnings
+from importlib import import_module
+
+import typer
+
+from dsmopt import __version__
+from dsmopt.errors import DsmoptError
+
+# In the order of `--help`. Each name is a module of this package with a function `command`.
+COMMANDS = [
+    "evaluate",
+]
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _name in COMMANDS:
+    app.command(_name)(import_module(f"dsmopt.cli.{_name}").command)
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: bool = typer.Option(False, "--version", help="Print the version and exit.")) -> None:
+    """Find the best distributional semantic model for your corpus, counts or word vectors."""
+    if version:
+        print(__version__)
+        raise typer.Exit
+
+
+def main() -> None:
+    """Run a command, and turn a user's mistake into one message with no traceback."""
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        app(prog_name="dsmopt")
+    except (DsmoptError, OSError) as error:
+        sys.exit(f"Error: {error}")

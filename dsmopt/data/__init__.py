@@ -1,0 +1,1 @@
+"""Sources and benchmarks: readers, counting, splits and bundled data."""

@@ -1,0 +1,23 @@
+"""What dsmopt raises and warns about when the cause lies in the user's input."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class DsmoptError(ValueError):
+    """A mistake that the user can mend. The message gives the cause and the remedy."""
+
+
+class NotApplicableError(DsmoptError):
+    """Settings that are valid alone but mean nothing together, or on this kind of source."""
+
+
+class DsmoptWarning(UserWarning):
+    """Input that was usable, but that the user should look at."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence with the near matches of `name`, led by a space; empty if there are none."""
+    spellings = {candidate.casefold(): candidate for candidate in known}
+    matches = get_close_matches(name.casefold(), spellings, n=4)
+    return f" Did you mean {', '.join(spellings[match] for match in matches)}?" if matches else ""

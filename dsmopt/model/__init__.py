@@ -1,0 +1,1 @@
+"""The ten parameters as plain numerics: no files, no Optuna."""

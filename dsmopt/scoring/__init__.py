@@ -1,0 +1,1 @@
+"""Configurations in, scores out: shared work, metrics and significance."""
