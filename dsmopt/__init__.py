@@ -7,11 +7,16 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `dsmopt --help` does not wait for NumPy, pandas or Optuna.
 _HOME_OF = {
+    "count": "data.counting",
+    "save_counts": "data.counts_file",
     "Benchmark": "data.benchmark",
     "Counts": "data.sources",
     "DsmoptError": "errors",
     "DsmoptWarning": "errors",
-    "Vectors": "data.sources",
+    "Vectors": "data.vectors",
+    "load": "data.loading",
+    "load_benchmark": "data.ratings",
+    "split": "data.splits",
 }
 __all__ = list(_HOME_OF)
 
