@@ -1,0 +1,1 @@
+"""Readers of the files that users bring. `loading` and `ratings` choose among them."""
