@@ -1,13 +1,22 @@
 """What models are built from: co-occurrence counts, or ready-made word vectors."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+import hashlib
+import json
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
+from dsmopt.data.count_matrix import checked_counts, with_narrow_indices
+from dsmopt.data.distances import Distances, distance_weights
+from dsmopt.data.languages import language_code
+from dsmopt.data.vectors import Vectors
 from dsmopt.data.vocabulary import Vocabulary
+from dsmopt.errors import DsmoptError, NotApplicableError
 
 
 @dataclass(eq=False)
@@ -22,51 +31,173 @@ class Space:
     feature_frequency: np.ndarray | None = None  # t(f)
     word_frequency: np.ndarray | None = None  # t(w)
     relations: np.ndarray | None = None  # each feature's relation, numbered from 0; only in dependency counts
+    prefixed: bool = False  # whether each feature is an offset or relation, a slash, then the context word
+
+    @property
+    def cells(self) -> int:
+        return self.matrix.nnz
 
     def is_stop_word(self, stop_words: Collection[str]) -> np.ndarray:
         """For each feature, whether its context word is on the list."""
         listed = {word.lower() for word in stop_words}
-        return np.array([feature.lower() in listed for feature in self.features], dtype=bool)
+        words = (feature.partition("/")[2] for feature in self.features) if self.prefixed else self.features
+        return np.array([word.lower() in listed for word in words], dtype=bool)
+
+
+@dataclass(eq=False)
+class WindowSpace:
+    """A space as it was counted, before a window size and distance weights are chosen."""
+
+    distances: Distances
+    vocabulary: Vocabulary
+    features: Sequence[str]
+    feature_frequency: np.ndarray
+    word_frequency: np.ndarray
+    name: str = ""
+    prefixed: bool = False
+
+    @property
+    def cells(self) -> int:
+        return len(self.distances.indices)
+
+    def within(self, size: int, weights: str) -> Space:
+        """The counts of one window. Every row stays; features seen only further away go."""
+        distances, features, feature_frequency = self.distances, self.features, self.feature_frequency
+        indptr, indices = distances.indptr, distances.indices
+        counts = distances.weighted_sum(distance_weights(size, weights))
+        occurrences = counts if weights == "uniform" else distances.weighted_sum(distance_weights(size, "uniform"))
+        if size < distances.max_window:
+            cells = np.flatnonzero(counts)
+            indptr, indices = np.searchsorted(cells, indptr), indices[cells]
+            counts, occurrences = counts[cells], occurrences[cells]
+            seen = np.zeros(len(features), bool)
+            seen[indices] = True
+            if not seen.all():
+                indices = (np.cumsum(seen, dtype=np.int32) - 1)[indices]
+                features, feature_frequency = list(compress(features, seen)), feature_frequency[seen]
+        matrix = sp.csr_array((counts, indices, indptr.astype(np.int32)), shape=(len(indptr) - 1, len(features)))
+        return Space(
+            with_narrow_indices(matrix),
+            self.vocabulary,
+            features,
+            self.name,
+            occurrences,
+            feature_frequency,
+            self.word_frequency,
+            prefixed=self.prefixed,
+        )
 
 
 class Counts:
-    """Co-occurrence counts: a SciPy sparse matrix with a row per word and a column per feature."""
+    """Co-occurrence counts: a matrix with a row per word and a column per feature.
+
+    `matrix` is a SciPy sparse matrix, an array, or a data frame, whose labels serve as words and features.
+
+    >>> Counts([[2, 0], [1, 3]], ["cat", "dog"], ["purr", "bark"])
+    <Counts: 2 words, 3 cells>
+    """
 
     kind = "counts"
+    counted: tuple[Space | WindowSpace, ...]
+    corpus_tokens: int | None = None
+    language: str | None = None
+    window: tuple[int, str] | None = None  # size and distance weights, where `counted` leaves them open
+    word_limit: int = 0
 
     def __init__(
         self,
         matrix: Any,
-        words: Sequence[str],
-        features: Sequence[str],
+        words: Iterable[str] | None = None,
+        features: Iterable[str] | None = None,
         *,
         corpus_tokens: int | None = None,
         language: str | None = None,
     ) -> None:
-        matrix = sp.csr_array(matrix, copy=True)
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
-        self.spaces: tuple[Space, ...] = (Space(matrix, Vocabulary(list(words)), list(features)),)
-        self.corpus_tokens = corpus_tokens
-        self.language = language
+        if corpus_tokens is not None and not 1 <= corpus_tokens < np.inf:
+            raise DsmoptError(f"corpus_tokens must be a positive number, not {corpus_tokens}.")
+        matrix, words, features = checked_counts(matrix, words, features)
+        self.counted = (Space(matrix, Vocabulary(words), features),)
+        self.corpus_tokens = None if corpus_tokens is None else int(corpus_tokens)
+        self.language = language and language_code(language)
 
+    @classmethod
+    def of_spaces(
+        cls,
+        spaces: Iterable[Space | WindowSpace],
+        *,
+        corpus_tokens: int | None = None,
+        language: str | None = None,
+        window: tuple[int, str] | None = None,
+        word_limit: int = 0,
+    ) -> "Counts":
+        """Counts made of ready spaces, which are neither checked nor copied."""
+        counts = cls.__new__(cls)
+        counts.counted, counts.corpus_tokens, counts.language = tuple(spaces), corpus_tokens, language
+        counts.window, counts.word_limit = window, word_limit
+        return counts
 
-class Vectors:
-    """Ready-made word vectors: a dense matrix with a row per word."""
+    def __repr__(self) -> str:
+        words = sum(space.matrix.shape[0] for space in self.spaces)
+        return f"<Counts: {words:,} words, {sum(space.cells for space in self.spaces):,} cells>"
 
-    kind = "vectors"
+    def __getstate__(self) -> dict[str, Any]:
+        # Counts by distance are half the size of the matrices that follow from them.
+        return {name: value for name, value in vars(self).items() if name != "spaces" or not self.window}
 
-    def __init__(self, matrix: Any, words: Sequence[str]) -> None:
-        self.matrix = np.asarray(matrix)
-        self.vocabulary = Vocabulary(list(words))
+    @cached_property
+    def spaces(self) -> tuple[Space, ...]:
+        """One space, or one for each part of speech in the order noun, verb, adjective, adverb."""
+        return tuple(map(self._finished, self.counted))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of everything that a score can depend on, whatever file it came from."""
+        digest = hashlib.sha256(json.dumps([self.corpus_tokens, self.window, self.word_limit]).encode())
+        for space in self.counted:
+            digest.update(json.dumps([space.name, list(space.vocabulary.words), list(space.features)]).encode())
+            if isinstance(space, WindowSpace):
+                arrays = list(vars(space.distances).values())
+            else:
+                arrays = [space.matrix.indptr, space.matrix.indices, space.matrix.data, space.occurrences]
+            for array in (*arrays, space.feature_frequency, space.word_frequency):
+                digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
+        return digest.hexdigest()[:16]
 
     @property
-    def dimension(self) -> int:
-        return self.matrix.shape[1]
+    def max_window(self) -> int:
+        """The widest window that `with_window` can give; 0 if these counts do not keep distances."""
+        return min(space.distances.max_window if isinstance(space, WindowSpace) else 0 for space in self.counted)
 
-    def take(self, rows: np.ndarray) -> np.ndarray:
-        """The given rows as a new float64 array."""
-        return self.matrix[rows].astype(np.float64)
+    def with_window(self, size: int, weights: str = "quadratic") -> "Counts":
+        """The counts of the same corpus in another window, with quadratic, linear or uniform distance weights."""
+        if not self.max_window:
+            raise NotApplicableError("These counts do not keep distances, so their window is fixed.")
+        if not 1 <= size <= self.max_window:
+            raise NotApplicableError(
+                f"These counts allow windows from 1 to {self.max_window}, not {size}. "
+                "For a wider one, count again with a larger max_window."
+            )
+        distance_weights(size, weights)
+        return self if (size, weights) == self.window else self._with((int(size), weights), self.word_limit)
+
+    def with_word_limit(self, limit: int) -> "Counts":
+        """The same counts, in which a word is unknown unless it occurs more than `limit` times. No total changes."""
+        return self._with(self.window, int(limit))
+
+    def _with(self, window: tuple[int, str] | None, word_limit: int) -> "Counts":
+        return Counts.of_spaces(
+            self.counted, corpus_tokens=self.corpus_tokens, language=self.language, window=window, word_limit=word_limit
+        )
+
+    def _finished(self, space: Space | WindowSpace) -> Space:
+        if isinstance(space, WindowSpace):
+            assert self.window is not None
+            space = space.within(*self.window)
+        if not self.word_limit:
+            return space
+        frequency = space.matrix.sum(axis=1) if space.word_frequency is None else space.word_frequency
+        vocabulary = Vocabulary(space.vocabulary.words, space.vocabulary.lemma, frequency <= self.word_limit)
+        return replace(space, vocabulary=vocabulary)
 
 
 Source = Counts | Vectors

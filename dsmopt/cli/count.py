@@ -1,0 +1,56 @@
+"""`dsmopt count`: turn a corpus into a counts file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from dsmopt.cli.output import JsonOption, print_json, print_table, say
+
+
+def command(
+    corpus: Annotated[list[str], typer.Argument(help="Files, folders or quoted patterns; plain or compressed.")],
+    output: Annotated[Path, Option("--output", "-o", help="The counts file to write.")],
+    language: Annotated[str | None, Option(help="en, es, hu or another ISO code. Default: told from the text.")] = None,
+    preset: Annotated[str, Option(help="dc, lc or ec: the defaults of the options below.")] = "dc",
+    format: Annotated[str | None, Option(help="raw, tokenised, tagged or conllu. Default: told from the text.")] = None,
+    encoding: Annotated[str, Option(help="The encoding of the files.")] = "utf-8",
+    contexts: Annotated[str | None, Option(help="window, positional or dependency.")] = None,
+    window: Annotated[int | None, Option(help="Neighbours on each side.")] = None,
+    max_window: Annotated[int | None, Option(help="Count this far, so that a study can try wider windows.")] = None,
+    weights: Annotated[str | None, Option(help="Distance weights: quadratic, linear or uniform.")] = None,
+    min_frequency: Annotated[int | None, Option(help="Leave out words and contexts that occur less often.")] = None,
+    word_limit: Annotated[int | None, Option(help="Treat words as unknown unless they occur more often.")] = None,
+    subsample: Annotated[float | None, Option(help="Thin out words above this relative frequency; 0: off.")] = None,
+    close_gaps: Annotated[bool | None, Option(help="Let windows reach over rare and subsampled tokens.")] = None,
+    seed: Annotated[int, Option(help="The seed of subsampling.")] = 0,
+    lemmas: Annotated[bool | None, Option(help="Count lemmas, not surface forms.")] = None,
+    pos: Annotated[bool | None, Option(help="With tagged input, make a space for each part of speech.")] = None,
+    sentences: Annotated[bool | None, Option(help="Stop windows at sentence ends as well as line ends.")] = None,
+    join_lines: Annotated[bool | None, Option(help="Join wrapped lines: only an empty line stops a window.")] = None,
+    jobs: Annotated[int, Option(min=1, help="Count in this many local processes.")] = 1,
+    scheduler: Annotated[str | None, Option(help="Count on the Dask cluster at this address.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Count the co-occurrences in a corpus."""
+    settings = {name: value for name, value in locals().items() if name not in ("corpus", "output", "as_json")}
+
+    from dsmopt.data.counting import count
+    from dsmopt.data.counts_file import check_destination, save_counts
+
+    check_destination(output)
+    counts = count(corpus, progress=True, **settings)
+    save_counts(counts, output)
+
+    spaces = [
+        {"space": space.name or "all", "words": len(space.vocabulary.words), "features": len(space.features)}
+        | {"cells": space.cells}
+        for space in counts.counted
+    ]
+    if as_json:
+        summary = {"output": str(output), "language": counts.language, "tokens": counts.corpus_tokens}
+        print_json(summary | {"fingerprint": counts.fingerprint, "spaces": spaces})
+    else:
+        say(f"Counted {counts.corpus_tokens:,} tokens (language {counts.language}) into {output}.")
+        print_table(list(spaces[0]), [list(space.values()) for space in spaces])

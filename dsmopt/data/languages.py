@@ -1,0 +1,110 @@
+"""What depends on the language: stop lists, lemmas and abbreviations."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+
+from dsmopt.errors import DsmoptError
+
+_NAMES = {"english": "en", "spanish": "es", "español": "es", "hungarian": "hu", "magyar": "hu"}
+_NAMES |= {"eng": "en", "spa": "es", "hun": "hu"}
+
+# A full stop after one of these does not end a sentence.
+ABBREVIATIONS = {
+    "en": "approx ca capt cf co col corp dr esp fig gen gov inc jr lt ltd mr mrs ms mt pl pp prof rev sen sgt sr st viz "
+    "vol vs",
+    "es": "aprox av cap dr dra dña ee ej fig gral núm prof pág págs sr sra sres srta sta ud uds uu vol",
+    "hu": "dr ford id ifj ill kb kr krt ld ny pl prof sz szt ti tkp vö özv ún",
+}
+
+# A word that looks inflected is a lemma too if its own inflections are at least this common, relative to it.
+_HEADWORD_SHARE = 0.01
+
+
+def language_code(language: str) -> str:
+    """The ISO 639 code in `en`, `EN`, `en-GB` or `English`."""
+    name = language.strip().lower()
+    code = _NAMES.get(name, re.split("[-_]", name)[0])
+    if not re.fullmatch("[a-z]{2,3}", code):
+        raise DsmoptError(f"The language must be an ISO 639 code such as en, es or hu, not {language!r}.")
+    return code
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """The Stopwords ISO list of a language."""
+    import stopwordsiso
+
+    code = language_code(language)
+    if not stopwordsiso.has_lang(code):
+        raise DsmoptError(f"There is no stop list for the language {code!r}. Give your own, or keep StopW false.")
+    return frozenset(stopwordsiso.stopwords(code))
+
+
+def guess_language(words: Iterable[str]) -> str:
+    """The language whose stop list holds most of the commonest words; English where none stands out."""
+    import stopwordsiso
+
+    commonest = {word for word, _ in Counter(word.lower() for word in words if word.isalpha()).most_common(50)}
+    hits = {code: len(commonest & stop_words(code)) for code in ["en", *sorted(stopwordsiso.langs())]}
+    best = max(hits, key=hits.__getitem__)
+    return best if hits[best] >= max(10, 1.5 * hits["en"]) else "en"
+
+
+def has_lemmas(language: str) -> bool:
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return language in SUPPORTED_LANGUAGES
+
+
+def dictionary_lemma(word: str, language: str) -> str:
+    """The lemma of a lower-case word, out of context. Numbers and words of languages with no dictionary stay."""
+    if not (word[:1].isalpha() and has_lemmas(language)):
+        return word
+    from simplemma import lemmatize
+
+    return lemmatize(word, language).lower()
+
+
+def corpus_lemmas(frequencies: Mapping[str, int], language: str) -> dict[str, str]:
+    """A lemma for each word of a corpus, such that every lemma is its own lemma.
+
+    A dictionary alone sends `paintings` to `painting` and `painting` to `paint`, which would leave the row
+    `painting` with the plural's contexts only.
+    """
+    lemmas = {word: dictionary_lemma(word, language) for word in frequencies}
+    inflections: Counter[str] = Counter()
+    for word, lemma in lemmas.items():
+        if lemma != word:
+            inflections[lemma] += frequencies[word]
+    for lemma, frequency in inflections.items():
+        if frequency >= _HEADWORD_SHARE * frequencies.get(lemma, 0):
+            lemmas[lemma] = lemma
+    for word, lemma in lemmas.items():
+        while lemmas[lemma] != lemma:
+            lemma = lemmas[lemma]
+        lemmas[word] = lemma
+    return lemmas
+
+
+class Lemmatiser:
+    """Gives a word the lemma that it was counted under, and asks the dictionary only about words never seen."""
+
+    def __init__(self, language: str, forms_json: bytes) -> None:
+        self.language = language
+        self.forms_json = forms_json  # {form: lemma}, parsed when a word is first missed
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return Lemmatiser, (self.language, self.forms_json)
+
+    def __call__(self, word: str) -> str:
+        if word in self._forms:
+            return self._forms[word]
+        lemma = dictionary_lemma(word, self.language)
+        return self._forms.get(lemma, lemma)
+
+    @cached_property
+    def _forms(self) -> dict[str, str]:
+        return json.loads(self.forms_json)
