@@ -13,8 +13,8 @@ _NAMES |= {"eng": "en", "spa": "es", "hun": "hu"}
 
 # A full stop after one of these does not end a sentence.
 ABBREVIATIONS = {
-    "en": "approx ca capt cf co col corp dr esp fig gen gov inc jr lt ltd mr mrs ms mt pl pp prof rev sen sgt sr st viz "
-    "vol vs",
+    "en": "approx ca capt cf co col corp dr esp fig gen gov inc jr lt ltd mr mrs ms mt pl pp prof rev sen sgt sr st "
+    "viz vol vs",
     "es": "aprox av cap dr dra dña ee ej fig gral núm prof pág págs sr sra sres srta sta ud uds uu vol",
     "hu": "dr ford id ifj ill kb kr krt ld ny pl prof sz szt ti tkp vö özv ún",
 }
