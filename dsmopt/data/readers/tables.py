@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -17,6 +18,10 @@ _SPACED_CELL = re.compile(r'"([^"\s][^"]*)"(?![^ \t])|([^ \t]+)')
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    empty_ends: int = 0  # the empty cells that followed these
+
+    def cell(self, position: int) -> str:
+        return normalize("NFC", self.cells[position]) if position < len(self.cells) else ""
 
     def __str__(self) -> str:
         text = " | ".join(self.cells)
@@ -40,10 +45,8 @@ def split_line(line: str, separator: str) -> list[str]:
     cells = line.split(separator)
     if '"' in line:
         with_quotes_read = csv.reader([line.strip(" \r\n")], delimiter=separator, skipinitialspace=True, strict=True)
-        try:
+        with suppress(csv.Error):  # a lone quotation mark is a word like any other
             cells = next(with_quotes_read)
-        except csv.Error:  # a lone quotation mark is a word like any other
-            pass
     return trimmed(cells)
 
 
