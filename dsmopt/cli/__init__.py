@@ -14,6 +14,8 @@ from dsmopt.errors import DsmoptError
 
 # In the order of `--help`. Each name is a module of this package with a function `command`.
 COMMANDS = [
+    "init",
+    "check",
     "count",
     "evaluate",
 ]

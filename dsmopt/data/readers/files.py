@@ -16,6 +16,7 @@ from xopen import xopen
 from dsmopt.errors import DsmoptError, DsmoptWarning, did_you_mean
 
 HEAD_BYTES = 1 << 18
+_CONLLU = rb"(#.*\n)*1(-\d+)?\t([^\t\n]*\t){2}[A-Z_]+(\t[^\t\n]*){6}\n"
 _FOREIGN = {
     rb"\xba\x16\x4f\x2f": "a fastText binary model, not word2vec binary. Use the .vec file that comes with it.",
     rb"\x80[\x02-\x05]": "a Python pickle, such as a saved gensim model. Reading one can run code, so dsmopt never "
@@ -32,9 +33,12 @@ _FOREIGN = {
     rb"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`.",
     rb"(?i:\s*<(!doctype|html|\?xml))": "an HTML or XML page. If it is a download, fetch the raw file instead.",
     rb'\s*(\{\s*"|\[\s*[\[{])': "JSON. Load it in Python and pass the data to dsmopt, or save it as a text table.",
-    rb"(#.*\n)*1(-\d+)?\t([^\t\n]*\t){2}[A-Z_]+(\t[^\t\n]*){6}\n": "a CoNLL-U treebank. Run `dsmopt count` on it.",
     rb"term\tf\b": "a wordspace table of marginal frequencies. Name the file of triplets that comes with it.",
 }
+
+
+class CorpusError(DsmoptError):
+    """A corpus, given where counts, vectors or ratings belong."""
 
 
 def existing_file(name: str | Path) -> Path:
@@ -94,6 +98,8 @@ def read_head(path: Path) -> bytes:
         head = stream.read(HEAD_BYTES)
     if not head.removeprefix(b"\xef\xbb\xbf").strip():
         raise DsmoptError(f"{path} is empty.")
+    if re.match(_CONLLU, head):
+        raise CorpusError(f"{path} is a CoNLL-U treebank. Count it first with `dsmopt count`.")
     for signature, description in _FOREIGN.items():
         if re.match(signature, head):
             raise DsmoptError(f"{path} is {description}")

@@ -1,0 +1,28 @@
+"""`dsmopt init`: write a study file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from dsmopt.cli.output import say
+
+
+def command(
+    files: Annotated[list[str] | None, typer.Argument(help="Counts, vectors or a corpus; then any ratings.")] = None,
+    ratings: Annotated[list[str] | None, Option(help="A file or built-in benchmark; may be repeated.")] = None,
+    output: Annotated[Path, Option("--output", "-o", help="The study file to write.")] = Path("study.toml"),
+    language: Annotated[str | None, Option(help="An ISO code such as en. Default: told from the words.")] = None,
+    force: Annotated[bool, Option("--force", help="Replace the study file if it exists.")] = False,
+) -> None:
+    """Write a commented study file for your files.
+
+    One set of ratings is split three ways, and a second is a further test set. Of three or more, the first two serve
+    the two phases. With none, the language's built-in sets are used.
+    """
+    from dsmopt.search.starter import write_study
+
+    for line in write_study(output, files or [], ratings or [], language=language, force=force):
+        say(line)
+    print(f"Wrote {output}. Next: dsmopt check {output}")
