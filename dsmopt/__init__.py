@@ -14,6 +14,8 @@ _HOME_OF = {
     "DsmoptError": "errors",
     "DsmoptWarning": "errors",
     "Vectors": "data.vectors",
+    "results": "search.runs",
+    "run": "report.running",
     "load": "data.loading",
     "load_benchmark": "data.ratings",
     "split": "data.splits",

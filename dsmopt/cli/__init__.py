@@ -17,6 +17,11 @@ COMMANDS = [
     "init",
     "check",
     "count",
+    "run",
+    "status",
+    "results",
+    "dashboard",
+    "delete",
     "evaluate",
 ]
 

@@ -1,0 +1,49 @@
+"""The thesis's two-phase heuristic, and the full grid that it stands in for."""
+
+from collections.abc import Mapping, Sequence
+
+from dsmopt.errors import DsmoptError
+from dsmopt.search.grids import Choices
+from dsmopt.search.selection import Selection, quotas, select
+from dsmopt.search.session import GridPlan, Session
+
+
+def full_grid(session: Session) -> None:
+    plan = session.plan("phase2", {"": [session.space]})
+    session.announce(plan)
+    session.complete(plan)
+
+
+def heuristic(session: Session) -> None:
+    """Run each parameter's settings against the basic set; then run all combinations of the best."""
+    record = session.run.record
+    first = session.plan("phase1", {name: [{**session.basic, name: session.space[name]}] for name in session.space})
+    # Until phase one is done, the order of the lists stands in for its ranking.
+    session.announce(first, _phase_two(session, record.selection or _selection(session, session.space)))
+    session.complete(first)
+    del first  # its configurations take memory
+
+    if record.selection is None:
+        measures = session.run.measures()
+        ranked = {name: measures.loc[measures["parameter"] == name, "setting"].tolist() for name in session.space}
+        record.selection = _selection(session, ranked)
+        for row in measures.itertuples():
+            if any(row.setting in grid[row.parameter] for grid in record.selection.values()):
+                record.phase_one.setdefault(row.parameter, {})[row.setting] = (row.max_score, row.avg_score)
+    second = _phase_two(session, record.selection)
+    session.expect({"phase2": second.trials})
+    session.complete(second)
+
+
+def _selection(session: Session, ranked: Mapping[str, Sequence[str]]) -> Selection:
+    study = session.study
+    # Where none of a parameter's settings applied beside the basic set, phase one has no say.
+    ranked = {name: ranked[name] or listed for name, listed in session.space.items()}
+    if selection := select(ranked, quotas(study, session.space), study.baseline, study.kind):
+        return selection
+    raise DsmoptError("Phase two would be empty: the settings in [space] and [select] do not apply together.")
+
+
+def _phase_two(session: Session, selection: Selection) -> GridPlan:
+    grids: list[Choices] = [{name: list(chosen) for name, chosen in grid.items()} for grid in selection.values()]
+    return session.plan("phase2", {"": grids})

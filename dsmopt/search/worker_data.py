@@ -1,0 +1,41 @@
+"""What a Dask worker holds: the study's data, and an engine for each of its threads."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+from distributed import WorkerPlugin, get_worker
+from threadpoolctl import threadpool_limits
+
+from dsmopt.model import parameters
+from dsmopt.model.config import Config
+from dsmopt.scoring.engine import Engine
+from dsmopt.search.study import PHASES, Phase, Study
+from dsmopt.search.workers import score_batch
+
+
+class WorkerData(WorkerPlugin):
+    """The scheduler hands this to each worker once, and also to those that join later."""
+
+    def __init__(self, study: Study) -> None:
+        self.source = study.source
+        self.sets = {phase: study.sets(phase) for phase in PHASES}
+        self.options = study.engine_options
+        self.registered = parameters.registered()
+        self.engines: dict[int, Engine] = {}
+
+    def setup(self, worker: object) -> None:
+        parameters.restore(self.registered)
+        threadpool_limits(1)
+
+    def engine(self) -> Engine:
+        thread = threading.get_ident()
+        if thread not in self.engines:
+            self.engines[thread] = Engine(self.source, **self.options)
+        return self.engines[thread]
+
+
+def score_on_worker(key: str, phase: Phase, configs: Sequence[Config]) -> np.ndarray:
+    data = get_worker().plugins[key]
+    assert isinstance(data, WorkerData)
+    return score_batch(data.engine(), data.sets[phase], configs)

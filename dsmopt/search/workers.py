@@ -1,0 +1,145 @@
+"""Scoring batches of configurations, in this process or on Dask workers. Workers return numbers and write nothing."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from dsmopt.data.benchmark import Benchmark
+from dsmopt.data.cluster import available_cores, open_cluster
+from dsmopt.errors import DsmoptError
+from dsmopt.model.config import Config
+from dsmopt.scoring.engine import Engine
+from dsmopt.scoring.planning import Batch
+from dsmopt.search.study import Phase, Study
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_WORTH_A_CLUSTER = 8.0  # estimated seconds of work
+_QUEUED_PER_THREAD = 3  # keeps workers busy while this process writes
+_GATHER_SECONDS = 2.0  # fewer, larger transactions are cheaper; this is also the most that a kill loses
+_RESUME = "All finished trials are saved, and the same command continues."
+
+
+def score_batch(engine: Engine, sets: Sequence[Benchmark], configs: Sequence[Config]) -> np.ndarray:
+    """Pearson, Spearman and H for each configuration, as the mean over the sets."""
+    try:
+        return np.mean([engine.scores(benchmark, configs) for benchmark in sets], axis=0)
+    except Exception as error:
+        if len(configs) > 1:  # halve the batch, to name the one that raises
+            halves = configs[: len(configs) // 2], configs[len(configs) // 2 :]
+            return np.concatenate([score_batch(engine, sets, half) for half in halves])
+        settings = ", ".join(f"{name}={setting}" for name, setting in configs[0].settings(engine.source.kind).items())
+        raise DsmoptError(f"Scoring {settings} raised {type(error).__name__}: {error}. {_RESUME}") from error
+
+
+class Workers:
+    """Scores in this process until the work is worth a cluster, or at once on one that the user asked for."""
+
+    def __init__(
+        self, study: Study, key: str, say: Callable[[str], None], jobs: int | None = None, scheduler: str | None = None
+    ) -> None:
+        self.count = jobs or available_cores()
+        self._study, self._key, self._say, self._scheduler = study, key, say, scheduler
+        self._patience = 0.0 if jobs or scheduler else _WORTH_A_CLUSTER
+        self._client: Client | None = None
+        self._stack = ExitStack()
+        # A thread leaves this one free to answer Ctrl-C. One BLAS thread everywhere gives the same last bits.
+        self._executor: Executor = ThreadPoolExecutor(1)
+        self._stack.callback(self._executor.shutdown, wait=False, cancel_futures=True)
+        self._stack.enter_context(threadpool_limits(1))
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def expect(self, seconds: float) -> None:
+        """Start the cluster, once the work that is done or coming pays for it."""
+        self._patience -= seconds
+        if self._client is None and seconds > 0 > self._patience and (self._scheduler or self.count > 1):
+            self._connect()
+
+    def _connect(self) -> None:
+        from dsmopt.search.worker_data import WorkerData
+
+        self._client = client = self._stack.enter_context(open_cluster(self.count, self._scheduler))
+        try:
+            client.register_plugin(WorkerData(self._study), name=self._key)
+        except Exception as error:
+            raise DsmoptError(
+                f"The workers cannot take the study's data ({type(error).__name__}: {error}). "
+                "They need the same versions of Python and dsmopt as this process."
+            ) from error
+        if self._scheduler:
+            self._stack.callback(self._release, client)
+        self._executor = client.get_executor(pure=False)
+        if not (threads := self._threads()):
+            self._say(f"Waiting for workers to join {self._scheduler}.")
+        self.count = threads or 1
+
+    def _release(self, client: "Client") -> None:
+        """Free the data on a cluster that outlives us. A busy or lost one must not hold up Ctrl-C."""
+
+        def unregister() -> None:
+            with suppress(Exception):
+                client.unregister_worker_plugin(self._key)
+
+        thread = threading.Thread(target=unregister, daemon=True)
+        thread.start()
+        thread.join(0.5)
+
+    def _threads(self) -> int:
+        assert self._client is not None
+        return sum(self._client.nthreads().values())
+
+    def scores(
+        self, phase: Phase, configs: Sequence[Config], batches: Sequence[Batch]
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Every few seconds, the positions in `configs` that are newly done, and their scores."""
+        if self._client:
+            from dsmopt.search.worker_data import score_on_worker
+
+            task = partial(score_on_worker, self._key, phase)
+        else:
+            task = partial(score_batch, self._study.engine, self._study.sets(phase))
+        waiting = deque(batches)
+        running: dict[Future[np.ndarray], Batch] = {}
+        done: list[tuple[Any, np.ndarray]] = []
+        due = time.monotonic() + _GATHER_SECONDS
+        while waiting or running:
+            failure = None
+            try:
+                room = self._room()
+                while waiting and len(running) < room:
+                    batch = waiting.popleft()
+                    running[self._executor.submit(task, [configs[index] for index in batch.indices])] = batch
+                for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                    done.append((running.pop(future).indices, future.result()))
+            except Exception as error:
+                failure = error
+            if done and (failure or time.monotonic() >= due or not (waiting or running)):
+                yield np.concatenate([indices for indices, _ in done]), np.concatenate([scores for _, scores in done])
+                done, due = [], time.monotonic() + _GATHER_SECONDS
+            if failure:
+                raise self._explained(failure)
+
+    def _room(self) -> int:
+        if self._client is None:
+            return 1
+        threads = self._threads()
+        if not threads and not self._scheduler:
+            raise DsmoptError(f"All workers have died, perhaps for lack of memory: try fewer --jobs. {_RESUME}")
+        return _QUEUED_PER_THREAD * max(threads, 1)
+
+    def _explained(self, error: Exception) -> Exception:
+        if isinstance(error, DsmoptError) or self._client is None:
+            return error
+        cause = "Its workers kept dying" if type(error).__name__ == "KilledWorker" else "The scheduler is lost"
+        return DsmoptError(f"The Dask cluster has failed. {cause} ({type(error).__name__}). {_RESUME}")
