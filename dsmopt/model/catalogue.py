@@ -1,0 +1,73 @@
+"""Named formulas: looking them up, telling duplicates, and adding users' own."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Generic, Protocol, TypeVar
+
+from dsmopt.errors import DsmoptError, did_you_mean
+
+
+class Entry(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def identity(self) -> Hashable:
+        """Equal for entries that compute the same."""
+
+
+EntryT = TypeVar("EntryT", bound=Entry)
+
+
+def spelling_key(name: str) -> str:
+    """What is left of a name without case and separators."""
+    return re.sub(r"[-._\s]", "", name).casefold()
+
+
+class Catalogue(Generic[EntryT]):
+    """The settings of VecSim or Weight. `respell` turns the key of another spelling into that of a name."""
+
+    def __init__(self, parameter: str, entries: Iterable[EntryT], respell: Callable[[str], str]) -> None:
+        self.parameter = parameter
+        self.added: dict[str, EntryT] = {}
+        self._respell = respell
+        self._by_name = {entry.name: entry for entry in entries}
+        self._names = {spelling_key(name): name for name in self._by_name}
+        self._representatives: dict[str, str] = {}
+
+    def __iter__(self) -> Iterator[EntryT]:
+        return iter(self._by_name.values())
+
+    def __getitem__(self, name: str) -> EntryT:
+        entry = self._by_name.get(name) or self._by_name.get(self._find(name))
+        if entry is None:
+            raise DsmoptError(
+                f"{name!r} is not a setting of {self.parameter}.{did_you_mean(name, self._by_name)}"
+                f" `dsmopt list {self.parameter}` shows them all."
+            )
+        return entry
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self._find(name))
+
+    def add(self, entry: EntryT) -> None:
+        """Add a user's entry, or replace the one that they added under that name."""
+        if not re.fullmatch(r"[^\W\d][\w.-]*", entry.name):
+            raise DsmoptError(f"A name is a letter followed by letters, digits, '-' and '.', not {entry.name!r}.")
+        if (taken := self._find(entry.name)) and entry.name not in self.added:
+            raise DsmoptError(f"{self.parameter} already has the setting {taken}. Choose another name.")
+        _ = entry.identity  # a faulty formula fails here, not in the middle of a study
+        self.added[entry.name] = self._by_name[entry.name] = entry
+        self._names[spelling_key(entry.name)] = entry.name
+        self._representatives = {}
+
+    def representative(self, name: str) -> str:
+        """The first setting that computes the same as `name`."""
+        if not self._representatives:
+            first: dict[Hashable, str] = {}
+            self._representatives = {entry.name: first.setdefault(entry.identity, entry.name) for entry in self}
+        return self._representatives[self[name].name]
+
+    def _find(self, name: str) -> str:
+        key = spelling_key(name)
+        return self._names.get(key) or self._names.get(self._respell(key), "")

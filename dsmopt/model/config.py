@@ -1,0 +1,121 @@
+"""A configuration: one setting of each parameter. Also the thesis's named ones."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from dsmopt.errors import DsmoptError, did_you_mean
+from dsmopt.model.catalogue import spelling_key
+from dsmopt.model.parameters import (
+    ALL_PARAMETERS,
+    OFF,
+    PARAMETERS,
+    VECTOR_PARAMETERS,
+    canonical,
+    parameter_name,
+    why_not_on,
+)
+from dsmopt.model.similarity import MEASURES
+
+__all__ = ["ALL_PARAMETERS", "NAMED", "PARAMETERS", "Config", "baseline_name", "resolve", "why_not"]
+
+
+class Config(NamedTuple):
+    """Settings in their canonical spelling. `resolve` makes one from what users write."""
+
+    VecSim: str
+    Weight: str
+    FeatTransf: str
+    DimRed: str
+    Smooth: str
+    VecNorm: str
+    StopW: str
+    MinWFFreq: str
+    MinWFWeight: str
+    MinFFreq: str
+    Window: str = "AsCounted"
+
+    def settings(self, kind: str | None = None) -> dict[str, str]:
+        """The settings to show: those of the thesis that apply to this kind of source, and any other that is on."""
+        usual = VECTOR_PARAMETERS if kind == "vectors" else PARAMETERS
+        return {name: value for name, value in self._asdict().items() if name in usual or value != OFF[name]}
+
+    def effective(self) -> "Config":
+        """The settings that are really used: the measure Lin brings its own weights."""
+        weight = MEASURES[self.VecSim].weight
+        return self._replace(Weight=weight) if weight else self
+
+
+def _on_vectors(measure: str, transform: str, norm: str, limit: str) -> dict[str, str]:
+    return dict(zip(VECTOR_PARAMETERS, (measure, transform, norm, limit), strict=True))
+
+
+def _on_counts(four: dict[str, str], weight: str, reduction: str = "NoDimRed", **filters: str) -> dict[str, str]:
+    return Config(**{**OFF, **four, "Weight": weight, "DimRed": reduction, **filters}).settings()
+
+
+_BNC_2 = _on_vectors("PearsMbAdjCosMod-3.Lb", "NoTransf", "L1", "Zero 0")
+_BNC_2_COUNTING = ("PmiAl-Tc3Tw0S2P0", "IslamInkpen 0.05")
+_MV_2 = _on_vectors("MbAdjCosLogProd", "Weight BefNorm Lb", "L2", "Limit -0.2")
+
+NAMED: dict[str, dict[str, str]] = {
+    "Cos-PPmi": _on_counts(_on_vectors("Cos", "NoTransf", "NN", "Zero 0"), "Pmi"),
+    "Cos-Pmi": _on_counts(_on_vectors("Cos", "NoTransf", "NN", "NoLimit"), "Pmi"),
+    "BestCvbmDcBnc2": _on_counts(_BNC_2, *_BNC_2_COUNTING),
+    "BestCvbmDcBnc": _on_counts(_on_vectors("Cos", "Weight AftNorm Lb", "L2", "Zero 0"), "WPmi-7", "SVD 200"),
+    "BestPmMv2OnCvbm": _on_counts(_MV_2, *_BNC_2_COUNTING),
+    "BestCvbmDcEsWiki": _on_counts(
+        _on_vectors("Cos", "Weight AftNorm Lb", "L2", "NoLimit"), "Pmi-Tc1Tw3S2P0", "SVD 100", StopW="true", MinFFreq="3"
+    ),
+    "BestCvbmDcHuWiki": _on_counts(
+        _on_vectors("MbCosAm", "Weight AftNorm Sqrt", "L2", "NoLimit"), "NPmiAl-Tc4Tw4S0P4", "SVD 200", MinFFreq="2"
+    ),
+    "Cos": _on_vectors("Cos", "NoTransf", "L2", "NoLimit"),
+    "Cos-Zero0": _on_vectors("Cos", "NoTransf", "L2", "Zero 0"),
+    "BestPmMv2": _MV_2,
+    "BestPmMv": _on_vectors("SmoothCos", "Weight AftNorm Sigm", "L2", "NoLimit"),
+    "BestCvbmDcBnc2OnPm": _BNC_2,
+    "BestSv2": _on_vectors("LMod-9.1.Cu", "Weight BefNorm P1D2", "L2", "Limit -0.2"),
+}
+_NAME_OF = {spelling_key(name): name for name in NAMED}
+
+
+def baseline_name(kind: str) -> str:
+    """The conventional configuration, which also fills in parameters that are left out."""
+    return "Cos-PPmi" if kind == "counts" else "Cos"
+
+
+@cache
+def _named(text: str, kind: str) -> Config:
+    if (name := _NAME_OF.get(spelling_key(text))) is None:
+        advice = did_you_mean(text, NAMED) or f" They are {', '.join(NAMED)}."
+        raise DsmoptError(f"{text!r} is not a named configuration.{advice}")
+    if kind == "vectors":
+        return Config(**OFF, **{parameter: NAMED[name][parameter] for parameter in VECTOR_PARAMETERS})
+    return Config(**{**NAMED["BestCvbmDcBnc2"], **NAMED[name]})
+
+
+def resolve(config: str | Mapping[str, Any] | Config, kind: str, *, base: str | Config | None = None) -> Config:
+    """The configuration that a name or a mapping stands for. What a mapping leaves out comes from `base`."""
+    if isinstance(config, Config):
+        return config
+    if isinstance(config, str):
+        return _named(config, kind)
+    if not isinstance(config, Mapping):
+        raise DsmoptError(f"A configuration is a name or a mapping of parameter to setting, not {config!r}.")
+    chosen = resolve(base or baseline_name(kind), kind)._asdict()
+    for key, setting in config.items():
+        parameter = key if key in chosen else parameter_name(key)
+        if setting is not None and setting not in ("-", "–"):
+            chosen[parameter] = canonical(parameter, setting)
+    return Config(**chosen)
+
+
+def why_not(config: Config, kind: str) -> str | None:
+    """Why the configuration does not apply to this kind of source; None if it does."""
+    if kind == "counts":
+        if config.DimRed.startswith("SVD") and MEASURES[config.VecSim].weight:
+            return f"VecSim {config.VecSim} needs the original features, so it does not apply after SVD."
+        return why_not_on(kind, "DimRed", config.DimRed)
+    reasons = (why_not_on(kind, *choice) for choice in zip(ALL_PARAMETERS, config, strict=True))
+    return next(filter(None, reasons), None)

@@ -1,0 +1,96 @@
+"""The settings of the small parameters: a kind, then numbers, as in `Zero 0.1` or `SVD 200`."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from dsmopt.errors import DsmoptError, did_you_mean
+
+MAX_SVD_RANK = 5000
+TRANSFORM_NAMES = ("Lb", "Sqrt", "Sq", "Cu", "Sigm", "P1D2", "Rank")
+TRANSFORM_PLACES = ("Freq", "Weight BefNorm", "Weight AftNorm")
+DISTANCE_WEIGHTS = ("Quadratic", "Linear", "Uniform")
+
+# In a form, each of these stands for a number.
+_NUMBERS: Mapping[str, tuple[str, Callable[[float], bool]]] = {
+    "m": ("any number", lambda x: True),
+    "p": ("a number from -2 to 2", lambda x: abs(x) <= 2),
+    "f": ("a number from 0", lambda x: x >= 0),
+    "δ": ("a number above 0", lambda x: x > 0),
+    "k": ("a whole number from 1", lambda x: x >= 1 and x.is_integer()),
+    "r": (f"a whole number from 1 to {MAX_SVD_RANK}", lambda x: 1 <= x <= MAX_SVD_RANK and x.is_integer()),
+    "s": ("a whole number from 0 to 100", lambda x: 0 <= x <= 100 and x.is_integer()),
+}
+FORMS: Mapping[str, tuple[str, ...]] = {
+    "FeatTransf": ("NoTransf", *(f"{place} {name}" for place in TRANSFORM_PLACES for name in TRANSFORM_NAMES)),
+    "DimRed": (
+        *("NoDimRed", "TopNFeat k", "IslamInkpen δ", "SVD r", "SVD r Exp p", "SVD r Skip s", "SVD r Exp p Skip s"),
+        *("Centre", "RemoveTop k"),
+    ),
+    "Smooth": (
+        *("NoSmooth", "Weight KNS", "Weight KNS f", "Freq KNS", "Freq KNS f", "Freq MKNS", "Freq MKNS f f f"),
+        *("Freq MDKNSPOMD", "Freq MDKNSPOMD f f f"),
+    ),
+    "VecNorm": ("L2", "L1", "NN"),
+    "StopW": ("false", "true"),
+    "MinWFFreq": ("NoLimit", "f"),
+    "MinWFWeight": ("NoLimit", "Zero m", "Limit m"),
+    "MinFFreq": ("NoLimit", "f"),
+    "Window": ("AsCounted", *(f"k {weights}" for weights in DISTANCE_WEIGHTS)),
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A setting in parts: `SVD 300 Exp 0.5` has the words SVD and Exp, and the numbers 300 and 0.5."""
+
+    text: str
+    words: tuple[str, ...]
+    numbers: tuple[float, ...]
+
+    @property
+    def kind(self) -> str:
+        return self.words[0] if self.words else ""
+
+    def after(self, word: str, default: float) -> float:
+        """The number that follows `word`."""
+        parts = self.text.split()
+        return float(parts[parts.index(word) + 1]) if word in parts else default
+
+
+def _as_number(part: str) -> float | None:
+    if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?", part) or re.fullmatch(r"[1-9]\d{0,2},\d{3}", part):
+        return None  # 1,000 could be one or a thousand
+    value = float(part.replace(",", ".")) + 0.0
+    return value if math.isfinite(value) else None
+
+
+def _fit(parameter: str, text: str, parts: list[str], form: list[str]) -> Setting | None:
+    spelt, words, numbers = [], [], []
+    for part, slot in zip(parts, form, strict=True):
+        if slot in _NUMBERS and (value := _as_number(part)) is not None:
+            numbers.append((value, *_NUMBERS[slot]))
+            spelt.append(repr(value).removesuffix(".0"))
+        elif slot not in _NUMBERS and part == slot.casefold():
+            words.append(slot)
+            spelt.append(slot)
+        else:
+            return None
+    for value, allowed, is_allowed in numbers:
+        if not is_allowed(value):
+            raise DsmoptError(f"In the {parameter} setting {text!r}, {value:g} must be {allowed}.")
+    return Setting(" ".join(spelt), tuple(words), tuple(value for value, _, _ in numbers))
+
+
+@cache
+def parse(parameter: str, text: str) -> Setting:
+    """Read a setting, whatever its case and spacing."""
+    parts = text.casefold().replace("−", "-").replace("_", " ").split()
+    for form in map(str.split, FORMS[parameter]):
+        if len(form) == len(parts) and (setting := _fit(parameter, text, parts, form)):
+            return setting
+    forms = [" ".join("<number>" if slot in _NUMBERS else slot for slot in form.split()) for form in FORMS[parameter]]
+    advice = did_you_mean(text, forms) if len(forms) > 12 else ""
+    raise DsmoptError(f"{text!r} is not a setting of {parameter}.{advice or ' It takes: ' + ', '.join(forms) + '.'}")
