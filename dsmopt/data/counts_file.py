@@ -1,6 +1,7 @@
 """The counts file: a NumPy archive with a JSON header, which needs no pickle. docs/corpora.md gives the layout."""
 
 import json
+import lzma
 import os
 import uuid
 import zipfile
@@ -23,8 +24,8 @@ FORMAT_VERSION = 1
 _HEADER = "dsmopt_counts"
 _OPTIONAL_ARRAYS = ("occurrences", "feature_frequency", "word_frequency", "relations")
 _SIGNS_OF_DAMAGE = (
-    zipfile.BadZipFile, zlib.error, EOFError, LookupError, OSError, RuntimeError, SyntaxError, TokenError, TypeError,
-    ValueError,
+    zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, LookupError, OSError, RuntimeError, SyntaxError,
+    TokenError, TypeError, ValueError,
 )  # fmt: skip
 
 
@@ -65,7 +66,10 @@ def save_counts(counts: Counts, path: str | os.PathLike, *, compress: bool = Fal
     partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with partial.open("xb") as file:
-            (np.savez_compressed if compress else np.savez)(file, **members)
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_LZMA if compress else zipfile.ZIP_STORED) as archive:
+                for name, array in members.items():
+                    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                        np.lib.format.write_array(member, array, allow_pickle=False)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(target)

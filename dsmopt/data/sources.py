@@ -152,7 +152,7 @@ class Counts:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of everything that a score can depend on, whatever file it came from."""
-        digest = hashlib.sha256(json.dumps([self.corpus_tokens, self.window, self.word_limit]).encode())
+        digest = hashlib.sha256(json.dumps([self.corpus_tokens, self.language, self.window, self.word_limit]).encode())
         for space in self.counted:
             digest.update(json.dumps([space.name, list(space.vocabulary.words), list(space.features)]).encode())
             if isinstance(space, WindowSpace):
@@ -162,6 +162,18 @@ class Counts:
             for array in (*arrays, space.feature_frequency, space.word_frequency):
                 digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
         return digest.hexdigest()[:16]
+
+    @property
+    def matrix(self) -> sp.csr_array:
+        return self._only_space().matrix
+
+    @property
+    def words(self) -> Sequence[str]:
+        return self._only_space().vocabulary.words
+
+    @property
+    def features(self) -> Sequence[str]:
+        return self._only_space().features
 
     @property
     def max_window(self) -> int:
@@ -183,6 +195,11 @@ class Counts:
     def with_word_limit(self, limit: int) -> "Counts":
         """The same counts, in which a word is unknown unless it occurs more than `limit` times. No total changes."""
         return self._with(self.window, int(limit))
+
+    def _only_space(self) -> Space:
+        if len(self.spaces) > 1:
+            raise DsmoptError("These counts have a matrix for each part of speech. Take one from `spaces`.")
+        return self.spaces[0]
 
     def _with(self, window: tuple[int, str] | None, word_limit: int) -> "Counts":
         return Counts.of_spaces(

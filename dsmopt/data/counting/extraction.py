@@ -17,6 +17,7 @@ from dsmopt.data.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError
 
 CountBands = Callable[[WindowJob, Sequence[Band]], Iterator[Distances]]
+_BYTES_PER_ARC = 120
 _FEWER_CELLS = "Raise min_frequency, or narrow the window."
 
 
@@ -117,7 +118,8 @@ def _window_space(distances: Distances, name: str, rows: Labels, contexts: Label
     if not seen.all():
         distances = replace(distances, indices=(np.cumsum(seen, dtype=np.int32) - 1)[distances.indices])
     words, offsets = np.divmod(np.flatnonzero(seen), len(prefixes))
-    features = [prefixes[offset] + contexts.words[word] for word, offset in np.transpose([words, offsets]).tolist()]
+    pairs = zip(offsets.tolist(), words.tolist(), strict=True)
+    features = [prefixes[offset] + contexts.words[word] for offset, word in pairs]
     filled = np.flatnonzero(np.diff(distances.indptr))
     distances = replace(distances, indptr=np.unique(distances.indptr).astype(np.int32))
     vocabulary = Vocabulary([rows.words[row] for row in filled.tolist()], rows.lemma)
@@ -129,6 +131,7 @@ def _window_space(distances: Distances, name: str, rows: Labels, contexts: Label
 def _dependency_space(corpus: Corpus, name: str, rows: Labels, contexts: Labels) -> Space:
     """A head has the feature `relation/dependent`, and the dependent has `relation-of/head`."""
     assert corpus.arcs is not None and corpus.relation_names is not None
+    require_memory(_BYTES_PER_ARC * len(corpus.arcs), "Counting dependencies", "Count a part of the corpus.")
     dependents, heads = corpus.tokens[corpus.arcs[:, 0]], corpus.tokens[corpus.arcs[:, 1]]
     names = corpus.relation_names + [f"{relation}-of" for relation in corpus.relation_names]
     names, places = np.unique(names, return_inverse=True)

@@ -2,22 +2,20 @@
 
 import glob
 import io
-import lzma
 import os
 import re
-import warnings
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from xopen import xopen
 
 from dsmopt.data.counting.options import Format
-from dsmopt.errors import DsmoptError, DsmoptWarning
+from dsmopt.data.readers.files import listed, warn
+from dsmopt.errors import DsmoptError
 
 Paths = str | os.PathLike | Iterable[str | os.PathLike]
 BLOCK_CHARACTERS = 1 << 20
-TAGGED_TOKEN = re.compile(r"(.+)[_/]([A-Z][^_/]*|[^\w/]+|-[A-Z]+-)")
+TAGGED_TOKEN = re.compile(r"(.+)[_/](-?[A-Za-z][^_/]*|[^\w/]+)")
 
 _COMPRESSED = r"(\.(gz|bz2|xz|zst))?"
 _ARCHIVE = re.compile(rf".*\.(tar|tgz|zip|7z|rar|pdf|docx?|odt|rtf|epub|xlsx?|np[yz]){_COMPRESSED}", re.I)
@@ -26,7 +24,7 @@ _BESIDE_A_CORPUS = re.compile(
     rf"|.*\.(tsv|csv|jsonl?|xml|html?|toml|ya?ml|ini|log|py|sh|db|bin|vec|png|jpe?g|bak)|.*~){_COMPRESSED}",
     re.I,
 )
-_CONLLU_LINE = re.compile(r"\d[\d.-]*(\t[^\t]*){9}")
+_CONLLU_LINE = re.compile(r"\d[\d.-]*(\t[^\t]*){9}|\d+( +\S+){5} +(\d+|_) +\S+ +(_|\d\S*) +\S+")
 
 
 def find_files(paths: Paths) -> list[Path]:
@@ -54,8 +52,7 @@ def find_files(paths: Paths) -> list[Path]:
     if not found:
         raise DsmoptError("There is no corpus to count. Give files, folders or patterns.")
     if names := [file.name for file in skipped if file.resolve() not in found]:
-        listed = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
-        warnings.warn(f"Left out as not running text: {listed}. Name a file to count it.", DsmoptWarning, stacklevel=3)
+        warn(f"Left out as not running text: {listed(names)}. Name a file to count it.")
     return list(found.values())
 
 
@@ -83,13 +80,8 @@ def read_blocks(
             raise DsmoptError(
                 f"{path} is not {encoding.upper()} text. If it is text, give its encoding, such as cp1252 or utf-16."
             ) from None
-        except (EOFError, OSError, lzma.LZMAError, zlib.error, *_other_decompression_errors()) as error:
-            raise DsmoptError(f"{path} is damaged or cut short: {error}.") from None
-
-
-def _other_decompression_errors() -> list[type[Exception]]:
-    """xopen picks its gzip and Zstandard libraries by platform, and each has an exception of its own."""
-    return [kind for kind in Exception.__subclasses__() if re.search("isal|zlib|zstd", repr(kind), re.I)]
+        except Exception as error:  # each decompression library that xopen may pick has exceptions of its own
+            raise DsmoptError(f"{path} cannot be read, and may be damaged or cut short: {error}.") from None
 
 
 def sample(path: Path, encoding: str) -> str:
@@ -98,16 +90,23 @@ def sample(path: Path, encoding: str) -> str:
 
 def detect_format(files: Sequence[Path], encoding: str) -> Format:
     """The one format of all the files, told from the start of each."""
-    examples = {_format_of(text): file for file in files if (text := sample(file, encoding)).strip()}
+    examples = {_format_of(file, text): file for file in files if (text := sample(file, encoding)).strip()}
     if len(examples) > 1:
         seen = ", ".join(f"{file} is {kind}" for kind, file in examples.items())
         raise DsmoptError(f"The files differ in format: {seen}. Count them apart, or give the format.")
     return next(iter(examples), "raw")
 
 
-def _format_of(text: str) -> Format:
-    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
-    if any(_CONLLU_LINE.fullmatch(line.strip()) for line in lines[:20]):
+def _format_of(file: Path, text: str) -> Format:
+    lines = [line.strip() for line in text.split("\n") if line.strip() and not line.startswith(("#", "<"))]
+    if any(_CONLLU_LINE.fullmatch(line) for line in lines[:20]):
         return "conllu"
     tokens = text.split()
-    return "tagged" if sum(bool(TAGGED_TOKEN.fullmatch(token)) for token in tokens) > len(tokens) / 2 else "raw"
+    tagged = [match[1] for token in tokens if (match := TAGGED_TOKEN.fullmatch(token))]
+    in_columns = len(lines) >= 5 and sum("\t" in line and " " not in line for line in lines) > len(lines) / 2
+    if in_columns or sum(bool(TAGGED_TOKEN.fullmatch(form)) for form in tagged) > 0.9 * len(tokens):
+        raise DsmoptError(
+            f"{file} has fields whose meaning is not clear, as in {lines[0][:40]!r}. Convert it to word_TAG text or "
+            "CoNLL-U. If every field is a word, give the format as raw."
+        )
+    return "tagged" if len(tagged) > len(tokens) / 2 else "raw"

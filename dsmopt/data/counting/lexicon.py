@@ -33,7 +33,6 @@ class Labels:
 
 def part_of_speech(tag: str, language: str | None) -> str:
     """The space of a Universal, Penn or EAGLES/MULTEXT tag; empty if such words are contexts only."""
-    tag = tag.upper()
     if tag in _UNIVERSAL:
         return _UNIVERSAL[tag]
     if tag in ("NN", "NNS"):
@@ -61,7 +60,7 @@ def label_types(corpus: Corpus, frequencies: np.ndarray, options: CountOptions) 
     if frequencies.any() and not any(space_of_tag.values()):
         raise DsmoptError(
             f"None of the tags ({', '.join(sorted(filter(None, space_of_tag))[:8])}) marks a noun, verb, adjective or "
-            f"adverb in the language {options.language!r}. Check the language, or turn the option pos off."
+            f"adverb in the language {options.language!r}. Check the language and the format, or turn pos off."
         )
     spaces = np.array([space_of_tag[tag] for tag in corpus.tags])
     surface_contexts = options.language == "en" and options.contexts != "dependency"

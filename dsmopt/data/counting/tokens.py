@@ -58,7 +58,7 @@ class Tokeniser:
         """The form and the tag, joined by a space. A token with no tag is a context like any other."""
         match = TAGGED_TOKEN.fullmatch(chunk)
         form, tag = match.groups() if match else (chunk, "")
-        token = f"{tidy(form)} {tag}"
+        token = f"{tidy(form)} {tag.upper()}"
         return [token, SENTENCE_END] if self._sentences and _ONLY_STOP.fullmatch(form) else [token]
 
     def _is_abbreviation(self, chunk: str) -> bool:

@@ -1,5 +1,6 @@
 """Reading CoNLL-U."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,8 @@ import numpy as np
 from dsmopt.data.counting.corpus import BREAK, RESERVED, Corpus
 from dsmopt.data.counting.tokens import tidy
 from dsmopt.errors import DsmoptError
+
+_MORPHEME_BOUNDARY = re.compile(r"(?<=[^\W\d])[+#](?=[^\W\d])")  # as in the Hungarian lemma el+mond
 
 
 def read_treebank(files: Iterable[tuple[Path, Iterable[str]]], with_arcs: bool) -> Corpus:
@@ -35,8 +38,8 @@ def read_treebank(files: Iterable[tuple[Path, Iterable[str]]], with_arcs: bool) 
     return Corpus(
         np.frombuffer(tokens, np.int32),
         forms=reserved + [tidy(form) for form, _, _ in types],
-        tags=reserved + [tag for _, tag, _ in types],
-        lemmas=reserved + ["" if lemma == "_" else tidy(lemma) for _, _, lemma in types],
+        tags=reserved + [tag.upper() for _, tag, _ in types],
+        lemmas=reserved + ["" if lemma == "_" else tidy(_MORPHEME_BOUNDARY.sub("", lemma)) for _, _, lemma in types],
         arcs=np.frombuffer(arcs, np.int64).reshape(-1, 3),
         relation_names=list(relations),
     )

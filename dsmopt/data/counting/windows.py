@@ -2,19 +2,17 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import njit
-from numba.extending import intrinsic
 
 from dsmopt.data.counting.corpus import BREAK
+from dsmopt.data.counting.intrinsics import lowest_bit, prefetch
 from dsmopt.data.distances import BYTE_LIMIT, Distances
 
 BAND_TOKENS = 1 << 23
 _MOST_BANDS = 16  # each band scans the whole corpus, so their number must not grow with it
-_BATCH = 64
+_AHEAD = 16
 
 
 @dataclass(eq=False)
@@ -77,14 +75,6 @@ def stacked(parts: list[Distances]) -> Distances:
     return Distances(np.concatenate(indptr), indices, capped, np.concatenate(excess))
 
 
-@intrinsic
-def _lowest_bit(_: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(0))
-
-    return bits(bits), generate
-
-
 @njit(cache=True, nogil=True)
 def _find_positions(tokens: np.ndarray, rows: np.ndarray, next_place: np.ndarray, positions: np.ndarray) -> None:
     """Sort the positions of the band's tokens by row."""
@@ -118,19 +108,15 @@ def _count_rows(
     tallies = np.zeros((columns, window), np.uint32)
     touched = np.zeros(columns // 64 + 1, np.int64)
     touched_groups = np.zeros(len(touched) // 64 + 1, np.int64)
-    nearest = np.empty((_BATCH, 2), np.int32)
     cells = excesses = 0
     for row in range(len(bounds) - 1):
         for place in range(bounds[row], bounds[row + 1]):
-            if place % _BATCH == 0:  # in a loop of their own, the cache misses of a batch overlap
-                for ahead in range(min(_BATCH, len(positions) - place)):
-                    nearest[ahead, 0] = tokens[positions[place + ahead] - 1]
-                    nearest[ahead, 1] = tokens[positions[place + ahead] + 1]
+            if place + _AHEAD < len(positions):
+                prefetch(tokens, positions[place + _AHEAD] - window)
+                prefetch(tokens, positions[place + _AHEAD] + window)
             for side in range(2):
-                step, neighbour = 2 * side - 1, nearest[place % _BATCH, side]
                 for distance in range(window):
-                    if distance:
-                        neighbour = tokens[np.uint64(positions[place] + step * (distance + 1))]
+                    neighbour = tokens[np.uint64(positions[place] + (2 * side - 1) * (distance + 1))]
                     if neighbour == BREAK:
                         break
                     column = np.int64(context_of_type[np.uint32(neighbour)])
@@ -144,11 +130,11 @@ def _count_rows(
 
         for group in range(len(touched_groups)):
             while touched_groups[group]:
-                block = 64 * group + _lowest_bit(touched_groups[group])
+                block = 64 * group + lowest_bit(touched_groups[group])
                 touched_groups[group] &= touched_groups[group] - 1
                 bits, touched[block] = touched[block], 0
                 while bits:
-                    column = 64 * block + _lowest_bit(bits)
+                    column = 64 * block + lowest_bit(bits)
                     bits &= bits - 1
                     indices[cells] = column
                     for distance in range(window):

@@ -29,7 +29,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         text = Path(folder, "glosses.txt")
         text.write_text("".join(synset_lines(parser.parse_args().wordnet)), encoding="utf-8")
-        counts = count(text, language="en", min_frequency=10)
+        counts = count(text, language="en", min_frequency=4)
     save_counts(counts, demo_counts_path(), compress=True)
     print(counts, demo_counts_path())
 
