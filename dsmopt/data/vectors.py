@@ -31,7 +31,11 @@ class Vectors:
 
     kind = "vectors"
 
-    def __init__(self, matrix: Any, words: Iterable[str], *, language: str | None = None) -> None:
+    def __init__(self, matrix: Any, words: Iterable[str] | None = None, *, language: str | None = None) -> None:
+        if words is None:
+            if not hasattr(matrix, "columns"):
+                raise DsmoptError("Vectors need the word of each row: Vectors(matrix, words).")
+            words = matrix.index
         labels = [str(word) for word in words]
         self.matrix: Rows = _checked(matrix, labels)
         self.vocabulary = Vocabulary(labels)

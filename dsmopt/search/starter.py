@@ -109,7 +109,8 @@ def _language_of(path: Path | None) -> str:
         return (path and is_counts_file(path) and load_counts(path).language) or "en"
     with open_bytes(path) as stream:
         head = stream.read(1 << 18).decode(errors="ignore")
-    return guess_language(head.split())
+    forms = re.findall(r"^\d+\t([^\t]+)\t", head, re.MULTILINE)  # CoNLL-U
+    return guess_language(re.sub(r"[_/][A-Z]\w*$", "", token) for token in forms or head.split())
 
 
 def _relative(file: str, output: Path) -> str:

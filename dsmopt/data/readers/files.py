@@ -5,7 +5,6 @@ import lzma
 import re
 import warnings
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -16,10 +15,11 @@ from xopen import xopen
 from dsmopt.errors import DsmoptError, DsmoptWarning, did_you_mean
 
 HEAD_BYTES = 1 << 18
+_DAMAGE = EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile
 _CONLLU = rb"(#.*\n)*1(-\d+)?\t([^\t\n]*\t){2}[A-Z_]+(\t[^\t\n]*){6}\n"
 _FOREIGN = {
     rb"\xba\x16\x4f\x2f": "a fastText binary model, not word2vec binary. Use the .vec file that comes with it.",
-    rb"\x80[\x02-\x05]": "a Python pickle, such as a saved gensim model. Reading one can run code, so dsmopt never "
+    rb"\x80[\x02-\x05]|\([dl]p\d\n|ccopy_reg\n": "a Python pickle, such as a saved gensim model. Reading one can run code, so dsmopt never "
     "does. If you trust it, load it yourself and pass the object to dsmopt.load, or call save_word2vec_format.",
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8.",
     rb"\xd0\xcf\x11\xe0": "an old Excel or Word file. Save it as CSV in UTF-8.",
@@ -69,7 +69,10 @@ def reporting_damage(path: Path) -> Iterator[None]:
     except UnicodeDecodeError as error:
         around = error.object[max(0, error.start - 20) : error.end + 20].decode(errors="replace")
         raise DsmoptError(f"{path} is not UTF-8 text (near {around!r}). Save it as UTF-8.") from None
-    except (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error) as error:
+    except Exception as error:
+        # xopen's faster decompressors are optional, so their errors cannot be imported.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ not in ("IsalError", "ZstdError", "error"):
+            raise
         raise DsmoptError(f"{path} cannot be read, and may be damaged or cut short: {error}") from None
 
 

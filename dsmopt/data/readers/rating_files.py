@@ -99,6 +99,10 @@ def object_table(data: Any) -> Table:
 
 
 def _rows(records: Iterable[Iterable[object]]) -> list[Row]:
-    cut = (record.split() if isinstance(record, str) else record for record in records)
-    rows = (Row(at, tables.trimmed(map(str, record))) for at, record in enumerate(cut, 1))
+    rows = []
+    for at, record in enumerate(records, 1):
+        cells = (
+            record.split() if isinstance(record, str) else record.values() if isinstance(record, Mapping) else record
+        )
+        rows.append(Row(at, tables.trimmed("" if cell is None else str(cell) for cell in cells)))
     return [row for row in rows if row.cells]

@@ -88,7 +88,9 @@ def _holds_questions(table: Table, texts: list[int], numeric: list[int]) -> bool
         return len(texts) >= 3 and table.titled(titles.ANSWER, numeric) == numeric
     if table.titled(titles.RATING, range(table.width)):
         return False  # pairs whose ratings are missing or are not numbers
-    if table.cut_at == " " and len({len(row.cells) for row in table.rows}) > 1:
+    is_ragged = table.cut_at == " " and len({len(row.cells) for row in table.rows}) > 1
+    cells = [cell for row in table.rows[:200] for cell in row.cells]
+    if is_ragged or sum(cell.count(" ") for cell in cells) > 2 * len(cells):
         return False  # running text
     is_plainly_questions = table.cut_at == "|" or table.titled(titles.ANSWER, texts)
     return len(table.without_labels(texts)) >= (3 if is_plainly_questions else 4)

@@ -70,7 +70,7 @@ class Table:
         numeric = list(filter(self.is_numeric, range(width)))
         names = {column.casefold() for column in columns if isinstance(column, str) and not column.isdigit()}
         # Words such as w1 and w2 look like titles; the last row shows whether they are the table's words.
-        by_titles = len(self.rows) == 1 or not _has_titles(self.rows[-1], is_rated=bool(numeric))
+        by_titles = bool(numeric) or len(self.rows) == 1 or not _has_titles(self.rows[-1], is_rated=False)
 
         def is_header(row: Row) -> bool:
             is_named = bool(names & {cell.casefold() for cell in row.cells})
@@ -101,9 +101,10 @@ class Table:
 
 
 def _has_titles(row: Row, *, is_rated: bool) -> bool:
-    if is_rated and any(map(titles.WORD.search, row.cells)):
-        return sum(bool(titles.WORD.search(cell) or titles.RATING.search(cell)) for cell in row.cells) >= 2
-    if is_rated and any(map(titles.RATING.search, row.cells[2:])):
-        return all(number(cell) is None for cell in row.cells)
-    patterns = titles.QUESTION, titles.ANSWER, titles.CHOICE
-    return 3 * sum(any(pattern.search(cell) for pattern in patterns) for cell in row.cells) >= 2 * len(row.cells)
+    def titled(*patterns: re.Pattern[str]) -> int:
+        return sum(any(pattern.search(cell) for pattern in patterns) for cell in row.cells)
+
+    if is_rated and (titled(titles.WORD, titles.RATING) >= 2 or any(map(titles.RATING.search, row.cells[2:]))):
+        return True
+    has_more_than_letters = any(len(cell) > 1 for cell in row.cells)
+    return has_more_than_letters and 3 * titled(titles.QUESTION, titles.ANSWER, titles.CHOICE) >= 2 * len(row.cells)
