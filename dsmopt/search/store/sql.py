@@ -1,0 +1,33 @@
+"""What reading and writing share: our attributes, and plain SQL."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sqlalchemy as sa
+
+METRICS = ("pearson", "spearman", "h", "accuracy")
+MARK = "dsmopt"  # a user attribute that holds the trial's number, so that a copy of the trial does not pass
+MARKED = (
+    "JOIN trial_user_attributes mark ON mark.trial_id = t.trial_id "
+    f"AND mark.key = '{MARK}' AND mark.value_json = CAST(t.number AS TEXT)"
+)
+ATTRIBUTES = (*METRICS, "reason")
+
+
+def execute(connection: sa.Connection, statement: str, **values: Any) -> sa.CursorResult[Any]:
+    return connection.execute(sa.text(statement), values)
+
+
+def fetch(connection: sa.Connection, statement: str) -> list[tuple[Any, ...]]:
+    """The driver's own rows, which come several times faster than SQLAlchemy's."""
+    with connection.exec_driver_sql(statement) as result:
+        return result.cursor.fetchall()  # type: ignore[return-value]
+
+
+def listed(numbers: Iterable[int]) -> str:
+    return ",".join(map(str, map(int, numbers))) or "NULL"
+
+
+def study_ids(connection: sa.Connection, prefix: str = "") -> dict[str, int]:
+    studies = fetch(connection, "SELECT study_name, study_id FROM studies ORDER BY study_id")
+    return {name: study for name, study in studies if name.startswith(prefix)}
