@@ -49,7 +49,7 @@ class SetCheck:
 def check_sets(study: StudyLike) -> list[SetCheck]:
     """For each benchmark of a study: coverage, missing words, repeats, overlap and whether it is large enough."""
     study = open_study(study)
-    roles = [(phase, benchmark) for phase in PHASES for benchmark in study.sets(phase)]
+    roles: list[tuple[str, Benchmark]] = [(phase, benchmark) for phase in PHASES for benchmark in study.sets(phase)]
     roles += [("test", benchmark) for benchmark in study.tests]
     words = MissingWords(study.source, study.file.language or study.source.language or "en")
     return [_check_set(study, role, benchmark, words) for role, benchmark in roles]

@@ -99,7 +99,7 @@ def test_matrix_files_find_their_lists(tmp_path, rows, columns, saver):
     (tmp_path / columns).write_text("purr 5\nnull 3\nbark 7")
     assert cells_of(dsmopt.load(path)) == CELLS
     (tmp_path / rows).write_text("cat\n")
-    with pytest.raises(DsmoptError, match="2 rows.* 1 words"):
+    with pytest.raises(DsmoptError, match=r"2 rows.* 1 words"):
         dsmopt.load(path)
 
 

@@ -49,7 +49,7 @@ def test_every_commented_example_is_valid():
 
 @pytest.mark.parametrize("line", ["{word} ", "{word}_NC ", "1\t{word}\t_\tX\t_\t_\t0\troot\t_\t_\n\n"])
 def test_init_picks_the_languages_sets(line):
-    common = ["el", "la", "de", "que", "y", "en", "los", "se", "del", "las", "por", "con", "una", "para", "como", "pero", "sus"]
+    common = re.findall(r"\w+", "el la de que y en los se del las por con una para como pero sus")
     Path("texto").write_text("".join(line.format(word=word) for word in common) + "\n")
     run("init", "texto")
     assert tomllib.loads(Path("study.toml").read_text())["benchmarks"]["phase2"] == "moldovan-es"

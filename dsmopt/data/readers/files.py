@@ -19,8 +19,9 @@ _DAMAGE = EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile
 _CONLLU = rb"(#.*\n)*1(-\d+)?\t([^\t\n]*\t){2}[A-Z_]+(\t[^\t\n]*){6}\n"
 _FOREIGN = {
     rb"\xba\x16\x4f\x2f": "a fastText binary model, not word2vec binary. Use the .vec file that comes with it.",
-    rb"\x80[\x02-\x05]|\([dl]p\d\n|ccopy_reg\n": "a Python pickle, such as a saved gensim model. Reading one can run code, so dsmopt never "
-    "does. If you trust it, load it yourself and pass the object to dsmopt.load, or call save_word2vec_format.",
+    rb"\x80[\x02-\x05]|\([dl]p\d\n|ccopy_reg\n": "a Python pickle, such as a saved gensim model. "
+    "Reading one can run code, so dsmopt never does. "
+    "If you trust it, load it yourself and pass the object to dsmopt.load, or call save_word2vec_format.",
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8.",
     rb"\xd0\xcf\x11\xe0": "an old Excel or Word file. Save it as CSV in UTF-8.",
     rb"\x89HDF": "an HDF5 file. Load it with pandas.read_hdf and pass the data frame to dsmopt.",
