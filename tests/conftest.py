@@ -8,6 +8,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_folders(tmp_path_factory):
+    """No test downloads anything or touches the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DSMOPT_DATA", os.environ.get("DSMOPT_TEST_DATA") or str(tmp_path_factory.mktemp("no-data")))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real corpora, vectors and ratings, which are not ours to ship."""

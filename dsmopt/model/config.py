@@ -65,7 +65,11 @@ NAMED: dict[str, dict[str, str]] = {
     "BestCvbmDcBnc": _on_counts(_on_vectors("Cos", "Weight AftNorm Lb", "L2", "Zero 0"), "WPmi-7", "SVD 200"),
     "BestPmMv2OnCvbm": _on_counts(_MV_2, *_BNC_2_COUNTING),
     "BestCvbmDcEsWiki": _on_counts(
-        _on_vectors("Cos", "Weight AftNorm Lb", "L2", "NoLimit"), "Pmi-Tc1Tw3S2P0", "SVD 100", StopW="true", MinFFreq="3"
+        _on_vectors("Cos", "Weight AftNorm Lb", "L2", "NoLimit"),
+        "Pmi-Tc1Tw3S2P0",
+        "SVD 100",
+        StopW="true",
+        MinFFreq="3",
     ),
     "BestCvbmDcHuWiki": _on_counts(
         _on_vectors("MbCosAm", "Weight AftNorm Sqrt", "L2", "NoLimit"), "NPmiAl-Tc4Tw4S0P4", "SVD 200", MinFFreq="2"

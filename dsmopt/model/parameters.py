@@ -106,7 +106,9 @@ def why_not_on(kind: str, parameter: str, setting: str) -> str | None:
 def settings(parameter: str, kind: str = "counts", *, wide: bool = False) -> list[str]:
     """The thesis's settings that apply to the source, with users' own; if `wide`, also those of the wider space."""
     if parameter in CATALOGUES:
-        listed = [entry.name for entry in CATALOGUES[parameter] if wide or parameter == "VecSim" or entry.name not in EXTRA]
+        listed = [
+            entry.name for entry in CATALOGUES[parameter] if wide or parameter == "VecSim" or entry.name not in EXTRA
+        ]
     else:
         listed = _LISTED[parameter] + (_WIDER.get((kind, parameter), []) if wide else [])
     return [setting for setting in listed if why_not_on(kind, parameter, setting) is None]
@@ -153,7 +155,9 @@ def registered() -> tuple[Measure | Scheme, ...]:
         Measure(each.name, each.formula, each.definitions, each.distance, each.symmetric)
         for each in MEASURES.added.values()
     ]
-    return *measures, *(Scheme(each.name, each.formula, each.zero_if, each.definitions) for each in SCHEMES.added.values())
+    return *measures, *(
+        Scheme(each.name, each.formula, each.zero_if, each.definitions) for each in SCHEMES.added.values()
+    )
 
 
 def restore(entries: tuple[Measure | Scheme, ...]) -> None:

@@ -35,7 +35,9 @@ SCHEMES: Catalogue[Scheme] = Catalogue(
 )
 
 
-def register_scheme(name: str, formula: str, *, zero_if: str = "", definitions: Mapping[str, str] | None = None) -> None:
+def register_scheme(
+    name: str, formula: str, *, zero_if: str = "", definitions: Mapping[str, str] | None = None
+) -> None:
     """Add a setting of Weight, written over a cell's count `a` and its statistics.
 
     >>> register_scheme("RootPmi", "sqrt(a)*lb(X)")

@@ -195,7 +195,9 @@ def schemes_of(table: Table) -> Iterator[Scheme]:
 
 
 def plain_schemes() -> Iterator[Scheme]:
-    schemes = {each.name: each for each in schemes_of({**FREQUENCIES, **TF_IDF, **PMI_VARIANTS, **TESTS, **COEFFICIENTS})}
+    schemes = {
+        each.name: each for each in schemes_of({**FREQUENCIES, **TF_IDF, **PMI_VARIANTS, **TESTS, **COEFFICIENTS})
+    }
     yield from schemes.values()
     for name in _TIMES_PMI:
         yield Scheme(f"PmiX{name}", f"lb(X)*{schemes[name].guarded}", family="PmiX")

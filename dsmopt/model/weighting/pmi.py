@@ -55,7 +55,9 @@ def switched_schemes() -> Iterator[Scheme]:
 
 
 def mean_schemes() -> Iterator[Scheme]:
-    for (stem, other), (ending, formula) in product([("PmiAlUnis", _core("Unis")), ("NPmiAl", "lb(X)/h")], MEANS.items()):
+    for (stem, other), (ending, formula) in product(
+        [("PmiAlUnis", _core("Unis")), ("NPmiAl", "lb(X)/h")], MEANS.items()
+    ):
         yield Scheme(stem + ending, formula, definitions={"x": _core("PmiAl"), "y": other}, family=stem)
 
 

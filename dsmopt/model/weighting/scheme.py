@@ -1,6 +1,6 @@
 """What a weighting scheme is, and the statistics that its formula may use."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -70,6 +70,11 @@ class Scheme:
     @cached_property
     def parts(self) -> tuple[Node, ...]:
         return tuple(node for text in self.reused if text and (node := self._parse(text)).args)
+
+    @cached_property
+    def sweep_order(self) -> tuple[Hashable, ...]:
+        """Sorting by this puts the schemes that reuse each other's parts together."""
+        return self.counts, self.parts[0].key if self.parts else "", self.identity.key
 
     @property
     def language(self) -> Language:

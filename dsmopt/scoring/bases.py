@@ -1,0 +1,126 @@
+"""SVD bases: choosing their words, and keeping them, since each takes seconds to fit."""
+
+import hashlib
+import os
+from collections.abc import Collection, Hashable
+from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from zipfile import BadZipFile
+
+import numpy as np
+from cachetools import LRUCache
+from platformdirs import user_cache_path
+from threadpoolctl import threadpool_limits
+
+from dsmopt import __version__
+from dsmopt.data.sources import Counts
+from dsmopt.data.vocabulary import UNKNOWN, Vocabulary
+from dsmopt.errors import DsmoptError
+from dsmopt.model.config import Config
+from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS, SVD_BASIS_WORDS, fitted_rank
+from dsmopt.model.svd import Factors, Stack, factorise, fold_in
+from dsmopt.model.weighting import SCHEMES
+from dsmopt.scoring.prepared import Preparation, Prepared
+from dsmopt.scoring.sharing import early_function
+
+_MEMORY_BYTES = 150 << 20
+_DISK_BYTES = 500 << 20
+_WORTH_STORING = 1000  # basis words; a smaller SVD is quicker to fit again
+_FOLDED_AT_ONCE = 50_000_000  # cells
+
+
+def basis_key(config: Config) -> tuple[Hashable, ...]:
+    """Equal for configurations that share one SVD."""
+    scheme = SCHEMES[config.Weight].identity.key
+    return Preparation.of(config)[:-1], scheme, config.MinWFWeight, early_function(config), fitted_rank(config.DimRed)
+
+
+def known_rows(vocabulary: Vocabulary, words: Collection[str]) -> np.ndarray:
+    return np.array(sorted({vocabulary.row(word) for word in words} - {UNKNOWN}), dtype=np.int64)
+
+
+class Bases:
+    """The SVDs of one source."""
+
+    def __init__(self, source: Counts, svd_words: Collection[str] | None) -> None:
+        self._source, self._svd_words = source, svd_words
+        self._kept: LRUCache[Hashable, tuple[np.ndarray, np.ndarray]] = LRUCache(
+            _MEMORY_BYTES, getsizeof=lambda arrays: arrays[0].nbytes + 1
+        )
+
+    def project(self, prepared: Prepared, config: Config, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The words' rows of U·Σ, and Σ."""
+        key = (prepared.table.space.name, *basis_key(config))
+        if (found := self._kept.get((key, words.tobytes()))) is None:
+            with threadpool_limits(1):  # the last digits must not depend on the number of cores
+                found = self._project(prepared, config, words, key)
+            self._keep((key, words.tobytes()), found)
+        return found
+
+    def _project(
+        self, prepared: Prepared, config: Config, words: np.ndarray, key: Hashable
+    ) -> tuple[np.ndarray, np.ndarray]:
+        def stack(rows: np.ndarray) -> Stack:
+            return Stack.of(prepared.rows(rows, config, for_svd=True), len(rows))
+
+        basis_words = self._basis_words(prepared)
+        if not len(basis_words):
+            return np.zeros((len(words), 0)), np.zeros(0)
+        path = self._path(key, basis_words, prepared.counts.kept) if len(basis_words) >= _WORTH_STORING else None
+        basis = stack(basis_words)
+        stored = self._kept.get(key) or (path and _load(path))
+        factors = Factors(*stored) if stored else factorise(basis, fitted_rank(config.DimRed))
+        groups = np.array_split(words, 1 + prepared.lengths[words].sum() // _FOLDED_AT_ONCE)
+        coordinates = [
+            fold_in(basis, factors, stack(group), find_signs=not stored and index == 0)
+            for index, group in enumerate(groups)
+            if len(group)
+        ]
+        self._keep(key, factors)
+        if path and not stored:
+            _save(path, factors)
+        return np.concatenate(coordinates), factors.singular
+
+    def _keep(self, key: Hashable, arrays: tuple[np.ndarray, np.ndarray]) -> None:
+        if arrays[0].nbytes < _MEMORY_BYTES:
+            self._kept[key] = arrays
+
+    def _basis_words(self, prepared: Prepared) -> np.ndarray:
+        table = prepared.table
+        if self._svd_words is None:
+            return np.sort(np.argsort(-table.word_frequency.astype(np.float64), kind="stable")[:SVD_BASIS_WORDS])
+        rows = known_rows(table.space.vocabulary, self._svd_words)
+        if len(rows) > MAX_SVD_BASIS_WORDS:
+            raise DsmoptError(f"svd_words has {len(rows):,} known words; the limit is {MAX_SVD_BASIS_WORDS:,}.")
+        if not len(rows) and len(self._source.spaces) == 1:
+            raise DsmoptError("None of svd_words is in the counts, so SVD has nothing to be fitted on.")
+        return rows
+
+    def _path(self, key: Hashable, basis_words: np.ndarray, kept_features: np.ndarray) -> Path:
+        described = repr((__version__, self._source.fingerprint, key)).encode()
+        digest = hashlib.sha256(described + basis_words.tobytes() + kept_features.tobytes()).hexdigest()
+        return user_cache_path("dsmopt") / "svd" / f"{digest[:32]}.npz"
+
+
+def _load(path: Path) -> tuple[np.ndarray, np.ndarray] | None:
+    try:
+        with np.load(path) as arrays:
+            found = arrays["left"], arrays["singular"]
+        os.utime(path)
+    except (OSError, ValueError, KeyError, EOFError, BadZipFile):  # missing or damaged: fit it again
+        return None
+    return found
+
+
+def _save(path: Path, factors: Factors) -> None:
+    with suppress(OSError):  # a full or read-only disk only costs time
+        path.parent.mkdir(parents=True, exist_ok=True)
+        room = _DISK_BYTES
+        for older in sorted(path.parent.iterdir(), key=lambda each: -each.stat().st_mtime):
+            room -= older.stat().st_size
+            if room < 0:
+                older.unlink()
+        with NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            np.savez(file, **factors._asdict())
+        Path(file.name).replace(path)

@@ -1,0 +1,108 @@
+"""`dsmopt.evaluate`: names and files in, a data frame of scores out."""
+
+import threading
+import weakref
+from collections.abc import Collection, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from dsmopt.data.benchmark import Benchmark
+from dsmopt.data.loading import load
+from dsmopt.data.ratings import load_benchmark
+from dsmopt.data.sources import Source
+from dsmopt.errors import DsmoptError
+from dsmopt.model.config import Config, baseline_name, resolve
+from dsmopt.scoring.engine import Engine
+from dsmopt.scoring.signature import signature
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Columns of our own results, so that a frame of results can be evaluated again.
+_NOT_SETTINGS = {"pearson", "spearman", "h", "accuracy", "items", "covered", "signature", "search", "phase"}
+
+
+class _Engines(threading.local):
+    """Each source's last engine, for as long as the source lives: a second call reuses the statistics."""
+
+    def __init__(self) -> None:
+        self.of: weakref.WeakKeyDictionary[Source, Engine] = weakref.WeakKeyDictionary()
+
+
+_engines = _Engines()
+
+
+def engine_for(
+    source: Source,
+    *,
+    stop_words: Iterable[str] | None = None,
+    svd_words: Iterable[str] | None = None,
+    unknown: str = "zero",
+) -> Engine:
+    """An engine that may be warm from an earlier call. It does not keep `source` alive; the caller must."""
+    stop, basis = _word_set("stop_words", stop_words), _word_set("svd_words", svd_words)
+    engine = _engines.of.get(source)
+    if engine is None or (engine.stop_words, engine.svd_words, engine.unknown) != (stop, basis, unknown):
+        engine = _engines.of[source] = Engine(weakref.proxy(source), stop_words=stop, svd_words=basis, unknown=unknown)
+    return engine
+
+
+def _word_set(name: str, words: Iterable[str] | None) -> frozenset[str] | None:
+    if isinstance(words, str) or not isinstance(words, Iterable | None):
+        raise DsmoptError(f"{name} is a collection of words, not {words!r}.")
+    return None if words is None else frozenset(words)
+
+
+def resolve_all(configs: Any, kind: str) -> list[Config]:
+    """Configurations from a name, a mapping, a collection of those, or a data frame with a row for each."""
+    if configs is None:
+        configs = baseline_name(kind)
+    if isinstance(configs, str | Mapping | Config):
+        configs = [configs]
+    elif hasattr(configs, "columns"):
+        columns = [name for name in configs.columns if name not in _NOT_SETTINGS]
+        rows = configs[columns].to_numpy(dtype=object, na_value=None).tolist()
+        configs = [dict(zip(columns, row, strict=True)) for row in rows]
+    return [resolve(config, kind) for config in configs]
+
+
+def score_table(engine: Engine, benchmark: Benchmark, configs: list[Config]) -> dict[str, list[Any]]:
+    """The columns of `evaluate`'s result."""
+    scores = engine.scores(benchmark, configs).T.tolist()
+    used = [config.effective() for config in configs]
+    columns: dict[str, list[Any]] = {name: [config[i] for config in used] for i, name in enumerate(Config._fields)}
+    if set(columns["Window"]) <= {"AsCounted"}:
+        del columns["Window"]
+    columns.update(zip(["accuracy"] if benchmark.is_questions else ["pearson", "spearman", "h"], scores, strict=False))
+    columns["items"] = [len(benchmark)] * len(used)
+    columns["covered"] = [int(engine.covered(benchmark).sum())] * len(used)
+    rules = {"unknown": engine.unknown, "stop_words": engine.stop_words, "svd_words": engine.svd_words}
+    columns["signature"] = [signature(engine.source, benchmark, config, **rules) for config in used]  # type: ignore[arg-type]
+    return columns
+
+
+def evaluate(
+    source: Any,
+    benchmark: Any,
+    configs: Any = None,
+    stop_words: Collection[str] | None = None,
+    svd_words: Collection[str] | None = None,
+    *,
+    unknown: str = "zero",
+) -> "pd.DataFrame":
+    """Score configurations of counts or vectors on rated pairs or questions. A batch shares its work.
+
+    `source` and `benchmark` are loaded objects, paths or names. `configs` holds names and mappings of parameter to
+    setting, or is a data frame. The result has a row for each, in order: the settings that were used, the scores,
+    how many items there are and how many have only known words, and a signature.
+
+    >>> from dsmopt import Benchmark, Vectors
+    >>> vectors = Vectors([[1, 0], [4, 3], [3, 4], [0, 1]], ["cat", "dog", "cow", "sun"])
+    >>> pairs = Benchmark("tiny", (("cat", "dog"), ("cat", "cow"), ("cat", "sun")), (9, 6, 1))
+    >>> evaluate(vectors, pairs, ["Cos", {"VecSim": "L1"}]).spearman.round(6).tolist()
+    [1.0, 1.0]
+    """
+    import pandas as pd
+
+    source = load(source)
+    engine = engine_for(source, stop_words=stop_words, svd_words=svd_words, unknown=unknown)
+    return pd.DataFrame(score_table(engine, load_benchmark(benchmark), resolve_all(configs, source.kind)))
