@@ -27,7 +27,7 @@ def command(
     if as_json:
         print_json({"study": opened.name, "kind": opened.kind, "sets": list(map(asdict, sets))})
     else:
-        print(f"Source: {repr(opened.source).strip('<>')}")
+        print(repr(opened.source).strip("<>"))
         print(f"Items with an unknown word {'score 0' if opened.file.unknown == 'zero' else 'are dropped'}.\n")
         print_table(
             ["role", "set", "covered", "missing words", "repeated", "smallest clear gap"],

@@ -1,6 +1,7 @@
 """Ready-made word vectors."""
 
 import hashlib
+import mmap
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Protocol
@@ -100,6 +101,11 @@ def _blocks(matrix: Rows) -> Iterator[tuple[int, np.ndarray]]:
     step = max(1, _CELLS_AT_ONCE // matrix.shape[1])
     for start in range(0, matrix.shape[0], step):
         yield start, matrix[start : start + step]
+        # The pages of a read-only mapped file would otherwise pile up in the process's memory.
+        mapped: Any = getattr(matrix, "base", None)
+        is_read_only_file = isinstance(mapped, np.memmap) and mapped.mode == "r"
+        if is_read_only_file and isinstance(pages := mapped.base, mmap.mmap) and hasattr(pages, "madvise"):
+            pages.madvise(mmap.MADV_DONTNEED)
 
 
 def _checked(matrix: Any, words: Sequence[str]) -> np.ndarray:
