@@ -1,10 +1,11 @@
 """Starting, resuming and deleting runs."""
 
 import socket
+import warnings
 from contextlib import closing
 from typing import Any
 
-from dsmopt.errors import DsmoptError
+from dsmopt.errors import DsmoptError, DsmoptWarning
 from dsmopt.search import identity
 from dsmopt.search.database import Storage
 from dsmopt.search.overview import overview_name, write_overview
@@ -31,6 +32,10 @@ def launch(
     method = search_named(search)
     _check_options(study, search, trials, seed, jobs)
     study.counting = {"jobs": jobs or 1, "scheduler": scheduler, "progress": not quiet}
+    if trials is not None and method.trials is None:
+        message = f"The {search} search has no budget, so --trials is ignored. Its size follows from the study file."
+        warnings.warn(message, DsmoptWarning, stacklevel=2)
+        trials = None
     seed = (seed or 0) if method.seeded else None
     label, store = run_label(search, seed), Store(storage)
 
@@ -61,8 +66,6 @@ def _check_options(study: Study, search: str, trials: int | None, seed: int | No
     for option, value, least in (("trials", trials, 1), ("seed", seed, 0), ("jobs", jobs, 1)):
         if value is not None and not least <= value < 2**32:
             raise DsmoptError(f"--{option} must be from {least} to {2**32 - 1}, not {value}.")
-    if trials is not None and method.trials is None:
-        raise DsmoptError(f"--trials does not apply to the {search} search, whose size follows from the study file.")
     if method.phase_one and not study.sets("phase1"):
         raise DsmoptError(f"The {search} search needs a phase-one set: add phase1 to [benchmarks], or use split.")
 

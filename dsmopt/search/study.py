@@ -87,7 +87,7 @@ class Study:
         given = entry.file
         if isinstance(given, PathLike) or (isinstance(given, str) and not builtin.canonical_name(given)):
             given = self._located(given)
-        return load_benchmark(given, columns=entry.columns, keep_tags=entry.keep_tags)
+        return load_benchmark(given, columns=entry.columns, keep_tags=entry.keep_tags, sheet=entry.sheet)
 
     @cached_property
     def _sets(self) -> dict[str, list[Benchmark]]:

@@ -1,9 +1,11 @@
 """The study file: its keys, and one clear message for each mistake in it."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
@@ -39,6 +41,8 @@ def _by_parameter(table: Any) -> Any:
 
 
 def _count_or_settings(value: Any) -> Any:
+    if isinstance(value, str) and value.strip().isdecimal():
+        raise ValueError(f'write {value} for so many places, or ["{value}"] for that setting')
     if isinstance(value, bool) or not isinstance(value, int):
         settings = _as_settings(value)
         if settings and all(isinstance(setting, str) for setting in settings):
@@ -86,6 +90,7 @@ class RatingSet(_Table):
     file: Any
     columns: list[str | int] | str | None = None
     keep_tags: bool = False
+    sheet: str | None = None
 
 
 OneSet = Annotated[RatingSet, BeforeValidator(_as_table)]
@@ -149,7 +154,7 @@ class StudyFile(_Table):
         # It names Optuna studies, whose parts are divided by slashes, and a folder of reports.
         if not name.strip(". ") or len(name) > _LONGEST_NAME or not name.isprintable() or {"/", "\\"} & set(name):
             raise ValueError(f"use 1 to {_LONGEST_NAME} printable characters and no slash")
-        return name
+        return normalize("NFC", name)
 
     @field_validator("select", mode="before")
     @classmethod
@@ -193,10 +198,13 @@ def read_study(path: Path) -> StudyFile:
     if not path.is_file():
         raise DsmoptError(f"There is no study file {path}. `dsmopt init` writes one, and `dsmopt run demo` needs none.")
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        table = tomllib.loads(text)
     except UnicodeDecodeError:
         raise DsmoptError(f"{path} is not a study file, which is TOML text saved as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         hint = 'Put text in straight quotes, and write paths with / (as in source = "data/counts.npz").'
-        raise DsmoptError(f"{path} is not valid TOML: {error}. {hint}") from None
+        at = re.search(r"at line (\d+)", str(error))
+        line = f" in {text.split(chr(10))[int(at[1]) - 1][:100]!r}" if at else ""
+        raise DsmoptError(f"{path} is not valid TOML: {error}{line}. {hint}") from None
     return parse_study({"name": path.stem, **table}, str(path))

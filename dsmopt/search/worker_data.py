@@ -7,8 +7,10 @@ import numpy as np
 from distributed import WorkerPlugin, get_worker
 from threadpoolctl import threadpool_limits
 
+from dsmopt.data.vectors import Vectors
 from dsmopt.model import parameters
 from dsmopt.model.config import Config
+from dsmopt.model.reduction import VECTOR_BASIS_WORDS
 from dsmopt.scoring.engine import Engine
 from dsmopt.search.study import PHASES, Phase, Study
 from dsmopt.search.workers import score_batch
@@ -18,8 +20,11 @@ class WorkerData(WorkerPlugin):
     """The scheduler hands this to each worker once, and also to those that join later."""
 
     def __init__(self, study: Study) -> None:
-        self.source = study.source
         self.sets = {phase: study.sets(phase) for phase in PHASES}
+        self.source = study.source
+        if isinstance(self.source, Vectors):  # a file of gigabytes need neither travel nor be shared
+            words = [word for sets in self.sets.values() for part in sets for word in part.words]
+            self.source = self.source.subset([*words, *(study.svd_words or ())], first=VECTOR_BASIS_WORDS)
         self.options = study.engine_options
         self.registered = parameters.registered()
         self.engines: dict[int, Engine] = {}

@@ -7,7 +7,6 @@ whatever else sits in it.
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,9 +16,9 @@ import sqlalchemy as sa
 from dsmopt.errors import DsmoptError
 from dsmopt.search import grids
 from dsmopt.search.database import Database, Storage
-from dsmopt.search.grids import Block, Choices
+from dsmopt.search.grids import Block
 from dsmopt.search.store.reading import read_block
-from dsmopt.search.store.sql import ATTRIBUTES, MARK, MARKED, METRICS, execute, fetch, listed, study_ids
+from dsmopt.search.store.sql import MARKED, METRICS, execute, fetch, listed, study_ids
 from dsmopt.search.store.writing import Entry, claim, delete_study, extend, locked_study, write
 
 __all__ = ["BYTES_PER_TRIAL", "METRICS", "Entry", "Store"]
