@@ -21,6 +21,8 @@ ABBREVIATIONS = {
 
 # A word that looks inflected is a lemma too if its own inflections are at least this common, relative to it.
 _HEADWORD_SHARE = 0.01
+# Hungarian suffixes stack, and the dictionary may strip only the last, so there only a plural marks a lemma.
+_SIGN_OF_HEADWORD = {"hu": lambda word, lemma: word.endswith("k") and len(word) - len(lemma) in (1, 2)}
 
 
 def language_code(language: str) -> str:
@@ -76,16 +78,19 @@ def corpus_lemmas(frequencies: Mapping[str, int], language: str) -> dict[str, st
     """
     lemmas = {word: dictionary_lemma(word, language) for word in frequencies}
     inflections: Counter[str] = Counter()
+    is_sign = _SIGN_OF_HEADWORD.get(language, str.__ne__)
     for word, lemma in lemmas.items():
-        if lemma != word:
+        if is_sign(word, lemma):
             inflections[lemma] += frequencies[word]
     for lemma, frequency in inflections.items():
         if frequency >= _HEADWORD_SHARE * frequencies.get(lemma, 0):
             lemmas[lemma] = lemma
     for word, lemma in lemmas.items():
-        while lemmas[lemma] != lemma:
-            lemma = lemmas[lemma]
-        lemmas[word] = lemma
+        chain = [word]
+        while lemma not in chain:
+            chain.append(lemma)
+            lemma = lemmas.get(lemma, lemma)
+        lemmas[word] = min(chain[chain.index(lemma) :])  # one word, unless the dictionary runs in a circle
     return lemmas
 
 

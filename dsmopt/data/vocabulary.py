@@ -32,7 +32,10 @@ class Vocabulary:
         if row is None:
             row = self._capitalised.get(word.lower())
         if row is None and self.lemma is not None:
-            row = self._exact.get(self.lemma(word.lower()))
+            lemma = self.lemma(word.lower())
+            if lemma not in self._exact:  # a dictionary may strip only the last of two suffixes
+                lemma = self.lemma(lemma)
+            row = self._exact.get(lemma)
         return UNKNOWN if row is None or (self.too_rare is not None and self.too_rare[row]) else row
 
     @cached_property

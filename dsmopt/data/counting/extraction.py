@@ -133,8 +133,8 @@ def _dependency_space(corpus: Corpus, name: str, rows: Labels, contexts: Labels)
     assert corpus.arcs is not None and corpus.relation_names is not None
     require_memory(_BYTES_PER_ARC * len(corpus.arcs), "Counting dependencies", "Count a part of the corpus.")
     dependents, heads = corpus.tokens[corpus.arcs[:, 0]], corpus.tokens[corpus.arcs[:, 1]]
-    names = corpus.relation_names + [f"{relation}-of" for relation in corpus.relation_names]
-    names, places = np.unique(names, return_inverse=True)
+    both_ways = corpus.relation_names + [f"{relation}-of" for relation in corpus.relation_names]
+    names, places = np.unique(both_ways, return_inverse=True)
     relation = places[np.concatenate([corpus.arcs[:, 2], corpus.arcs[:, 2] + len(corpus.relation_names)])]
     row = rows.of_type[np.concatenate([heads, dependents])]
     context = contexts.of_type[np.concatenate([dependents, heads])].astype(np.int64)

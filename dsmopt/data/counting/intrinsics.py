@@ -7,14 +7,16 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+_instruction: Any = intrinsic  # callers leave out the first argument, which Numba's annotations do not know
 
-@intrinsic
+
+@_instruction
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The position of the lowest bit that is set."""
     return bits(bits), lambda _, builder, __, values: builder.cttz(values[0], ir.IntType(1)(0))
 
 
-@intrinsic
+@_instruction
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start loading `array.flat[index]` into the cache. Counting otherwise mostly waits for memory."""
 

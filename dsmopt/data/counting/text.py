@@ -13,13 +13,14 @@ from dsmopt.data.counting.tokens import SENTENCE_END, Tokeniser
 from dsmopt.errors import DsmoptError
 
 _LONGEST_CHUNK = 1 << 26
+_LARGE_BYTES = 1 << 25
 
 
 def read_text(files: Iterable[Iterable[str]], options: CountOptions) -> Corpus:
     """The corpus in these files, each given as blocks of text."""
     assert options.format and options.language
     table = ChunkTable(newlines_in_break=2 if options.join_lines else 1)
-    blocks = [table.number(text) for file in files for text in _whole_chunks(file)]
+    blocks = list(_gathered(table.number(text) for file in files for text in _whole_chunks(file)))
 
     # A tagger has already put each sentence on a line.
     sentences = options.sentences and (options.format != "tagged" or options.join_lines)
@@ -49,6 +50,18 @@ def _whole_chunks(blocks: Iterable[str]) -> Iterator[bytes]:
         if len(rest) > _LONGEST_CHUNK:
             raise DsmoptError("The corpus runs on for 64 MB without a space or a line end. Split it into words first.")
     yield rest + b"\n\n"
+
+
+def _gathered(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    """The blocks, joined into ones so large that freeing them returns their memory to the system."""
+    waiting, size = [np.empty(0, np.int32)], 0
+    for block in blocks:
+        if size > _LARGE_BYTES:
+            yield np.concatenate(waiting)
+            waiting, size = [], 0
+        waiting.append(block)
+        size += block.nbytes
+    yield np.concatenate(waiting)
 
 
 def _expanded(blocks: list[np.ndarray], starts: np.ndarray, types: np.ndarray) -> np.ndarray:
