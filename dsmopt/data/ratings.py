@@ -10,7 +10,7 @@ from dsmopt.data import builtin
 from dsmopt.data.benchmark import Benchmark
 from dsmopt.data.readers.files import existing_file
 from dsmopt.data.readers.rating_files import file_table, object_table
-from dsmopt.data.readers.rating_items import read_benchmark
+from dsmopt.data.readers.rating_items import read_benchmark, read_unrated_pairs
 from dsmopt.data.readers.rating_tables import Columns
 from dsmopt.errors import DsmoptError, did_you_mean
 
@@ -44,6 +44,16 @@ def load_benchmark(
     if keep_tags or not all(_TAGGED.fullmatch(word) for word in loaded.words):
         return loaded
     return replace(loaded, items=tuple(tuple(word[:-2] for word in item) for item in loaded.items))
+
+
+def load_pairs(file: str | os.PathLike[str]) -> list[tuple[str, str]]:
+    """Pairs of words from a table of two columns, or from any set of rated pairs."""
+    if Path(file).is_file() and (pairs := read_unrated_pairs(file_table(Path(file), least_columns=2))):
+        return pairs
+    benchmark = load_benchmark(file)
+    if benchmark.is_questions:
+        raise DsmoptError(f"{file} holds synonym questions, not pairs of words.")
+    return [(item[0], item[1]) for item in benchmark.items]
 
 
 def _existing(path: Path) -> Path:

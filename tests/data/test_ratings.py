@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import dsmopt
 from dsmopt import DsmoptError, DsmoptWarning
+from dsmopt.data.ratings import load_pairs
 
 pytestmark = pytest.mark.filterwarnings("error::dsmopt.errors.DsmoptWarning")
 
@@ -127,6 +128,24 @@ def test_workbook(tmp_path):
     assert rows(dsmopt.load_benchmark(tmp_path / "two.xlsx", sheet="main")) == PAIRS
     with pytest.raises(DsmoptError, match="'pilot', 'main'"):
         dsmopt.load_benchmark(tmp_path / "two.xlsx")
+
+
+@pytest.mark.parametrize("header", ["", "word1{0}word2\n"])
+@pytest.mark.parametrize("rest", ["", "{0}3.5"])
+@pytest.mark.parametrize("separator", " \t,;")
+def test_pairs_need_no_ratings(tmp_path, separator, rest, header):
+    pairs = [("cat", "dog"), ("cat", "cow")] if separator == " " else [("ice cream", "hot dog"), ("cat", "sea cow")]
+    header = header.replace("\n", "{0}score\n") if rest else header
+    (tmp_path / "pairs").write_text((header + "".join(f"{a}{{0}}{b}{rest}\n" for a, b in pairs)).format(separator))
+    assert load_pairs(tmp_path / "pairs") == pairs
+
+
+def test_unrated_pairs_in_a_workbook_and_with_a_mistake(tmp_path):
+    pd.DataFrame([("cat", "dog"), ("cat", "cow")], columns=["word1", "word2"]).to_excel(tmp_path / "pairs.xlsx")
+    assert load_pairs(tmp_path / "pairs.xlsx") == [("cat", "dog"), ("cat", "cow")]
+    (tmp_path / "pairs").write_text("cat dog\nsun\ncat cow\n")
+    with pytest.raises(DsmoptError, match="line 2"):
+        load_pairs(tmp_path / "pairs")
 
 
 def test_python_objects():

@@ -14,9 +14,9 @@ MAX_CHARACTERS = 50_000_000
 _MAX_LINES_IN_A_CELL = 20
 
 
-def file_table(path: Path, sheet: str | None = None) -> Table:
+def file_table(path: Path, sheet: str | None = None, least_columns: int = 3) -> Table:
     if "xl/workbook.xml" in files.archive_members(path):
-        return _workbook_table(path, sheet)
+        return _workbook_table(path, sheet, least_columns)
     if b"\0\0" in (head := files.read_head(path)) or head.startswith(b"\x93NUMPY"):
         raise DsmoptError(f"{path} is a binary file. Ratings come as a text table or an Excel workbook.")
     with files.open_text(path) as stream:
@@ -25,7 +25,7 @@ def file_table(path: Path, sheet: str | None = None) -> Table:
         raise DsmoptError(f"{path} is larger than {MAX_CHARACTERS // 10**6} MB, the limit for a file of ratings.")
     lines = text.split("\n")
     sample = [line[:1000] for line in lines[:1000] if line.strip(" \t,;|") and not tables.is_remark(line)]
-    separator = tables.find_separator(sample[:200])
+    separator = tables.find_separator(sample[:200], least_columns)
     records = [(_row(at, record, separator), record) for at, record in _records(lines, separator)]
     width = tables.usual_width(row.cells for row, record in records if row.cells and not record.startswith("#"))
     rows = [row for row, record in records if row.cells and not _is_comment(row, record, width, separator)]
@@ -70,15 +70,15 @@ def _is_comment(row: Row, line: str, width: int, separator: str) -> bool:
     return is_remark or len(row.cells) != width
 
 
-def _workbook_table(path: Path, sheet: str | None) -> Table:
+def _workbook_table(path: Path, sheet: str | None, least_columns: int) -> Table:
     import pandas as pd
 
     with files.reporting_damage(path):
         sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl")
-    fitting = [name for name, frame in sheets.items() if (name == sheet if sheet else frame.shape[1] >= 3)]
+    fitting = [name for name, frame in sheets.items() if (name == sheet if sheet else frame.shape[1] >= least_columns)]
     if len(fitting) != 1:
         names = files.listed([repr(name) for name in sheets], 12)
-        problem = f"no sheet {sheet!r}" if sheet else f"{len(fitting)} sheets with three or more columns"
+        problem = f"no sheet {sheet!r}" if sheet else f"{len(fitting)} sheets with {least_columns} or more columns"
         raise DsmoptError(f"{path} has {problem}. Name one of {names} with the option `sheet`, or save it as CSV.")
     return Table(str(path), _rows(sheets[fitting[0]].itertuples(index=False)))
 

@@ -37,6 +37,20 @@ def read_benchmark(table: Table, name: str, columns: Columns | None) -> Benchmar
     return _pairs(table, name, words, rating)
 
 
+def read_unrated_pairs(table: Table) -> list[tuple[str, str]] | None:
+    """The pairs in a table of just two columns of words, with or without a header; None for any other table."""
+    words = [at for at in range(table.width) if not table.is_numeric(at)]
+    if len(words) != 2 or words[1] != table.width - 1:
+        return None
+    first, second = (table.rows[0].cell(at) for at in words)
+    has_header = titles.WORD.search(first) and titles.WORD.search(second) and titles.SECOND.search(second)
+    rows = table.rows[1:] if has_header else table.rows
+    for row in rows:
+        if len(row.cells) > table.width or not all(map(row.cell, words)):
+            raise table.fail(f"{row} is not a pair of words. Entries with spaces need tabs or commas between them.")
+    return [(row.cell(words[0]), row.cell(words[1])) for row in rows]
+
+
 def _is_row_number(table: Table, position: int, texts: list[int]) -> bool:
     """Whole numbers to the left of the words, each different."""
     cells = table.column(position)

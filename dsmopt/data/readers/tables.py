@@ -57,12 +57,12 @@ def trimmed(cells: Iterable[str]) -> list[str]:
     return kept
 
 
-def find_separator(lines: Sequence[str]) -> str:
-    """The separator that cuts the most lines into the same number of cells, three or more if any does."""
+def find_separator(lines: Sequence[str], least: int = 3) -> str:
+    """The separator that cuts the most lines into `least` or more cells."""
 
     def fit(separator: str) -> tuple[bool, bool, int]:
         rows = [split_line(line, separator) for line in lines]
-        wide = [cells for cells in rows if len(cells) >= 3]
+        wide = [cells for cells in rows if len(cells) >= least]
         # Decimal commas cut "cat 0,5 0,25" evenly too, but leave numbers joined by the true separator.
         clean = [cells for cells in wide if not any(re.fullmatch(r"-?\d+[ \t;]+-?\d+", cell) for cell in cells)]
         most = 2 * len(clean) > len(lines)
