@@ -21,6 +21,9 @@ ABBREVIATIONS = {
 
 # A word that looks inflected is a lemma too if its own inflections are at least this common, relative to it.
 _HEADWORD_SHARE = 0.01
+# An English -ing noun this frequent has a row of its own. Else `parking` and `park` would be one word, and a few
+# pairs with a similarity of 1 ruin Pearson's correlation.
+_ING_NOUN_FREQUENCY = 10
 # Hungarian suffixes stack, and the dictionary may strip only the last, so there only a plural marks a lemma.
 _SIGN_OF_HEADWORD = {"hu": lambda word, lemma: word.endswith("k") and len(word) - len(lemma) in (1, 2)}
 
@@ -77,6 +80,9 @@ def corpus_lemmas(frequencies: Mapping[str, int], language: str) -> dict[str, st
     `painting` with the plural's contexts only.
     """
     lemmas = {word: dictionary_lemma(word, language) for word in frequencies}
+    if language == "en":
+        gerunds = (word for word in frequencies if word.endswith("ing") and frequencies[word] >= _ING_NOUN_FREQUENCY)
+        lemmas |= {word: word for word in gerunds if dictionary_lemma(f"{word}s", language) == word}
     inflections: Counter[str] = Counter()
     is_sign = _SIGN_OF_HEADWORD.get(language, str.__ne__)
     for word, lemma in lemmas.items():

@@ -63,8 +63,14 @@ def test_inflected_evaluation_words_find_their_lemma(count_text, language, text,
 
 
 def test_a_lemma_is_never_lemmatised_further():
-    assert corpus_lemmas({"paintings": 5, "painting": 20, "paint": 9}, "en")["painting"] == "painting"
-    assert set(corpus_lemmas({"paintings": 1, "painting": 2000, "paint": 9}, "en").values()) == {"paint"}
+    assert corpus_lemmas({"paintings": 5, "painting": 2, "paint": 9}, "en")["painting"] == "painting"
+    assert set(corpus_lemmas({"saws": 1, "saw": 2000, "see": 9}, "en").values()) == {"see"}
+    assert set(corpus_lemmas({"házat": 5, "háza": 2, "ház": 9}, "hu").values()) == {"ház"}
+
+
+def test_frequent_ing_nouns_stay_apart_from_their_verbs():
+    lemmas = corpus_lemmas({"parking": 50, "having": 50, "skating": 2}, "en")
+    assert [lemmas["parking"], lemmas["having"], lemmas["skating"]] == ["parking", "have", "skate"]
 
 
 def test_a_language_with_no_dictionary_uses_surface_forms(count_text):
