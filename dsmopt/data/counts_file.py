@@ -1,5 +1,6 @@
 """The counts file: a NumPy archive with a JSON header, which needs no pickle. docs/corpora.md gives the layout."""
 
+import glob
 import json
 import lzma
 import os
@@ -12,6 +13,7 @@ from tokenize import TokenError
 from typing import Any
 
 import numpy as np
+import psutil
 import scipy.sparse as sp
 
 from dsmopt.data.distances import Distances
@@ -63,8 +65,9 @@ def save_counts(counts: Counts, path: str | os.PathLike, *, compress: bool = Fal
         members |= {f"{number}/{name}": array for name, array in _arrays_of(space).items() if array is not None}
 
     target = Path(path).resolve()
-    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    partial = target.with_name(f".{target.name}.{os.getpid()}.{uuid.uuid4().hex[:8]}.partial")
     try:
+        _remove_abandoned_writes(target)
         with partial.open("xb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_LZMA if compress else zipfile.ZIP_STORED) as archive:
                 for name, array in members.items():
@@ -106,6 +109,14 @@ def load_counts(path: str | os.PathLike) -> Counts:
     except _SIGNS_OF_DAMAGE as error:
         raise DsmoptError(f"The counts file {path} is damaged ({error}). Count the corpus again.") from None
     return counts
+
+
+def _remove_abandoned_writes(target: Path) -> None:
+    """A process that was killed while writing could not remove its temporary file."""
+    for partial in target.parent.glob(f".{glob.escape(target.name)}.*.partial"):
+        process = partial.name.split(".")[-3]
+        if process.isdecimal() and not psutil.pid_exists(int(process)):
+            partial.unlink(missing_ok=True)
 
 
 def _as_json(value: Any) -> np.ndarray:

@@ -101,6 +101,18 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path, mon
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == VERSION_1.read_bytes()
 
 
+def test_a_killed_write_leaves_no_counts_file_and_the_next_one_tidies_up(tmp_path):
+    path = tmp_path / "counts.npz"
+    script = (
+        "import os, sys, dsmopt; os.fsync = lambda _: os._exit(9); "
+        "dsmopt.save_counts(dsmopt.Counts([[1]], ['p'], ['q']), sys.argv[1])"
+    )
+    assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
+    assert not path.exists() and len(list(tmp_path.iterdir())) == 1
+    save_counts(load_counts(VERSION_1), path)
+    assert list(tmp_path.iterdir()) == [path]
+
+
 def test_cached_counts_last_until_the_corpus_or_options_change(tmp_path):
     def cached(**options):
         return cached_counts(corpus, CountOptions(**options), folder=tmp_path / "cache", progress=False)
