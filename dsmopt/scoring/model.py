@@ -1,0 +1,115 @@
+"""One configuration on one source, ready to use."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from dsmopt.data.benchmark import Benchmark
+from dsmopt.data.missing_words import MissingWords
+from dsmopt.data.vectors import Vectors
+from dsmopt.data.vocabulary import UNKNOWN, Vocabulary
+from dsmopt.errors import DsmoptError, NotApplicableError
+from dsmopt.model.config import Config
+from dsmopt.scoring.engine import Engine
+from dsmopt.scoring.signature import signature
+
+NEIGHBOUR_CANDIDATES = 20_000  # rarer words have too few contexts to be reliable neighbours
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """Similarities, neighbours and vectors, from the same engine as a search's scores."""
+
+    engine: Engine
+    config: Config
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        if reason := self.engine.why_not(self.config):
+            raise NotApplicableError(reason)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name}: {', '.join(f'{name}={value}' for name, value in self.settings.items())}>"
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return self.config.effective().settings(self.engine.source.kind)
+
+    def signature(self, benchmark: Benchmark) -> str:
+        engine = self.engine
+        lists = {"stop_words": engine.stop_words, "svd_words": engine.svd_words}
+        return signature(engine.source, benchmark, self.config.effective(), unknown=engine.unknown, **lists)
+
+    def similarities(self, pairs: Any) -> np.ndarray:
+        """A similarity for each pair of words; 0 if either is unknown."""
+        return self.engine.similarities(_unrated(pairs), [self.config])[0]
+
+    def covered(self, pairs: Any) -> np.ndarray:
+        """For each pair, whether both words are known."""
+        return self.engine.covered(_unrated(pairs))
+
+    def vectors(self, words: Iterable[str]) -> np.ndarray | sp.csr_array:
+        """A row for each word, as the measure sees it; zeros for an unknown word."""
+        return self.engine.vectors(self.config, _words(words))
+
+    def words(self, top: int | None = None) -> list[str]:
+        """The source's words, or its `top` first: counts by frequency, vectors in their file's order."""
+        source = self.engine.source
+        if top is not None and top < 1:
+            raise DsmoptError(f"The number of words must be 1 or more, not {top}.")
+        if isinstance(source, Vectors):
+            return list(dict.fromkeys(source.vocabulary.words[:top]))
+        ranked = []
+        for space in source.spaces:
+            frequency = space.matrix.sum(axis=1) if space.word_frequency is None else space.word_frequency
+            rarity, words, too_rare = -frequency.astype(float), space.vocabulary.words, space.vocabulary.too_rare
+            rows = np.argsort(rarity, kind="stable")[:top]
+            ranked += [(rarity[row], words[row]) for row in (rows if too_rare is None else rows[~too_rare[rows]])]
+        return list(dict.fromkeys(word for _, word in sorted(ranked, key=lambda entry: entry[0])))[:top]
+
+    def neighbours(
+        self, word: str, count: int = 10, *, among: int | Iterable[str] = NEIGHBOUR_CANDIDATES
+    ) -> list[tuple[str, float]]:
+        """The words most similar to `word`, best first: among that many of the most frequent, or those given."""
+        if count < 1:
+            raise DsmoptError(f"The number of neighbours must be 1 or more, not {count}.")
+        rows = [(vocabulary, vocabulary.row(word)) for vocabulary in self._vocabularies()]
+        itself = {vocabulary.words[row].lower() for vocabulary, row in rows if row != UNKNOWN}
+        if not itself:
+            _, near = MissingWords(self.engine.source, self.engine.source.language).explain(word)
+            raise DsmoptError(f"{word!r} is not in the source.{f' Did you mean {near[0]}?' if near else ''}")
+        if isinstance(among, int):
+            candidates = self.words(among)
+        else:
+            candidates = list(dict.fromkeys(_words(among)))
+            known = self.covered([(word, other) for other in candidates])
+            candidates = [other for other, is_known in zip(candidates, known, strict=True) if is_known]
+        similarities = self.engine.neighbours(self.config, word, candidates)
+        best_first = (at for at in np.argsort(-similarities, kind="stable") if candidates[at].lower() not in itself)
+        return [(candidates[at], float(similarities[at])) for at, _ in zip(best_first, range(count), strict=False)]
+
+    def _vocabularies(self) -> list[Vocabulary]:
+        source = self.engine.source
+        return [source.vocabulary] if isinstance(source, Vectors) else [space.vocabulary for space in source.spaces]
+
+
+def _words(words: Any) -> list[str]:
+    """From a collection, or a table with one column."""
+    if isinstance(words, str):
+        raise DsmoptError(f"Give a list of words, such as [{words!r}].")
+    table = np.asarray(words if hasattr(words, "__array__") else list(words), dtype=object)
+    if table.size != len(table) or not all(isinstance(word, str) for word in table.flat):
+        raise DsmoptError("Give a list of words, each a string.")
+    return table.ravel().tolist()
+
+
+def _unrated(pairs: Any) -> Benchmark:
+    """From a benchmark, a collection of pairs, or a table with two columns."""
+    rows: Sequence[Any] = pairs.items if isinstance(pairs, Benchmark) else pairs
+    table = np.asarray(rows if hasattr(rows, "__array__") else list(rows), dtype=object)
+    if table.size and (table.shape[1:] != (2,) or not all(isinstance(word, str) for word in table.flat)):
+        raise DsmoptError('Give a list of pairs of words, such as [("cat", "dog")].')
+    return Benchmark("pairs", tuple(map(tuple, table.tolist())), (0.0,) * len(table))

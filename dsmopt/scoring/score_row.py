@@ -1,0 +1,28 @@
+"""One line of a table of scores. It has a file of its own so that reading stored results imports no statistics."""
+
+from pydantic import BaseModel
+
+LETTERS = {"pearson": "P", "spearman": "S", "h": "H", "accuracy": "A"}
+
+
+class ScoreRow(BaseModel):
+    """One metric of one model on one benchmark, with its 95% interval.
+
+    `difference` is the first model's score less this one's; it and the p-values are None for the first model.
+    """
+
+    benchmark: str
+    model: str
+    metric: str
+    score: float
+    low: float
+    high: float
+    difference: float | None = None
+    difference_low: float | None = None
+    difference_high: float | None = None
+    p: float | None = None
+    p_holm: float | None = None
+    p_williams: float | None = None
+    items: int
+    covered: int
+    signature: str

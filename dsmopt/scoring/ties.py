@@ -1,0 +1,79 @@
+"""How many configurations a development set cannot tell from the winner."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dsmopt.data.benchmark import Benchmark
+from dsmopt.model.config import Config
+from dsmopt.model.reduction import needs_basis
+from dsmopt.scoring.engine import Engine
+from dsmopt.scoring.paired import scored_items
+from dsmopt.scoring.planning import Workload, batches
+from dsmopt.scoring.significance import LEVEL, scores_of
+
+_MOST_SIMILARITIES = 600_000  # in a sample
+_SECONDS = 4.0  # of estimated work, for configurations with a fitted basis and again for the others
+_REACH = 3  # in half-widths of the winner's interval; no paired test leaves a wider gap undecided
+
+
+class Ties(NamedTuple):
+    tied: int  # besides the winner
+    is_exact: bool
+
+
+def count_ties(
+    engine: Engine, sets: Sequence[Benchmark], ranked: Sequence[Config], scores: np.ndarray, objective: str
+) -> Ties:
+    """Of `ranked`, best first with these scores, those that the paired test finds no worse than the first on any set.
+
+    Where scoring all again would take long, a sample is tested. Each of the others is tied if its gap to the winner
+    is less than the smallest significant gap of a tested configuration that ranks close to it.
+    """
+    sets = [items for part in sets if len(items := scored_items(part, [engine]))]
+    if not sets:
+        return Ties(len(ranked) - 1, is_exact=True)
+    size, gaps = Workload.of(engine.source, sets[0]), scores[0] - scores
+    most = max(50, _MOST_SIMILARITIES // (size.comparisons * len(sets)))
+    fitted = np.array([needs_basis(config.DimRed) for config in ranked])
+    undecided = (gaps <= _REACH * _half_width(engine, sets, ranked[0], objective)) & (np.arange(len(ranked)) > 0)
+    tied, is_exact = 0, True
+    for ranks in (np.flatnonzero(undecided & fitted), np.flatnonzero(undecided & ~fitted)):
+        if len(ranks):
+            tested = _affordable(ranks, ranked, size, min(most, 2000))
+            verdicts, least_gaps = _test(engine, sets, ranked[0], [ranked[rank] for rank in tested], objective)
+            others = np.setdiff1d(ranks, tested)
+            nearest = np.interp(others, tested, np.arange(len(tested))).round().astype(int)
+            tied += verdicts.sum() + (gaps[others] <= least_gaps[nearest]).sum()
+            is_exact &= not len(others)
+    return Ties(int(tied), is_exact)
+
+
+def _half_width(engine: Engine, sets: Sequence[Benchmark], winner: Config, objective: str) -> float:
+    intervals = [scores_of(engine.similarities(part, [winner]), part).interval(0, objective) for part in sets]
+    return max(value - low for value, low, _ in intervals)
+
+
+def _affordable(ranks: np.ndarray, ranked: Sequence[Config], size: Workload, most: int) -> np.ndarray:
+    """Ranks spread over the whole range, thinned until they fit the time. Estimates, not a clock, keep it repeatable."""
+    random = np.random.default_rng(0)
+    sample = (
+        ranks if len(ranks) <= most else ranks[np.unique((np.linspace(0, 1, most) ** 2 * (len(ranks) - 1)).astype(int))]
+    )
+    planned = batches([ranked[rank] for rank in sample], size, seconds=_SECONDS / 40)
+    planned = [planned[at] for at in random.permutation(len(planned))]
+    taken = 1 + np.searchsorted(np.cumsum([batch.seconds for batch in planned]), 1.01 * _SECONDS)
+    return np.sort(sample[np.concatenate([batch.indices for batch in planned[:taken]])])
+
+
+def _test(
+    engine: Engine, sets: Sequence[Benchmark], winner: Config, others: Sequence[Config], objective: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each of the others, whether it is tied, and the gap in score at which it would cease to be."""
+    differences = []
+    for part in sets:
+        scores = scores_of(engine.similarities(part, [winner, *others]), part)
+        differences.append([scores.difference(0, at, objective) for at in range(1, len(others) + 1)])
+    value, low, _, p = np.moveaxis(np.array(differences), 2, 0)
+    return ~((value > 0) & (p < LEVEL / len(sets))).any(axis=0), (value - low).mean(axis=0)
