@@ -21,6 +21,7 @@ COMMANDS = [
     "status",
     "results",
     "dashboard",
+    "report",
     "delete",
     "evaluate",
 ]

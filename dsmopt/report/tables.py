@@ -49,6 +49,8 @@ def format_cell(column: str, cell: Any) -> str:
         return ""
     if not isinstance(cell, float):
         return str(cell)
+    if cell and not 1e-4 <= abs(cell) < 1e6 and "similarity" in column:  # measures have scales of their own
+        return f"{cell:.2e}"
     is_p_value = column == "p" or column.startswith(("p ", "p_"))
     return "<0.001" if is_p_value and cell < 0.001 else f"{cell:z.3f}"
 

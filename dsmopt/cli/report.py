@@ -1,0 +1,22 @@
+"""`dsmopt report`: write a study's page and tables."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dsmopt.cli.options import StorageOption, StudyArgument
+from dsmopt.cli.output import JsonOption, print_json
+
+
+def command(
+    study: StudyArgument,
+    storage: StorageOption = None,
+    output: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder. [default: reports/NAME]")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write one offline HTML page on a study, finished or not, with its tables as CSV and LaTeX."""
+    from dsmopt.report.page import write_report
+
+    page = write_report(study, storage, output, force=True)
+    print_json({"report": str(page)}) if as_json else print(page)

@@ -1,0 +1,188 @@
+"""Gathering all that a report shows, and turning it into the page and its files."""
+
+import base64
+import io
+import math
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import jinja2
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
+from dsmopt import __version__
+from dsmopt.errors import DsmoptError, DsmoptWarning
+from dsmopt.report import figures, methods, trial_tables, wording
+from dsmopt.report.mistakes import worst_first
+from dsmopt.report.result import ONE_AT_A_TIME, Result, final_result, stored_result
+from dsmopt.report.tables import format_cell, to_latex, write_csv
+from dsmopt.scoring.model import Model
+from dsmopt.scoring.paired import scored_items
+from dsmopt.scoring.score_row import LETTERS
+from dsmopt.search.runs import HEURISTIC, Run
+from dsmopt.search.study import Study
+
+WORST = 10
+_LATEX_ROWS = 60  # about a page; the CSV files have every row
+
+
+class Scale:
+    """An axis with round ticks, on which the page places the marks of its HTML charts."""
+
+    def __init__(self, values: Iterable[float]) -> None:
+        values = list(values)
+        self.ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(min(values), max(*values, min(values) + 0.01))
+
+    def __call__(self, value: float) -> str:
+        return f"{(value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2%}"
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """The winner on the items of one set."""
+
+    name: str
+    items: pd.DataFrame
+    worst: pd.DataFrame
+
+
+class Contents:
+    """The answer comes from the finished search with the best phase-two score. No test score has a say in that."""
+
+    def __init__(self, study: Study, runs: Sequence[Run]) -> None:
+        self.study, self.runs = study, runs
+        trials = [run.trials() for run in runs]
+        self.metric = (
+            "accuracy" if any("accuracy" in trial_tables.metrics_of(each) for each in trials) else runs[0].objective
+        )
+        self.letter = LETTERS[self.metric]
+        self.lead = max(runs, key=lambda run: (run.finished, -math.inf if run.score is None else round(run.score, 12)))
+        self.screening = next((run for run in runs if run.done("phase1")), None)
+        self.gridded = next((run for run in runs if run.search in (HEURISTIC, "grid") and run.score is not None), None)
+        self.result: Result | None = None
+        self.results: dict[str, Result] = {}
+        self.inspections: list[Inspection] = []
+        self.problem = ""
+        try:
+            self._test_winners()
+        except DsmoptError as error:  # the data has moved or changed, but the trials can still be shown
+            self.problem = str(error)
+            warnings.warn(f"The report lacks the parts that need the data. {error}", DsmoptWarning, stacklevel=2)
+
+    def _test_winners(self) -> None:
+        study, lead = self.study, self.lead
+        self.results = {run.label: result for run in self.runs if (result := stored_result(study, run))}
+        if not (lead.finished and lead.winner):
+            return
+        self.result = self.results[lead.label] = final_result(study, lead)
+        if self.gridded and self.gridded.finished:
+            self.results[self.gridded.label] = final_result(study, self.gridded)
+        lead.verify(study)
+        winner = Model(study.engine, lead.winner)
+        for part in map(study.held_out, study.tests) if study.tests else study.sets("phase2"):
+            if len(scored := scored_items(part, [study.engine])):
+                items = worst_first(winner, scored)
+                wrong = items[items["known"] & ~items.get("right", pd.Series(False, items.index))]
+                worst = wrong.head(min(WORST, 1 + len(items) // 4)).drop(columns=["known", "right"], errors="ignore")
+                self.inspections.append(Inspection(part.name, items, worst))
+
+    @cached_property
+    def parameters(self) -> list[trial_tables.Parameter]:
+        return trial_tables.phase_one(self.screening) if self.screening else []
+
+    @cached_property
+    def importance(self) -> tuple[pd.DataFrame, int]:
+        return trial_tables.importance(self.gridded) if self.gridded else (pd.DataFrame(), 0)
+
+    @cached_property
+    def grid_result(self) -> Result | None:
+        return self.results.get(self.gridded.label) if self.gridded else None
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By the stem of their files, which never holds users' text."""
+        ranked = self.screening.trials("phase1") if self.screening and self.parameters else self.lead.trials("phase2")
+        tables = {
+            "searches": self._searches(),
+            "progress": trial_tables.progress(self.runs),
+            "best-settings": trial_tables.best_settings(ranked, self.lead.parameters),
+            "phase-two": trial_tables.best_trials(self.lead),
+            "importance": self.importance[0],
+            "failures": trial_tables.failures(self.runs),
+        }
+        if self.result:
+            settings = pd.DataFrame({entrant.name: entrant.settings for entrant in self.result.entrants})
+            tables["configurations"] = settings.rename_axis("parameter").reset_index()
+            rows = [row.model_dump() for test in self.result.tests for row in test.scores]
+            tables["test-scores"] = pd.DataFrame(rows).dropna(axis=1, how="all")
+        for parameter in self.parameters:
+            tables[f"phase-one-{parameter.name}"] = parameter.settings.drop(columns=["max_score", "avg_score"])
+        for number, inspection in enumerate(self.inspections, 1):
+            tables[f"similarities-{number}"] = inspection.items
+        return {name: table for name, table in tables.items() if len(table)}
+
+    def _searches(self) -> pd.DataFrame:
+        rows = []
+        for run in self.runs:
+            tests = self.results[run.label].tests if run.label in self.results else []
+            state = "finished" if run.finished else "unfinished"
+            seconds = round(max(run.trials()["seconds"].tail(1), default=0), 1)
+            row = {"search": run.label, "state": state, "trials": run.evaluations, "seconds": seconds}
+            scores = {f"test {LETTERS[t.metric]}: {t.name}": t.headline[0].score for t in tests if t.scores}
+            rows.append({**row, f"phase-two {self.letter}": run.score, **scores})
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def figures(self) -> dict[str, str]:
+        plots = {}
+        if (curves := self.tables.get("progress")) is not None:
+            baseline = self.result and (self.result.entrants[1].name, self.result.entrants[1].score)
+            for effort in ("trials", "seconds"):
+                plots[f"progress-{effort}"] = figures.progress_plot(curves, effort, self.letter, baseline)
+        for number, inspection in enumerate(self.inspections, 1):
+            if "rating" in inspection.items:
+                plots[f"similarities-{number}"] = figures.scatter_plot(inspection.items, len(inspection.worst))
+        return plots
+
+    def files(self, digest: str) -> dict[str, str]:
+        """Each file's text, by name. The page comes last, so that it never links to a file that is not there."""
+        files = {f"{name}.svg": svg for name, svg in self.figures.items()}
+        for name, table in self.tables.items():
+            write_csv(table, text := io.StringIO())
+            files[f"{name}.csv"] = text.getvalue()
+            files[f"{name}.tex"] = to_latex(table.drop(columns="signature", errors="ignore").head(_LATEX_ROWS))
+        paragraph, references = methods.methods(self.lead, self.result) if self.result else ("", [])
+        if paragraph:
+            files["methods.txt"] = "\n\n".join([paragraph, *references]) + "\n"
+        page = _environment().get_template("report.html")
+        files["index.html"] = page.render(
+            report=self,
+            digest="" if self.problem else digest,
+            commands=methods.commands(self.study, self.lead),
+            paragraph=paragraph,
+            references=references,
+        )
+        return files
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("dsmopt.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        LETTERS=LETTERS,
+        ONE_AT_A_TIME=ONE_AT_A_TIME,
+        Scale=Scale,
+        format_cell=format_cell,
+        is_number=pd.api.types.is_numeric_dtype,
+        version=__version__,
+        wording=wording,
+    )
+    environment.filters.update(format=format, base64=lambda text: base64.b64encode(text.encode()).decode())
+    return environment

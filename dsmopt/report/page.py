@@ -1,0 +1,44 @@
+"""Writing a study's report, unless it is up to date."""
+
+import os
+from pathlib import Path
+
+from dsmopt import __version__
+from dsmopt.errors import DsmoptError
+from dsmopt.report.files import replacing
+from dsmopt.report.result import result_key
+from dsmopt.search import identity
+from dsmopt.search.database import Storage
+from dsmopt.search.runs import load_runs
+from dsmopt.search.study import StudyLike, open_study
+
+REPORTS = Path("reports")
+_HEAD_BYTES = 1000
+
+
+def write_report(
+    study: StudyLike, storage: Storage = None, output: str | os.PathLike[str] | None = None, *, force: bool = False
+) -> Path:
+    """Write `index.html`, with its tables and figures, for all searches of a study. Returns the page's path.
+
+    The default folder is `reports/<name>`. A page that shows the present trials is left alone, unless `force` is set.
+    """
+    study = open_study(study)
+    runs = load_runs(study, storage)
+    page = (REPORTS / study.name if output is None else Path(output)) / "index.html"
+    try:
+        digest = identity.digest((__version__, study.label, [(run.storage, result_key(study, run)) for run in runs]))
+    except DsmoptError:  # the ratings have gone; the page will say so
+        digest, force = "", True
+    if page.is_file() and not force:
+        with page.open("rb") as old:
+            if digest.encode() in old.read(_HEAD_BYTES):
+                return page
+    from dsmopt.report.contents import Contents  # brings in the plotting library and the engine
+
+    files = Contents(study, runs).files(digest)
+    page.parent.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        with replacing(page.with_name(name)) as partial:
+            partial.write_text(text, encoding="utf-8", newline="")
+    return page
