@@ -50,7 +50,9 @@ def main() -> None:
     parser.add_argument("benchmarks", nargs="+", help="names or files of rated pairs")
     parser.add_argument("--runs", type=int, default=4000)
     arguments = parser.parse_args()
-    print("| Pairs | Word share | Williams (P) | Default: P | S | H | H interval covers | Power: Williams, default (P) |")
+    print(
+        "| Pairs | Word share | Williams (P) | Default: P | S | H | H interval covers | Power: Williams, default (P) |"
+    )
     print("|---" * 8 + "|")
     for benchmark in map(load_benchmark, arguments.benchmarks):
         for word_share, skewed in SCENARIOS:

@@ -24,6 +24,11 @@ COMMANDS = [
     "report",
     "delete",
     "evaluate",
+    "compare",
+    "transfer",
+    "similarity",
+    "neighbours",
+    "export",
 ]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import math
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from dsmopt.report import figures, methods, trial_tables, wording
 from dsmopt.report.mistakes import worst_first
 from dsmopt.report.result import ONE_AT_A_TIME, Result, final_result, stored_result
 from dsmopt.report.tables import format_cell, to_latex, write_csv
+from dsmopt.report.winners import best_run
 from dsmopt.scoring.model import Model
 from dsmopt.scoring.paired import scored_items
 from dsmopt.scoring.score_row import LETTERS
@@ -49,7 +49,7 @@ class Inspection:
 
 
 class Contents:
-    """The answer comes from the finished search with the best phase-two score. No test score has a say in that."""
+    """The answer is the `lead` search's. Phase one and the shares of variance come from the searches that have them."""
 
     def __init__(self, study: Study, runs: Sequence[Run]) -> None:
         self.study, self.runs = study, runs
@@ -58,7 +58,7 @@ class Contents:
             "accuracy" if any("accuracy" in trial_tables.metrics_of(each) for each in trials) else runs[0].objective
         )
         self.letter = LETTERS[self.metric]
-        self.lead = max(runs, key=lambda run: (run.finished, -math.inf if run.score is None else round(run.score, 12)))
+        self.lead = best_run(runs)
         self.screening = next((run for run in runs if run.done("phase1")), None)
         self.gridded = next((run for run in runs if run.search in (HEURISTIC, "grid") and run.score is not None), None)
         self.result: Result | None = None
@@ -152,7 +152,7 @@ class Contents:
         for name, table in self.tables.items():
             write_csv(table, text := io.StringIO())
             files[f"{name}.csv"] = text.getvalue()
-            files[f"{name}.tex"] = to_latex(table.drop(columns="signature", errors="ignore").head(_LATEX_ROWS))
+            files[f"{name}.tex"] = to_latex(table.head(_LATEX_ROWS))
         paragraph, references = methods.methods(self.lead, self.result) if self.result else ("", [])
         if paragraph:
             files["methods.txt"] = "\n\n".join([paragraph, *references]) + "\n"

@@ -60,10 +60,19 @@ def latex_text(text: str) -> str:
 
 
 def to_latex(frame: pd.DataFrame) -> str:
-    """A `tabular` for the booktabs package."""
+    """A `tabular` for the booktabs package. Signatures are left out, as they are wider than a page."""
+    frame = frame.drop(columns="signature", errors="ignore")
     columns = [str(name) for name in frame.columns]
     alignment = "".join("r" if pd.api.types.is_numeric_dtype(dtype) else "l" for dtype in frame.dtypes)
     rows = [columns, *(map(format_cell, columns, row) for row in frame.itertuples(index=False))]
     header, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in rows)
     opening = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule"]
     return "\n".join([*opening, *body, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def save_table(frame: pd.DataFrame, path: Path) -> None:
+    """LaTeX if the name ends in .tex, else CSV."""
+    if path.suffix.lower() == ".tex":
+        path.write_text(to_latex(frame), encoding="utf-8")
+    else:
+        write_csv(frame, path)

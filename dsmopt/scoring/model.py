@@ -51,6 +51,12 @@ class Model:
         """For each pair, whether both words are known."""
         return self.engine.covered(_unrated(pairs))
 
+    def known_and_unknown(self, words: Iterable[str]) -> tuple[list[str], list[str]]:
+        """The words that the source has, and those that it lacks, each once."""
+        knows = MissingWords(self.engine.source, None).knows
+        is_known = {word: knows(word) for word in _words(words)}
+        return [word for word in is_known if is_known[word]], [word for word in is_known if not is_known[word]]
+
     def vectors(self, words: Iterable[str]) -> np.ndarray | sp.csr_array:
         """A row for each word, as the measure sees it; zeros for an unknown word."""
         return self.engine.vectors(self.config, _words(words))
@@ -81,12 +87,7 @@ class Model:
         if not itself:
             _, near = MissingWords(self.engine.source, self.engine.source.language).explain(word)
             raise DsmoptError(f"{word!r} is not in the source.{f' Did you mean {near[0]}?' if near else ''}")
-        if isinstance(among, int):
-            candidates = self.words(among)
-        else:
-            candidates = list(dict.fromkeys(_words(among)))
-            known = self.covered([(word, other) for other in candidates])
-            candidates = [other for other, is_known in zip(candidates, known, strict=True) if is_known]
+        candidates = self.words(among) if isinstance(among, int) else self.known_and_unknown(among)[0]
         similarities = self.engine.neighbours(self.config, word, candidates)
         best_first = (at for at in np.argsort(-similarities, kind="stable") if candidates[at].lower() not in itself)
         return [(candidates[at], float(similarities[at])) for at, _ in zip(best_first, range(count), strict=False)]

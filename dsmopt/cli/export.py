@@ -1,0 +1,41 @@
+"""`dsmopt export`: write a model's vectors and configuration."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dsmopt.cli.models import ConfigOption, SetOption, TargetArgument, chosen_model
+from dsmopt.cli.options import SearchOption, StorageOption
+from dsmopt.cli.output import JsonOption, print_json
+from dsmopt.errors import DsmoptError
+
+
+def command(
+    target: TargetArgument,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="Ends in .txt or .vec (word2vec text), .bin, or .npz (SciPy sparse).")
+    ],
+    top: Annotated[int | None, typer.Option(min=1, help="Only this many of the most frequent words.")] = None,
+    words: Annotated[Path | None, typer.Option(help="Only the words of this file, one a line.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")] = False,
+    config: ConfigOption = None,
+    settings: SetOption = None,
+    storage: StorageOption = None,
+    search: SearchOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the word vectors of a study's winner, or of any configuration, for other tools."""
+    if top and words:
+        raise DsmoptError("Give either --top or --words.")
+    from dsmopt.data.readers.arrays import read_labels
+    from dsmopt.report.exporting import export
+
+    listed = read_labels(words)
+    model = chosen_model(target, config, settings, storage, search)
+    written = export(model, output, model.words(top) if top else listed, overwrite=overwrite)
+    if as_json:
+        print_json(written)
+    else:
+        files = ", ".join(str(output.with_name(name)) for name in written["files"].values())
+        print(f"Wrote {written['words']:,} words in {written['dimension']:,} dimensions: {files}")

@@ -1,0 +1,38 @@
+"""`dsmopt transfer`: score configurations across sources and benchmarks."""
+
+from typing import Annotated
+
+import typer
+
+from dsmopt.cli.models import BenchmarksOption, ConfigsOption, TableOption
+from dsmopt.cli.options import SearchOption, StorageOption
+from dsmopt.cli.output import JsonOption, print_json, print_table, say
+
+
+def command(
+    studies: Annotated[list[str] | None, typer.Argument(help="Each brings its winner, source and test sets.")] = None,
+    configs: ConfigsOption = None,
+    sources: Annotated[
+        list[str] | None, typer.Option("--source", help="More counts or vectors. May be repeated.")
+    ] = None,
+    benchmarks: BenchmarksOption = None,
+    storage: StorageOption = None,
+    search: SearchOption = None,
+    output: TableOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score each study's winner, and any configurations, on each source: across corpora, kinds and languages."""
+    from dsmopt.report.comparing import transfer
+    from dsmopt.report.tables import format_cell, save_table
+    from dsmopt.scoring.score_row import LETTERS
+
+    table = transfer(studies, configs, sources, benchmarks, storage=storage, search=search)
+    for reason in filter(None, table["reason"].unique()):
+        say(f"Not scored: {reason}")
+    if as_json:
+        print_json(table.astype(object).where(table.notna(), None).to_dict("records"))
+    else:
+        shown = table.drop(columns=["signature", "reason"], errors="ignore").rename(columns=LETTERS)
+        print_table(list(shown), [list(map(format_cell, shown, row)) for row in shown.itertuples(index=False)])
+    if output:
+        save_table(table, output)
