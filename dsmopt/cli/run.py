@@ -28,8 +28,7 @@ def command(
         received = signal.Signals(number)
         raise KeyboardInterrupt
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
+    handlers = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         from dsmopt.cli.summary import print_result
         from dsmopt.report.page import write_report
@@ -46,4 +45,7 @@ def command(
     except KeyboardInterrupt:
         say("Stopped. The same command continues from here.")
         os._exit(128 + received)  # a normal exit would wait for the batch that is being scored
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
     print_json({**result.as_json(), "report": str(report)}) if as_json else print(f"\nReport: {report}")

@@ -62,7 +62,7 @@ def quotas(study: Study, space: Choices) -> dict[str, dict[str, Quota]]:
 
 
 def _thesis_choices(study: Study) -> dict[str, Choices]:
-    key = "vectors" if study.kind == "vectors" else study.file.language or study.source.language
+    key = "vectors" if study.kind == "vectors" else study.language
     if key not in presets.THESIS_CHOICES:
         raise DsmoptError('select.preset: the thesis chose for language = "en", "es" and "hu", and for vectors.')
     return presets.THESIS_CHOICES[key]

@@ -39,10 +39,9 @@ class Plan:
 
 @dataclass(frozen=True)
 class Job:
-    """Configurations, in batches that share work. Those with a reason do not apply, and are in no batch."""
+    """Configurations, in batches that share work."""
 
     configs: Sequence[Config]
-    reasons: np.ndarray
     batches: list[Batch]
 
     @property
@@ -201,20 +200,14 @@ class Session:
         return {phase: [Workload.of(self.study.source, part) for part in self.study.sets(phase)] for phase in PHASES}
 
     def _job(self, phase: Phase, configs: Sequence[Config]) -> Job:
-        reasons = np.array([self.study.engine.why_not(config) or "" for config in configs], dtype=object)
-        applying = np.flatnonzero(reasons == "")
         workloads = self._workloads[phase]
-        planned = batches([configs[at] for at in applying], size=workloads[0]) if len(applying) else []
-        return Job(configs, reasons, [Batch(applying[b.indices], b.seconds * len(workloads)) for b in planned])
+        planned = batches(configs, size=workloads[0])
+        return Job(configs, [Batch(batch.indices, batch.seconds * len(workloads)) for batch in planned])
 
     def _results(self, phase: Phase, job: Job) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:
         self.workers.expect(job.seconds)
-        for done, scores in self.workers.scores(phase, job.configs, job.batches):
-            yield done, self._rows(phase, scores, "")
-        left_out = np.flatnonzero(job.reasons != "")
-        for start in range(0, len(left_out), 10 * grids.BLOCK_TRIALS):
-            done = left_out[start : start + 10 * grids.BLOCK_TRIALS]
-            yield done, self._rows(phase, np.full((len(done), 3), np.nan), job.reasons[done])
+        for done, scores, reasons in self.workers.scores(phase, job.configs, job.batches):
+            yield done, self._rows(phase, scores, reasons)
 
     def _rows(self, phase: Phase, scores: np.ndarray, reasons: np.ndarray | str) -> pd.DataFrame:
         questions = all(part.is_questions for part in self.study.sets(phase))

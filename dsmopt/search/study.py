@@ -1,5 +1,6 @@
 """A study's data and settings, each loaded when it is first needed."""
 
+import gc
 from collections.abc import Mapping
 from functools import cached_property
 from os import PathLike
@@ -63,9 +64,20 @@ class Study:
         table = self.file.source or SourceFile(file=None)
         return load(self.source_path or table.file, language=self.file.language, kind=table.kind, **self.source_labels)
 
-    @property
+    @cached_property
     def kind(self) -> str:
         return self.source.kind
+
+    @cached_property
+    def language(self) -> str | None:
+        return self.file.language or self.source.language
+
+    def unload(self) -> None:
+        """Free the memory of counts while workers hold them. They load again when they are next needed."""
+        if self.source_path and self.kind == "counts":
+            self.__dict__.pop("source", None)
+            self.__dict__.pop("engine", None)
+            gc.collect()
 
     @cached_property
     def stop_words(self) -> list[str] | None:

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Sequence
 
-import numpy as np
 from distributed import WorkerPlugin, get_worker
 from threadpoolctl import threadpool_limits
 
@@ -13,7 +12,7 @@ from dsmopt.model.config import Config
 from dsmopt.model.reduction import VECTOR_BASIS_WORDS
 from dsmopt.scoring.engine import Engine
 from dsmopt.search.study import PHASES, Phase, Study
-from dsmopt.search.workers import score_batch
+from dsmopt.search.workers import Scored, score_batch
 
 
 class WorkerData(WorkerPlugin):
@@ -40,7 +39,7 @@ class WorkerData(WorkerPlugin):
         return self.engines[thread]
 
 
-def score_on_worker(key: str, phase: Phase, configs: Sequence[Config]) -> np.ndarray:
+def score_on_worker(key: str, phase: Phase, configs: Sequence[Config]) -> Scored:
     data = get_worker().plugins[key]
     assert isinstance(data, WorkerData)
     return score_batch(data.engine(), data.sets[phase], configs)

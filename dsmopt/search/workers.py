@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,14 +30,24 @@ _GATHER_SECONDS = 2.0  # fewer, larger transactions are cheaper; this is also th
 _RESUME = "All finished trials are saved, and the same command continues."
 
 
-def score_batch(engine: Engine, sets: Sequence[Benchmark], configs: Sequence[Config]) -> np.ndarray:
-    """Pearson, Spearman and H for each configuration, as the mean over the sets."""
+Scored = tuple[np.ndarray, np.ndarray]
+
+
+def score_batch(engine: Engine, sets: Sequence[Benchmark], configs: Sequence[Config]) -> Scored:
+    """For each configuration: Pearson, Spearman and H as the mean over the sets; and why it does not apply, or ""."""
+    reasons = np.array([engine.why_not(config) or "" for config in configs], dtype=object)
+    scores = np.full((len(configs), 3), np.nan)
+    scores[reasons == ""] = _scores(engine, sets, list(compress(configs, reasons == "")))
+    return scores, reasons
+
+
+def _scores(engine: Engine, sets: Sequence[Benchmark], configs: Sequence[Config]) -> np.ndarray:
     try:
         return np.mean([engine.scores(benchmark, configs) for benchmark in sets], axis=0)
     except Exception as error:
         if len(configs) > 1:  # halve the batch, to name the one that raises
             halves = configs[: len(configs) // 2], configs[len(configs) // 2 :]
-            return np.concatenate([score_batch(engine, sets, half) for half in halves])
+            return np.concatenate([_scores(engine, sets, half) for half in halves])
         settings = ", ".join(f"{name}={setting}" for name, setting in configs[0].settings(engine.source.kind).items())
         raise DsmoptError(f"Scoring {settings} raised {type(error).__name__}: {error}. {_RESUME}") from error
 
@@ -79,6 +90,9 @@ class Workers:
             ) from error
         if self._scheduler:
             self._stack.callback(self._release, client)
+        else:  # no worker joins a cluster of our own, so its scheduler, which is in this process, needs no copy
+            client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.worker_plugins.clear())
+        self._study.unload()
         self._executor = client.get_executor(pure=False)
         if not (threads := self._threads()):
             self._say(f"Waiting for workers to join {self._scheduler}.")
@@ -101,8 +115,8 @@ class Workers:
 
     def scores(
         self, phase: Phase, configs: Sequence[Config], batches: Sequence[Batch]
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Every few seconds, the positions in `configs` that are newly done, and their scores."""
+    ) -> Iterator[tuple[np.ndarray, ...]]:
+        """Every few seconds, the positions in `configs` that are newly done, their scores and their reasons."""
         if self._client:
             from dsmopt.search.worker_data import score_on_worker
 
@@ -110,8 +124,8 @@ class Workers:
         else:
             task = partial(score_batch, self._study.engine, self._study.sets(phase))
         waiting = deque(batches)
-        running: dict[Future[np.ndarray], Batch] = {}
-        done: list[tuple[Any, np.ndarray]] = []
+        running: dict[Future[Scored], Batch] = {}
+        done: list[tuple[Any, ...]] = []
         due = time.monotonic() + _GATHER_SECONDS
         while waiting or running:
             failure = None
@@ -121,11 +135,11 @@ class Workers:
                     batch = waiting.popleft()
                     running[self._executor.submit(task, [configs[index] for index in batch.indices])] = batch
                 for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-                    done.append((running.pop(future).indices, future.result()))
+                    done.append((running.pop(future).indices, *future.result()))
             except Exception as error:
                 failure = error
             if done and (failure or time.monotonic() >= due or not (waiting or running)):
-                yield np.concatenate([indices for indices, _ in done]), np.concatenate([scores for _, scores in done])
+                yield tuple(map(np.concatenate, zip(*done, strict=True)))
                 done, due = [], time.monotonic() + _GATHER_SECONDS
             if failure:
                 raise self._explained(failure)

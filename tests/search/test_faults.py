@@ -165,7 +165,7 @@ def test_a_database_that_drops_its_connections(tiny, postgresql, uninterrupted, 
 def test_too_little_disk_space_is_noticed_first(tiny, monkeypatch):
     usage = shutil.disk_usage(".")._replace(free=1_000_000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
-    with pytest.raises(DsmoptError, match="needs about .* of disk space, and 1.0 MB is free"):
+    with pytest.raises(DsmoptError, match=r"needs about .* of disk space, and 1.0 MB is free"):
         run_alone(tiny)
 
 
@@ -178,7 +178,7 @@ def test_a_disk_that_fills_up(tiny, uninterrupted, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(database, "_tune_sqlite", with_little_room)
-        with pytest.raises(DsmoptError, match="disk is full. Free some disk space"):
+        with pytest.raises(DsmoptError, match=r"disk is full. Free some disk space"):
             run_alone(tiny)
     assert_same(run_alone(tiny), uninterrupted)
 
@@ -189,14 +189,14 @@ def test_a_folder_that_cannot_be_written(tiny):
         folder.touch()
     else:
         folder.mkdir(mode=0o555)
-    with pytest.raises(DsmoptError, match="Cannot write to the store.*--storage"):
+    with pytest.raises(DsmoptError, match=r"Cannot write to the store.*--storage"):
         run_alone(tiny, folder / "store.db")
 
 
 def test_a_file_that_is_no_database_is_left_alone(tiny):
     before = Path("counts.tsv").read_bytes()
     for attempt in (run_alone, load_runs):
-        with pytest.raises(DsmoptError, match="not a database. Name another file"):
+        with pytest.raises(DsmoptError, match=r"not a database. Name another file"):
             attempt(tiny, "sqlite:///counts.tsv")
     assert Path("counts.tsv").read_bytes() == before
 
@@ -205,7 +205,7 @@ def test_an_unknown_schema_revision(tiny):
     Store("later.db").create()
     with closing(sqlite3.connect("later.db")) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = 'v9.0.0.a'")
-    with pytest.raises(DsmoptError, match="schema revision v9.0.0.a"):
+    with pytest.raises(DsmoptError, match=r"schema revision v9.0.0.a"):
         run_alone(tiny, "later.db")
 
 
@@ -225,7 +225,7 @@ def test_a_damaged_counts_file(tiny):
     tiny.write_text(tiny.read_text().replace("counts.tsv", "counts.npz"))
     winner = run_alone(tiny).winner
     Path("counts.npz").write_bytes(whole[: len(whole) // 2])
-    with pytest.raises(DsmoptError, match="counts.npz"):
+    with pytest.raises(DsmoptError, match=r"counts.npz"):
         run_alone(tiny)
     Path("counts.npz").write_bytes(whole)
     assert run_alone(tiny).winner == winner
@@ -241,7 +241,7 @@ def test_a_configuration_that_raises_is_named(tiny, uninterrupted, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(Engine, "scores", faulty)
-        with pytest.raises(DsmoptError, match="Weight=Freq.* raised ZeroDivisionError: a fault"):
+        with pytest.raises(DsmoptError, match=r"Weight=Freq.* raised ZeroDivisionError: a fault"):
             run_alone(tiny)
     assert_same(run_alone(tiny), uninterrupted)
 

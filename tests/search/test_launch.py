@@ -111,7 +111,7 @@ def test_a_change_is_named_and_the_old_trials_stay(tiny, monkeypatch, file, old,
     run = stopped_after_one_write(tiny, monkeypatch)
     before = trials_of(run)
     edit(Path(file), old, new)
-    with pytest.raises(DsmoptError, match=f"{message}.*new name.*dsmopt delete"):
+    with pytest.raises(DsmoptError, match=rf"{message}.*new name.*dsmopt delete"):
         run_alone(tiny)
     assert trials_of(run) == before
 
@@ -120,7 +120,7 @@ def test_a_finished_run_and_other_searches_refuse_changed_data_too(tiny):
     run_alone(tiny)
     edit(Path("counts.tsv"), "\t617", "\t618")
     for search in ("heuristic", "grid"):
-        with pytest.raises(DsmoptError, match="heuristic run.*the source"):
+        with pytest.raises(DsmoptError, match=r"heuristic run.*the source"):
             run_alone(tiny, search=search)
 
 
@@ -209,7 +209,7 @@ def test_constant_similarities_score_zero(tiny):
 def test_a_study_in_which_nothing_applies_says_so_and_can_be_read(tiny):
     space = {name: listed[0] for name, listed in open_study(tiny).space.items()} | {"VecSim": "Lin", "DimRed": "SVD 5"}
     study = {"source": "counts.tsv", "benchmarks": {"phase2": "pairs.tsv"}, "space": space}
-    with pytest.raises(DsmoptError, match="no winner.*after SVD"):
+    with pytest.raises(DsmoptError, match=r"no winner.*after SVD"):
         run_alone(study, search="grid")
     [run] = load_runs(study)
     assert (run.winner, run.score, run.progress()) == (None, None, {"phase2": (1, 1)})
@@ -232,5 +232,5 @@ def test_a_later_format_is_refused(tiny, monkeypatch):
     run = stopped_after_one_write(tiny, monkeypatch)
     run.record.format = FORMAT + 1
     run.save()
-    with pytest.raises(DsmoptError, match=f"format {FORMAT + 1}.*Upgrade"):
+    with pytest.raises(DsmoptError, match=rf"format {FORMAT + 1}.*Upgrade"):
         run_alone(tiny)

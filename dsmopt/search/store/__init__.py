@@ -75,7 +75,7 @@ class Store:
 
     def records(self, name: str | None = None) -> list[str]:
         with self.database.reading() as connection:
-            rows = execute(connection, "SELECT name, record FROM dsmopt_runs ORDER BY name, label").all()
+            rows = fetch(connection, "SELECT name, record FROM dsmopt_runs ORDER BY name, label")
         return [record for owner, record in rows if name in (None, owner)]
 
     def save_record(self, name: str, label: str, record: str, *, replacing: str | None = None) -> None:
