@@ -15,6 +15,7 @@ _HOME_OF = {
     "DsmoptWarning": "errors",
     "Vectors": "data.vectors",
     "evaluate": "scoring.evaluation",
+    "explain": "model.explanation",
     "register_measure": "model.similarity",
     "register_scheme": "model.weighting",
     "similarity": "scoring.direct",

@@ -24,6 +24,8 @@ COMMANDS = [
     "report",
     "delete",
     "evaluate",
+    "list",
+    "explain",
     "compare",
     "transfer",
     "similarity",

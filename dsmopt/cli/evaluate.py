@@ -1,19 +1,53 @@
 """`dsmopt evaluate`: score one configuration."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from dsmopt.cli.models import SetOption
 from dsmopt.cli.output import JsonOption, print_json, print_table
 
 
 def command(
     source: Annotated[str, typer.Argument(help="A file of counts or word vectors.")],
     benchmark: Annotated[str, typer.Argument(help="A built-in benchmark, or a file of rated pairs or questions.")],
+    config: Annotated[str | None, typer.Option(help="A named configuration. [default: Cos-PPmi or Cos]")] = None,
+    settings: SetOption = None,
+    unknown: Annotated[str, typer.Option(help="An item with an unknown word scores `zero`, or we `drop` it.")] = "zero",
+    columns: Annotated[
+        str | None, typer.Option(help="The benchmark's columns, as in word1,word2,score or 1,2,4.")
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(help="The benchmark's sheet, in an Excel file.")] = None,
+    language: Annotated[str | None, typer.Option(help="The source's language, where its file does not say.")] = None,
+    stop_words: Annotated[Path | None, typer.Option(metavar="FILE", help="A stop list, a word on each line.")] = None,
+    svd_words: Annotated[
+        str | None, typer.Option(metavar="N|FILE", help="Fit SVD on this many frequent words, or on a list of words.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score one configuration on one benchmark."""
-    from dsmopt.scoring.evaluation import evaluate
+    from dsmopt.data.loading import load
+    from dsmopt.data.ratings import load_benchmark
+    from dsmopt.data.readers.arrays import read_labels
+    from dsmopt.scoring.evaluation import engine_for, score_table
+    from dsmopt.scoring.signature import read_config
 
-    row = evaluate(source, benchmark, [{}]).to_dict("records")[0]
-    print_json(row) if as_json else print_table(["", ""], row.items())
+    items, data = load_benchmark(benchmark, columns=columns, sheet=sheet), load(source, language=language)
+    chosen = read_config(",".join(settings or []), data.kind, base=read_config(config or "", data.kind))
+    basis = int(svd_words) if svd_words and svd_words.isdecimal() else read_labels(svd_words)
+    engine = engine_for(data, stop_words=read_labels(stop_words), svd_words=basis, unknown=unknown)
+    row = {name: values[0] for name, values in score_table(engine, items, [chosen]).items()}
+    if as_json:
+        print_json(row)
+        return
+    used = chosen.effective().settings(data.kind)
+    if used.get("Weight", chosen.Weight) != chosen.Weight:
+        used["Weight"] += f" ({chosen.VecSim} brings its own weights)"
+    scores = [(name, value) for name, value in row.items() if isinstance(value, float)]
+    rule = "score 0" if unknown == "zero" else "are dropped"
+    noun = "questions" if items.is_questions else "pairs"
+    coverage = f"{row['covered']} of {row['items']} {noun}; those with an unknown word {rule}"
+    print_table(
+        ["benchmark", items.name], [*used.items(), *scores, ("covered", coverage), ("signature", row["signature"])]
+    )

@@ -6,7 +6,6 @@ Features with equal statistics form a class. A row holds its own cells, and one 
 from functools import cached_property
 
 import numpy as np
-import scipy.sparse as sp
 
 from dsmopt.model.alignment import ABSENT, Alignment, merge
 from dsmopt.model.jit import kernel
@@ -75,12 +74,12 @@ def expand_largest(rows: Rows, thresholds: np.ndarray, ties: np.ndarray, room: i
     return Rows(Layout(layout.frame, starts, columns), values)
 
 
-def as_sparse(rows: Rows) -> sp.csr_array:
-    """Any rows as a matrix. Smoothed ones are written out in full, so take few at a time."""
-    if isinstance(rows.layout, FilledLayout):
-        count = len(rows.layout)
-        rows = expand_largest(rows, np.full(count, -np.inf), np.zeros(count), int(rows.totals.size.sum()))
-    return rows.without_zeros().to_sparse()
+def written_out(rows: Rows) -> Rows:
+    """The same vectors with a cell for each non-zero feature, in column order. Take few smoothed rows at a time."""
+    if not isinstance(rows.layout, FilledLayout):
+        return rows
+    count = len(rows.layout)
+    return expand_largest(rows, np.full(count, -np.inf), np.zeros(count), int(rows.totals.size.sum()))
 
 
 @kernel

@@ -12,6 +12,7 @@ from dsmopt.model.rows import Rows
 def ranks(rows: Rows, *, with_zeros: bool = False, break_ties: bool = False) -> np.ndarray:
     """Each cell's place in its row, largest first. Equal values share their mean place, or go in column order."""
     layout, values = rows.layout, rows.values
+    assert layout.multiplicity is None or not break_ties
     order = np.empty(len(values), np.int64)
     for begin, end in pairwise(layout.starts.tolist()):  # NumPy's vectorised sort is several times Numba's
         order[begin:end] = values[begin:end].argsort()

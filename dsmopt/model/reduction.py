@@ -1,15 +1,19 @@
 """The DimRed parameter: keeping a word's largest weights, SVD's coordinates, or removing what all vectors share."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from dsmopt.model.ordering import keep_largest
 from dsmopt.model.rows import Rows
 from dsmopt.model.settings import parse
 
-SVD_BASIS_WORDS = 3000  # by default, SVD is fitted on this many of the most frequent words
+SVD_BASIS_WORDS = 4000  # by default, SVD is fitted on this many of the most frequent words
 MAX_SVD_BASIS_WORDS = 20_000  # their Gram matrix takes 3.2 GB
 VECTOR_BASIS_WORDS = 10_000  # by default, Centre and RemoveTop are fitted on this many of a file's first words
 _USUAL_RANK = 512
+
+BasisWords = Collection[str] | int | None  # the words, or how many of the most frequent, or the default
 
 
 def needs_basis(setting: str) -> bool:

@@ -14,7 +14,8 @@ from dsmopt.model.filled import FeatureClasses, FilledLayout
 from dsmopt.model.jit import kernel, polynomial_kernel
 from dsmopt.model.rows import Rows
 
-_DENSE_SHARE = 0.07  # a column fuller than this goes through BLAS
+_DENSE_SHARE = 0.12  # a column fuller than this goes through BLAS
+_NOISE = 1e-11  # rows have length 1, so a smaller coordinate is a rounded 0, which a later norm would blow up
 _PANEL = 2048  # columns made dense at a time
 _LANES = 64  # singular vectors folded at a time, so that they stay in the cache
 
@@ -84,7 +85,7 @@ def fold_in(basis: Stack, factors: Factors, words: Stack, *, find_signs: bool = 
         if find_signs:
             factors.left[:, lanes] *= np.sign(peaks)
             coordinates *= np.sign(peaks)
-        out[:, lanes] = coordinates
+        out[:, lanes] = np.where(abs(coordinates) > _NOISE, coordinates, 0)
     return out
 
 

@@ -18,7 +18,7 @@ from dsmopt.data.sources import Counts
 from dsmopt.data.vocabulary import UNKNOWN, Vocabulary
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
-from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS, SVD_BASIS_WORDS, fitted_rank
+from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS, SVD_BASIS_WORDS, BasisWords, fitted_rank
 from dsmopt.model.svd import Factors, Stack, factorise, fold_in
 from dsmopt.model.weighting import SCHEMES
 from dsmopt.scoring.prepared import Preparation, Prepared
@@ -26,7 +26,7 @@ from dsmopt.scoring.sharing import early_function
 
 _MEMORY_BYTES = 150 << 20
 _DISK_BYTES = 500 << 20
-_WORTH_STORING = 1000  # basis words; a smaller SVD is quicker to fit again
+_WORTH_STORING = 2000  # basis words; a smaller SVD is quicker to fit again
 _FOLDED_AT_ONCE = 50_000_000  # cells
 
 
@@ -43,7 +43,7 @@ def known_rows(vocabulary: Vocabulary, words: Collection[str]) -> np.ndarray:
 class Bases:
     """The SVDs of one source."""
 
-    def __init__(self, source: Counts, svd_words: Collection[str] | None) -> None:
+    def __init__(self, source: Counts, svd_words: BasisWords) -> None:
         self._source, self._svd_words = source, svd_words
         self._kept: LRUCache[Hashable, tuple[np.ndarray, np.ndarray]] = LRUCache(
             _MEMORY_BYTES, getsizeof=lambda arrays: arrays[0].nbytes + 1
@@ -88,9 +88,11 @@ class Bases:
 
     def _basis_words(self, prepared: Prepared) -> np.ndarray:
         table = prepared.table
-        if self._svd_words is None:
-            return np.sort(np.argsort(-table.word_frequency.astype(np.float64), kind="stable")[:SVD_BASIS_WORDS])
-        rows = known_rows(table.space.vocabulary, self._svd_words)
+        if isinstance(self._svd_words, int | None):
+            by_frequency = np.argsort(-table.word_frequency.astype(np.float64), kind="stable")
+            rows = np.sort(by_frequency[: self._svd_words or SVD_BASIS_WORDS])
+        else:
+            rows = known_rows(table.space.vocabulary, self._svd_words)
         if len(rows) > MAX_SVD_BASIS_WORDS:
             raise DsmoptError(f"svd_words has {len(rows):,} known words; the limit is {MAX_SVD_BASIS_WORDS:,}.")
         if not len(rows) and len(self._source.spaces) == 1:

@@ -12,9 +12,9 @@ from dsmopt.data.vocabulary import UNKNOWN
 from dsmopt.errors import NotApplicableError
 from dsmopt.model.config import Config
 from dsmopt.model.counts import KeptCounts
-from dsmopt.model.filled import as_sparse
+from dsmopt.model.filled import written_out
 from dsmopt.model.filters import CountFilters
-from dsmopt.model.reduction import needs_basis, select_coordinates
+from dsmopt.model.reduction import BasisWords, needs_basis, select_coordinates
 from dsmopt.model.rows import Rows
 from dsmopt.model.settings import parse
 from dsmopt.model.smoothing import Smoother
@@ -45,7 +45,7 @@ class _Window:
 class CountModels:
     """Every model of one source of counts."""
 
-    def __init__(self, source: Counts, stop_words: Collection[str] | None, svd_words: Collection[str] | None) -> None:
+    def __init__(self, source: Counts, stop_words: Collection[str] | None, svd_words: BasisWords) -> None:
         self._source, self._stop_words = source, stop_words
         self._bases = Bases(source, svd_words)
         self._windows: LRUCache[str, _Window] = LRUCache(2)
@@ -95,7 +95,8 @@ class CountModels:
                 f"Smoothing gives each word every feature: {cells:,} values here, and the limit is "
                 f"{_MAX_SMOOTHED_CELLS:,}. Ask for fewer words."
             )
-        pieces = [as_sparse(rows) for rows in prepared.rows(words, config)] or [sp.csr_array((0, prepared.table.width))]
+        pieces = [written_out(rows).without_zeros().to_sparse() for rows in prepared.rows(words, config)]
+        pieces = pieces or [sp.csr_array((0, prepared.table.width))]
         return sp.vstack(pieces, format="csr")[:, np.flatnonzero(prepared.counts.kept)]
 
     def _score_sparse(

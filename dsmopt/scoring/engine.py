@@ -11,7 +11,7 @@ from dsmopt.data.sources import Source
 from dsmopt.data.vectors import Vectors
 from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.config import Config, why_not
-from dsmopt.model.reduction import needs_basis
+from dsmopt.model.reduction import BasisWords, needs_basis
 from dsmopt.model.settings import parse
 from dsmopt.scoring import metrics
 from dsmopt.scoring.comparisons import Comparisons
@@ -35,11 +35,13 @@ class Engine:
         source: Source,
         *,
         stop_words: Collection[str] | None = None,
-        svd_words: Collection[str] | None = None,
+        svd_words: BasisWords = None,
         unknown: str = "zero",
     ) -> None:
         if unknown not in UNKNOWN_RULES:
             raise DsmoptError(f"unknown must be one of {', '.join(UNKNOWN_RULES)}, not {unknown!r}.")
+        if isinstance(svd_words, int) and svd_words < 1:
+            raise DsmoptError(f"svd_words is a collection of words or a number from 1, not {svd_words}.")
         self.source, self.stop_words, self.svd_words, self.unknown = source, stop_words, svd_words, unknown
         self._models = (
             VectorModels(source, svd_words)

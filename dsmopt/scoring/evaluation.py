@@ -11,6 +11,7 @@ from dsmopt.data.ratings import load_benchmark
 from dsmopt.data.sources import Source
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, baseline_name, resolve
+from dsmopt.model.reduction import BasisWords
 from dsmopt.scoring.engine import Engine
 from dsmopt.scoring.signature import signature
 
@@ -35,11 +36,12 @@ def engine_for(
     source: Source,
     *,
     stop_words: Iterable[str] | None = None,
-    svd_words: Iterable[str] | None = None,
+    svd_words: Iterable[str] | int | None = None,
     unknown: str = "zero",
 ) -> Engine:
     """An engine that may be warm from an earlier call. It does not keep `source` alive; the caller must."""
-    stop, basis = _word_set("stop_words", stop_words), _word_set("svd_words", svd_words)
+    stop = _word_set("stop_words", stop_words)
+    basis = svd_words if isinstance(svd_words, int) else _word_set("svd_words", svd_words)
     engine = _engines.of.get(source)
     if engine is None or (engine.stop_words, engine.svd_words, engine.unknown) != (stop, basis, unknown):
         engine = _engines.of[source] = Engine(weakref.proxy(source), stop_words=stop, svd_words=basis, unknown=unknown)
@@ -85,7 +87,7 @@ def evaluate(
     benchmark: Any,
     configs: Any = None,
     stop_words: Collection[str] | None = None,
-    svd_words: Collection[str] | None = None,
+    svd_words: BasisWords = None,
     *,
     unknown: str = "zero",
 ) -> "pd.DataFrame":
@@ -93,7 +95,8 @@ def evaluate(
 
     `source` and `benchmark` are loaded objects, paths or names. `configs` holds names and mappings of parameter to
     setting, or is a data frame. The result has a row for each, in order: the settings that were used, the scores,
-    how many items there are and how many have only known words, and a signature.
+    how many items there are and how many have only known words, and a signature. `svd_words` are the words
+    that SVD is fitted on, or how many of the most frequent.
 
     >>> from dsmopt import Benchmark, Vectors
     >>> vectors = Vectors([[1, 0], [4, 3], [3, 4], [0, 1]], ["cat", "dog", "cow", "sun"])

@@ -12,7 +12,7 @@ from dsmopt.data.sources import Source
 from dsmopt.data.vectors import Vectors
 from dsmopt.data.vocabulary import UNKNOWN
 from dsmopt.model.config import Config
-from dsmopt.model.reduction import SVD_BASIS_WORDS
+from dsmopt.model.reduction import SVD_BASIS_WORDS, BasisWords
 from dsmopt.model.similarity import MEASURES
 from dsmopt.model.similarity.plan import is_fused
 from dsmopt.model.weighting import SCHEMES
@@ -25,8 +25,9 @@ _PER_CELL_WEIGHED = 3e-9
 _PER_CELL_FINISHED = 1.0e-9  # one distinct set of vectors, with the fused sums
 _PER_CELL_FIRST_MEASURE = 3e-9  # a measure that needs sums of its own; later ones share more and more
 _PER_COMPARISON = 25e-9
-_PER_SVD = 4.0
-_SMOOTHED_SVD = 5  # times as long
+_PER_BASIS_WORD_CUBED = 6e-11  # the eigenvectors
+_PER_GRAM_CELL = 3.5e-11  # for each basis word and cell of the table
+_SMOOTHED_GRAM = 10  # times as long
 
 
 class Workload(NamedTuple):
@@ -37,9 +38,10 @@ class Workload(NamedTuple):
     cells: int  # in those words' rows
     table_cells: int = 0
     table_words: int = 0
+    basis_words: int = 0
 
     @classmethod
-    def of(cls, source: Source, benchmark: Benchmark) -> "Workload":
+    def of(cls, source: Source, benchmark: Benchmark, svd_words: BasisWords = None) -> "Workload":
         comparisons, words = sum(len(item) - 1 for item in benchmark.items), len(benchmark.words)
         if isinstance(source, Vectors):
             return cls(comparisons, words, words * source.dimension)
@@ -48,7 +50,9 @@ class Workload(NamedTuple):
             rows = np.fromiter(map(space.vocabulary.row, benchmark.words), np.int64, words)
             cells = np.maximum(cells, np.diff(space.matrix.indptr)[rows] * (rows != UNKNOWN))
         table_words = max(space.matrix.shape[0] for space in source.spaces)
-        return cls(comparisons, words, int(cells.sum()), sum(space.cells for space in source.spaces), table_words)
+        basis = (svd_words or SVD_BASIS_WORDS) if isinstance(svd_words, int | None) else len(svd_words)
+        table_cells = sum(space.cells for space in source.spaces)
+        return cls(comparisons, words, int(cells.sum()), table_cells, table_words, min(basis, table_words))
 
 
 class Batch(NamedTuple):
@@ -107,8 +111,9 @@ def _step_seconds(path: _Path, previous: _Path | None, size: Workload) -> float:
     if previous is None or path[:2] != previous[:2]:
         seconds += cells * _PER_CELL_WEIGHED
     if path.reduced and (previous is None or path[:4] != previous[:4]):
-        share = min(1.0, size.table_words / SVD_BASIS_WORDS) ** 3 * min(1.0, 0.4 + size.table_cells / 3e7)
-        seconds += _PER_SVD * share * (_SMOOTHED_SVD if path.preparation[-1].startswith("Freq") else 1)
+        gram = _PER_GRAM_CELL * size.basis_words * size.table_cells
+        gram *= _SMOOTHED_GRAM if path.preparation[-1].startswith("Freq") else 1
+        seconds += gram + _PER_BASIS_WORD_CUBED * size.basis_words**3
     return seconds
 
 

@@ -1,6 +1,6 @@
 """Similarities and vectors from ready-made word vectors."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Hashable
 
 import numpy as np
 from cachetools import LRUCache
@@ -11,7 +11,7 @@ from dsmopt.data.vocabulary import UNKNOWN
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
 from dsmopt.model.layout import Layout
-from dsmopt.model.reduction import VECTOR_BASIS_WORDS, common_directions, needs_basis, remove_common
+from dsmopt.model.reduction import VECTOR_BASIS_WORDS, BasisWords, common_directions, needs_basis, remove_common
 from dsmopt.model.rows import Rows
 from dsmopt.scoring.bases import known_rows
 from dsmopt.scoring.comparisons import Comparisons, Tile, tiles
@@ -21,7 +21,7 @@ from dsmopt.scoring.sharing import AFTER_REDUCTION, BEFORE_REDUCTION, Job, Stage
 class VectorModels:
     """Every model of one source of vectors."""
 
-    def __init__(self, source: Vectors, basis_words: Collection[str] | None) -> None:
+    def __init__(self, source: Vectors, basis_words: BasisWords) -> None:
         self._source, self._basis_words = source, basis_words
         self._stages = [*BEFORE_REDUCTION, Stage(_fitting_settings, self._remove_common), *AFTER_REDUCTION]
         self._common: LRUCache[Hashable, tuple[np.ndarray, np.ndarray]] = LRUCache(64)
@@ -71,8 +71,8 @@ class VectorModels:
         return rows.with_values(matrix.ravel())
 
     def _basis_rows(self) -> np.ndarray:
-        if self._basis_words is None:
-            return np.arange(min(VECTOR_BASIS_WORDS, len(self._source.vocabulary.words)))
+        if isinstance(self._basis_words, int | None):
+            return np.arange(min(self._basis_words or VECTOR_BASIS_WORDS, len(self._source.vocabulary.words)))
         if not len(rows := known_rows(self._source.vocabulary, self._basis_words)):
             raise DsmoptError("None of svd_words has a vector, so Centre and RemoveTop have nothing to be fitted on.")
         return rows

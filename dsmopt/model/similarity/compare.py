@@ -9,6 +9,7 @@ import numpy as np
 
 from dsmopt.model.alignment import Alignment, gather
 from dsmopt.model.expression import ONE, Node, apply
+from dsmopt.model.filled import written_out
 from dsmopt.model.functions import as_floats, store_finite
 from dsmopt.model.jit import kernel
 from dsmopt.model.ordering import keep_largest, ranks
@@ -45,7 +46,7 @@ def compare(rows: Rows, measures: Sequence[Measure], facts: CorpusFacts | None) 
         sums = uncut
         if kept is not None:
             (sizes,) = uncut.of_words([kept])
-            sums = _Sums(keep_largest(rows, as_floats(sizes, len(rows.layout))), facts, uncut)
+            sums = _Sums(written_out(keep_largest(rows, as_floats(sizes, len(rows.layout)))), facts, uncut)
         for position, scores in sums.scores(tuple(measures[index].score for index in indices)):
             store_finite(as_floats(scores, out.shape[1]), out[indices[position]])
     if (is_zero := rows.totals.size == 0).any():

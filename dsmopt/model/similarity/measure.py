@@ -58,7 +58,9 @@ class Measure:
 
     @cached_property
     def kept(self) -> Node | None:
-        return self.language.parse(self.keep) if self.keep else None
+        # Positions follow feature order, which smoothed rows have only once a cut has written them out.
+        has_positions = any(node.op == "position" for node in descendants([self.score]))
+        return self.language.parse(self.keep or "n") if self.keep or has_positions else None
 
     @cached_property
     def identity(self) -> tuple[Node, Node | None, str]:

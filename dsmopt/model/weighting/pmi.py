@@ -49,7 +49,11 @@ def switched_schemes() -> Iterator[Scheme]:
         formula, zero_if = (f"{_core(base)} - lb(5)", "") if shifted else BASES[base]  # S shifts a core of 0 too
         formula = formula.replace("f(", "lb(")
         if normalised or wdf:
-            formula = f"({formula})" + ("/h" if normalised else "") + ("*wdf" if wdf else "")
+            formula = (
+                (f"({formula})" if " - " in formula else formula)
+                + ("/h" if normalised else "")
+                + ("*wdf" if wdf else "")
+            )
         name = f"{normalised}{shifted}Pmi{al}{wdf}{unis}"
         yield Scheme("Unis" if name == "PmiUnis" else name, formula, zero_if, family=base)
 

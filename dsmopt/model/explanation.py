@@ -1,0 +1,133 @@
+"""What a setting means, in words and formulas."""
+
+import re
+from typing import Any
+
+from dsmopt.errors import DsmoptError, did_you_mean
+from dsmopt.model.catalogue import spelling_key
+from dsmopt.model.config import NAMED
+from dsmopt.model.formula import Language
+from dsmopt.model.parameters import ALL_PARAMETERS, CATALOGUES, canonical, family, settings, why_not_on
+from dsmopt.model.settings import parse
+from dsmopt.model.similarity import MEASURES
+from dsmopt.model.similarity.language import FORMS_EXPLAINED
+from dsmopt.model.weighting import SCHEMES
+
+PURPOSES = {
+    "VecSim": "How two vectors become a similarity.",
+    "Weight": "How a count becomes a weight.",
+    "FeatTransf": "A function of each count, or of each weight before or after normalisation.",
+    "DimRed": "How features are dropped or merged.",
+    "Smooth": "Kneser–Ney smoothing of the counts or the weights.",
+    "VecNorm": "How each vector is scaled.",
+    "StopW": "Whether features on the stop list are removed.",
+    "MinWFFreq": "A cell is kept only if its word and feature occur together more often than this.",
+    "MinWFWeight": "What becomes of a small weight.",
+    "MinFFreq": "A feature is kept only if its token occurs more often than this.",
+    "Window": "The window's size and distance weights; in the wider space only.",
+}
+_WORDS = {
+    "Lb": "sgn(x)*lb(1 + |x|)",
+    "Sqrt": "sgn(x)*sqrt(|x|)",
+    "Sq": "x*|x|",
+    "Cu": "x^3",
+    "Sigm": "1/(1 + exp(-x)) - 1/2",
+    "UnLb": "the inverse of Lb, at most 2^100",
+    "UnSigm": "the inverse of Sigm at x/n; 2^100 from n/2 on",
+    "P1D2": "(x + 1)/2",
+    "Rank": "the place in the row, largest first",
+    "lb": "the logarithm to base 2",
+    "lg": "the logarithm to base 10",
+    "where": "the second argument if the first holds, else the third",
+    "divide": "division in which x/0 is infinite",
+    "harmonic": "1 + 1/2 + … + 1/x",
+    "rbo_tail": "the sum of 0.995^(j - 1)/j from j = x on",
+    "lnfact": "ln(x!)",
+    "lnchoose": "the logarithm of the binomial coefficient",
+    "TopNFeat": "keep the word's k largest weights",
+    "IslamInkpen": "keep the word's lg(R)^2*lb(W)/δ largest weights",
+    "SVD": "the first k columns of U·Σ, from rows of length 1",
+    "Exp": "use U·Σ^p",
+    "Skip": "leave out this many leading dimensions first",
+    "Centre": "subtract the mean vector",
+    "RemoveTop": "subtract the mean vector, and remove this many principal directions",
+    "Zero": "a weight below m becomes 0",
+    "Limit": "a weight below m becomes m",
+    "KNS": "one discount",
+    "MKNS": "a discount each for counts of 1, 2, and 3 or more",
+    "MDKNSPOMD": "three discounts, which also decide each feature's share",
+    "L1": "divide by the sum of the absolute values",
+    "L2": "divide by the Euclidean length",
+    "NN": "no normalisation",
+}
+
+
+def _glossary(language: Language, texts: list[str], forms: dict[str, str]) -> dict[str, str]:
+    defined = language.glossary(" ".join(texts))
+    parameters_gone = [
+        set(re.findall(r"\w+", body)) - set(re.findall(r"\w+", head)[1:]) for head, body in defined.items()
+    ]
+    used = set(re.findall(r"\w+", " ".join(texts))).union(*parameters_gone)
+    meanings = {**_WORDS, **forms, **language.symbols}
+    return defined | {name: meaning for name, meaning in meanings.items() if name in used and name not in defined}
+
+
+def _measure(name: str) -> dict[str, Any]:
+    measure = MEASURES[name]
+    traits = ["distance" if measure.distance else "similarity", "symmetric" if measure.symmetric else "asymmetric"]
+    if measure.weight:
+        traits.append(f"uses the weights of {measure.weight}, whatever Weight says; not after SVD")
+    if measure.keep:
+        traits.append(f"first keeps each word's {measure.keep} largest weights")
+    return {
+        "formula": f"1/(1 + |d|), with d = {measure.formula}" if measure.distance else measure.formula,
+        "where": _glossary(measure.language, [measure.formula, measure.keep], FORMS_EXPLAINED),
+        "traits": traits,
+    }
+
+
+def _scheme(name: str) -> dict[str, Any]:
+    scheme = SCHEMES[name]
+    replaced = [f"{statistic} by {text}" for statistic, text in scheme.counts]
+    traits = [f"first replaces {', '.join(replaced)}"] if replaced else []
+    if scheme.zero_if:
+        traits.append(f"0 if {scheme.zero_if}")
+    texts = [scheme.formula, scheme.zero_if, *dict(scheme.counts).values()]
+    return {"formula": scheme.formula, "where": _glossary(scheme.language, texts, {}), "traits": traits}
+
+
+def _setting(parameter: str, setting: str) -> dict[str, Any]:
+    entry: dict[str, Any] = {"parameter": parameter, "name": setting, "family": family(parameter, setting)}
+    if parameter in CATALOGUES:
+        catalogue = CATALOGUES[parameter]
+        entry |= _measure(setting) if parameter == "VecSim" else _scheme(setting)
+        same = [each.name for each in catalogue if each.identity == catalogue[setting].identity]
+        entry["same_as"] = [other for other in same if other != setting]
+    else:
+        meanings = {word: _WORDS[word] for word in parse(parameter, setting).words if word in _WORDS}
+        entry |= {"purpose": PURPOSES[parameter], "where": meanings, "traits": []}
+    kinds = [kind for kind in ("counts", "vectors") if why_not_on(kind, parameter, setting) is None]
+    entry["traits"].append(f"applies to {' and '.join(kinds)}")
+    return entry
+
+
+def explain(name: str) -> list[dict[str, Any]]:
+    """Everything that goes by this name: a setting of one or more parameters, a parameter, a named configuration.
+
+    >>> explain("npmi")[0]["formula"]
+    'lb(X)/h'
+    """
+    key, found = spelling_key(name), []
+    for parameter in ALL_PARAMETERS:
+        if spelling_key(parameter) == key:
+            return [{"name": parameter, "purpose": PURPOSES[parameter]}]
+        try:
+            found.append(_setting(parameter, canonical(parameter, name)))
+        except DsmoptError:
+            continue
+    found += [{"name": each, "settings": chosen} for each, chosen in NAMED.items() if spelling_key(each) == key]
+    if not found:
+        known = [*NAMED, *ALL_PARAMETERS, *(each for parameter in ALL_PARAMETERS for each in settings(parameter))]
+        advice = did_you_mean(name, known) or " `dsmopt list` shows what there is."
+        raise DsmoptError(f"{name!r} is not a setting, a parameter or a named configuration.{advice}")
+    return found
