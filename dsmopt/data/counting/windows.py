@@ -83,7 +83,7 @@ def _find_positions(tokens: np.ndarray, rows: np.ndarray, next_place: np.ndarray
         hits = 0
         for position in range(start, min(start + len(found), len(tokens))):  # no branch here, for it would be a guess
             found[hits] = position
-            hits += np.uint32(rows[np.uint32(tokens[position])]) < len(next_place)
+            hits += int(np.uint32(rows[np.uint32(tokens[position])]) < len(next_place))
         for hit in range(hits):
             position = int(found[hit])
             row = rows[tokens[position]]
