@@ -24,8 +24,10 @@ class FeatureClasses:
         opens[1:] = (np.diff(keys[:, order]) != 0).any(axis=0)
         self.class_of = np.full(len(kept), -1, np.int32)  # -1 for a feature that was filtered out
         self.class_of[features[order]] = np.cumsum(opens) - 1
-        self.examples = features[order[opens]].astype(np.int32)
-        self.sizes = np.bincount(self.class_of[features], minlength=len(self.examples)).astype(np.float64)
+        self.members = features[order].astype(np.int32)  # class by class, each in feature order
+        self.member_starts = np.append(np.flatnonzero(opens), len(features))
+        self.examples = self.members[opens]
+        self.sizes = np.diff(self.member_starts).astype(np.float64)
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -68,8 +70,10 @@ def expand_largest(rows: Rows, thresholds: np.ndarray, ties: np.ndarray, room: i
     """Sparse rows of the features above each row's threshold, and the first `ties` of those equal to it."""
     layout = rows.layout
     assert isinstance(layout, FilledLayout)
+    classes = layout.classes
     starts, columns, values = _expand(
-        layout.starts, layout.own_ends, layout.columns, rows.values, layout.classes.class_of, thresholds, ties, room
+        *(layout.starts, layout.own_ends, layout.columns, rows.values),
+        *(classes.class_of, classes.member_starts, classes.members, thresholds, ties, room),
     )
     return Rows(Layout(layout.frame, starts, columns), values)
 
@@ -156,28 +160,36 @@ def _expand(
     columns: np.ndarray,
     values: np.ndarray,
     class_of: np.ndarray,
+    member_starts: np.ndarray,
+    members: np.ndarray,
     thresholds: np.ndarray,
     ties: np.ndarray,
     room: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     new_starts, new_columns, new_values = np.zeros_like(starts), np.empty(room, np.int32), np.empty(room)
-    slot_of = (class_of + 1).astype(np.uint32)  # slot 0 is for the features that were filtered out
-    class_values = np.zeros(len(class_of) + 1)
+    is_candidate, value_of = np.zeros(len(class_of) // 8 * 8 + 8, np.uint8), np.empty(len(class_of))
+    eights = is_candidate.view(np.uint64)  # to skip runs of features that are out of the question
     size = 0
     for row in range(len(own_ends)):
-        for cell in range(np.uint64(own_ends[row]), np.uint64(starts[row + 1])):
-            class_values[slot_of[np.uint32(columns[cell])]] = values[cell]
-        own, ties_left, threshold = starts[row], ties[row], thresholds[row]
-        next_own = columns[own] if own < own_ends[row] else -1
-        for feature in range(len(class_of)):
-            value = class_values[slot_of[feature]]
-            if feature == next_own:
-                value = values[own]
-                own += 1
-                next_own = columns[own] if own < own_ends[row] else -1
-            if value >= threshold and value != 0 and (value > threshold or ties_left > 0):
-                ties_left -= value == threshold
-                new_columns[size], new_values[size] = feature, value
-                size += 1
+        threshold, ties_left = thresholds[row], int(ties[row])
+        for cell in range(own_ends[row], starts[row + 1]):
+            if values[cell] >= threshold and values[cell] != 0:
+                group = class_of[columns[cell]]
+                begin, end = member_starts[group], member_starts[group + 1]
+                if values[cell] == threshold:  # only its first members can win the tie
+                    end = min(end, begin + ties_left + own_ends[row] - starts[row])
+                for feature in members[begin:end]:
+                    is_candidate[feature], value_of[feature] = 1, values[cell]
+        for cell in range(starts[row], own_ends[row]):
+            is_candidate[columns[cell]] = values[cell] >= threshold and values[cell] != 0
+            value_of[columns[cell]] = values[cell]
+        for eight in range(len(eights)):
+            if eights[eight]:
+                for feature in range(8 * eight, 8 * eight + 8):
+                    if is_candidate[feature] and (value_of[feature] > threshold or ties_left > 0):
+                        ties_left -= value_of[feature] == threshold
+                        new_columns[size], new_values[size] = feature, value_of[feature]
+                        size += 1
+                eights[eight] = 0
         new_starts[row + 1] = size
     return new_starts, new_columns[:size], new_values[:size]

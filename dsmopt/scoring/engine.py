@@ -14,6 +14,7 @@ from dsmopt.model.config import Config, why_not
 from dsmopt.model.reduction import BasisWords, needs_basis
 from dsmopt.model.settings import parse
 from dsmopt.scoring import metrics
+from dsmopt.scoring.allocator import keep_freed_memory
 from dsmopt.scoring.comparisons import Comparisons
 from dsmopt.scoring.count_models import CountModels
 from dsmopt.scoring.planning import work_order
@@ -42,6 +43,7 @@ class Engine:
             raise DsmoptError(f"unknown must be one of {', '.join(UNKNOWN_RULES)}, not {unknown!r}.")
         if isinstance(svd_words, int) and svd_words < 1:
             raise DsmoptError(f"svd_words is a collection of words or a number from 1, not {svd_words}.")
+        keep_freed_memory()
         self.source, self.stop_words, self.svd_words, self.unknown = source, stop_words, svd_words, unknown
         self._models = (
             VectorModels(source, svd_words)

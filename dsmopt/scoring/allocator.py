@@ -1,0 +1,16 @@
+"""Keeping freed memory at hand. A grid frees and asks for the same few large arrays thousands of times a second."""
+
+import ctypes
+import platform
+from functools import cache
+
+# The options of mallopt(3).
+_TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD = -1, -2, -3
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Stop glibc from returning each array to the system, whose fresh pages cost more than the arithmetic on them."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, megabytes in ((_MMAP_THRESHOLD, 32), (_TOP_PAD, 64), (_TRIM_THRESHOLD, 256)):
+            ctypes.CDLL(None).mallopt(option, megabytes << 20)
