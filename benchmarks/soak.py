@@ -3,7 +3,8 @@
 python benchmarks/soak.py [--postgresql URL] [--kills 100] [--seed 0]
 
 A small study on the demo counts is killed again and again until it finishes, and then begun afresh. Launches fork
-from a process that has done its imports, and write after every batch, so that the kills fall where they can do harm.
+from a process that has done its imports, and write after every small batch. A kill comes at a random time after the
+launch or after one of its writes begins, so that many fall inside a transaction.
 """
 
 import argparse
@@ -16,11 +17,14 @@ import tempfile
 import time
 import uuid
 from collections import Counter
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import optuna
 
-from dsmopt.search import workers
+from dsmopt.search import session, workers
 from dsmopt.search.launch import delete_run, launch
 from dsmopt.search.runs import Run, stored_runs
 from dsmopt.search.store import Store
@@ -43,8 +47,11 @@ STUDY = {
 SIGNALS = [signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGINT]
 
 
-def victim(name: str, storage: str, jobs: int) -> None:
+def victim(name: str, storage: str, jobs: int, writes: Connection) -> None:
+    fill = Store.fill
+    Store.fill = lambda store, entries: (writes.send(None), fill(store, entries))
     workers._GATHER_SECONDS = 0
+    session.batches = partial(session.batches, seconds=0.005)
     try:
         launch({**STUDY, "name": name}, storage=storage, jobs=jobs, quiet=True)
     except KeyboardInterrupt:
@@ -77,22 +84,26 @@ def main() -> None:
     processes.set_forkserver_preload(["dsmopt.search.launch", "dsmopt.search.heuristic", "optuna"])
     with tempfile.TemporaryDirectory() as folder:
         reference = launch(STUDY, storage=Path(folder, "reference.db"), jobs=1, quiet=True)
-        expected, seconds = cells(reference), reference.trials()["seconds"].max()
+        expected = cells(reference)
         while kills.total() < options.kills:
             name = f"soak-{uuid.uuid4().hex}"
             store = Store(storage := options.postgresql or str(Path(folder, f"{name}.db")))
-            saved, patience = Counter(), 1 + seconds / 2
+            saved = Counter()
             while True:
-                process = processes.Process(target=victim, args=(name, storage, chance.choice([1, 1, 1, 2])))
+                writes, sender = processes.Pipe(duplex=False)
+                process = processes.Process(target=victim, args=(name, storage, chance.choice([1] * 5 + [2]), sender))
                 process.start()
-                time.sleep(chance.uniform(0.02, patience))
+                sender.close()
+                with suppress(EOFError):
+                    for _ in range(awaited := chance.randrange(6)):
+                        writes.recv()
+                time.sleep(chance.uniform(0, 0.1) if awaited else chance.uniform(0.1, 3))
                 if process.is_alive() and kills.total() < options.kills:
                     os.kill(process.pid, chance.choice(SIGNALS))
                 process.join()
                 run = next(iter(stored_runs(store, name)), None)
                 now = cells(run) if run else Counter()
                 assert saved <= now <= expected, "a cell is lost, repeated or wrong"
-                patience *= 1.1 if now == saved else 1  # so that a slow machine gets through
                 saved = now
                 if process.exitcode == 0:
                     break

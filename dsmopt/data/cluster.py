@@ -35,9 +35,9 @@ def open_cluster(jobs: int | None = None, scheduler: str | None = None) -> Itera
 
     with ExitStack() as stack:
         # Dask logs tracebacks for faults that we recover from, or report in one message.
-        logger = logging.getLogger("distributed")
-        stack.callback(logger.setLevel, logger.level)
-        logger.setLevel(logging.CRITICAL)
+        for logger in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
         stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}))
         jobs = jobs or available_cores()
         address = scheduler or stack.enter_context(_local_cluster(jobs))

@@ -23,9 +23,11 @@ class _QuietHandler(WSGIRequestHandler):
         pass
 
 
-def dashboard(storage: Storage = None, port: int | None = None) -> tuple[WSGIServer, dict[str, str]]:
+def dashboard(
+    storage: Storage = None, port: int | None = None, study: str | None = None
+) -> tuple[WSGIServer, dict[str, str]]:
     """A server that is ready to serve, and the address of each overview study's page."""
-    runs = load_runs(None, storage)
+    runs = load_runs(study, storage)
     optuna_storage = runs[0].store.for_optuna()
     application = optuna_dashboard.wsgi(optuna_storage)
     try:

@@ -17,10 +17,14 @@ def overview_name(run: Run) -> str:
 
 
 def write_overview(run: Run, ranking: pd.DataFrame) -> None:
-    """The best of phase two and a uniform sample of the rest, best first."""
+    """The best of phase two and a uniform sample of the rest, in order of evaluation."""
     rest = np.arange(BEST, len(ranking))
-    sample = np.sort(np.random.RandomState(0).permutation(rest)[:SAMPLE])
+    sample = np.random.RandomState(0).permutation(rest)[:SAMPLE]
     shown = pd.concat([ranking.head(BEST), ranking.iloc[sample]])
+    # Optuna calls the first of the highest trials the best, so the winner goes before those that tie with it.
+    shown["score"] = shown["score"].clip(upper=shown["score"].iloc[0])
+    tied = shown.index[shown["score"] == shown["score"].iloc[0]]
+    shown = shown.iloc[np.argsort([tied.min(), *shown.index[1:]], kind="stable")]
     configs = run.configs(shown)
     block = Block(overview_name(run), grids.used_choices(configs, run.parameters))
     now = pd.Timestamp.now("UTC").tz_localize(None)

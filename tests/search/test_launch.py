@@ -63,8 +63,9 @@ def test_the_overview_holds_the_best_and_a_sample_of_the_rest(tiny, monkeypatch)
         trial.value for trial in optuna.load_study(study_name="tiny/overview", storage=run.store.for_optuna()).trials
     ]
     scores = run.ranking()["score"].tolist()
+    values.sort(reverse=True)
     assert len(values) == 25
-    assert values[:5] == scores[:5]
+    assert values[:5] == pytest.approx(scores[:5], abs=1e-12)
     assert min(values) < np.median(scores) < max(values[5:])
 
 
