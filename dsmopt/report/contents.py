@@ -138,7 +138,7 @@ class Contents:
     def figures(self) -> dict[str, str]:
         plots = {}
         if (curves := self.tables.get("progress")) is not None:
-            baseline = self.result and (self.result.entrants[1].name, self.result.entrants[1].score)
+            baseline = (self.result.entrants[1].name, self.result.entrants[1].score) if self.result else None
             for effort in ("trials", "seconds"):
                 plots[f"progress-{effort}"] = figures.progress_plot(curves, effort, self.letter, baseline)
         for number, inspection in enumerate(self.inspections, 1):
@@ -153,7 +153,7 @@ class Contents:
             write_csv(table, text := io.StringIO())
             files[f"{name}.csv"] = text.getvalue()
             files[f"{name}.tex"] = to_latex(table.head(_LATEX_ROWS))
-        paragraph, references = methods.methods(self.lead, self.result) if self.result else ("", [])
+        paragraph, references = methods.methods(self.study, self.lead, self.result) if self.result else ("", [])
         if paragraph:
             files["methods.txt"] = "\n\n".join([paragraph, *references]) + "\n"
         page = _environment().get_template("report.html")

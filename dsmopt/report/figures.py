@@ -51,7 +51,7 @@ def progress_plot(curves: pd.DataFrame, effort: str, letter: str, baseline: tupl
             axes.set_xscale("log")
             axes.xaxis.set_minor_formatter(NullFormatter())
         else:
-            axes.set_xlim(left=0)
+            axes.set_xlim(0, 1.05 * max(curves[effort].max(), 1e-3))
             axes.locator_params(axis="x", nbins=4)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.7g}"))
         axes.set(xlabel=f"{effort.capitalize()}, all phases", ylabel=f"Best {letter} on the phase-two set")

@@ -4,6 +4,7 @@ import shlex
 
 from dsmopt import __version__
 from dsmopt.data.builtin import BENCHMARKS
+from dsmopt.model.reduction import SVD_BASIS_WORDS
 from dsmopt.report import wording
 from dsmopt.report.result import ONE_AT_A_TIME, Result
 from dsmopt.scoring.score_row import LETTERS
@@ -54,7 +55,7 @@ def _credited(names: list[str]) -> str:
     return " and ".join(map(str.__add__, names, credits))
 
 
-def methods(run: Run, result: Result) -> tuple[str, list[str]]:
+def methods(study: Study, run: Run, result: Result) -> tuple[str, list[str]]:
     """The paragraph and the works that it cites."""
     data = "co-occurrence counts" if run.kind == "counts" else "word vectors"
     search = _SEARCHES.get(run.search, f"its {run.search} search") + ("" if run.seed is None else f", seed {run.seed}")
@@ -71,11 +72,15 @@ def methods(run: Run, result: Result) -> tuple[str, list[str]]:
         f"was chosen ({LETTERS[result.metric]} = {result.score:.3f}): {settings}.",
         f"Items with an unknown word {'were dropped' if result.unknown == 'drop' else 'were given similarity 0'}.",
     ]
+    if result.best.get("DimRed", "").startswith("SVD"):
+        basis = study.file.svd_words or SVD_BASIS_WORDS
+        fitted_on = f"the {basis:,} most frequent words" if isinstance(basis, int) else "a fixed list of words"
+        sentences.append(f"The SVD was fitted on {fitted_on}, and other words were folded in.")
     tested = [test for test in result.tests if test.scores]
     for test in tested:
         winner, *rivals = (row for row in test.headline if row.model != ONE_AT_A_TIME)
         without = f", after removing {test.left_out:,} that were in a development set" * bool(test.left_out)
-        against = ", ".join(f"{row.score:.3f} for {row.model} ({_p(row.p_holm)})" for row in rivals)
+        against = ", ".join(f"{row.score:.3f} for {row.model} ({wording.p_equals(row.p_holm or 0)})" for row in rivals)
         sentences.append(
             f"On the held-out set {_credited([test.name])}, with {winner.covered:,} of {winner.items:,} {test.unit} "
             f"covered{without}, it scored {LETTERS[test.metric]} = {wording.interval(winner)}, against {against}."
@@ -86,11 +91,6 @@ def methods(run: Run, result: Result) -> tuple[str, list[str]]:
         sentences.append(f"The p-values are adjusted for the {count} comparisons on each set (Holm, 1979).")
     paragraph = " ".join(sentences)
     return paragraph, [entry for cited, entry in _REFERENCES.items() if cited in paragraph]
-
-
-def _p(p: float | None) -> str:
-    text = wording.p_value(p)
-    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
 
 
 def commands(study: Study, run: Run) -> dict[str, str]:

@@ -48,7 +48,9 @@ def format_cell(column: str, cell: Any) -> str:
     if pd.isna(cell):
         return ""
     if not isinstance(cell, float):
-        return str(cell)
+        return f"{cell:,}" if type(cell) is int else str(cell)
+    if column in ("rating", "seconds", "mean_rank"):
+        return f"{round(cell, 3 if column == 'rating' else 1):,.10g}"
     if cell and not 1e-4 <= abs(cell) < 1e6 and "similarity" in column:  # measures have scales of their own
         return f"{cell:.2e}"
     is_p_value = column == "p" or column.startswith(("p ", "p_"))

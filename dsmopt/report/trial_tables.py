@@ -9,7 +9,7 @@ from dsmopt.report.importance import balanced_part, variance_shares
 from dsmopt.scoring.score_row import LETTERS
 from dsmopt.search.runs import HEURISTIC, Run
 
-_CHARTED = 12  # families, besides those of selected settings
+_CHARTED = 12  # families
 _MOST_SETTINGS_CHARTED = 40
 _BEST_SETTINGS = 5
 _BEST_TRIALS = 15
@@ -21,7 +21,7 @@ class Parameter:
 
     name: str
     settings: pd.DataFrame  # best first
-    chart: pd.DataFrame  # rows of `settings`, with `members` where each stands for its family
+    chart: pd.DataFrame  # rows of `settings`, with `members` where they stand for families
     share: float | None  # of the variance in its own grid
 
 
@@ -32,24 +32,28 @@ def metrics_of(trials: pd.DataFrame) -> list[str]:
 def phase_one(run: Run) -> list[Parameter]:
     trials, parameters = run.trials("phase1").dropna(subset="score"), []
     for name, settings in run.measures().groupby("parameter", sort=False):
-        in_svd_grid = ("SVD grid: " + settings["selected_svd"]).where(settings["selected_svd"] != "", "")
-        why = (settings["selected"] + "; " + in_svd_grid).str.strip("; ")
+        why = list(map(_why_selected, settings["selected"], settings["selected_svd"]))
         settings = settings.drop(columns=["parameter", "selected_svd"]).assign(selected=why)
         settings.insert(0, "rank", range(1, len(settings) + 1))
-        chart = settings
-        if len(settings) > _MOST_SETTINGS_CHARTED:
-            families = settings.groupby("family", sort=False)
-            chart = settings.assign(
-                members=families["rank"].transform("size"),
-                chosen=(why != "").groupby(settings["family"]).transform("any"),
-            )
-            chart = chart.drop_duplicates("family").reset_index(drop=True)
-            chart = chart[(chart.index < _CHARTED) | chart["chosen"]]
+        chart = _by_family(settings) if len(settings) > _MOST_SETTINGS_CHARTED else settings
         grid = balanced_part(trials[trials["group"] == name], run.parameters)
         is_fair = run.search == HEURISTIC and 2 * grid[name].nunique() > len(settings)
         share = variance_shares(grid, run.parameters, "score").get((str(name),)) if is_fair else None
         parameters.append(Parameter(str(name), settings, chart, share))
     return parameters
+
+
+def _why_selected(main: str, svd: str) -> str:
+    if main and main == svd:
+        return f"{main}, both grids"
+    return "; ".join(filter(None, [main, svd and f"SVD grid: {svd}"]))
+
+
+def _by_family(settings: pd.DataFrame) -> pd.DataFrame:
+    """The selected settings and the first of each leading family. Only a family's first row counts its `members`."""
+    is_first = ~settings["family"].duplicated()
+    members = settings.groupby("family")["rank"].transform("size").where(is_first, 0)
+    return settings.assign(members=members)[(is_first & (is_first.cumsum() <= _CHARTED)) | (settings["selected"] != "")]
 
 
 def best_settings(trials: pd.DataFrame, parameters: Sequence[str]) -> pd.DataFrame:

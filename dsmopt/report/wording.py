@@ -21,6 +21,10 @@ def p_value(p: float | None) -> str:
     return "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def p_equals(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
 def all_metrics(rows: list[ScoreRow]) -> str:
     return ", ".join(f"{LETTERS[row.metric]} {interval(row)}" for row in rows)
 
@@ -29,11 +33,9 @@ def ties(result: Result) -> str:
     others = result.candidates - 1
     if not others:
         return "Phase two had no other configuration."
-    rounded = result.tied if result.tied_is_exact else int(float(f"{result.tied:.2g}"))
-    if result.tied_is_exact:
-        count = f"{rounded:,}"
-    else:
-        count = "nearly all" if rounded >= others else f"about {rounded:,}"
+    rounded = int(float(f"{result.tied:.2g}"))
+    estimate = "nearly all" if rounded >= others else f"about {rounded:,}"
+    count = f"{result.tied:,}" if result.tied_is_exact else estimate
     sets = " or ".join(result.development)
     return f"Tied with the winner (not significantly worse on {sets}): {count} of the {others:,} others in phase two."
 

@@ -40,8 +40,14 @@ class Model:
 
     def signature(self, benchmark: Benchmark) -> str:
         engine = self.engine
-        lists = {"stop_words": engine.stop_words, "svd_words": engine.svd_words}
-        return signature(engine.source, benchmark, self.config.effective(), unknown=engine.unknown, **lists)
+        return signature(
+            engine.source,
+            benchmark,
+            self.config.effective(),
+            unknown=engine.unknown,
+            stop_words=engine.stop_words,
+            svd_words=engine.svd_words,
+        )
 
     def similarities(self, pairs: Any) -> np.ndarray:
         """A similarity for each pair of words; 0 if either is unknown."""
@@ -88,9 +94,11 @@ class Model:
             _, near = MissingWords(self.engine.source, self.engine.source.language).explain(word)
             raise DsmoptError(f"{word!r} is not in the source.{f' Did you mean {near[0]}?' if near else ''}")
         candidates = self.words(among) if isinstance(among, int) else self.known_and_unknown(among)[0]
-        similarities = self.engine.neighbours(self.config, word, candidates)
-        best_first = (at for at in np.argsort(-similarities, kind="stable") if candidates[at].lower() not in itself)
-        return [(candidates[at], float(similarities[at])) for at, _ in zip(best_first, range(count), strict=False)]
+        pairs = [(word, other) for other in candidates if other.lower() not in itself]
+        # Measures such as AdjCos give all close words 1, so the cosine orders equal values.
+        configs = [self.config, self.config.effective()._replace(VecSim="Cos")]
+        similarities, cosines = self.engine.similarities(_unrated(pairs), configs)
+        return [(pairs[at][1], float(similarities[at])) for at in np.lexsort([-cosines, -similarities])[:count]]
 
     def _vocabularies(self) -> list[Vocabulary]:
         source = self.engine.source

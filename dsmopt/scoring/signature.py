@@ -8,6 +8,7 @@ from dsmopt.data.benchmark import Benchmark
 from dsmopt.data.sources import Source
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, baseline_name, resolve
+from dsmopt.model.reduction import BasisWords, needs_basis
 
 
 def config_text(config: Config, kind: str) -> str:
@@ -35,7 +36,7 @@ def signature(
     *,
     unknown: str = "zero",
     stop_words: Collection[str] | None = None,
-    svd_words: Collection[str] | None = None,
+    svd_words: BasisWords = None,
 ) -> str:
     """Data, benchmark, unknown-word rule, settings and version, such as
     `counts:5be1a0c2|men-test:91f3d7aa|unknown:zero|Cos-PPmi,DimRed=SVD 200|dsmopt:0.1.0`.
@@ -50,8 +51,8 @@ def signature(
     ]
     if stop_words is not None and config.StopW == "true":
         fields.append(f"stop:{_digest(stop_words)}")
-    if svd_words is not None and config.DimRed.startswith("SVD"):
-        fields.append(f"basis:{_digest(svd_words)}")
+    if svd_words is not None and needs_basis(config.DimRed):
+        fields.append(f"basis:{svd_words if isinstance(svd_words, int) else _digest(svd_words)}")
     return "|".join([*fields, f"dsmopt:{__version__}"])
 
 

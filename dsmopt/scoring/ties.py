@@ -56,7 +56,7 @@ def _half_width(engine: Engine, sets: Sequence[Benchmark], winner: Config, objec
 
 
 def _affordable(ranks: np.ndarray, ranked: Sequence[Config], size: Workload, most: int) -> np.ndarray:
-    """Ranks spread over the whole range, thinned until they fit the time. Estimates, not a clock, keep it repeatable."""
+    """Ranks spread over the whole range, thinned to fit the time. Estimates, not a clock, keep it repeatable."""
     random = np.random.default_rng(0)
     sample = (
         ranks if len(ranks) <= most else ranks[np.unique((np.linspace(0, 1, most) ** 2 * (len(ranks) - 1)).astype(int))]
