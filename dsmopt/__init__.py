@@ -22,6 +22,8 @@ _HOME_OF = {
     "weigh": "scoring.direct",
     "results": "search.runs",
     "run": "report.running",
+    "cross_validate": "report.cross_validation",
+    "suggest": "search.dimensions",
     "write_report": "report.page",
     "compare": "report.comparing",
     "transfer": "report.comparing",

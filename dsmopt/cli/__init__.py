@@ -18,6 +18,7 @@ COMMANDS = [
     "check",
     "count",
     "run",
+    "crossvalidate",
     "status",
     "results",
     "dashboard",

@@ -28,6 +28,9 @@ class Search:
 SEARCHES = {
     "heuristic": Search("heuristic:heuristic", phase_one=True),
     "grid": Search("heuristic:full_grid"),
+    "tpe": Search("sampling:tpe_search", seeded=True, trials=200),
+    "random": Search("sampling:random_search", seeded=True, trials=200),
+    "adaptive": Search("adaptive:adaptive", phase_one=True, seeded=True, trials=19_000),
 }
 
 

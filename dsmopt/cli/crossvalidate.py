@@ -1,0 +1,47 @@
+"""`dsmopt crossvalidate`: test a whole search on ratings that are too few to spare a test set."""
+
+from typing import Annotated
+
+import typer
+
+from dsmopt.cli.launching import JobsOption, MethodOption, SchedulerOption, SeedOption, TrialsOption, stoppable
+from dsmopt.cli.options import StorageOption, StudyArgument
+from dsmopt.cli.output import JsonOption, print_json, print_table
+
+
+def command(
+    study: StudyArgument,
+    folds: Annotated[int, typer.Option(help="How many parts to divide the ratings into.")] = 5,
+    storage: StorageOption = None,
+    search: MethodOption = "adaptive",
+    trials: TrialsOption = None,
+    seed: SeedOption = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Repeat a search without each part of the ratings, and test on that part."""
+    with stoppable():
+        from dsmopt.report.cross_validation import cross_validate
+        from dsmopt.scoring.score_row import LETTERS
+
+        result = cross_validate(
+            study, folds=folds, storage=storage, search=search, trials=trials, seed=seed, jobs=jobs, scheduler=scheduler
+        )
+    if as_json:
+        print_json(result.model_dump())
+        return
+    print(f"{LETTERS[result.metric]} of the {result.search} search's winners, in {folds} folds\n")
+    rows: list[list[object]] = [
+        [number, fold.items, fold.development, fold.held_out, fold.baseline]
+        for number, fold in enumerate(result.folds, 1)
+    ]
+    means = ["Mean", "", result.development, result.held_out, result.baseline]
+    print_table(["Fold", "Items", "Development", "Held out", result.baseline_name], [*rows, means])
+    print(
+        f"\nOn held-out items the search leads {result.baseline_name} by {result.held_out - result.baseline:+z.3f} "
+        f"(standard deviation over the folds: {result.lead_deviation:.3f}).\n"
+    )
+    names = list(dict.fromkeys(name for fold in result.folds for name in fold.best))
+    winners = [[number, *(fold.best.get(name, "-") for name in names)] for number, fold in enumerate(result.folds, 1)]
+    print_table(["Fold", *names], winners)

@@ -1,0 +1,175 @@
+"""The adaptive search: coordinate ascent in batches that share work, first without SVD and then with a few SVDs.
+
+Measures are nearly free on vectors that are already made, so all are tried. Weighting schemes cost more, and are
+searched by family and neighbourhood. An SVD costs as much as a thousand schemes, so it is fitted only on weights that
+did well without it.
+"""
+
+import random
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import product
+
+from dsmopt.model.config import Config
+from dsmopt.model.parameters import OFF, family
+from dsmopt.scoring.sharing import early_function, freq_function
+from dsmopt.search.dimensions import conventional
+from dsmopt.search.kinship import Kinship, distinct
+from dsmopt.search.racing import BudgetSpentError, Condition, Races
+from dsmopt.search.selection import is_svd
+from dsmopt.search.session import Plan, Session
+
+_ROUNDS = 3
+_PANEL = 4  # measures that judge each setting of another parameter
+_SHORTLIST = 10  # measures, and as many families, that are tried with every norm and late transform
+_PER_FAMILY = 24  # weighting schemes
+_STEPS = 3  # to the neighbours of the best schemes, in a round
+_CHEAP = ("MinWFWeight", "FeatTransf", "DimRed", "StopW", "MinFFreq", "MinWFFreq")
+_SVD_WEIGHTS = 3  # other schemes that get an SVD
+_SVD_CHANGES = ("MinFFreq", "StopW", "MinWFWeight")
+_USUAL_SVD = "SVD 300"
+_FINAL_PLACES = {"VecSim": 10, "Weight": 5, "FeatTransf": 2, "DimRed": 2, "VecNorm": 2, "MinWFWeight": 3}
+_FINAL_SVD_PLACES = {"VecSim": 20, "DimRed": 3, "VecNorm": 2}
+
+
+def adaptive(session: Session) -> None:
+    search = _Adaptive(session)
+    session.announce(*search.plans())
+    with suppress(BudgetSpentError):
+        search.run()
+
+
+def _varied(configs: Iterable[Config], **choices: Sequence[str]) -> list[Config]:
+    """Each configuration with every combination of these settings."""
+    combinations = [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+    return [config._replace(**settings) for config in configs for settings in combinations]
+
+
+def _leading(ranked: Iterable[Config], parameter: str, count: int, *, by_family: bool = False) -> list[str]:
+    """The first `count` settings in a ranking, or the first of each of so many families."""
+    found: dict[str, str] = {}
+    for config in ranked:
+        setting = getattr(config, parameter)
+        found.setdefault(family(parameter, setting) if by_family else setting, setting)
+        if len(found) == count:
+            break
+    return list(found.values())
+
+
+def _is_late(config: Config) -> bool:
+    """Whether the transform comes after any SVD, which can then be shared."""
+    return not (freq_function(config) or early_function(config))
+
+
+def _with_svd(config: Config) -> bool:
+    return is_svd(config.DimRed)
+
+
+def _without_svd(config: Config) -> bool:
+    return not is_svd(config.DimRed)
+
+
+class _Adaptive:
+    def __init__(self, session: Session) -> None:
+        self._session, self._races = session, Races(session)
+        self._usual = conventional(session.space, session.study.baseline)
+        self._space = space = {name: [setting] for name, setting in self._usual._asdict().items()}
+        space |= {name: list(dict.fromkeys(distinct(name, each).values())) for name, each in session.space.items()}
+        self._ranks = list(filter(is_svd, space["DimRed"]))
+        # Where the space has only SVDs, vectors without one still stand in for them in phase one.
+        space["DimRed"] = [setting for setting in space["DimRed"] if not is_svd(setting)] or [OFF["DimRed"]]
+        self._start = self._usual._replace(DimRed=space["DimRed"][0]) if _with_svd(self._usual) else self._usual
+        self._schemes = Kinship("Weight", session.space.get("Weight", space["Weight"]))
+        self._first_schemes = self._schemes.sample(_PER_FAMILY, random.Random(session.run.seed))
+
+    def plans(self) -> list[Plan]:
+        """A guess from one round's worth of configurations, since the path depends on the scores."""
+        session, space = self._session, self._space
+        panel = _varied([self._start], VecSim=space["VecSim"][:_PANEL])
+        sample = _varied([self._start], VecSim=space["VecSim"]) + _varied(panel, Weight=self._first_schemes)
+        sample += [config for name in _CHEAP for config in _varied(panel, **{name: space[name]})]
+        sample += _varied(panel, Weight=space["Weight"][:2], DimRed=self._ranks)
+        total = min(_ROUNDS * len(sample), session.run.budget or 0)
+        shares = [session.estimate("phase1", total - total // 8, sample)]
+        return [*shares, session.estimate("phase2", total // 8, sample[: len(space["VecSim"])])]
+
+    def run(self) -> None:
+        races, space = self._races, self._space
+        races.group = "start"
+        races.promote([self._usual])
+        if not races.run(_varied([self._start], VecSim=space["VecSim"])):
+            return
+        for number in range(1, _ROUNDS + 1):
+            races.group, before = f"round{number}", self._best(_without_svd)
+            self._round(is_first=number == 1)
+            if self._best(_without_svd) == before:
+                break
+        races.group = "smoothing"
+        best = self._best(_without_svd)
+        races.run(_varied([best], Weight=[best.Weight, self._start.Weight], Smooth=space["Smooth"]), best)
+        if self._ranks:
+            races.group = "svd"
+            self._reduce()
+        races.group = "final"
+        self._finish()
+
+    def _best(self, condition: Condition) -> Config:
+        return self._races.leaders(condition)[0]
+
+    def _panel(self, condition: Condition) -> list[Config]:
+        """The leader, with the best measure of each of a few families. A poor match then hides no good setting."""
+        leaders = self._races.leaders(condition)
+        measures = _leading(leaders, "VecSim", _PANEL, by_family=True)
+        norms = {config.VecSim: config.VecNorm for config in reversed(leaders)}
+        return [leaders[0]._replace(VecSim=measure, VecNorm=norms[measure]) for measure in measures]
+
+    def _sweep(self, parameter: str, settings: Sequence[str], condition: Condition = _without_svd) -> list[Config]:
+        return self._races.run(_varied(self._panel(condition), **{parameter: settings}), self._best(condition))
+
+    def _round(self, *, is_first: bool) -> None:
+        if is_first:
+            self._sweep("Window", self._space["Window"])
+            self._sweep("MinFFreq", self._space["MinFFreq"])
+        ranked = self._sweep("Weight", self._first_schemes) if is_first else self._races.leaders(_without_svd)
+        for _ in range(_STEPS):
+            schemes = [self._best(_without_svd).Weight, *_leading(ranked, "Weight", _PANEL)]
+            ranked = self._sweep(
+                "Weight", schemes + [near for each in schemes for near in self._schemes.neighbours(each)]
+            )
+        for name in _CHEAP:
+            self._sweep(name, self._space[name])
+        self._measures(_without_svd)
+
+    def _measures(self, condition: Condition) -> None:
+        """Every measure, then the best of them with every norm and every transform that comes after it."""
+        best, space = self._best(condition), self._space
+        ranked = self._races.run(_varied([best], VecSim=space["VecSim"]), best)
+        measures = _leading(ranked, "VecSim", _SHORTLIST) + _leading(ranked, "VecSim", _SHORTLIST, by_family=True)
+        bases = filter(_is_late, _varied([best], FeatTransf=space["FeatTransf"])) if _is_late(best) else [best]
+        self._races.run(_varied(bases, VecSim=measures, VecNorm=space["VecNorm"]), best)
+
+    def _reduce(self) -> None:
+        races, leaders = self._races, self._races.leaders(_without_svd)
+        rank = _USUAL_SVD if _USUAL_SVD in self._ranks else self._ranks[0]
+        first = leaders[0]._replace(DimRed=rank, Smooth=self._start.Smooth)
+        if not races.run(_varied([first], VecSim=self._space["VecSim"])):
+            return
+        self._sweep("DimRed", self._ranks, _with_svd)
+        self._measures(_with_svd)
+        others = [
+            each for each in _leading(leaders, "Weight", _SVD_WEIGHTS + 1, by_family=True) if each != first.Weight
+        ]
+        self._sweep("Weight", others[:_SVD_WEIGHTS], _with_svd)
+        best, panel, changed = self._best(_with_svd), self._panel(_with_svd), []
+        for name in _SVD_CHANGES:
+            others = [each for each in _leading(leaders, name, 2) if each != getattr(best, name)]
+            changed += _varied(panel, **{name: others[:1]})
+        races.run(changed, best)
+        self._measures(_with_svd)
+        self._sweep("DimRed", self._ranks, _with_svd)
+
+    def _finish(self) -> None:
+        for condition, places in ((_without_svd, _FINAL_PLACES), (_with_svd, _FINAL_SVD_PLACES)):
+            if leaders := self._races.leaders(condition):
+                chosen = {name: _leading(leaders, name, count) for name, count in places.items()}
+                self._races.promote(_varied(leaders[:1], **chosen))

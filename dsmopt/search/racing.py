@@ -1,0 +1,81 @@
+"""Racing configurations: all run on the phase-one set, and the best few go on to the phase-two set."""
+
+import math
+from collections.abc import Callable, Iterable
+
+from dsmopt.model.config import Config, why_not
+from dsmopt.search.session import Session
+from dsmopt.search.study import PHASES, Phase
+
+Condition = Callable[[Config], bool]
+
+_PROMOTED = 6  # of each race
+_DECIMALS = 10  # configurations that compute the same by different routes must tie
+
+
+class BudgetSpentError(Exception):
+    """The run has all the trials that its budget allows."""
+
+
+class Races:
+    """The scores that a search has asked for so far.
+
+    A recorded trial is looked up, not run again, and stays out of sight until it is asked for. So a search that
+    decides by these scores alone takes the same path however often it is stopped.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session, self.group = session, ""
+        self._recorded: dict[Phase, dict[Config, float]] = {}
+        for phase in PHASES:
+            trials = session.run.trials(phase)
+            self._recorded[phase] = dict(zip(session.run.configs(trials), trials["score"], strict=True))
+        self._allowed = (session.run.budget or 0) - session.run.evaluations
+        self._space = {name: set(listed) for name, listed in session.space.items()}
+        self.first: dict[Config, float] = {}
+        self.second: dict[Config, float] = {}
+        sets = session.study.sets("phase1")
+        self.margin = 0.5 / math.sqrt(sum(map(len, sets)))  # about the standard error of a phase-one score
+        self._has_ties = any(part.is_questions for part in sets)
+
+    def run(self, configs: Iterable[Config], rival: Config | None = None) -> list[Config]:
+        """Race those that apply, and return them best first. None goes on that is far behind `rival`."""
+        scores = self._scores("phase1", configs, self.first)
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+        least = self.first[rival] - self.margin if rival else -math.inf
+        self.promote(config for config in self._distinct(ranked)[:_PROMOTED] if scores[config] >= least)
+        return ranked
+
+    def promote(self, configs: Iterable[Config]) -> None:
+        """Score on the phase-two set. Only configurations of the study's space may go there, since any may win."""
+        self._scores("phase2", filter(self.is_in_space, configs), self.second)
+
+    def is_in_space(self, config: Config) -> bool:
+        return all(getattr(config, name) in listed for name, listed in self._space.items())
+
+    def leaders(self, condition: Condition) -> list[Config]:
+        """Best first: by the mean of the two phases, which is less lucky than either; then the rest by phase one."""
+
+        def merit(config: Config) -> tuple[bool, float]:
+            return config in self.second, self.first[config] + self.second.get(config, 0)
+
+        return sorted(filter(condition, self.first), key=merit, reverse=True)
+
+    def _distinct(self, ranked: list[Config]) -> list[Config]:
+        """Equal correlations are the mark of one model under several names. Equal accuracies are not."""
+        if self._has_ties:
+            return ranked
+        return list({self.first[config]: config for config in reversed(ranked)}.values())[::-1]
+
+    def _scores(self, phase: Phase, configs: Iterable[Config], seen: dict[Config, float]) -> dict[Config, float]:
+        recorded, kind = self._recorded[phase], self._session.run.kind
+        wanted = [config for config in dict.fromkeys(configs) if not why_not(config, kind)]
+        missing = [config for config in wanted if config not in recorded]
+        if batch := missing[: max(self._allowed, 0)]:
+            recorded.update(zip(batch, self._session.evaluate(phase, batch, group=self.group), strict=True))
+        self._allowed -= len(missing)
+        if missing and self._allowed < 0:
+            raise BudgetSpentError
+        scores = {config: round(float(recorded[config]), _DECIMALS) for config in wanted}
+        seen.update(scores)
+        return scores
