@@ -42,9 +42,8 @@ def main():
         "svds (PROPACK)": lambda: svds(rows, args.rank, solver="propack", random_state=0)[1],
         "randomized_svd": lambda: randomized_svd(rows, args.rank, random_state=0)[1],
     }
-    print(
-        f"{rows.shape[0]:,} × {rows.shape[1]:,} with {rows.nnz:,} cells, rank {args.rank}\n{'dsmopt':16}{seconds:7.1f} s"
-    )
+    print(f"{rows.shape[0]:,} × {rows.shape[1]:,} with {rows.nnz:,} cells, rank {args.rank}")
+    print(f"{'dsmopt':16}{seconds:7.1f} s")
     for name, peer in peers.items():
         theirs, values = timed(peer)
         error = abs(np.sort(values)[::-1] / singular - 1).max()
