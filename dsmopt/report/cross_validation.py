@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from statistics import fmean, stdev
 
+import numpy as np
 from pydantic import BaseModel, computed_field
 
 from dsmopt.data import splits
@@ -15,7 +16,6 @@ from dsmopt.search.database import Storage
 from dsmopt.search.launch import launch
 from dsmopt.search.study import PHASES, Study, StudyLike, open_study
 from dsmopt.search.study_file import Benchmarks
-from dsmopt.search.workers import score_batch
 
 FEWEST_PAIRS = 5  # in a fold; a correlation over fewer says next to nothing
 
@@ -76,7 +76,7 @@ def cross_validate(
             fold, storage=storage, search=search, trials=trials, seed=seed, jobs=jobs, scheduler=scheduler, quiet=quiet
         )
         assert run.winner is not None and run.score is not None
-        scores = score_batch(fold.engine, fold.tests, [run.winner, fold.baseline])
+        scores = np.mean([fold.engine.scores(test, [run.winner, fold.baseline]) for test in fold.tests], axis=0)
         held_out, baseline = scores[:, CORRELATIONS.index(run.objective)]
         items, best = sum(map(len, fold.tests)), run.winner.settings(run.kind)
         done.append(
@@ -94,7 +94,7 @@ def cross_validate(
 def fold_studies(study: Study, folds: int) -> Iterator[Study]:
     """For each fold, a study that tests on it and develops on the other ratings."""
     table = study.file.benchmarks
-    wholes = (_with_sets(study, study.name, phase2=table.split) if table.split else study).sets("phase2")
+    wholes = (_with_sets(study, study.name, phase2=dict(table.split)) if table.split else study).sets("phase2")
     for whole in wholes:
         most = len(whole) // (1 if whole.is_questions else FEWEST_PAIRS)
         if not 2 <= folds <= most:

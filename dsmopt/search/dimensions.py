@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from pydantic import TypeAdapter, ValidationError
-
 from dsmopt.data.sources import Source
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
@@ -12,7 +10,7 @@ from dsmopt.model.parameters import CATALOGUES, family
 from dsmopt.model.settings import parse
 from dsmopt.search.grids import Choices
 from dsmopt.search.spaces import full_space
-from dsmopt.search.study_file import Lists
+from dsmopt.search.study_file import parse_study
 
 if TYPE_CHECKING:
     from optuna.trial import BaseTrial
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
 _KINDS = ("counts", "vectors")
 _SMALLEST_FAMILY = 10  # smaller ones are pooled: a sampler learns nothing about a family that it hardly ever draws
 _POOL = "other"
-_WRITTEN_SPACE = TypeAdapter(Lists)
 
 
 def conventional(space: Choices, baseline: Config) -> Config:
@@ -91,10 +88,7 @@ def suggest(
     kind = source if isinstance(source, str) else getattr(source, "kind", None)
     if kind not in _KINDS:
         raise DsmoptError(f'source must be "counts", "vectors" or what dsmopt.load returns, not {source!r}.')
-    try:
-        written = _WRITTEN_SPACE.validate_python(space or {})
-    except ValidationError:
-        raise DsmoptError("space must map each parameter to a setting, a pattern, or a list of them.") from None
+    written = parse_study({"source": kind, "benchmarks": {"split": ""}, "space": space or {}}, "suggest").space
     choices = full_space(written, kind, wide=wide)
     if "Window" in choices and "Window" not in written and not isinstance(source, str):
         widest = getattr(source, "max_window", 0)

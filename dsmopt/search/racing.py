@@ -1,6 +1,7 @@
 """Racing configurations: all run on the phase-one set, and the best few go on to the phase-two set."""
 
 import math
+import random
 from collections.abc import Callable, Iterable
 
 from dsmopt.model.config import Config, why_not
@@ -10,6 +11,7 @@ from dsmopt.search.study import PHASES, Phase
 Condition = Callable[[Config], bool]
 
 _PROMOTED = 6  # of each race
+_FEWEST_RACES = 12  # a small budget thins each race at random, so that the first does not take it all
 _DECIMALS = 10  # configurations that compute the same by different routes must tie
 
 
@@ -30,7 +32,8 @@ class Races:
         for phase in PHASES:
             trials = session.run.trials(phase)
             self._recorded[phase] = dict(zip(session.run.configs(trials), trials["score"], strict=True))
-        self._allowed = (session.run.budget or 0) - session.run.evaluations
+        budget, self._generator = session.run.budget or 0, random.Random(session.run.seed)
+        self._allowed, self._largest_race = budget - session.run.evaluations, max(_PROMOTED, budget // _FEWEST_RACES)
         self._space = {name: set(listed) for name, listed in session.space.items()}
         self.first: dict[Config, float] = {}
         self.second: dict[Config, float] = {}
@@ -40,7 +43,10 @@ class Races:
 
     def run(self, configs: Iterable[Config], rival: Config | None = None) -> list[Config]:
         """Race those that apply, and return them best first. None goes on that is far behind `rival`."""
-        scores = self._scores("phase1", configs, self.first)
+        entrants = list(dict.fromkeys(configs))
+        if len(entrants) > self._largest_race:
+            entrants = self._generator.sample(entrants, self._largest_race)
+        scores = self._scores("phase1", entrants, self.first)
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)
         least = self.first[rival] - self.margin if rival else -math.inf
         self.promote(config for config in self._distinct(ranked)[:_PROMOTED] if scores[config] >= least)

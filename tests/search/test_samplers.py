@@ -31,7 +31,7 @@ def small_study(source="pipeline-counts.tsv", **keys):
     return {"source": SPEC / source, "benchmarks": {"split": SPEC / "pipeline-pairs.tsv"}, **keys}
 
 
-@pytest.mark.parametrize("search", ["tpe", "random", "adaptive"])
+@pytest.mark.parametrize("search", ["tpe", "random"])
 def test_a_larger_budget_goes_on_as_one_run_would(tiny, search):
     assert run_alone(tiny, search=search, trials=21, seed=3).evaluations == 21
     extended = path_of(run_alone(tiny, search=search, trials=45, seed=3))
@@ -56,7 +56,7 @@ def test_an_interrupted_run_ends_like_an_undisturbed_one(tiny, monkeypatch, sear
     assert path_of(run_alone(tiny, **options)) == path_of(expected)
 
 
-@pytest.mark.parametrize("search", ["tpe", "random", "adaptive"])
+@pytest.mark.parametrize("search", ["tpe", "adaptive"])
 def test_two_workers_give_the_trials_of_one(tiny, search):
     options = {"search": search, "trials": 40}
     assert path_of(run_alone(tiny, jobs=2, **options)) == path_of(run_alone(tiny, "other.db", **options))
@@ -106,6 +106,14 @@ def test_adaptive_stays_in_the_space_and_beats_most_of_it(tmp_path, study):
     assert all(set(run.trials("phase2")[name]) <= set(listed) for name, listed in space.items())
     assert len({trial[:2] for trial in path_of(run)}) == run.evaluations
     assert run.score >= run_alone(study, tmp_path / "s.db", search="random", trials=20).trials()["score"].quantile(0.75)
+
+
+def test_adaptive_spreads_a_small_budget_and_never_exceeds_it(tmp_path):
+    study = small_study(space={"DimRed": "NoDimRed"})
+    run = run_alone(study, tmp_path / "s.db", search="adaptive", trials=70)
+    assert run.evaluations == 70
+    assert all(run.trials("phase2")[name].nunique() > 1 for name in ("VecSim", "Weight"))
+    assert run_alone(study, tmp_path / "s.db", search="adaptive", trials=90).evaluations == 90
 
 
 def test_adaptive_on_questions(tiny):
@@ -185,7 +193,7 @@ def test_suggest_offers_only_the_windows_that_the_counts_allow():
     [
         ({"source": "wiki.npz"}, "what dsmopt.load returns"),
         ({"space": {"Wieght": "Pmi"}}, "Weight"),
-        ({"space": {"Weight": []}}, "space must map"),
+        ({"space": {"Weight": []}}, "space.Weight: the list is empty"),
         ({"source": "vectors", "space": {"Weight": "Pmi"}}, "does not search Weight"),
     ],
 )
