@@ -1,6 +1,7 @@
 """The short text that says how a score was made, and so how to make it again."""
 
 import hashlib
+import re
 from collections.abc import Collection
 
 from dsmopt import __version__
@@ -20,7 +21,7 @@ def config_text(config: Config, kind: str) -> str:
 
 def read_config(text: str, kind: str, *, base: Config | None = None) -> Config:
     """The reverse of `config_text`. The name may be any named configuration, or left out."""
-    parts = [part.strip() for part in text.split(",") if part.strip()]
+    parts = [part.strip() for part in re.split(r",(?!\d)", text) if part.strip()]  # but not a decimal comma
     if parts and "=" not in parts[0]:
         base = resolve(parts.pop(0), kind)
     if malformed := [part for part in parts if "=" not in part]:
