@@ -26,7 +26,7 @@ PURPOSES = {
     "MinFFreq": "A feature is kept only if its token occurs more often than this.",
     "Window": "The window's size and distance weights; in the wider space only.",
 }
-_WORDS = {
+MEANINGS = {
     "Lb": "sgn(x)*lb(1 + |x|)",
     "Sqrt": "sgn(x)*sqrt(|x|)",
     "Sq": "x*|x|",
@@ -68,7 +68,7 @@ def _glossary(language: Language, texts: list[str], forms: dict[str, str]) -> di
         set(re.findall(r"\w+", body)) - set(re.findall(r"\w+", head)[1:]) for head, body in defined.items()
     ]
     used = set(re.findall(r"\w+", " ".join(texts))).union(*parameters_gone)
-    meanings = {**_WORDS, **forms, **language.symbols}
+    meanings = {**MEANINGS, **forms, **language.symbols}
     return defined | {name: meaning for name, meaning in meanings.items() if name in used and name not in defined}
 
 
@@ -104,7 +104,7 @@ def _setting(parameter: str, setting: str) -> dict[str, Any]:
         same = [each.name for each in catalogue if each.identity == catalogue[setting].identity]
         entry["same_as"] = [other for other in same if other != setting]
     else:
-        meanings = {word: _WORDS[word] for word in parse(parameter, setting).words if word in _WORDS}
+        meanings = {word: MEANINGS[word] for word in parse(parameter, setting).words if word in MEANINGS}
         entry |= {"purpose": PURPOSES[parameter], "where": meanings, "traits": []}
     kinds = [kind for kind in ("counts", "vectors") if why_not_on(kind, parameter, setting) is None]
     entry["traits"].append(f"applies to {' and '.join(kinds)}")

@@ -78,7 +78,7 @@ def _suffixed(base: str, tc: int, tw: int, s: int, p: int) -> Scheme:
     conditions = [
         "R <= 0 or C <= 0" if tc == 4 else "",
         "Na <= 0" if tc == 4 and "PmiAl" in base else "",
-        "N <= 0" if tc == 4 and (s == 2 or p == 3) else "",
+        "N <= 0" if tc == 4 and (s == 2 or (p == 3 and (base, tw) != ("Pmi", 0))) else "",  # lb(X) sees to it itself
         core_zero_if,
         _NO_ODDS if tc != 4 and s == 2 else "",
     ]

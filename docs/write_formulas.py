@@ -1,0 +1,53 @@
+"""Writes formulas.md from the catalogue, so that each formula is typed once. A test checks that the page is current."""
+
+from pathlib import Path
+
+from dsmopt.model.explanation import MEANINGS
+from dsmopt.model.functions import NAMED
+from dsmopt.model.similarity import language, singles
+from dsmopt.model.weighting import plain, scheme
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def code(text):
+    return f"`{text}`" if text else ""
+
+
+def symbols(meanings, definitions):
+    rows = [[code(name), meaning] for name, meaning in meanings.items()]
+    return table(["Symbol", "Meaning"], rows + [[code(name), code(text)] for name, text in definitions.items()])
+
+
+def page():
+    measures = [
+        [code(each.name), "distance" if each.distance else "", code(each.formula)] for each in singles.single_measures()
+    ]
+    tables = (plain.FREQUENCIES, plain.TF_IDF, plain.PMI_VARIANTS, plain.TESTS, plain.COEFFICIENTS, plain.EXTRA)
+    schemes = [[code(s.name), code(s.formula), code(s.zero_if)] for each in tables for s in plain.schemes_of(each)]
+    sums = {f"{name}(…)": meaning for name, meaning in language.FORMS_EXPLAINED.items()}
+    parts = [
+        "# Formulas",
+        "The measures and schemes that have a formula of their own; the families are in [catalogue.md](catalogue.md).\n"
+        "`python docs/write_formulas.py` writes this page from the definitions that dsmopt computes.",
+        "## Functions",
+        table(["Function", "Meaning"], [[code(name), MEANINGS[name]] for name in NAMED if name in MEANINGS]),
+        "Also " + ", ".join(code(name) for name in NAMED if name not in MEANINGS) + ".",
+        "## Measures",
+        symbols({**language.LANGUAGE.symbols, **sums}, language.LANGUAGE.definitions),
+        "`ApSyn`, `Rbo` and the two `SocPmi` measures first keep each word's largest weights. `dsmopt explain` says how\n"
+        "many, and defines the helpers `K`, `Y`, `E`, `flat`, `place` and `y`.",
+        table(["Name", "Kind", "Formula"], measures),
+        "## Schemes",
+        symbols(scheme.LANGUAGE.symbols, scheme.LANGUAGE.definitions),
+        "The last eleven are outside the thesis's 2907.",
+        table(["Name", "Weight", "0 if"], schemes),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("formulas.md").write_text(page(), encoding="utf-8")
