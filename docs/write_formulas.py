@@ -38,8 +38,8 @@ def page():
         "Also " + ", ".join(code(name) for name in NAMED if name not in MEANINGS) + ".",
         "## Measures",
         symbols({**language.LANGUAGE.symbols, **sums}, language.LANGUAGE.definitions),
-        "`ApSyn`, `Rbo` and the two `SocPmi` measures first keep each word's largest weights. `dsmopt explain` says how\n"
-        "many, and defines the helpers `K`, `Y`, `E`, `flat`, `place` and `y`.",
+        "`ApSyn`, `Rbo` and the two `SocPmi` measures first keep each word's largest weights. `dsmopt explain`\n"
+        "says how many, and defines the helpers `K`, `Y`, `E`, `flat`, `place` and `y`.",
         table(["Name", "Kind", "Formula"], measures),
         "## Schemes",
         symbols(scheme.LANGUAGE.symbols, scheme.LANGUAGE.definitions),

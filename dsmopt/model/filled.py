@@ -71,10 +71,9 @@ def expand_largest(rows: Rows, thresholds: np.ndarray, ties: np.ndarray, room: i
     layout = rows.layout
     assert isinstance(layout, FilledLayout)
     classes = layout.classes
-    starts, columns, values = _expand(
-        *(layout.starts, layout.own_ends, layout.columns, rows.values),
-        *(classes.class_of, classes.member_starts, classes.members, thresholds, ties, room),
-    )
+    cells = layout.starts, layout.own_ends, layout.columns, rows.values
+    membership = classes.class_of, classes.member_starts, classes.members
+    starts, columns, values = _expand(*cells, *membership, thresholds, ties, room)
     return Rows(Layout(layout.frame, starts, columns), values)
 
 

@@ -64,7 +64,7 @@ def _places(
 
 
 @summing_kernel
-def _tally(values: np.ndarray, times: np.ndarray | None, size: int, pivot: float) -> tuple[float, float]:
+def _tally(values: np.ndarray, times: np.ndarray | None, size: np.int64, pivot: float) -> tuple[float, float]:
     above = equal = 0.0
     for i in range(size):
         weight = 1.0 if times is None else times[i]

@@ -65,7 +65,7 @@ class Bases:
             return Stack.of(prepared.rows(rows, config, for_svd=True), len(rows))
 
         basis_words = self._basis_words(prepared)
-        if not len(basis_words):
+        if not (len(basis_words) and len(words)):
             return np.zeros((len(words), 0)), np.zeros(0)
         path = self._path(key, basis_words, prepared.counts.kept) if len(basis_words) >= _WORTH_STORING else None
         basis = stack(basis_words)

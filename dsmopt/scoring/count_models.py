@@ -81,13 +81,12 @@ class CountModels:
         return [
             f"{prepared.table.space.name}:" * (len(spaces) > 1) + prepared.table.space.features[column]
             for prepared in spaces
-            for column in np.flatnonzero(prepared.counts.kept)
+            for column in np.flatnonzero(prepared.counts.kept).tolist()
         ]
 
     def _vectors(self, prepared: Prepared, config: Config, words: np.ndarray) -> np.ndarray | sp.csr_array:
         if needs_basis(config.DimRed):
-            projected = self._bases.project(prepared, config, words) if len(words) else (np.zeros((0, 0)), np.zeros(0))
-            matrix = select_coordinates(*projected, config.DimRed)
+            matrix = select_coordinates(*self._bases.project(prepared, config, words), config.DimRed)
             return through(Rows.of_dense(matrix), config, AFTER_REDUCTION).values.reshape(matrix.shape)
         cells = len(words) * prepared.counts.dimension
         if config.Smooth != "NoSmooth" and config.DimRed == "NoDimRed" and cells > _MAX_SMOOTHED_CELLS:

@@ -153,7 +153,7 @@ def test_own_formulas():
 
     dsmopt.register_measure("Mine", "shared(position(u))")  # a second registration replaces the first
     counts = dsmopt.Counts([[3, 2, 1, 1], [1, 2, 0, 5], [4, 0, 0, 1]], "abc", "wxyz")
-    config = {"VecSim": "Mine", "Smooth": "Weight KNS"}
+    config = {"VecSim": "Mine", "Weight": "Freq", "Smooth": "Weight KNS"}
     assert dsmopt.load_model(counts, config).similarities([("a", "b")]).tolist() == [1 + 2 + 3 + 4]
 
 

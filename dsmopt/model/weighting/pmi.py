@@ -17,7 +17,7 @@ BASES = {
     "NPmiAl": ("f(Xa)/h", ""),
     "PmiAlUnisAm": ("(f(Xa) + f(a*d/(b*c)) - pen(a, b, c, d))/2", _NO_ODDS),
 }
-TC = (
+TC: tuple[dict[str, str], ...] = (
     {},
     {"C": "Ca", "N": "Na"},
     {"a": "a - 0.95"},
