@@ -57,7 +57,8 @@ class Rows:
     def to_sparse(self) -> sp.csr_array:
         """Not for smoothed rows, whose cells stand for several features."""
         layout = self.layout
-        return sp.csr_array((self.values, layout.columns, layout.starts), shape=(len(layout), layout.frame.width))
+        starts = layout.starts.astype(np.int32)  # or SciPy widens the columns too
+        return sp.csr_array((self.values, layout.columns, starts), shape=(len(layout), layout.frame.width))
 
 
 @summing_kernel

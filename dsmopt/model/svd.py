@@ -42,7 +42,9 @@ class Stack(NamedTuple):
                 rows = rows.with_values(rest)
             blocks.append(rows.without_zeros().to_sparse())
             done += len(layout)
-        return cls(sp.vstack(blocks, format="csr").tocsc(), background, classes)
+        whole = sp.vstack(blocks, format="csr")
+        del blocks
+        return cls(whole.tocsc(), background, classes)
 
 
 class Factors(NamedTuple):

@@ -12,5 +12,5 @@ _TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD = -1, -2, -3
 def keep_freed_memory() -> None:
     """Stop glibc from returning each array to the system, whose fresh pages cost more than the arithmetic on them."""
     if platform.libc_ver()[0] == "glibc":
-        for option, megabytes in ((_MMAP_THRESHOLD, 32), (_TOP_PAD, 64), (_TRIM_THRESHOLD, 256)):
+        for option, megabytes in ((_MMAP_THRESHOLD, 32), (_TOP_PAD, 32), (_TRIM_THRESHOLD, 160)):
             ctypes.CDLL(None).mallopt(option, megabytes << 20)

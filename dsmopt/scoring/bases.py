@@ -24,7 +24,7 @@ from dsmopt.model.weighting import SCHEMES
 from dsmopt.scoring.prepared import Preparation, Prepared
 from dsmopt.scoring.sharing import early_function
 
-_MEMORY_BYTES = 150 << 20
+_MEMORY_BYTES = 80 << 20
 _DISK_BYTES = 500 << 20
 _WORTH_STORING = 2000  # basis words; a smaller SVD is quicker to fit again
 _FOLDED_AT_ONCE = 50_000_000  # cells

@@ -35,10 +35,10 @@ class _Window:
 
     def __init__(self, source: Counts) -> None:
         self.tables = [Table(space, source.corpus_tokens) for space in source.spaces]
-        self.counts: LRUCache[Hashable, list[KeptCounts]] = LRUCache(16)
-        self.prepared: LRUCache[Preparation, list[Prepared]] = LRUCache(6)
+        self.counts: LRUCache[Hashable, list[KeptCounts]] = LRUCache(8)
+        self.prepared: LRUCache[Preparation, list[Prepared]] = LRUCache(4)
         self.cells: LRUCache[Hashable, Cells] = LRUCache(
-            TILE_CELLS * 3 // 2, getsizeof=lambda cells: len(cells.taken.rows.values) + TILE_CELLS // 16
+            TILE_CELLS * 5 // 4, getsizeof=lambda cells: len(cells.taken.rows.values) + TILE_CELLS // 16
         )
 
 
@@ -112,6 +112,7 @@ class CountModels:
         for group in sorted(by_scheme.values(), key=lambda group: SCHEMES[group[0][1].Weight].sweep_order):
             rows = cells.weigh(SCHEMES[group[0][1].Weight], keep_parts=len(by_scheme) > 2)
             score_tile(rows, group, stages, facts, out, tile.positions)
+        cells.forget_parts()
 
     def _score_reduced(
         self,

@@ -42,6 +42,9 @@ class Cells:
             weights[self._layout.is_empty] = 0
         return Rows(self._layout, weights)
 
+    def forget_parts(self) -> None:
+        self._parts.clear()
+
     def _evaluate(self, node: Node, parts: tuple[Node, ...]) -> Any:
         program = _program(node, parts)
         inputs = [self._part(each) if each.args else self._statistic(each.op) for each in program.inputs]
