@@ -21,7 +21,7 @@ def print_result(result: Result) -> None:
         print(f"\nTest ({test.name}): {wording.all_metrics(test.winner)}".rstrip())
         print(*wording.coverage(test, result.unknown))
         if test.gap is not None:
-            print(f"Gap from development to test: {-test.gap:+z.3f}.")
+            print(wording.gap(test, result))
         if test.scores:
             print()
             print_side_by_side(test.headline)

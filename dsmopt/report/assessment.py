@@ -77,5 +77,5 @@ def _held_out_test(study: Study, models: list[Model], test: Benchmark, tuned: st
         left_out=len(test) - len(unseen),
         scores=scores,
         whole=paired_scores(models[:1], test) if len(unseen) < len(test) else [],
-        gap=next((tuned_score - row.score for row in scores if row.metric == metric == tuned), None),
+        gap=next((row.score - tuned_score for row in scores if row.metric == metric == tuned), None),
     )

@@ -25,7 +25,8 @@ from dsmopt.search.runs import HEURISTIC, Run
 from dsmopt.search.study import Study
 
 WORST = 10
-_LATEX_ROWS = 60  # about a page; the CSV files have every row
+_LONG_TABLES = ("phase-one", "similarities")
+_LATEX_ROWS = 40  # of a long table, about a page; its CSV file has every row
 
 
 class Scale:
@@ -97,6 +98,14 @@ class Contents:
         return trial_tables.importance(self.gridded) if self.gridded else (pd.DataFrame(), 0)
 
     @cached_property
+    def ranked(self) -> dict[str, Run]:
+        """The searches whose best trials are listed, by the stem of that table's files."""
+        runs = {"phase-two": self.lead}
+        if self.gridded and self.gridded is not self.lead:
+            runs[f"phase-two-{self.gridded.search}"] = self.gridded
+        return runs
+
+    @cached_property
     def grid_result(self) -> Result | None:
         return self.results.get(self.gridded.label) if self.gridded else None
 
@@ -108,13 +117,14 @@ class Contents:
             "searches": self._searches(),
             "progress": trial_tables.progress(self.runs),
             "best-settings": trial_tables.best_settings(ranked, self.lead.parameters),
-            "phase-two": trial_tables.best_trials(self.lead),
+            **{stem: trial_tables.best_trials(run) for stem, run in self.ranked.items()},
             "importance": self.importance[0],
             "failures": trial_tables.failures(self.runs),
         }
         if self.result:
             settings = pd.DataFrame({entrant.name: entrant.settings for entrant in self.result.entrants})
             tables["configurations"] = settings.rename_axis("parameter").reset_index()
+            tables["results"] = _for_a_paper(self.result)
             rows = [row.model_dump() for test in self.result.tests for row in test.scores]
             tables["test-scores"] = pd.DataFrame(rows).dropna(axis=1, how="all")
         for parameter in self.parameters:
@@ -152,7 +162,7 @@ class Contents:
         for name, table in self.tables.items():
             write_csv(table, text := io.StringIO())
             files[f"{name}.csv"] = text.getvalue()
-            files[f"{name}.tex"] = to_latex(table.head(_LATEX_ROWS))
+            files[f"{name}.tex"] = to_latex(table.head(_LATEX_ROWS) if name.startswith(_LONG_TABLES) else table)
         paragraph, references = methods.methods(self.study, self.lead, self.result) if self.result else ("", [])
         if paragraph:
             files["methods.txt"] = "\n\n".join([paragraph, *references]) + "\n"
@@ -165,6 +175,20 @@ class Contents:
             references=references,
         )
         return files
+
+
+def _for_a_paper(result: Result) -> pd.DataFrame:
+    """A row for each test set and model: its scores, then the objective's interval and test."""
+    rows = [
+        {"benchmark": test.name, "model": row.model}
+        | {LETTERS[other.metric]: other.score for other in test.scores if other.model == row.model}
+        | row.model_dump(include={"low", "high", "difference", "p_holm"})
+        for test in result.tests
+        for row in test.headline
+    ]
+    table = pd.DataFrame(rows)
+    order = ["benchmark", "model", *LETTERS.values(), "low", "high", "difference", "p_holm"]
+    return table[[name for name in order if name in table]]
 
 
 def _environment() -> jinja2.Environment:

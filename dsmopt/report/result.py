@@ -33,7 +33,7 @@ class HeldOutTest(BaseModel):
     left_out: int
     scores: list[ScoreRow]  # of all entrants; none if no item is left
     whole: list[ScoreRow]  # the winner's on all items, if some were left out
-    gap: float | None  # the phase-two score less this set's, where both are of one metric
+    gap: float | None  # this set's score less the phase-two score, where both are of one metric
 
     @property
     def unit(self) -> str:

@@ -66,7 +66,8 @@ def to_latex(frame: pd.DataFrame) -> str:
     frame = frame.drop(columns="signature", errors="ignore")
     columns = [str(name) for name in frame.columns]
     alignment = "".join("r" if pd.api.types.is_numeric_dtype(dtype) else "l" for dtype in frame.dtypes)
-    rows = [columns, *(map(format_cell, columns, row) for row in frame.itertuples(index=False))]
+    titles = [name.replace("_", " ") if name.islower() else name for name in columns]
+    rows = [titles, *(map(format_cell, columns, row) for row in frame.itertuples(index=False))]
     header, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in rows)
     opening = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule"]
     return "\n".join([*opening, *body, r"\bottomrule", r"\end{tabular}", ""])

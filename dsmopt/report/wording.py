@@ -40,13 +40,21 @@ def ties(result: Result) -> str:
     return f"Tied with the winner (not significantly worse on {sets}): {count} of the {others:,} others in phase two."
 
 
+def gap(test: HeldOutTest, result: Result) -> str:
+    """The baseline was not tuned, so its own gap shows how much is down to the sets."""
+    if test.gap is None:
+        return ""
+    baseline = test.headline[1].score - result.entrants[1].score
+    return f"Gap from development to test: {test.gap:+z.3f} ({baseline:+z.3f} for {result.entrants[1].name})."
+
+
 def coverage(test: HeldOutTest, unknown: str) -> list[str]:
     """Sentences on the items that a test score rests on."""
     notes = []
     if test.winner:
         row = test.winner[0]
-        rule = f"; the others {UNKNOWN_RULES[unknown]}" if row.covered < row.items else ""
-        notes.append(f"{row.covered:,} of {row.items:,} {test.unit} have only known words{rule}.")
+        rule = f"; those with an unknown word {UNKNOWN_RULES[unknown]}" if row.covered < row.items else ""
+        notes.append(f"Covered: {row.covered:,} of {row.items:,} {test.unit}{rule}.")
     else:
         notes.append(f"No held-out score: none of its {test.unit} is left to test on.")
     if test.left_out:

@@ -13,7 +13,8 @@ from dsmopt.scoring.paired import scored_items
 from dsmopt.scoring.planning import Workload, batches
 from dsmopt.scoring.significance import LEVEL, scores_of
 
-_MOST_SIMILARITIES = 600_000  # in a sample
+_MOST_SIMILARITIES = 2_000_000  # in a sample
+_SMALLEST_SAMPLE = 200
 _SECONDS = 4.0  # of estimated work, for configurations with a fitted basis and again for the others
 _REACH = 3  # in half-widths of the winner's interval; no paired test leaves a wider gap undecided
 
@@ -35,13 +36,13 @@ def count_ties(
     if not sets:
         return Ties(len(ranked) - 1, is_exact=True)
     size, gaps = Workload.of(engine.source, sets[0]), scores[0] - scores
-    most = max(50, _MOST_SIMILARITIES // (size.comparisons * len(sets)))
+    most = int(np.clip(_MOST_SIMILARITIES // (size.comparisons * len(sets)), 50, 2000))
     fitted = np.array([needs_basis(config.DimRed) for config in ranked])
     undecided = (gaps <= _REACH * _half_width(engine, sets, ranked[0], objective)) & (np.arange(len(ranked)) > 0)
     tied, is_exact = 0, True
     for ranks in (np.flatnonzero(undecided & fitted), np.flatnonzero(undecided & ~fitted)):
         if len(ranks):
-            tested = _affordable(ranks, ranked, size, min(most, 2000))
+            tested = _affordable(ranks, ranked, size, most)
             verdicts, least_gaps = _test(engine, sets, ranked[0], [ranked[rank] for rank in tested], objective)
             others = np.setdiff1d(ranks, tested)
             nearest = np.interp(others, tested, np.arange(len(tested))).round().astype(int)
@@ -57,13 +58,17 @@ def _half_width(engine: Engine, sets: Sequence[Benchmark], winner: Config, objec
 
 def _affordable(ranks: np.ndarray, ranked: Sequence[Config], size: Workload, most: int) -> np.ndarray:
     """Ranks spread over the whole range, thinned to fit the time. Estimates, not a clock, keep it repeatable."""
-    random = np.random.default_rng(0)
-    sample = (
-        ranks if len(ranks) <= most else ranks[np.unique((np.linspace(0, 1, most) ** 2 * (len(ranks) - 1)).astype(int))]
-    )
-    planned = batches([ranked[rank] for rank in sample], size, seconds=_SECONDS / 40)
-    planned = [planned[at] for at in random.permutation(len(planned))]
-    taken = 1 + np.searchsorted(np.cumsum([batch.seconds for batch in planned]), 1.01 * _SECONDS)
+    while True:
+        # Denser near the top, where most ties are.
+        spread = np.unique((np.linspace(0, 1, most) ** 2 * (len(ranks) - 1)).astype(int))
+        sample = ranks if len(ranks) <= most else ranks[spread]
+        planned = batches([ranked[rank] for rank in sample], size, seconds=_SECONDS / 40)
+        if sum(batch.seconds for batch in planned) <= _SECONDS or most < 2 * _SMALLEST_SAMPLE:
+            break
+        most //= 2
+    # What is left may still need many SVDs, of which a few must stand for all.
+    planned = [planned[at] for at in np.random.default_rng(0).permutation(len(planned))]
+    taken = 1 + np.searchsorted(np.cumsum([batch.seconds for batch in planned]), _SECONDS)
     return np.sort(sample[np.concatenate([batch.indices for batch in planned[:taken]])])
 
 

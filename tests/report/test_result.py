@@ -22,7 +22,7 @@ def test_test_scores_are_those_of_evaluate_without_development_pairs(finished):
         for column in ("pearson", "spearman", "h", "items", "covered"):
             assert scores[column] == pytest.approx(expected[column], abs=1e-12)
     assert found["left_out"] == 1
-    assert result.tests[0].gap == pytest.approx(result.score - found["h"])
+    assert result.tests[0].gap == pytest.approx(found["h"] - result.score)
     assert json.loads(json.dumps(result.as_json(), allow_nan=False))["best"] == result.best
 
 
