@@ -48,6 +48,7 @@ SIGNALS = [signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGINT]
 
 
 def victim(name: str, storage: str, jobs: int, writes: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
     fill = Store.fill
     Store.fill = lambda store, entries: (writes.send(None), fill(store, entries))
     workers._GATHER_SECONDS = 0
@@ -95,9 +96,9 @@ def main() -> None:
                 process.start()
                 sender.close()
                 with suppress(EOFError):
-                    for _ in range(awaited := chance.randrange(6)):
+                    for _ in range(awaited := chance.randrange(5)):
                         writes.recv()
-                time.sleep(chance.uniform(0, 0.1) if awaited else chance.uniform(0.1, 3))
+                time.sleep(chance.uniform(0, 0.1) if awaited else chance.uniform(0.1, 1.5))
                 if process.is_alive() and kills.total() < options.kills:
                     os.kill(process.pid, chance.choice(SIGNALS))
                 process.join()

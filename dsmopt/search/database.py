@@ -161,9 +161,14 @@ class Database:
         """Turn a driver's error into one message."""
         try:
             yield
-        except sa.exc.DBAPIError as error:
-            cause = str(error.orig).strip().splitlines()[0].rstrip(".")
-            code = "_".join(getattr(error.orig, "sqlite_errorname", "").split("_")[:2])
+        except Exception as wrapped:
+            error: BaseException | None = wrapped  # by SQLAlchemy, by Optuna, by both or by neither
+            while error is not None and not isinstance(error, self._engine.dialect.loaded_dbapi.Error):
+                error = error.__cause__
+            if error is None:
+                raise
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
             remedy = _SQLITE_REMEDIES.get(code, "Once that is mended, the same command continues where it stopped.")
             raise DsmoptError(f"Cannot use the store {self}: {cause}. {remedy}") from None
 

@@ -29,9 +29,12 @@ def source_stamp(study: Study) -> str | None:
     return digest((str(path.resolve()), study.file.language, study.file.source and study.file.source.kind, times))
 
 
-def identity(study: Study, lists: Iterable[Choices], *, phase_one: bool, source: str | None = None) -> dict[str, Any]:
+def identity(
+    study: Study, kind: str, lists: Iterable[Choices], *, phase_one: bool, source: str | None = None
+) -> dict[str, Any]:
     """Keyed by the words that a message uses for each part. `source` is its fingerprint, if that is known."""
 
+    basis = study.basis(kind)
     settings = {setting for choices in lists for listed in choices.values() for setting in listed}
 
     def words(listed: Iterable[str] | None) -> str | None:
@@ -42,7 +45,7 @@ def identity(study: Study, lists: Iterable[Choices], *, phase_one: bool, source:
         **({"the phase-one set": [part.fingerprint for part in study.sets("phase1")]} if phase_one else {}),
         "the phase-two set": [part.fingerprint for part in study.sets("phase2")],
         "the stop words": words(study.stop_words),
-        "the SVD words": words(study.svd_words),
+        "svd_words": basis if isinstance(basis, int) else words(basis),
         **{key: getattr(study.file, key) for key in ("language", "objective", "unknown", "wide")},
         **{f"the definition of {own.name}": digest(own) for own in registered() if own.name in settings},
     }

@@ -94,7 +94,7 @@ def _new_record(study: Study, search: str, seed: int | None, method: Search) -> 
         kind=study.kind,
         objective=study.file.objective,
         sets={phase: [part.name for part in study.sets(phase)] for phase in PHASES},
-        identity=identity.identity(study, [study.space, study.basic], phase_one=method.phase_one),
+        identity=identity.identity(study, study.kind, [study.space, study.basic], phase_one=method.phase_one),
         source_stamp=identity.source_stamp(study),
         written=_written(study),
         space=study.space,

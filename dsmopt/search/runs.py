@@ -199,7 +199,7 @@ class Run:
         record = self.record
         untouched = record.source_stamp and record.source_stamp == identity.source_stamp(study)
         source = record.identity["the source"] if untouched else None
-        new = identity.identity(study, [record.space, record.basic], phase_one=True, source=source)
+        new = identity.identity(study, self.kind, [record.space, record.basic], phase_one=True, source=source)
         return identity.changed_data(record.identity, new)
 
     def verify(self, study: Study) -> None:

@@ -197,7 +197,8 @@ class Session:
 
     @cached_property
     def _workloads(self) -> dict[Phase, list[Workload]]:
-        return {phase: [Workload.of(self.study.source, part) for part in self.study.sets(phase)] for phase in PHASES}
+        source, basis = self.study.source, self.study.svd_words
+        return {phase: [Workload.of(source, part, basis) for part in self.study.sets(phase)] for phase in PHASES}
 
     def _job(self, phase: Phase, configs: Sequence[Config]) -> Job:
         workloads = self._workloads[phase]

@@ -16,6 +16,7 @@ from dsmopt.data.ratings import load_benchmark
 from dsmopt.data.sources import Source
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, baseline_name, resolve
+from dsmopt.model.reduction import SVD_BASIS_WORDS, VECTOR_BASIS_WORDS
 from dsmopt.search import spaces
 from dsmopt.search.grids import Choices
 from dsmopt.search.study_file import RatingSet, SourceFile, StudyFile, parse_study, read_study
@@ -84,8 +85,14 @@ class Study:
         return self._words("stop_words", self.file.stop_words)
 
     @cached_property
-    def svd_words(self) -> list[str] | None:
-        return self._words("svd_words", self.file.svd_words)
+    def svd_words(self) -> list[str] | int | None:
+        words = self.file.svd_words
+        return words if isinstance(words, int) else self._words("svd_words", words)
+
+    def basis(self, kind: str) -> list[str] | int:
+        """The words that DimRed is fitted on, or how many of the most frequent, with the default filled in."""
+        usual = SVD_BASIS_WORDS if kind == "counts" else VECTOR_BASIS_WORDS
+        return usual if self.svd_words is None else self.svd_words
 
     def _words(self, key: str, words: Path | list[str] | None) -> list[str] | None:
         if not isinstance(words, Path):

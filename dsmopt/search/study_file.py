@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from dsmopt.data.counting import CountOptions
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.parameters import parameter_name
+from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS
 
 _LONGEST_NAME = 200
 
@@ -142,7 +143,7 @@ class StudyFile(_Table):
     unknown: Annotated[Literal["zero", "drop"], AnyCase] = "zero"
     wide: bool = False
     stop_words: Path | list[str] | None = None
-    svd_words: Path | list[str] | None = None
+    svd_words: Annotated[int, Field(ge=1, le=MAX_SVD_BASIS_WORDS, strict=True)] | Path | list[str] | None = None
     benchmarks: Benchmarks
     space: Lists = {}
     basic: Lists = {}

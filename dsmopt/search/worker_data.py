@@ -9,7 +9,6 @@ from threadpoolctl import threadpool_limits
 from dsmopt.data.vectors import Vectors
 from dsmopt.model import parameters
 from dsmopt.model.config import Config
-from dsmopt.model.reduction import VECTOR_BASIS_WORDS
 from dsmopt.scoring.engine import Engine
 from dsmopt.search.study import PHASES, Phase, Study
 from dsmopt.search.workers import Scored, score_batch
@@ -23,7 +22,9 @@ class WorkerData(WorkerPlugin):
         self.source = study.source
         if isinstance(self.source, Vectors):  # a file of gigabytes need neither travel nor be shared
             words = [word for sets in self.sets.values() for part in sets for word in part.words]
-            self.source = self.source.subset([*words, *(study.svd_words or ())], first=VECTOR_BASIS_WORDS)
+            basis = study.basis(study.kind)
+            first, listed = (basis, []) if isinstance(basis, int) else (0, basis)
+            self.source = self.source.subset([*words, *listed], first=first)
         self.options = study.engine_options
         self.registered = parameters.registered()
         self.engines: dict[int, Engine] = {}

@@ -12,6 +12,7 @@ TINY_STUDY = """\
 name = "tiny"
 source = "counts.tsv"
 stop_words = "stop.txt"
+svd_words = 100
 
 [benchmarks]
 split = "pairs.tsv"

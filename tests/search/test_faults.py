@@ -24,7 +24,7 @@ from dsmopt.search import database, workers
 from dsmopt.search.launch import delete_run, launch
 from dsmopt.search.runs import load_runs
 from dsmopt.search.store import Store
-from tests.search.helpers import after_writes, assert_same, run_alone
+from tests.search.helpers import after_writes, assert_same, edit, run_alone
 
 # The command line, which prints its workers after its first write and then idles until it is stopped.
 STALLING = """
@@ -73,6 +73,23 @@ def test_workers_listen_on_loopback_and_the_run_outlives_one(tiny, uninterrupted
     assert_same(run_alone(tiny, jobs=2), uninterrupted)
     assert addresses == {LOOPBACK}
     assert not our_workers()
+
+
+def test_workers_know_the_user_s_measure_and_its_formula_must_not_change(tiny):
+    script = """
+import sys, dsmopt
+dsmopt.register_measure("Mine", sys.argv[1])
+print(dsmopt.run("tiny.toml", search="grid", jobs=2, quiet=True).best["VecSim"])
+"""
+    Path("script.py").write_text(script)  # with no guard against being imported again
+    edit(tiny, '["Cos", "L1", "Pears", "Lin"]', '"Mine"')
+    edit(tiny, ', "SVD 5"', "")
+    first, second = (
+        subprocess.run([sys.executable, "script.py", formula], capture_output=True, text=True, timeout=300)
+        for formula in ("shared(u*v)", "shared(u + v)")
+    )
+    assert (first.stdout, first.stderr) == ("Mine\n", "")
+    assert "the definition of Mine" in second.stderr
 
 
 def test_the_death_of_all_workers(tiny, uninterrupted, monkeypatch):
@@ -199,6 +216,20 @@ def test_a_file_that_is_no_database_is_left_alone(tiny):
         with pytest.raises(DsmoptError, match=r"not a database. Name another file"):
             attempt(tiny, "sqlite:///counts.tsv")
     assert Path("counts.tsv").read_bytes() == before
+
+
+def test_a_store_that_is_damaged_inside(tiny):
+    run_alone(tiny, "whole.db")
+    with closing(sqlite3.connect("whole.db")) as connection:
+        connection.execute("VACUUM INTO 'damaged.db'")
+        [[page]] = connection.execute("PRAGMA page_size")
+    with closing(sqlite3.connect("damaged.db")) as connection:
+        [[root]] = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'trial_values'")
+    with Path("damaged.db").open("r+b") as file:
+        file.seek((root - 1) * page)
+        file.write(b"?" * page)
+    with pytest.raises(DsmoptError, match="malformed"):
+        load_runs(tiny, "damaged.db")[0].trials()
 
 
 def test_an_unknown_schema_revision(tiny):

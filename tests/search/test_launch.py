@@ -102,6 +102,7 @@ def test_a_study_deleted_during_the_run_comes_back(tiny, uninterrupted, monkeypa
     [
         ("counts.tsv", "\t617", "\t618", "the source"),
         ("pairs.tsv", "\n", "\ndatino\tlozeva\t3.21\n", "the phase-(one|two) set"),
+        ("tiny.toml", "svd_words = 100", "svd_words = 30", r"svd_words \(was 100, is 30\)"),
         ("stop.txt", "\n", "\nextra\n", "the stop words"),
         ("tiny.toml", '"Freq", ', '"PmiAl", ', r"\[space\] Weight \(gained PmiAl; lost Freq\)"),
         ("tiny.toml", 'VecNorm = "L2"', 'VecNorm = "L1"', r"\[basic\] VecNorm"),
