@@ -13,10 +13,12 @@ from scipy.linalg import blas, eigh
 from dsmopt.model.filled import FeatureClasses, FilledLayout
 from dsmopt.model.jit import kernel, polynomial_kernel
 from dsmopt.model.rows import Rows
+from dsmopt.model.table import row_groups
 
 _DENSE_SHARE = 0.12  # a column fuller than this goes through BLAS
 _NOISE = 1e-11  # rows have length 1, so a smaller coordinate is a rounded 0, which a later norm would blow up
-_PANEL = 2048  # columns made dense at a time
+_PANEL = 512  # columns made dense at a time
+_SPARSE_PANEL = 1_000_000  # cells of the other columns at a time
 _LANES = 64  # singular vectors folded at a time, so that they stay in the cache
 
 
@@ -119,8 +121,10 @@ def _add_gram(gram: np.ndarray, matrix: sp.csc_array, sign: float) -> None:
     dense = np.flatnonzero(is_dense)
     for begin in range(0, len(dense), _PANEL):
         _add_panel(gram, matrix[:, dense[begin : begin + _PANEL]].toarray(order="F"), sign)
-    rest = matrix[:, np.flatnonzero(~is_dense)]
-    _add_sparse_gram(gram.T, *_arrays(rest), *_arrays(rest.tocsr()), sign)
+    sparse = np.flatnonzero(~is_dense)
+    for group in row_groups(np.diff(matrix.indptr)[sparse], _SPARSE_PANEL):
+        piece = matrix[:, sparse[group]]
+        _add_sparse_gram(gram.T, *_arrays(piece), *_arrays(piece.tocsr()), sign)
 
 
 def _add_panel(gram: np.ndarray, panel: np.ndarray, sign: float) -> None:

@@ -27,7 +27,7 @@ from dsmopt.scoring.sharing import early_function
 _MEMORY_BYTES = 80 << 20
 _DISK_BYTES = 500 << 20
 _WORTH_STORING = 2000  # basis words; a smaller SVD is quicker to fit again
-_FOLDED_AT_ONCE = 50_000_000  # cells
+_FOLDED_AT_ONCE = 100_000_000  # cells
 
 
 def basis_key(config: Config) -> tuple[Hashable, ...]:

@@ -47,8 +47,10 @@ class Prepared:
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        """At most how many cells each row of the space takes."""
-        return self.table.lengths + (len(self._smoother.classes(self._statistics)) if self._smoother else 0)
+        """The memory that each row of the space takes, in plain cells. A smoothed one takes twice as much."""
+        if self._smoother is None:
+            return self.table.lengths
+        return 2 * (self.table.lengths + len(self._smoother.classes(self._statistics)))
 
     def cells(self, words: np.ndarray, *pairs: np.ndarray) -> Cells:
         taken = self.counts.take(words, *pairs)
