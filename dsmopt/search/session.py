@@ -23,6 +23,7 @@ from dsmopt.search.workers import Workers
 
 MAX_TRIALS = 5_000_000  # in a phase
 _RECORDING_SECONDS = 1e-4  # for each trial
+_SETUP_SECONDS = 5  # starting workers, selecting, testing the winner
 _SPARE_BYTES = 20_000_000  # for SQLite's log and the overview
 _CORRELATIONS = ["pearson", "spearman", "h"]
 
@@ -115,6 +116,7 @@ class Session:
             sets = " and ".join(run.record.sets[plan.phase])
             self.display.say(f"  {PHASE_TITLES[plan.phase]}: {plan.trials:,} trials on {sets}{done}")
         seconds = sum(plan.seconds for plan in plans) / self.workers.count + pending * _RECORDING_SECONDS
+        seconds += _SETUP_SECONDS
         needed, free = pending * BYTES_PER_TRIAL, run.store.database.free_bytes()
         self.display.say(f"  Estimate: {duration(seconds)} and {decimal(needed)} of disk. Ctrl-C loses nothing.")
         if pending and free is not None and free < needed + _SPARE_BYTES:

@@ -13,6 +13,7 @@ from dsmopt.data.counting import CountOptions, cached_counts
 from dsmopt.data.demo import demo_counts_path
 from dsmopt.data.loading import load
 from dsmopt.data.ratings import load_benchmark
+from dsmopt.data.readers.arrays import read_labels
 from dsmopt.data.sources import Source
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, baseline_name, resolve
@@ -98,9 +99,9 @@ class Study:
         if not isinstance(words, Path):
             return words
         try:
-            return self._located(words).read_text(encoding="utf-8-sig").split()
-        except (OSError, UnicodeDecodeError):
-            raise DsmoptError(f"{key}: cannot read {self._located(words)} as a list of words in UTF-8.") from None
+            return read_labels(self._located(words))
+        except DsmoptError as error:
+            raise DsmoptError(f"{key}: {error}") from None
 
     def _load(self, entry: RatingSet) -> Benchmark:
         given = entry.file

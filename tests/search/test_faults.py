@@ -54,11 +54,31 @@ def test_a_signal_leaves_no_process_and_loses_nothing(tiny, uninterrupted, sign,
         process.send_signal(sign)
         _, messages = process.communicate(timeout=60)  # the workers share this pipe, so it ends only when they do
     assert running
-    assert len(children) == (jobs if jobs > 1 else 0)
-    assert process.returncode == (-sign if sign == signal.SIGKILL else 128 + sign)
+    assert len(children) == (jobs if jobs > 1 else 0) + 1  # and the watchdog
+    assert process.returncode in (128 + sign, -signal.SIGKILL)
     assert "Traceback" not in messages
     assert not load_runs(tiny)[0].running
     assert_same(run_alone(tiny), uninterrupted)
+
+
+def test_ctrl_c_ends_a_native_call_that_would_never_return():
+    script = """
+import itertools, signal
+from dsmopt.cli.watchdog import watchdog
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with watchdog():
+    print(flush=True)
+    sum(itertools.repeat(0))
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            time.sleep(0.3)
+            process.send_signal(signal.SIGINT)
+            _, messages = process.communicate(timeout=30)
+        finally:
+            process.kill()
+    assert (process.returncode, messages) == (-signal.SIGKILL, b"Stopped. The same command continues from here.\n")
 
 
 def test_workers_listen_on_loopback_and_the_run_outlives_one(tiny, uninterrupted, monkeypatch):
