@@ -25,9 +25,9 @@ def command(
     """List the most similar words under a study's winner, or any configuration."""
     from dsmopt.data.readers.arrays import read_labels
 
-    listed = read_labels(candidates)
+    pool = among if candidates is None else read_labels(candidates) or []
     model = chosen_model(target, config, settings, storage, search)
-    rows = [(word, *found) for word in words for found in model.neighbours(word, count, among=listed or among)]
+    rows = [(word, *found) for word in words for found in model.neighbours(word, count, among=pool)]
     header = ["word", "neighbour", "similarity"]
     if as_json:
         print_json([dict(zip(header, row, strict=True)) for row in rows])

@@ -124,7 +124,7 @@ class Contents:
         if self.result:
             settings = pd.DataFrame({entrant.name: entrant.settings for entrant in self.result.entrants})
             tables["configurations"] = settings.rename_axis("parameter").reset_index()
-            tables["results"] = _for_a_paper(self.result)
+            tables["test-summary"] = _for_a_paper(self.result)
             rows = [row.model_dump() for test in self.result.tests for row in test.scores]
             tables["test-scores"] = pd.DataFrame(rows).dropna(axis=1, how="all")
         for parameter in self.parameters:

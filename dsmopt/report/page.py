@@ -30,10 +30,13 @@ def write_report(
         digest = identity.digest((__version__, study.label, [(run.storage, result_key(study, run)) for run in runs]))
     except DsmoptError:  # the ratings have gone; the page will say so
         digest, force = "", True
-    if page.is_file() and not force:
+    if page.is_file():
         with page.open("rb") as old:
-            if digest.encode() in old.read(_HEAD_BYTES):
-                return page
+            head = old.read(_HEAD_BYTES)
+        if b"dsmopt-digest" not in head:
+            raise DsmoptError(f"{page} exists and is not a report, so it was left alone. Choose another folder.")
+        if digest.encode() in head and not force:
+            return page
     from dsmopt.report.contents import Contents  # brings in the plotting library and the engine
 
     files = Contents(study, runs).files(digest)

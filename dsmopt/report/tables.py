@@ -1,11 +1,14 @@
 """Tables as CSV and LaTeX, in which users' text stays text."""
 
 import csv
+import io
 import re
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
+
+from dsmopt.errors import DsmoptError
 
 # What a spreadsheet would run: these signs at the start of a cell, unless the cell is a plain number.
 _FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r\n])")
@@ -74,8 +77,12 @@ def to_latex(frame: pd.DataFrame) -> str:
 
 
 def save_table(frame: pd.DataFrame, path: Path) -> None:
-    """LaTeX if the name ends in .tex, else CSV."""
+    """LaTeX if the name ends in .tex, else CSV. Only a table of the same kind is replaced: never a user's ratings."""
     if path.suffix.lower() == ".tex":
-        path.write_text(to_latex(frame), encoding="utf-8")
+        text, opening = to_latex(frame), r"\begin{tabular}"
     else:
-        write_csv(frame, path)
+        write_csv(frame, buffer := io.StringIO())
+        text, opening = buffer.getvalue(), ",".join(frame.columns[:3])
+    if path.is_file() and (old := path.read_bytes()[:200]) and not old.replace(b'"', b"").startswith(opening.encode()):
+        raise DsmoptError(f"{path} exists and is not such a table, so it was left alone. Choose another name.")
+    path.write_text(text, encoding="utf-8", newline="")

@@ -94,6 +94,8 @@ class Model:
             _, near = MissingWords(self.engine.source, self.engine.source.language).explain(word)
             raise DsmoptError(f"{word!r} is not in the source.{f' Did you mean {near[0]}?' if near else ''}")
         candidates = self.words(among) if isinstance(among, int) else self.known_and_unknown(among)[0]
+        if not candidates:
+            raise DsmoptError("None of the candidate words is in the source.")
         pairs = [(word, other) for other in candidates if other.lower() not in itself]
         # Measures such as AdjCos give all close words 1, so the cosine orders equal values.
         configs = [self.config, self.config.effective()._replace(VecSim="Cos")]

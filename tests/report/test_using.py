@@ -84,11 +84,21 @@ def test_a_sparse_export_says_where_the_cosine_is_not_the_measure(finished, tmp_
     assert (tmp_path / "out.cols").read_text().splitlines() == list(finished.counts.features)
 
 
-def test_export_never_replaces_a_file_unasked(world, cli):
-    before = (world.folder / "counts.npz").read_bytes()
-    with pytest.raises(SystemExit, match="exists"):
-        cli("export", "counts.npz", "--output", "counts.npz")
-    assert (world.folder / "counts.npz").read_bytes() == before
+def test_no_command_replaces_a_user_s_file_unasked(world, cli):
+    world.run(search="random", trials=3)
+    (world.folder / "index.html").write_text("<h1>My page</h1>")
+    compare = ["compare", "counts.npz", "--benchmark", "first.tsv", "--output"]
+    for file, arguments in {
+        "counts.npz": ["export", "counts.npz", "--output", "counts.npz"],
+        "first.tsv": [*compare, "first.tsv"],
+        "index.html": ["report", world.study, "--storage", world.storage, "--output", "."],
+    }.items():
+        before = (world.folder / file).read_bytes()
+        with pytest.raises(SystemExit, match="exists"):
+            cli(*arguments)
+        assert (world.folder / file).read_bytes() == before
+    for name in ("table.csv", "table.tex"):
+        assert cli(*compare, name) == cli(*compare, name)
 
 
 def test_compare_gives_the_final_result_s_numbers(finished):
@@ -151,7 +161,7 @@ def test_the_estimator_scores_as_evaluate_does(finished):
     assert not hasattr(clone(estimator), "source_")
 
 
-@pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning")
+@pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning", "ignore:.*optuna.terminator")
 def test_the_estimator_works_in_scikit_learn_s_and_optuna_s_searches(finished):
     pairs, ratings = [pair[:2] for pair in finished.first], [pair[2] for pair in finished.first]
     measures = ["L1", "Cos", "Overlap"]
