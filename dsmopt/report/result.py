@@ -14,7 +14,7 @@ from dsmopt.search.study import Study
 
 WINNER = "Winner"
 ONE_AT_A_TIME = "One at a time"
-_FORMAT = 1
+_FORMAT = 2
 
 
 class Entrant(BaseModel):

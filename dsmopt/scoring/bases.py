@@ -6,6 +6,7 @@ from collections.abc import Collection, Hashable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -27,6 +28,7 @@ from dsmopt.scoring.sharing import early_function
 _MEMORY_BYTES = 80 << 20
 _DISK_BYTES = 500 << 20
 _WORTH_STORING = 2000  # basis words; a smaller SVD is quicker to fit again
+_STORED_PROJECTIONS = range(10_000, 30_001)  # words: more than a benchmark has, as when listing neighbours
 _FOLDED_AT_ONCE = 100_000_000  # cells
 
 
@@ -54,9 +56,26 @@ class Bases:
         key = (prepared.table.space.name, *basis_key(config))
         if (found := self._kept.get((key, words.tobytes()))) is None:
             with threadpool_limits(1):  # the last digits must not depend on the number of cores
-                found = self._project(prepared, config, words, key)
+                project = self._project_once if len(words) in _STORED_PROJECTIONS else self._project
+                found = project(prepared, config, words, key)
             self._keep((key, words.tobytes()), found)
         return found
+
+    def _project_once(
+        self, prepared: Prepared, config: Config, words: np.ndarray, key: Hashable
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Take the rows that an earlier process stored, and fold in only the others."""
+        path = self._path(("projection", key), self._basis_words(prepared), prepared.counts.kept)
+        stored = _load(path, "words", "coordinates", "singular")
+        if stored is None or (missing := ~np.isin(words, stored[0])).mean() > 0.5:
+            coordinates, singular = self._project(prepared, config, words, key)
+            order = np.argsort(words)
+            _save(path, words=words[order], coordinates=coordinates[order], singular=singular)
+            return coordinates, singular
+        coordinates = stored[1].take(np.searchsorted(stored[0], words), axis=0, mode="clip")
+        if missing.any():
+            coordinates[missing] = self._project(prepared, config, words[missing], key)[0]
+        return coordinates, stored[2]
 
     def _project(
         self, prepared: Prepared, config: Config, words: np.ndarray, key: Hashable
@@ -69,7 +88,7 @@ class Bases:
             return np.zeros((len(words), 0)), np.zeros(0)
         path = self._path(key, basis_words, prepared.counts.kept) if len(basis_words) >= _WORTH_STORING else None
         basis = stack(basis_words)
-        stored = self._kept.get(key) or (path and _load(path))
+        stored = self._kept.get(key) or (path and _load(path, *Factors._fields))
         factors = Factors(*stored) if stored else factorise(basis, fitted_rank(config.DimRed))
         groups = np.array_split(words, 1 + prepared.lengths[words].sum() // _FOLDED_AT_ONCE)
         coordinates = [
@@ -79,7 +98,7 @@ class Bases:
         ]
         self._keep(key, factors)
         if path and not stored:
-            _save(path, factors)
+            _save(path, **factors._asdict())
         return np.concatenate(coordinates), factors.singular
 
     def _keep(self, key: Hashable, arrays: tuple[np.ndarray, np.ndarray]) -> None:
@@ -105,17 +124,17 @@ class Bases:
         return user_cache_path("dsmopt") / "svd" / f"{digest[:32]}.npz"
 
 
-def _load(path: Path) -> tuple[np.ndarray, np.ndarray] | None:
+def _load(path: Path, *names: str) -> list[np.ndarray] | None:
     try:
         with np.load(path) as arrays:
-            found = arrays["left"], arrays["singular"]
+            found = [arrays[name] for name in names]
         os.utime(path)
     except (OSError, ValueError, KeyError, EOFError, BadZipFile):  # missing or damaged: fit it again
         return None
     return found
 
 
-def _save(path: Path, factors: Factors) -> None:
+def _save(path: Path, **arrays: Any) -> None:
     with suppress(OSError):  # a full or read-only disk only costs time
         path.parent.mkdir(parents=True, exist_ok=True)
         room = _DISK_BYTES
@@ -124,5 +143,5 @@ def _save(path: Path, factors: Factors) -> None:
             if room < 0:
                 older.unlink()
         with NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            np.savez(file, **factors._asdict())
+            np.savez(file, **arrays)
         Path(file.name).replace(path)

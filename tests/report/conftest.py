@@ -100,6 +100,7 @@ def cli(monkeypatch, capsys):
 
     def run(*arguments):
         monkeypatch.setattr("sys.argv", ["dsmopt", *map(str, arguments)])
+        capsys.readouterr()
         try:
             main()
         except SystemExit as stop:

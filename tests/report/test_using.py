@@ -59,6 +59,19 @@ def test_neighbours_are_the_most_similar_words(finished, config):
     assert [word for word, _ in model.neighbours("wordaa", among=["wordab", "yak"])] == ["wordab"]
 
 
+def test_stored_projections_give_the_same_neighbours(finished, monkeypatch, tmp_path):
+    def neighbours(word):
+        return dsmopt.load_model(finished.counts, SVD).neighbours(word, among=30)
+
+    frequent, *_, rare = dsmopt.load_model(finished.counts).words()
+    expected = [neighbours(word) for word in (frequent, rare, frequent)]
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("dsmopt.scoring.bases._STORED_PROJECTIONS", range(20, 40))
+    assert [neighbours(frequent), neighbours(rare)] == expected[:2]
+    monkeypatch.setattr("dsmopt.scoring.bases.fold_in", None)
+    assert neighbours(frequent) == expected[2]
+
+
 def test_the_cosine_orders_neighbours_that_the_measure_ties():
     model = dsmopt.load_model({"cat": [1, 0], "cow": [3, 4], "dog": [4, 3]}, "VecSim=AdjCos")
     assert model.neighbours("cat") == [("dog", 1), ("cow", 1)]
