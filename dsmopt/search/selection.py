@@ -40,10 +40,10 @@ def quotas(study: Study, space: Choices) -> dict[str, dict[str, Quota]]:
     thesis = _thesis_choices(study) if select.preset else {}
     result: dict[str, dict[str, Quota]] = {}
     for grid, usual in presets.PLACES[kind].items():
-        usual = usual | (presets.WIDE_PLACES[kind].get(grid, {}) if study.file.wide else {})
+        wide = presets.WIDE_PLACES[kind].get(grid, {}) if study.file.wide else {}
         result[grid] = {}
         for name in space:
-            places = usual.get(name, 1)
+            places = (usual | wide).get(name, 1)
             own = grid == "main" or name in select.svd
             written = select.svd[name] if grid == "svd" and own else select.main.get(name)
             if isinstance(written, list):
@@ -55,8 +55,8 @@ def quotas(study: Study, space: Choices) -> dict[str, dict[str, Quota]]:
             elif written is not None:
                 quota = Quota(written if own else min(written, places))
             else:
-                named = thesis.get(grid, {}).get(name, [])
-                quota = Quota(max(places, len(named)), dict.fromkeys(named, "the thesis's choice"), may_shrink=True)
+                named = dict.fromkeys(thesis.get(grid, {}).get(name, []), "the thesis's choice")
+                quota = Quota(max(places, len(named)), named, may_shrink=name not in wide)
             result[grid][name] = quota
     return result
 

@@ -19,8 +19,9 @@ def expand(table: str, parameter: str, entries: Sequence[str], kind: str) -> lis
 
 
 def check_searched(table: str, written: Mapping[str, object], kind: str, searched: Sequence[str]) -> None:
-    for parameter in written:
-        if parameter not in searched:
+    """A parameter that is not searched may be listed only as off."""
+    for parameter, entries in written.items():
+        if parameter not in searched and str(entries).lower() != str([parameters.OFF[parameter]]).lower():
             wide = parameter in parameters.applicable(kind, wide=True)
             remedy = "Set wide = true" if wide else f"The parameters are {', '.join(searched)}"
             raise DsmoptError(f"{table}.{parameter}: this study of {kind} does not search {parameter}. {remedy}.")

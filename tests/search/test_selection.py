@@ -127,7 +127,14 @@ def test_a_grid_with_no_reduction_is_left_out(keys, grids_left):
 
 def test_the_wider_space_s_variants_reach_the_svd_grid():
     variants = ["SVD 300 Exp 0.5 Skip 1", "SVD 300 Exp 0.5", "SVD 500 Exp 0"]
-    assert list(selected(study_of(wide=True), DimRed=variants)["svd"]["DimRed"])[:3] == variants
+    chosen = list(selected(study_of(wide=True), DimRed=variants, StopW=["true"], MinFFreq=["5"])["svd"]["DimRed"])
+    assert (chosen[:3], len(chosen)) == (variants, 12)
+
+
+def test_vectors_take_the_other_parameters_only_as_off():
+    assert "Smooth" not in study_of(VECTORS, space={"Smooth": "nosmooth"}).space
+    with pytest.raises(dsmopt.DsmoptError, match="does not search Smooth"):
+        selected(study_of(VECTORS, space={"Smooth": "Freq KNS"}))
 
 
 @pytest.mark.parametrize(
