@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from cachetools import LRUCache
 
+from dsmopt.data.languages import guess_language
 from dsmopt.data.languages import stop_words as stop_list
 from dsmopt.data.sources import Counts
 from dsmopt.data.vocabulary import UNKNOWN
@@ -174,4 +175,8 @@ class CountModels:
         return window.prepared[preparation]
 
     def _stop_list(self) -> Collection[str]:
-        return stop_list(self._source.language or "en") if self._stop_words is None else self._stop_words
+        if self._stop_words is not None:
+            return self._stop_words
+        table = self._window("AsCounted").tables[0]
+        commonest = np.argsort(-table.feature_frequency.astype(np.float64), kind="stable")[:50].tolist()
+        return stop_list(self._source.language or guess_language(table.space.features[at] for at in commonest))

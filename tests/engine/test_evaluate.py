@@ -108,6 +108,12 @@ def test_a_model_with_nothing_left_scores_zero(rest, emptied):
     assert dsmopt.evaluate(COUNTS, PAIRS, configs).h.tolist() == [0] * 5
 
 
+def test_the_stop_list_follows_the_features_where_no_language_is_given():
+    features = ["de", "la", "que", "el", "en", "y", "los", "se", "del", "las", "por", "con", "una", "perro", "gato"]
+    engine = Engine(dsmopt.Counts(np.ones((2, len(features))), ["ladrar", "maullar"], features))
+    assert engine.features(resolve({"StopW": True}, "counts")) == ["perro", "gato"]
+
+
 def test_a_warm_engine_does_not_keep_its_source_alive():
     counts = dsmopt.load(COUNTS)
     dsmopt.evaluate(counts, PAIRS)
