@@ -7,6 +7,7 @@ import scipy.sparse as sp
 from cachetools import LRUCache
 
 from dsmopt.data.benchmark import Benchmark
+from dsmopt.data.languages import stop_words as stop_list
 from dsmopt.data.sources import Source
 from dsmopt.data.vectors import Vectors
 from dsmopt.errors import DsmoptError, NotApplicableError
@@ -56,6 +57,11 @@ class Engine:
         """Why the configuration does not apply to this source; None if it does."""
         if reason := why_not(config, self.source.kind):
             return reason
+        if config.StopW == "true" and self.stop_words is None and self.source.language:
+            try:
+                stop_list(self.source.language)
+            except DsmoptError as missing:
+                return str(missing)
         widest = getattr(self.source, "max_window", 0) if config.Window != "AsCounted" else None
         if widest is not None and parse("Window", config.Window).numbers[0] > widest:
             return f"Window {config.Window} needs counts that keep distances that far; these keep up to {widest}."

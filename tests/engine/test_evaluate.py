@@ -89,6 +89,7 @@ def test_a_frame_of_results_can_be_evaluated_again():
         (COUNTS, {"VecSim": "Lin", "DimRed": "SVD 5"}),
         (COUNTS, {"DimRed": "Centre"}),
         (COUNTS, {"Window": "2 Linear"}),
+        (dsmopt.Counts([[1]], ["ci"], ["cath"], language="cy"), {"StopW": True}),
         (VECTORS, {"VecSim": "PFMod-1.Lb"}),
         (VECTORS, {"Weight": "Pmi"}),
         (VECTORS, {"FeatTransf": "Freq Lb"}),
