@@ -161,16 +161,25 @@ class Database:
         """Turn a driver's error into one message."""
         try:
             yield
+        except DsmoptError:
+            raise
         except Exception as wrapped:
-            error: BaseException | None = wrapped  # by SQLAlchemy, by Optuna, by both or by neither
-            while error is not None and not isinstance(error, self._engine.dialect.loaded_dbapi.Error):
-                error = error.__cause__
+            chain = list(_chain(wrapped))  # SQLAlchemy and Optuna may each have wrapped it
+            if any(isinstance(link, KeyboardInterrupt) for link in chain):  # the driver stumbled while cleaning up
+                raise KeyboardInterrupt from None
+            error = next((link for link in chain if isinstance(link, self._engine.dialect.loaded_dbapi.Error)), None)
             if error is None:
                 raise
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
             remedy = _SQLITE_REMEDIES.get(code, "Once that is mended, the same command continues where it stopped.")
             raise DsmoptError(f"Cannot use the store {self}: {cause}. {remedy}") from None
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__context__
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -199,6 +199,14 @@ def test_a_database_that_drops_its_connections(tiny, postgresql, uninterrupted, 
     assert_same(run_alone(tiny, postgresql), uninterrupted)
 
 
+def test_ctrl_c_is_not_taken_for_a_fault_of_the_database(storage):
+    with pytest.raises(KeyboardInterrupt), Store(storage).database.writing() as connection:
+        try:
+            raise KeyboardInterrupt
+        finally:
+            connection.exec_driver_sql("a statement that fails while cleaning up")
+
+
 def test_too_little_disk_space_is_noticed_first(tiny, monkeypatch):
     usage = shutil.disk_usage(".")._replace(free=1_000_000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
