@@ -25,11 +25,21 @@ _SHORTLIST = 10  # measures, and as many families, that are tried with every nor
 _PER_FAMILY = 24  # weighting schemes
 _STEPS = 3  # to the neighbours of the best schemes, in a round
 _CHEAP = ("MinWFWeight", "FeatTransf", "DimRed", "StopW", "MinFFreq", "MinWFFreq")
-_SVD_WEIGHTS = 3  # other schemes that get an SVD
-_SVD_CHANGES = ("MinFFreq", "StopW", "MinWFWeight")
+_FEWEST_LEFT = 3  # each round keeps the better half of these parameters' settings
+_CROSSED = {"Weight": 5, "FeatTransf": 4, "MinWFWeight": 3}  # the best settings, tried together in each round
+_SVD_WEIGHTS = 2  # more schemes that get an SVD, if the first two SVDs do well
 _USUAL_SVD = "SVD 300"
-_FINAL_PLACES = {"VecSim": 10, "Weight": 5, "FeatTransf": 2, "DimRed": 2, "VecNorm": 2, "MinWFWeight": 3}
-_FINAL_SVD_PLACES = {"VecSim": 20, "DimRed": 3, "VecNorm": 2}
+_FINAL_PLACES = {
+    "Weight": 13,
+    "FeatTransf": 4,
+    "MinWFWeight": 5,
+    "DimRed": 3,
+    "MinFFreq": 2,
+    "StopW": 2,
+    "VecNorm": 3,
+    "VecSim": 16,
+}
+_FINAL_SVD_PLACES = {"DimRed": 6, "VecNorm": 3, "VecSim": 16}
 
 
 def adaptive(session: Session) -> None:
@@ -79,6 +89,7 @@ class _Adaptive:
         # Where the space has only SVDs, vectors without one still stand in for them in phase one.
         space["DimRed"] = [setting for setting in space["DimRed"] if not is_svd(setting)] or [OFF["DimRed"]]
         self._start = self._usual._replace(DimRed=space["DimRed"][0]) if _with_svd(self._usual) else self._usual
+        self._left = {name: space[name] for name in _CHEAP}
         self._schemes = Kinship("Weight", session.space.get("Weight", space["Weight"]))
         self._first_schemes = self._schemes.sample(_PER_FAMILY, random.Random(session.run.seed))
 
@@ -94,22 +105,21 @@ class _Adaptive:
         return [*shares, session.estimate("phase2", total // 8, sample[: len(space["VecSim"])])]
 
     def run(self) -> None:
-        races, space = self._races, self._space
+        races = self._races
         races.group = "start"
         races.promote([self._usual])
-        if not races.run(_varied([self._start], VecSim=space["VecSim"])):
+        if not races.run(_varied([self._start], VecSim=self._space["VecSim"])):
             return
+        self._sweep("Window", self._space["Window"])
         for number in range(1, _ROUNDS + 1):
             races.group, before = f"round{number}", self._best(_without_svd)
             self._round(is_first=number == 1)
             if self._best(_without_svd) == before:
                 break
         races.group = "smoothing"
-        best = self._best(_without_svd)
-        races.run(_varied([best], Weight=[best.Weight, self._start.Weight], Smooth=space["Smooth"]), best)
-        if self._ranks:
-            races.group = "svd"
-            self._reduce()
+        self._smooth()
+        races.group = "svd"
+        self._reduce()
         races.group = "final"
         self._finish()
 
@@ -127,17 +137,17 @@ class _Adaptive:
         return self._races.run(_varied(self._panel(condition), **{parameter: settings}), self._best(condition))
 
     def _round(self, *, is_first: bool) -> None:
-        if is_first:
-            self._sweep("Window", self._space["Window"])
-            self._sweep("MinFFreq", self._space["MinFFreq"])
         ranked = self._sweep("Weight", self._first_schemes) if is_first else self._races.leaders(_without_svd)
         for _ in range(_STEPS):
             schemes = [self._best(_without_svd).Weight, *_leading(ranked, "Weight", _PANEL)]
-            ranked = self._sweep(
-                "Weight", schemes + [near for each in schemes for near in self._schemes.neighbours(each)]
-            )
+            near = [other for scheme in schemes for other in self._schemes.neighbours(scheme)]
+            ranked = self._sweep("Weight", schemes + near)
+        crossed = {"Weight": _leading(ranked, "Weight", _CROSSED["Weight"])}
         for name in _CHEAP:
-            self._sweep(name, self._space[name])
+            ranked = self._sweep(name, self._left[name])
+            self._left[name] = _leading(ranked, name, max(_FEWEST_LEFT, len(self._left[name]) // 2))
+            crossed[name] = self._left[name][: _CROSSED.get(name, 0)] or [getattr(self._best(_without_svd), name)]
+        self._races.run(_varied(self._panel(_without_svd), **crossed), self._best(_without_svd))
         self._measures(_without_svd)
 
     def _measures(self, condition: Condition) -> None:
@@ -148,28 +158,47 @@ class _Adaptive:
         bases = filter(_is_late, _varied([best], FeatTransf=space["FeatTransf"])) if _is_late(best) else [best]
         self._races.run(_varied(bases, VecSim=measures, VecNorm=space["VecNorm"]), best)
 
+    def _plain(self, config: Config) -> Config:
+        """The conventional weights, on the counts that `config` uses."""
+        return self._start._replace(Window=config.Window, StopW=config.StopW, MinFFreq=config.MinFFreq)
+
+    def _smooth(self) -> None:
+        """Smoothing takes seconds. All kinds are tried only if the first at either stage helps the plain weights."""
+        best, settings = self._best(_without_svd), self._space["Smooth"]
+        plain = self._plain(best)
+        firsts = {setting.split()[0]: setting for setting in reversed(settings)}
+        ranked = self._races.run(_varied([plain], Smooth=[plain.Smooth, *firsts.values()]), best)
+        if ranked and ranked[0] != plain:
+            self._races.run(_varied([best, plain._replace(VecSim=best.VecSim)], Smooth=settings), best)
+
     def _reduce(self) -> None:
         races, leaders = self._races, self._races.leaders(_without_svd)
-        rank = _USUAL_SVD if _USUAL_SVD in self._ranks else self._ranks[0]
-        first = leaders[0]._replace(DimRed=rank, Smooth=self._start.Smooth)
-        if not races.run(_varied([first], VecSim=self._space["VecSim"])):
+        rank = [_USUAL_SVD] if _USUAL_SVD in self._ranks else self._ranks[:1]
+        # Weights that are tuned to one measure may suit SVD less than plain ones do.
+        starts = [leaders[0]._replace(Smooth=self._start.Smooth), self._plain(leaders[0])]
+        rival = leaders[0] if races.is_in_space(leaders[0]) else None
+        if not races.run(_varied(starts, DimRed=rank, VecSim=self._space["VecSim"]), rival):
             return
         self._sweep("DimRed", self._ranks, _with_svd)
         self._measures(_with_svd)
-        others = [
-            each for each in _leading(leaders, "Weight", _SVD_WEIGHTS + 1, by_family=True) if each != first.Weight
-        ]
-        self._sweep("Weight", others[:_SVD_WEIGHTS], _with_svd)
-        best, panel, changed = self._best(_with_svd), self._panel(_with_svd), []
-        for name in _SVD_CHANGES:
-            others = [each for each in _leading(leaders, name, 2) if each != getattr(best, name)]
-            changed += _varied(panel, **{name: others[:1]})
+        best = self._best(_with_svd)
+        if rival and races.is_far_behind(best, rival):
+            return
+        tried = [start.Weight for start in starts]
+        others = [each for each in _leading(leaders, "Weight", _PANEL, by_family=True) if each not in tried]
+        changed = _varied(self._panel(_with_svd), Weight=others[:_SVD_WEIGHTS])
+        changed += _varied(self._panel(_with_svd), StopW=self._space["StopW"])
         races.run(changed, best)
         self._measures(_with_svd)
         self._sweep("DimRed", self._ranks, _with_svd)
 
     def _finish(self) -> None:
+        """Like the heuristic's phase two: the settings that have done best, judged on the phase-two set alone."""
+        races = self._races
         for condition, places in ((_without_svd, _FINAL_PLACES), (_with_svd, _FINAL_SVD_PLACES)):
-            if leaders := self._races.leaders(condition):
-                chosen = {name: _leading(leaders, name, count) for name, count in places.items()}
-                self._races.promote(_varied(leaders[:1], **chosen))
+            leaders = races.leaders(condition)
+            chosen = {name: _leading(leaders, name, count) for name, count in places.items()}
+            for name in [*places, *places]:
+                if finalists := [config for config in races.second if condition(config)]:
+                    best = max(finalists, key=races.second.__getitem__)
+                    races.promote(_varied([best], **{"VecSim": chosen["VecSim"], name: chosen[name]}))

@@ -38,7 +38,7 @@ class Races:
         self.first: dict[Config, float] = {}
         self.second: dict[Config, float] = {}
         sets = session.study.sets("phase1")
-        self.margin = 0.5 / math.sqrt(sum(map(len, sets)))  # about the standard error of a phase-one score
+        self._margin = 0.5 / math.sqrt(sum(map(len, sets)))  # about the standard error of a phase-one score
         self._has_ties = any(part.is_questions for part in sets)
 
     def run(self, configs: Iterable[Config], rival: Config | None = None) -> list[Config]:
@@ -48,9 +48,12 @@ class Races:
             entrants = self._generator.sample(entrants, self._largest_race)
         scores = self._scores("phase1", entrants, self.first)
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-        least = self.first[rival] - self.margin if rival else -math.inf
-        self.promote(config for config in self._distinct(ranked)[:_PROMOTED] if scores[config] >= least)
+        best = self._distinct(ranked)[:_PROMOTED]
+        self.promote(config for config in best if not (rival and self.is_far_behind(config, rival)))
         return ranked
+
+    def is_far_behind(self, config: Config, rival: Config) -> bool:
+        return self.first[config] < self.first[rival] - self._margin
 
     def promote(self, configs: Iterable[Config]) -> None:
         """Score on the phase-two set. Only configurations of the study's space may go there, since any may win."""
