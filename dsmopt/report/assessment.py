@@ -8,7 +8,7 @@ from dsmopt.report.importance import balanced_part
 from dsmopt.report.result import ONE_AT_A_TIME, WINNER, Entrant, HeldOutTest, Result
 from dsmopt.scoring.model import Model
 from dsmopt.scoring.paired import paired_scores
-from dsmopt.scoring.significance import CORRELATIONS
+from dsmopt.scoring.score_row import ScoreRow
 from dsmopt.scoring.ties import count_ties
 from dsmopt.search.runs import HEURISTIC, Run
 from dsmopt.search.study import Study
@@ -24,8 +24,12 @@ def assess(study: Study, run: Run) -> Result:
     ranked, scores = run.configs(ranking), ranking["score"].to_numpy()
     rivals = _rivals(study, run)
     models = [Model(engine, config, name) for name, config in {WINNER: ranked[0], **rivals}.items()]
-    column = CORRELATIONS.index(run.objective)
-    rival_scores = np.mean([engine.scores(part, list(rivals.values()))[:, column] for part in development], axis=0)
+    tests = [(test, study.held_out(test)) for test in study.tests]
+    sets = list(dict.fromkeys([*development, *(part for both in tests for part in both)]))
+    rows = dict(zip(sets, paired_scores(models, sets), strict=True))
+    rival_scores = [
+        np.mean([_objective(rows[part], model, run.objective) for part in development]) for model in models[1:]
+    ]
     metric = "accuracy" if all(part.is_questions for part in development) else run.objective
     ties = count_ties(engine, development, ranked, scores, run.objective)
     return Result(
@@ -36,10 +40,10 @@ def assess(study: Study, run: Run) -> Result:
         unknown=engine.unknown,
         evaluations=run.evaluations,
         entrants=[
-            Entrant(name=model.name, settings=model.settings, score=score)
+            Entrant(name=model.name, settings=model.settings, score=float(score))
             for model, score in zip(models, [scores[0], *rival_scores], strict=True)
         ],
-        tests=[_held_out_test(study, models, test, metric, scores[0]) for test in study.tests],
+        tests=[_held_out_test(*both, rows, run.objective, metric, scores[0]) for both in tests],
         candidates=len(ranked),
         tied=ties.tied,
         tied_is_exact=ties.is_exact,
@@ -67,15 +71,20 @@ def _leaders(run: Run) -> dict[str, str]:
     return {}
 
 
-def _held_out_test(study: Study, models: list[Model], test: Benchmark, tuned: str, tuned_score: float) -> HeldOutTest:
-    unseen = study.held_out(test)
-    metric = "accuracy" if test.is_questions else study.file.objective
-    scores = paired_scores(models, unseen)
+def _held_out_test(
+    test: Benchmark, unseen: Benchmark, rows: dict[Benchmark, list[ScoreRow]], objective: str, tuned: str, score: float
+) -> HeldOutTest:
+    """`tuned` is the metric of the winner's phase-two `score`."""
+    metric = "accuracy" if test.is_questions else objective
     return HeldOutTest(
         name=test.name,
         metric=metric,
         left_out=len(test) - len(unseen),
-        scores=scores,
-        whole=paired_scores(models[:1], test) if len(unseen) < len(test) else [],
-        gap=next((row.score - tuned_score for row in scores if row.metric == metric == tuned), None),
+        scores=rows[unseen],
+        whole=[row for row in rows[test] if row.model == WINNER and len(unseen) < len(test)],
+        gap=next((row.score - score for row in rows[unseen] if row.metric == metric == tuned), None),
     )
+
+
+def _objective(rows: list[ScoreRow], model: Model, objective: str) -> float:
+    return next((row.score for row in rows if row.model == model.name and row.metric in (objective, "accuracy")), 0.0)

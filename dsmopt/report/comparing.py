@@ -83,7 +83,7 @@ def compared_rows(
         models.append(configured(engine, baseline_name(kind)))
     names = _distinct(model.name for model in models)
     models = [replace(model, name=name) for model, name in zip(models, names, strict=True)]
-    if not (rows := [row for test in _unseen(tests, known) for row in paired_scores(models, test)]):
+    if not (rows := [row for own in paired_scores(models, _unseen(tests, known)) for row in own]):
         raise DsmoptError("No item is left to compare on. Name another set with --benchmark.")
     return rows
 
@@ -158,7 +158,7 @@ def _transferred(entrant: Model | str | Mapping[str, Any], engine: Engine, test:
             model = configured(engine, entrant)
     except NotApplicableError as error:
         return {"configuration": name, "reason": str(error)}
-    if not (rows := paired_scores([model], test)):
+    if not (rows := paired_scores([model], [test])[0]):
         return {"configuration": name, "reason": f"No item of {test.name} is left to score."}
     facts = rows[0].model_dump(include={"items", "covered", "signature"})
     return {"configuration": name, **{row.metric: row.score for row in rows}, **facts, "reason": ""}

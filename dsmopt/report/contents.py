@@ -81,13 +81,14 @@ class Contents:
         if self.gridded and self.gridded.finished:
             self.results[self.gridded.label] = final_result(study, self.gridded)
         lead.verify(study)
-        winner = Model(study.engine, lead.winner)
-        for part in map(study.held_out, study.tests) if study.tests else study.sets("phase2"):
-            if len(scored := scored_items(part, [study.engine])):
-                items = worst_first(winner, scored)
-                wrong = items[items["known"] & ~items.get("right", pd.Series(False, items.index))]
-                worst = wrong.head(min(WORST, 1 + len(items) // 4)).drop(columns=["known", "right"], errors="ignore")
-                self.inspections.append(Inspection(part.name, items, worst))
+        shown = map(study.held_out, study.tests) if study.tests else study.sets("phase2")
+        sets = [items for part in shown if len(items := scored_items(part, [study.engine]))]
+        for part, similarities in zip(sets, Model(study.engine, lead.winner).similarities_on(sets), strict=True):
+            items = worst_first(similarities, study.engine.covered(part), part)
+            wrong = items[items["known"] & ~items["right"]] if part.is_questions else items[items["known"]]
+            most = WORST if part.is_questions else min(WORST, 1 + len(items) // 4)
+            worst = wrong.head(most).drop(columns=["known", "right"], errors="ignore")
+            self.inspections.append(Inspection(part.name, items, worst))
 
     @cached_property
     def parameters(self) -> list[trial_tables.Parameter]:

@@ -5,14 +5,11 @@ import pandas as pd
 
 from dsmopt.data.benchmark import Benchmark
 from dsmopt.scoring.metrics import correct, mean_ranks
-from dsmopt.scoring.model import Model
 
 
-def worst_first(model: Model, benchmark: Benchmark) -> pd.DataFrame:
+def worst_first(similarities: np.ndarray, known: np.ndarray, benchmark: Benchmark) -> pd.DataFrame:
     """A row for each item. Those with an unknown word come last, since no setting could mend them."""
-    similarities = model.engine.similarities(benchmark, [model.config])
-    table, badness = (_questions if benchmark.is_questions else _pairs)(similarities, benchmark)
-    known = model.engine.covered(benchmark)
+    table, badness = (_questions if benchmark.is_questions else _pairs)(similarities[None], benchmark)
     return table.assign(known=known).iloc[np.lexsort([-badness, ~known])]
 
 

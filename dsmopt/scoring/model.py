@@ -53,6 +53,12 @@ class Model:
         """A similarity for each pair of words; 0 if either is unknown."""
         return self.engine.similarities(_unrated(pairs), [self.config])[0]
 
+    def similarities_on(self, benchmarks: Sequence[Benchmark]) -> list[np.ndarray]:
+        """For each benchmark, those of its pairs or choices. One pass serves all, so an SVD is folded into once."""
+        joined = Benchmark("joined", tuple(item for benchmark in benchmarks for item in benchmark.items))
+        ends = np.cumsum([sum(len(item) - 1 for item in benchmark.items) for benchmark in benchmarks], dtype=int)
+        return np.split(self.engine.similarities(joined, [self.config])[0], ends)[:-1]
+
     def covered(self, pairs: Any) -> np.ndarray:
         """For each pair, whether both words are known."""
         return self.engine.covered(_unrated(pairs))

@@ -1,4 +1,4 @@
-"""Models side by side on one benchmark, each tested against the first."""
+"""Models side by side on benchmarks, each tested against the first."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from dsmopt.data.benchmark import Benchmark
 from dsmopt.scoring.engine import Engine
 from dsmopt.scoring.model import Model
 from dsmopt.scoring.score_row import ScoreRow
-from dsmopt.scoring.significance import holm, scores_of
+from dsmopt.scoring.significance import QuestionScores, RatedScores, holm, scores_of
 
 
 def scored_items(benchmark: Benchmark, engines: Sequence[Engine]) -> Benchmark:
@@ -20,12 +20,18 @@ def scored_items(benchmark: Benchmark, engines: Sequence[Engine]) -> Benchmark:
     return benchmark.subset(np.flatnonzero(kept))
 
 
-def paired_scores(models: Sequence[Model], benchmark: Benchmark) -> list[ScoreRow]:
-    """A row for each metric and model; none if no item counts. Holm's correction is over a metric's comparisons."""
-    items = scored_items(benchmark, [model.engine for model in models])
-    if not len(items):
-        return []
-    scores = scores_of(np.vstack([model.engine.similarities(items, [model.config]) for model in models]), items)
+def paired_scores(models: Sequence[Model], benchmarks: Sequence[Benchmark]) -> list[list[ScoreRow]]:
+    """For each benchmark, a row for each metric and model; none if no item counts."""
+    scored = [scored_items(benchmark, [model.engine for model in models]) for benchmark in benchmarks]
+    by_benchmark = zip(*(model.similarities_on(scored) for model in models), strict=True)
+    return [
+        _rows(models, benchmark, scores_of(np.vstack(similarities), items)) if len(items) else []
+        for benchmark, items, similarities in zip(benchmarks, scored, by_benchmark, strict=True)
+    ]
+
+
+def _rows(models: Sequence[Model], benchmark: Benchmark, scores: RatedScores | QuestionScores) -> list[ScoreRow]:
+    """Holm's correction is over the comparisons on one metric."""
     rows = []
     for metric in scores.metrics:
         differences = [scores.difference(0, other, metric) for other in range(1, len(models))]
