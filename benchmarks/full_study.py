@@ -2,7 +2,7 @@
 
 python benchmarks/full_study.py STUDY [--jobs 1 2] [--storage FILE]
 
-Memory is the peak over time of all its processes together, with shared pages counted once (PSS, on Linux).
+Memory is the peak over time of all its processes together, with shared libraries counted once (Linux).
 With several --jobs, the speed-up is against the first.
 """
 
@@ -27,9 +27,10 @@ def watched(command, folder):
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(each.memory_full_info().pss for each in family))
+                memory = [each.memory_info() for each in family]
+                peak = max(peak, sum(each.rss - each.shared for each in memory) + max(each.shared for each in memory))
                 cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
-            time.sleep(0.5)
+            time.sleep(0.25)
         output.seek(0)
         return time.perf_counter() - start, sum(cpu.values()), peak, json.load(output)
 

@@ -22,6 +22,7 @@ from dsmopt.model.config import Config
 from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS, SVD_BASIS_WORDS, BasisWords, fitted_rank
 from dsmopt.model.svd import Factors, Stack, factorise, fold_in
 from dsmopt.model.weighting import SCHEMES
+from dsmopt.scoring.allocator import release_freed_memory
 from dsmopt.scoring.prepared import Preparation, Prepared
 from dsmopt.scoring.sharing import early_function
 
@@ -87,7 +88,9 @@ class Bases:
         if not (len(basis_words) and len(words)):
             return np.zeros((len(words), 0)), np.zeros(0)
         path = self._path(key, basis_words, prepared.counts.kept) if len(basis_words) >= _WORTH_STORING else None
+        release_freed_memory()
         basis = stack(basis_words)
+        release_freed_memory()
         stored = self._kept.get(key) or (path and _load(path, *Factors._fields))
         factors = Factors(*stored) if stored else factorise(basis, fitted_rank(config.DimRed))
         groups = np.array_split(words, 1 + prepared.lengths[words].sum() // _FOLDED_AT_ONCE)

@@ -38,7 +38,7 @@ class _Window:
         self.tables = [Table(space, source.corpus_tokens) for space in source.spaces]
         self.counts: LRUCache[Hashable, list[KeptCounts]] = LRUCache(8)
         self.prepared: LRUCache[Preparation, list[Prepared]] = LRUCache(4)
-        self.cells: LRUCache[Hashable, Cells] = LRUCache(
+        self.cells: LRUCache[tuple[Hashable, ...], Cells] = LRUCache(
             TILE_CELLS * 5 // 4, getsizeof=lambda cells: len(cells.taken.rows.values) + TILE_CELLS // 16
         )
 
@@ -103,6 +103,8 @@ class CountModels:
         self, preparation: Preparation, prepared: Prepared, tile: Tile, jobs: list[Job], out: np.ndarray
     ) -> None:
         kept = self._window(preparation.window).cells
+        if next(iter(kept), (preparation,))[0] != preparation:  # batches seldom come back to an earlier one
+            kept.clear()
         key = (preparation, prepared.table.space.name, *(part.tobytes() for part in tile[1:]))
         if (cells := kept.get(key)) is None:
             cells = prepared.cells(tile.words, tile.first, tile.second)
