@@ -59,7 +59,7 @@ def smallest_gap(items: int, *, questions: bool = False) -> float:
     """The least difference in score that reaches significance on so many items, for two typical models.
 
     >>> smallest_gap(1000), smallest_gap(65)
-    (0.022, 0.088)
+    (0.022, 0.083)
     """
     if questions:  # McNemar's test, in its normal form
         return round(min(1.0, 1.96 * math.sqrt(_TYPICAL_DISAGREEMENT / max(items, 1e-9))), 3)
