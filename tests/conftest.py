@@ -1,8 +1,11 @@
+import copy
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from dsmopt.model.parameters import CATALOGUES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -23,3 +26,12 @@ def real_data():
     if not os.environ.get("DSMOPT_TEST_DATA"):
         pytest.skip("DSMOPT_TEST_DATA is unset")
     return Path(os.environ["DSMOPT_TEST_DATA"])
+
+
+@pytest.fixture
+def own_catalogues():
+    """Forget, after the test, the measures and schemes that it registers."""
+    saved = [(each, {key: copy.copy(value) for key, value in vars(each).items()}) for each in CATALOGUES.values()]
+    yield
+    for catalogue, state in saved:
+        vars(catalogue).update(state)

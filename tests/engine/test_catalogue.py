@@ -1,6 +1,5 @@
 """Names, spellings, duplicates, explanations and users' own formulas."""
 
-import copy
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from hypothesis import strategies as st
 
 import dsmopt
 from docs.write_formulas import page
-from dsmopt.model import parameters
 from dsmopt.model.config import NAMED, PARAMETERS, resolve
 from dsmopt.model.parameters import canonical, matching, representative, settings
 
@@ -133,17 +131,7 @@ def test_the_reference_page_is_current():
     assert (SPEC.parents[1] / "docs" / "formulas.md").read_text(encoding="utf-8") == page()
 
 
-@pytest.fixture
-def _own_catalogues():
-    saved = [
-        (each, {key: copy.copy(value) for key, value in vars(each).items()}) for each in parameters.CATALOGUES.values()
-    ]
-    yield
-    for catalogue, state in saved:
-        vars(catalogue).update(state)
-
-
-@pytest.mark.usefixtures("_own_catalogues")
+@pytest.mark.usefixtures("own_catalogues")
 def test_own_formulas():
     dsmopt.register_measure("Mine", "union(f(delta))/size(u)", distance=True, definitions={"f(x)": "x^2"})
     dsmopt.register_scheme("Root", "sqrt(a)", zero_if="a < 2")
@@ -157,7 +145,7 @@ def test_own_formulas():
     assert dsmopt.load_model(counts, config).similarities([("a", "b")]).tolist() == [1 + 2 + 3 + 4]
 
 
-@pytest.mark.usefixtures("_own_catalogues")
+@pytest.mark.usefixtures("own_catalogues")
 @pytest.mark.parametrize(
     ("name", "formula", "message"),
     [

@@ -1,0 +1,122 @@
+"""The manual's examples run as written, each page in a folder with small files under the names that it uses."""
+
+import bz2
+import doctest
+import importlib
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from gensim.models import KeyedVectors
+
+import dsmopt
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+AFTER_THE_DEMO = [ROOT / "docs/reports.md", ROOT / "docs/statistics.md"]
+# These wait for a user, or need a cluster or a server; the tests of workers and the store cover them.
+NOT_RUN = re.compile(r"^dsmopt dashboard|--scheduler")
+
+TOPICS = [
+    "cat dog cow pig fox hen",
+    "sun moon star sky cloud rain",
+    "car bus van road wheel tram",
+    "tea milk rice soup pie egg",
+]
+WORDS = " ".join(TOPICS).split()
+VALUES = np.random.default_rng(0).normal(size=(len(WORDS), 8)) + np.repeat(np.eye(4, 8) * 2, 6, axis=0)
+
+
+def write_files(folder):
+    rng = np.random.default_rng(0)
+    lines = (" ".join([*rng.choice(TOPICS[line % 4].split(), 5), *rng.choice(WORDS, 2)]) for line in range(600))
+    text = "".join(f"The {line}.\n" for line in lines)
+    for name in ("corpus", "wiki/aa"):
+        (folder / name).mkdir(parents=True)
+    (folder / "corpus/text.txt").write_text(text)
+    (folder / "wiki/aa/00.bz2").write_bytes(bz2.compress(text.encode()))
+    (folder / "treebank.conllu").write_text(
+        "1\tdogs\tdog\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tbark\tbark\tVERB\t_\t_\t0\troot\t_\t_\n\n"
+    )
+    pairs = [(WORDS[i], WORDS[j], 5 * (i // 6 == j // 6) + (i * j) % 4) for i in range(len(WORDS)) for j in range(i)]
+    pd.DataFrame(pairs, columns=["word1", "word2", "score"]).to_csv(folder / "ratings.csv", index=False)
+    pd.DataFrame(VALUES, WORDS).to_csv(folder / "vectors.txt", sep=" ", header=False)
+    sp.save_npz(folder / "m.npz", sp.csr_array(np.eye(2)))
+    (folder / "rows.txt").write_text("cat\ndog\n")
+    (folder / "columns.txt").write_text("purr\nbark\n")
+    (folder / "wiki.toml").write_text(
+        'source = "vectors.txt"\n[benchmarks]\nsplit = "ratings.csv"\n[space]\nVecSim = ["Cos*"]\n'
+    )
+
+
+def names_in_scope():
+    keyed_vectors = KeyedVectors(VALUES.shape[1])
+    keyed_vectors.add_vectors(WORDS, VALUES)
+    return {
+        "dsmopt": dsmopt,
+        "keyed_vectors": keyed_vectors,
+        "array": VALUES,
+        "words": WORDS,
+        "frame": pd.DataFrame(VALUES, WORDS),
+    }
+
+
+def examples(page):
+    """Python blocks whole, and of shell blocks the lines that call dsmopt."""
+    for language, block in re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M):
+        if language == "python":
+            yield language, block
+        elif "DSMOPT_STORAGE=" not in block:
+            yield from (
+                (language, line)
+                for line in block.splitlines()
+                if line.startswith("dsmopt ") and not NOT_RUN.search(line)
+            )
+
+
+ON_THEIR_OWN = [page for page in PAGES if page not in AFTER_THE_DEMO and any(examples(page))]
+
+
+def shell(line, folder):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        line, shell=True, cwd=folder, env={**os.environ, "PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, f"{line}\n{done.stderr}"
+
+
+@pytest.mark.usefixtures("own_catalogues")
+@pytest.mark.parametrize("pages", [AFTER_THE_DEMO, *([page] for page in ON_THEIR_OWN)], ids=lambda pages: pages[0].name)
+def test_examples_run(pages, tmp_path, monkeypatch):
+    write_files(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    if pages == AFTER_THE_DEMO:
+        shell("dsmopt run demo", tmp_path)
+    scope = names_in_scope()
+    for language, example in (each for page in pages for each in examples(page)):
+        shell(example, tmp_path) if language == "sh" else exec(example, scope)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.usefixtures("own_catalogues")
+def test_docstring_examples_run():
+    files = [file for file in (ROOT / "dsmopt").rglob("*.py") if ">>>" in file.read_text(encoding="utf-8")]
+    modules = [".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__") for file in files]
+    results = [doctest.testmod(importlib.import_module(module)) for module in modules]
+    assert sum(result.attempted for result in results) > 10
+    assert not any(result.failed for result in results)
