@@ -44,7 +44,7 @@ def export(
     """Write the vectors of `words`, by default all, and `<output>.json`, whose content is returned.
 
     The suffix picks the format: word2vec text (.txt, .vec), word2vec binary (.bin), or a SciPy sparse matrix (.npz)
-    with its words in a .rows file and any features in a .cols file.
+    with its words in `<output>.words.list` and any features in `<output>.features.list`.
     """
     path = Path(output)
     if (suffix := path.suffix.lower()) not in _SUFFIXES:
@@ -57,7 +57,10 @@ def export(
         )
     files = {"vectors": path, "configuration": path.with_name(f"{path.name}.json")}
     if suffix == ".npz":
-        files |= {"words": path.with_suffix(".rows"), **({"features": path.with_suffix(".cols")} if features else {})}
+        # Not .rows and .cols, with which `load` would take these weights for counts and weigh them again.
+        files |= {
+            role: path.with_name(f"{path.name}.{role}.list") for role in ["words", "features"][: 1 + bool(features)]
+        }
     if not overwrite and (taken := next((file for file in files.values() if file.exists()), None)):
         raise DsmoptError(f"{taken} exists. Choose another name, or replace it with --overwrite.")
     chosen = model.words() if words is None else _known(model, words)

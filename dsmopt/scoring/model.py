@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -94,19 +95,23 @@ class Model:
         """The words most similar to `word`, best first: among that many of the most frequent, or those given."""
         if count < 1:
             raise DsmoptError(f"The number of neighbours must be 1 or more, not {count}.")
-        rows = [(vocabulary, vocabulary.row(word)) for vocabulary in self._vocabularies()]
-        itself = {vocabulary.words[row].lower() for vocabulary, row in rows if row != UNKNOWN}
-        if not itself:
+        rows = [(vocabulary, row) for vocabulary in self._vocabularies() if (row := vocabulary.row(word)) != UNKNOWN]
+        if not rows:
             _, near = MissingWords(self.engine.source, self.engine.source.language).explain(word)
             raise DsmoptError(f"{word!r} is not in the source.{f' Did you mean {near[0]}?' if near else ''}")
         candidates = self.words(among) if isinstance(among, int) else self.known_and_unknown(among)[0]
         if not candidates:
             raise DsmoptError("None of the candidate words is in the source.")
-        pairs = [(word, other) for other in candidates if other.lower() not in itself]
+        pairs = [(word, other) for other in candidates]
         # Measures such as AdjCos give all close words 1, so the cosine orders equal values.
         configs = [self.config, self.config.effective()._replace(VecSim="Cos")]
         similarities, cosines = self.engine.similarities(_unrated(pairs), configs)
-        return [(pairs[at][1], float(similarities[at])) for at in np.lexsort([-cosines, -similarities])[:count]]
+
+        def is_another_word(other: str) -> bool:
+            return other.lower() != word.lower() and all(vocabulary.row(other) != row for vocabulary, row in rows)
+
+        best_first = ((candidates[at], float(similarities[at])) for at in np.lexsort([-cosines, -similarities]))
+        return list(islice((found for found in best_first if is_another_word(found[0])), count))
 
     def _vocabularies(self) -> list[Vocabulary]:
         source = self.engine.source

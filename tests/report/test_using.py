@@ -72,6 +72,11 @@ def test_stored_projections_give_the_same_neighbours(finished, monkeypatch, tmp_
     assert neighbours(frequent) == expected[2]
 
 
+def test_a_word_is_not_its_own_neighbour_in_another_spelling():
+    model = dsmopt.load_model({"cat": [1, 0], "Cat": [1, 0], "dog": [4, 3]})
+    assert [word for word, _ in model.neighbours("cat", among=["CAT", "Cat", "dog"])] == ["dog"]
+
+
 def test_the_cosine_orders_neighbours_that_the_measure_ties():
     model = dsmopt.load_model({"cat": [1, 0], "cow": [3, 4], "dog": [4, 3]}, "VecSim=AdjCos")
     assert model.neighbours("cat") == [("dog", 1), ("cow", 1)]
@@ -91,10 +96,12 @@ def test_a_sparse_export_says_where_the_cosine_is_not_the_measure(finished, tmp_
     model = dsmopt.load_model(finished.counts, "BestCvbmDcBnc2")
     with pytest.warns(dsmopt.DsmoptWarning, match="cosine of other tools"):
         dsmopt.export(model, tmp_path / "out.npz", model.words(7))
-    words = (tmp_path / "out.rows").read_text().splitlines()
+    words = (tmp_path / "out.npz.words.list").read_text().splitlines()
     assert words == model.words(7)
     assert (sp.load_npz(tmp_path / "out.npz") != model.vectors(words)).nnz == 0
-    assert (tmp_path / "out.cols").read_text().splitlines() == list(finished.counts.features)
+    assert (tmp_path / "out.npz.features.list").read_text().splitlines() == list(finished.counts.features)
+    with pytest.raises(dsmopt.DsmoptError):  # weights must not pass for counts
+        dsmopt.load(tmp_path / "out.npz")
 
 
 def test_no_command_replaces_a_user_s_file_unasked(world, cli):
