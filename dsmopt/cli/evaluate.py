@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dsmopt.cli.models import SetOption
-from dsmopt.cli.output import JsonOption, print_json, print_table
+from dsmopt.cli.output import JsonOption, print_json, print_table, say
 
 
 def command(
@@ -30,12 +30,15 @@ def command(
     from dsmopt.data.loading import load
     from dsmopt.data.ratings import load_benchmark
     from dsmopt.data.readers.arrays import read_labels
+    from dsmopt.model.jit import first_run_notice
     from dsmopt.scoring.evaluation import engine_for, score_table
     from dsmopt.scoring.signature import read_config
 
     items, data = load_benchmark(benchmark, columns=columns, sheet=sheet), load(source, language=language)
     chosen = read_config(",".join(settings or []), data.kind, base=read_config(config or "", data.kind))
     basis = int(svd_words) if svd_words and svd_words.isdecimal() else read_labels(svd_words)
+    if notice := first_run_notice():
+        say(notice)
     engine = engine_for(data, stop_words=read_labels(stop_words), svd_words=basis, unknown=unknown)
     row = {name: values[0] for name, values in score_table(engine, items, [chosen]).items()}
     if as_json:

@@ -82,10 +82,10 @@ def intersect(
     starts: np.ndarray, columns: np.ndarray, width: int, first_rows: np.ndarray, second_rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The features that both rows of each pair have. Quickest when equal first rows follow each other."""
-    lengths = np.diff(starts)
     room = 1
     for pair in range(len(first_rows)):
-        room += min(lengths[first_rows[pair]], lengths[second_rows[pair]])
+        row, other = first_rows[pair], second_rows[pair]
+        room += min(starts[row + 1] - starts[row], starts[other + 1] - starts[other])
     pair_starts = np.zeros(len(first_rows) + 1, np.int64)
     first, second = np.empty(room, np.uint32), np.empty(room, np.uint32)
     cell_of = np.full(width, ABSENT)

@@ -79,7 +79,9 @@ def _thresholds(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's smallest kept value, and how many features with that value are kept: a quickselect."""
     thresholds, ties = np.full(len(sizes), -np.inf), np.zeros(len(sizes))
-    room = np.diff(starts).max() + 1
+    room = 1
+    for row in range(len(sizes)):
+        room = max(room, starts[row + 1] - starts[row] + 1)
     pool, times = np.empty(room), np.empty(room)
     for row in range(len(sizes)):
         wanted = sizes[row]

@@ -32,11 +32,6 @@ class Comparisons:
         return cls(benchmark.words, members, np.cumsum([0, *map(len, benchmark.items)]))
 
     @classmethod
-    def against(cls, word: str, others: Sequence[str]) -> "Comparisons":
-        members = np.column_stack([np.zeros(len(others), np.int64), np.arange(1, len(others) + 1)]).ravel()
-        return cls([word, *others], members, np.arange(0, len(members) + 1, 2))
-
-    @classmethod
     def alone(cls, words: Sequence[str]) -> "Comparisons":
         """Items of one word each."""
         return cls(words, np.arange(len(words)), np.arange(len(words) + 1))

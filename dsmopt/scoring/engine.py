@@ -90,10 +90,6 @@ class Engine:
         """By configuration, a similarity for each pair, or for each choice of each question. Unknown words give 0."""
         return self._similarities(self._comparisons_of(benchmark), self._checked(configs))
 
-    def neighbours(self, config: Config, word: str, candidates: Sequence[str]) -> np.ndarray:
-        """The similarity of `word` to each candidate, as if each were a rated pair."""
-        return self._similarities(Comparisons.against(word, candidates), self._checked([config]))[0]
-
     def vectors(self, config: Config, words: Sequence[str]) -> np.ndarray | sp.csr_array:
         """The words' vectors as the measure sees them. An unknown word's row is zero."""
         with np.errstate(all="ignore"):
