@@ -2,9 +2,9 @@
 
 python benchmarks/searches.py STUDY.toml... --folder DIR [--searches heuristic adaptive tpe random] [--seeds 3]
 
-Each run has a new process, one worker and an empty cache of SVDs. DIR keeps a store for each study and a summary of
-each run, so the same command resumes, and with `--seeds 0` only prints what is there. A run that is already in the
-store is not timed again: `--seconds STUDY/RUN=SECONDS` gives its CPU time.
+Each run has a new process, one worker and an empty cache of SVDs. DIR keeps the stores, as STUDY.SEARCH.db, and a
+summary of each run. So the same command resumes, and `--seeds 0` only prints what is there. A run that is already in
+its store is not timed again: `--seconds STUDY/RUN=SECONDS` gives its CPU time.
 """
 
 import argparse
@@ -32,13 +32,15 @@ MARKS = {"evaluations": [10, 30, 100, 300, 3000, 20_000, 400_000], "seconds": [3
 def summarise(path: Path, store: Path, search: str, seed: int, trials: int | None, seconds: float | None) -> dict:
     study = open_study(path)
     label = run_label(search, seed if SEARCHES[search].seeded else None)
-    before = sum(
-        run.trials()["seconds"].max() for run in stored_runs(Store(store)) if run.label == label and run.done()
-    )
+    run = next((run for run in stored_runs(Store(store), study.name) if run.label == label and run.done()), None)
+    before = run.trials()["seconds"].max() if run else 0
     with tempfile.TemporaryDirectory() as cache:
         os.environ["XDG_CACHE_HOME"] = cache
         start = time.process_time()
-        run = launch(study, storage=store, search=search, trials=trials, seed=seed, jobs=1, quiet=True)
+        if run and run.finished and run.evaluations >= (trials or 0):
+            run.verify(study)
+        else:
+            run = launch(study, storage=store, search=search, trials=trials, seed=seed, jobs=1, quiet=True)
         spent, done = time.process_time() - start, run.trials()
         column = CORRELATIONS.index(run.objective)
         tests = {test.name: study.engine.scores(study.held_out(test), [run.winner])[0, column] for test in study.tests}
@@ -66,7 +68,7 @@ def measure(path: Path, folder: Path, search: str, seed: int, trials: int | None
         return
     seconds = float(known.get(f"{name}/{label}", 0)) or None
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        found = pool.submit(summarise, path, folder / f"{name}.db", search, seed, trials, seconds).result()
+        found = pool.submit(summarise, path, folder / f"{name}.{search}.db", search, seed, trials, seconds).result()
     summary.write_text(json.dumps(found))
 
 

@@ -30,16 +30,15 @@ _CROSSED = {"Weight": 5, "FeatTransf": 4, "MinWFWeight": 3}  # the best settings
 _SVD_WEIGHTS = 2  # more schemes that get an SVD, if the first two SVDs do well
 _USUAL_SVD = "SVD 300"
 _FINAL_PLACES = {
-    "Weight": 13,
-    "FeatTransf": 4,
-    "MinWFWeight": 5,
-    "DimRed": 3,
-    "MinFFreq": 2,
-    "StopW": 2,
-    "VecNorm": 3,
     "VecSim": 16,
+    "VecNorm": 3,
+    "FeatTransf": 4,
+    "MinWFWeight": 6,
+    "DimRed": 4,
+    "MinFFreq": 2,
+    "Weight": 24,
 }
-_FINAL_SVD_PLACES = {"DimRed": 6, "VecNorm": 3, "VecSim": 16}
+_FINAL_SVD_PLACES = {"VecSim": 16, "VecNorm": 3, "DimRed": 6}
 
 
 def adaptive(session: Session) -> None:
@@ -110,10 +109,12 @@ class _Adaptive:
         races.promote([self._usual])
         if not races.run(_varied([self._start], VecSim=self._space["VecSim"])):
             return
-        self._sweep("Window", self._space["Window"])
+        windows = _leading(self._sweep("Window", self._space["Window"]), "Window", _FEWEST_LEFT)
         for number in range(1, _ROUNDS + 1):
             races.group, before = f"round{number}", self._best(_without_svd)
             self._round(is_first=number == 1)
+            if number == 1:
+                self._sweep("Window", windows)
             if self._best(_without_svd) == before:
                 break
         races.group = "smoothing"
@@ -121,7 +122,8 @@ class _Adaptive:
         races.group = "svd"
         self._reduce()
         races.group = "final"
-        self._finish()
+        self._finish(_without_svd, _FINAL_PLACES)
+        self._finish(_with_svd, _FINAL_SVD_PLACES)
 
     def _best(self, condition: Condition) -> Config:
         return self._races.leaders(condition)[0]
@@ -192,13 +194,19 @@ class _Adaptive:
         self._measures(_with_svd)
         self._sweep("DimRed", self._ranks, _with_svd)
 
-    def _finish(self) -> None:
+    def _finish(self, condition: Condition, places: dict[str, int]) -> None:
         """Like the heuristic's phase two: the settings that have done best, judged on the phase-two set alone."""
         races = self._races
-        for condition, places in ((_without_svd, _FINAL_PLACES), (_with_svd, _FINAL_SVD_PLACES)):
-            leaders = races.leaders(condition)
-            chosen = {name: _leading(leaders, name, count) for name, count in places.items()}
-            for name in [*places, *places]:
-                if finalists := [config for config in races.second if condition(config)]:
-                    best = max(finalists, key=races.second.__getitem__)
-                    races.promote(_varied([best], **{"VecSim": chosen["VecSim"], name: chosen[name]}))
+        if not (leaders := races.leaders(condition)):
+            return
+        chosen = {
+            name: _leading(leaders, name, count) + _leading(leaders, name, count // 2, by_family=True)
+            for name, count in places.items()
+        }
+        measures = [self._start.VecSim, *chosen["VecSim"]]
+        if "Weight" in places:
+            races.promote(_varied([leaders[0], self._plain(leaders[0])], Weight=chosen["Weight"], VecSim=measures))
+        for name in [*places, *places]:
+            if finalists := list(filter(condition, races.second)):
+                best = max(finalists, key=races.second.__getitem__)
+                races.promote(_varied([best], **{name: chosen[name], "VecSim": measures}))

@@ -10,7 +10,8 @@ from dsmopt.search.study import PHASES, Phase
 
 Condition = Callable[[Config], bool]
 
-_PROMOTED = 6  # of each race
+_PROMOTED = 6  # of each race, at least
+_PROMOTED_ONE_IN = 12
 _FEWEST_RACES = 12  # a small budget thins each race at random, so that the first does not take it all
 _DECIMALS = 10  # configurations that compute the same by different routes must tie
 
@@ -48,7 +49,7 @@ class Races:
             entrants = self._generator.sample(entrants, self._largest_race)
         scores = self._scores("phase1", entrants, self.first)
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-        best = self._distinct(ranked)[:_PROMOTED]
+        best = self._distinct(ranked)[: max(_PROMOTED, len(ranked) // _PROMOTED_ONE_IN)]
         self.promote(config for config in best if not (rival and self.is_far_behind(config, rival)))
         return ranked
 
