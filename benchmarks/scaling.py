@@ -1,10 +1,8 @@
-"""How a run's time and memory grow with workers, pairs and cells.
+"""How a run's time and memory grow with pairs and cells.
 
-python benchmarks/scaling.py workers STUDY.toml [--jobs 1 2]
-python benchmarks/scaling.py size COUNTS
+python benchmarks/scaling.py COUNTS
 
-`workers` runs a study with each number of workers and checks that the trials are equal. `size` runs a small study on
-a tenth of the pairs, on a tenth of the cells, and whole. Each run has a new process, store and cache of SVDs.
+Runs a small study whole, on a tenth of the pairs and on a tenth of the cells, each in a new process and store.
 """
 
 import argparse
@@ -13,7 +11,6 @@ import os
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor, wait
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -38,32 +35,22 @@ SMALL = {
 }
 
 
-def timed(study: object, jobs: int) -> tuple[float, float, int, int]:
+def timed(study: object) -> tuple[float, float, int]:
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CACHE_HOME"] = folder
-        start, cpu = time.perf_counter(), sum(os.times()[:4])
-        run = launch(study, storage=Path(folder, "store.db"), jobs=jobs, quiet=True)
-        wall, cpu = time.perf_counter() - start, sum(os.times()[:4]) - cpu
-        checksum = pd.util.hash_pandas_object(run.trials().drop(columns="seconds"), index=False).sum()
-        return wall, cpu, run.evaluations, int(checksum)
+        start, cpu = time.perf_counter(), time.process_time()
+        run = launch(study, storage=Path(folder, "store.db"), jobs=1, quiet=True)
+        return time.perf_counter() - start, time.process_time() - cpu, run.evaluations
 
 
-def measure(study: object, jobs: int) -> dict[str, float]:
-    """Memory is the highest sum over the run's processes, sampled five times a second."""
+def measure(study: object) -> dict[str, float]:
+    """Memory is sampled five times a second."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         process, peak = psutil.Process(pool.submit(os.getpid).result()), 0
-        future = pool.submit(timed, study, jobs)
+        future = pool.submit(timed, study)
         while wait([future], timeout=0.2).not_done:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
-    wall, cpu, trials, checksum = future.result()
-    return {"trials": trials, "wall s": wall, "CPU s": cpu, "MB": peak / 1e6, "checksum": f"{checksum:x}"}
-
-
-def workers(study: str, jobs: list[int]) -> pd.DataFrame:
-    table = pd.DataFrame([measure(study, count) for count in jobs], index=pd.Index(jobs, name="workers"))
-    assert table["checksum"].nunique() == 1, "the trials differ"
-    return table.assign(speedup=table["wall s"].iloc[0] / table["wall s"])
+            peak = max(peak, process.memory_info().rss)
+    wall, cpu, trials = future.result()
+    return {"trials": trials, "wall s": wall, "CPU s": cpu, "MB": peak / 1e6}
 
 
 def size(path: str) -> pd.DataFrame:
@@ -76,19 +63,15 @@ def size(path: str) -> pd.DataFrame:
             counts = dsmopt.Counts(space.matrix[:, columns], space.vocabulary.words, space.features[::feature_step])
             save_counts(counts, source := Path(folder, "counts.npz"))
             study = {"source": source, "language": "en", "benchmarks": {"phase1": pairs, "phase2": pairs}, **SMALL}
-            rows[label] = {"pairs": len(pairs), "cells": counts.spaces[0].matrix.nnz, **measure(study, 1)}
+            rows[label] = {"pairs": len(pairs), "cells": counts.spaces[0].matrix.nnz, **measure(study)}
     table = pd.DataFrame.from_dict(rows, orient="index")
     return table.assign(**{f"{key}, whole ÷ this": table[key].iloc[0] / table[key] for key in ("CPU s", "MB")})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["workers", "size"])
-    parser.add_argument("path")
-    parser.add_argument("--jobs", type=int, nargs="+", default=[1, 2])
-    options = parser.parse_args()
-    table = workers(options.path, options.jobs) if options.what == "workers" else size(options.path)
-    print(table.drop(columns="checksum").round(2).to_string())
+    parser.add_argument("counts", help="English counts with one space")
+    print(size(parser.parse_args().counts).round(2).to_string())
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from rich.filesize import decimal
 
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
+from dsmopt.model.jit import first_run_notice
 from dsmopt.scoring.planning import Batch, Workload, batches
 from dsmopt.search import grids
 from dsmopt.search.grids import Block, Choices
@@ -119,6 +120,8 @@ class Session:
         seconds += _SETUP_SECONDS
         needed, free = pending * BYTES_PER_TRIAL, run.store.database.free_bytes()
         self.display.say(f"  Estimate: {duration(seconds)} and {decimal(needed)} of disk. Ctrl-C loses nothing.")
+        if notice := first_run_notice():
+            self.display.say(f"  {notice}")
         if pending and free is not None and free < needed + _SPARE_BYTES:
             raise DsmoptError(
                 f"This run needs about {decimal(needed + _SPARE_BYTES)} of disk space, and {decimal(free)} is free at "
