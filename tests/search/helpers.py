@@ -14,8 +14,8 @@ def run_alone(study, storage=None, **options):
 def trials_of(run):
     """Every trial, in an order that does not depend on when it was scored."""
     run.refresh()
-    trials = run.trials().drop(columns="seconds").astype({"phase": str, "group": str}).fillna(-9)
-    return sorted(trials.itertuples(index=False, name=None))
+    trials = run.trials().drop(columns="seconds").astype(object)
+    return sorted(trials.where(trials.notna(), -9).itertuples(index=False, name=None))
 
 
 def stored_trials(run):
