@@ -40,7 +40,7 @@ def test_the_page_works_in_a_browser_with_no_error_or_request(page, browser, tmp
     shutil.copy(page, alone)
     tab, problems, requests = browser.new_page(viewport={"width": width, "height": 800}, offline=True), [], []
     tab.on("console", lambda message: problems.append(message.text))
-    tab.on("pageerror", problems.append)
+    tab.on("pageerror", lambda error: problems.append(error))
     tab.on("request", lambda request: requests.append(request.url))
     tab.goto(alone.as_uri())
     assert tab.inner_text("h1") == "<i>own & co"
