@@ -5,11 +5,13 @@ Each command has a file, and imports the heavy modules inside its function so th
 
 import sys
 import warnings
+from functools import cache
 from importlib import import_module
 
 import typer
 
 from dsmopt import __version__
+from dsmopt.cli.output import say
 from dsmopt.errors import DsmoptError
 
 # In the order of `--help`. Each name is a module of this package with a function `command`.
@@ -49,7 +51,8 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 
 def main() -> None:
     """Run a command, and turn a user's mistake into one message with no traceback."""
-    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    show_once = cache(lambda text: say(f"Warning: {text}"))  # a command may read one file several times
+    warnings.showwarning = lambda message, *_, **__: show_once(str(message))
     try:
         app(prog_name="dsmopt")
     except (DsmoptError, OSError) as error:

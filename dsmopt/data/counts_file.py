@@ -146,7 +146,9 @@ def _read_space(archive: zipfile.ZipFile, number: int, header: dict[str, Any]) -
     # The archive's own list of members has no checksum, so a lost part could pass for an optional one.
     names = json.loads(_read(archive, f"{number}/parts.npy").tobytes())
     arrays = {name: _read(archive, f"{number}/{name}.npy") for name in names}
-    words, features = (json.loads(arrays[name].tobytes()) for name in ("words", "features"))
+    words = features = json.loads(arrays["words"].tobytes())
+    if not np.array_equal(arrays["words"], arrays["features"]):
+        features = json.loads(arrays["features"].tobytes())
     lemma = Lemmatiser(header["language"], arrays["forms"].tobytes()) if "forms" in arrays else None
     cells = arrays["capped"][0] if "capped" in arrays else arrays["counts"]
     matrix = sp.csr_array((cells, arrays["indices"], arrays["indptr"]), shape=(len(words), len(features)))

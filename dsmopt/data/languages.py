@@ -64,13 +64,13 @@ def has_lemmas(language: str) -> bool:
     return language in SUPPORTED_LANGUAGES
 
 
-def dictionary_lemma(word: str, language: str) -> str:
+def dictionary_lemma(word: str, language: str, *, one_of_few: bool = False) -> str:
     """The lemma of a lower-case word, out of context. Numbers and words of languages with no dictionary stay."""
     if not (word[:1].isalpha() and has_lemmas(language)):
         return word
     from simplemma import lemmatize
 
-    return lemmatize(word, language).lower()
+    return lemmatize(word, language, low_memory=one_of_few).lower()  # a whole dictionary takes up to 200 MB
 
 
 def corpus_lemmas(frequencies: Mapping[str, int], language: str) -> dict[str, str]:
@@ -113,7 +113,7 @@ class Lemmatiser:
     def __call__(self, word: str) -> str:
         if word in self._forms:
             return self._forms[word]
-        lemma = dictionary_lemma(word, self.language)
+        lemma = dictionary_lemma(word, self.language, one_of_few=True)
         return self._forms.get(lemma, lemma)
 
     @cached_property

@@ -66,6 +66,7 @@ class CountModels:
                     for tile in tiles(comparisons, rows, wanted, prepared.lengths):
                         self._score_sparse(preparation, prepared, tile, by_kind[False], out)
                 for sharing in grouped(by_kind.get(True, []), basis_key).values():
+                    self._window(preparation.window).cells.clear()  # an SVD needs the room
                     self._score_reduced(prepared, comparisons, rows, wanted, sharing, out)
 
     def vectors(self, config: Config, words: Comparisons) -> np.ndarray | sp.csr_array:
