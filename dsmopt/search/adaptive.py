@@ -20,6 +20,7 @@ from dsmopt.search.selection import is_svd
 from dsmopt.search.session import Plan, Session
 
 _ROUNDS = 3
+_USUAL_LENGTH = 5  # a whole search has about this many times the trials of its first round
 _PANEL = 4  # measures that judge each setting of another parameter
 _SHORTLIST = 10  # measures, and as many families, that are tried with every norm and late transform
 _PER_FAMILY = 24  # weighting schemes
@@ -98,10 +99,10 @@ class _Adaptive:
         panel = _varied([self._start], VecSim=space["VecSim"][:_PANEL])
         sample = _varied([self._start], VecSim=space["VecSim"]) + _varied(panel, Weight=self._first_schemes)
         sample += [config for name in _CHEAP for config in _varied(panel, **{name: space[name]})]
-        sample += _varied(panel, Weight=space["Weight"][:2], DimRed=self._ranks)
-        total = min(_ROUNDS * len(sample), session.run.budget or 0)
-        shares = [session.estimate("phase1", total - total // 8, sample)]
-        return [*shares, session.estimate("phase2", total // 8, sample[: len(space["VecSim"])])]
+        sample += _varied(panel, DimRed=self._ranks)
+        total = min(_USUAL_LENGTH * len(sample), session.run.budget or 0)
+        second = session.estimate("phase2", total // 4, sample[: len(space["VecSim"])])
+        return [session.estimate("phase1", total - second.trials, sample), second]
 
     def run(self) -> None:
         races = self._races

@@ -13,6 +13,7 @@ Condition = Callable[[Config], bool]
 _PROMOTED = 6  # of each race, at least
 _PROMOTED_ONE_IN = 12
 _FEWEST_RACES = 12  # a small budget thins each race at random, so that the first does not take it all
+_PLAN_GROWTH = 1.25  # when a search outruns its estimate
 _DECIMALS = 10  # configurations that compute the same by different routes must tie
 
 
@@ -82,6 +83,8 @@ class Races:
         wanted = [config for config in dict.fromkeys(configs) if not why_not(config, kind)]
         missing = [config for config in wanted if config not in recorded]
         if batch := missing[: max(self._allowed, 0)]:
+            if (total := len(recorded) + len(batch)) >= self._session.run.record.planned[phase]:
+                self._session.expect({phase: math.ceil(total * _PLAN_GROWTH)})
             recorded.update(zip(batch, self._session.evaluate(phase, batch, group=self.group), strict=True))
         self._allowed -= len(missing)
         if missing and self._allowed < 0:
