@@ -51,6 +51,8 @@ class PlainVectors:
             x = np.sign(x) * np.log2(1 + abs(x))
         similarities = np.zeros(len(self.ratings))
         similarities[self.known] = self.compare(config["VecSim"], x[self.first], x[self.second])
+        if not np.ptp(similarities):
+            return 0, 0
         return pearsonr(similarities, self.ratings)[0], spearmanr(similarities, self.ratings)[0]
 
     @staticmethod

@@ -14,7 +14,7 @@ polynomial_kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={
 
 def first_run_notice() -> str:
     """What to tell a user who is about to wait for the compiler; empty once it has stored its work."""
-    folder = Path(kernel(first_run_notice).stats.cache_path)  # where the kernels of this package go
+    folder = Path(str(kernel(first_run_notice).stats.cache_path))  # where the kernels of this package go
     if any(folder.glob("*.nbi")):
         return ""
     return "This first run compiles dsmopt's numeric kernels, which adds up to 20 seconds. Later runs reuse them."

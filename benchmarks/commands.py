@@ -1,0 +1,63 @@
+"""Wall time of each command, first with an empty cache and then again, beside that of importing pandas.
+
+python benchmarks/commands.py STUDY --storage STORE [--corpus FILE ...] [--evaluate SOURCE BENCHMARK ...]
+
+STUDY is a finished study on English counts.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from dsmopt.search.study import open_study
+
+
+def seconds(arguments, folder):
+    start = time.perf_counter()
+    environment = {**os.environ, "XDG_CACHE_HOME": folder}
+    subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def located(name):
+    return Path(name).resolve() if Path(name).exists() else name
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study", type=located)
+    parser.add_argument("--storage", type=located, required=True)
+    parser.add_argument("--corpus", nargs="*", type=located, default=[])
+    parser.add_argument("--evaluate", nargs=2, type=located, action="append", default=[])
+    args = parser.parse_args()
+    run, counts = [args.study, "--storage", args.storage], open_study(args.study).source_path
+    commands = [
+        ["--help"],
+        ["list", "Weight"],
+        ["explain", "PearsMbAdjCosMod-3.Lb"],
+        *(["count", corpus, "--output", "counts.npz"] for corpus in args.corpus),
+        *(["evaluate", *pair] for pair in args.evaluate),
+        ["evaluate", counts, "men", "--config", "BestCvbmDcBnc"],
+        ["check", args.study],
+        *([name, *run] for name in ("status", "run", "results", "report", "compare", "transfer")),
+        ["similarity", *run, "cat", "dog"],
+        ["neighbours", *run, "piano"],
+        ["export", *run, "--output", "model.npz", "--overwrite"],
+    ]
+    timed = {"import pandas": ["-c", "import pandas"]}
+    for command in commands:
+        label = " ".join(part.name if isinstance(part, Path) else part for part in command if part not in run)
+        timed[label] = ["-m", "dsmopt", *command]
+    for label, arguments in timed.items():
+        with tempfile.TemporaryDirectory() as folder:
+            first = seconds(arguments, folder)
+            Path(folder, "counts.npz").unlink(missing_ok=True)
+            print(f"{label[:75]:75}{first:7.2f} s{seconds(arguments, folder):7.2f} s", flush=True)
+
+
+if __name__ == "__main__":
+    main()
