@@ -72,10 +72,9 @@ def measure(path: Path, folder: Path, search: str, seed: int, trials: int | None
     summary.write_text(json.dumps(found))
 
 
-def best_at(run: dict, axis: str, mark: float, previous: float) -> float:
-    """The best score once `mark` is reached. A run that ended before the previous mark has no entry."""
+def best_at(run: dict, axis: str, mark: float) -> float:
     reached = [best for at, best in zip(run["steps"][axis], run["steps"]["best"], strict=True) if at <= mark]
-    return reached[-1] if reached and run[axis] > previous else np.nan
+    return reached[-1] if reached else np.nan
 
 
 def print_tables(runs: list[dict]) -> None:
@@ -96,9 +95,11 @@ def print_tables(runs: list[dict]) -> None:
     tests = pd.DataFrame(frame["tests"].tolist(), frame.index)
     show("Mean test scores", tests.assign(mean=tests.mean(axis=1)).groupby(level=[0, 1]).mean())
     for axis, marks in MARKS.items():
-        spans = list(zip(marks, [0, *marks], strict=False))
-        table = pd.DataFrame([[best_at(run, axis, *span) for span in spans] for run in runs], frame.index, marks)
-        show(f"Mean best phase-two score within so many {axis}", table.groupby(level=[0, 1]).mean())
+        table = pd.DataFrame([[best_at(run, axis, mark) for mark in marks] for run in runs], frame.index, marks)
+        still_running = np.greater.outer(totals[axis].to_numpy(), [0, *marks[:-1]])
+        show(
+            f"Mean best phase-two score within so many {axis}", table.groupby(level=[0, 1]).mean().where(still_running)
+        )
 
 
 def main() -> None:
