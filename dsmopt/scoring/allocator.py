@@ -21,6 +21,6 @@ def keep_freed_memory() -> None:
 
 
 def release_freed_memory() -> None:
-    """Make room for arrays that are too large to reuse it."""
+    """Make room for other processes, or for arrays that are too large to reuse it."""
     if library := _glibc():
         library.malloc_trim(0)

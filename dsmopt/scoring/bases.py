@@ -26,7 +26,7 @@ from dsmopt.scoring.allocator import release_freed_memory
 from dsmopt.scoring.prepared import Preparation, Prepared
 from dsmopt.scoring.sharing import early_function
 
-_MEMORY_BYTES = 50 << 20
+_MEMORY_BYTES = 40 << 20
 _DISK_BYTES = 500 << 20
 _WORTH_STORING = 2000  # basis words; a smaller SVD is quicker to fit again
 _STORED_PROJECTIONS = range(10_000, 30_001)  # words: more than a benchmark has, as when listing neighbours

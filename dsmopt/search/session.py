@@ -13,6 +13,7 @@ from rich.filesize import decimal
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
 from dsmopt.model.jit import first_run_notice
+from dsmopt.scoring.allocator import release_freed_memory
 from dsmopt.scoring.planning import Batch, Workload, batches
 from dsmopt.search import grids
 from dsmopt.search.grids import Block, Choices
@@ -25,6 +26,7 @@ from dsmopt.search.workers import Workers
 MAX_TRIALS = 5_000_000  # in a phase
 _RECORDING_SECONDS = 1e-4  # for each trial
 _SETUP_SECONDS = 5  # starting workers, selecting, testing the winner
+_LONG_JOB_SECONDS = 30
 _SPARE_BYTES = 20_000_000  # for SQLite's log and the overview
 _CORRELATIONS = ["pearson", "spearman", "h"]
 
@@ -212,6 +214,8 @@ class Session:
 
     def _results(self, phase: Phase, job: Job) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:
         self.workers.expect(job.seconds)
+        if job.seconds > _LONG_JOB_SECONDS:
+            release_freed_memory()  # planning and selection leave much of it, and workers need the room
         for done, scores, reasons in self.workers.scores(phase, job.configs, job.batches):
             yield done, self._rows(phase, scores, reasons)
 
