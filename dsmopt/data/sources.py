@@ -37,6 +37,10 @@ class Space:
     def cells(self) -> int:
         return self.matrix.nnz
 
+    def frequencies(self) -> np.ndarray:
+        """Each word's corpus frequency, or its row total where that is not known."""
+        return self.matrix.sum(axis=1) if self.word_frequency is None else self.word_frequency
+
     def is_stop_word(self, stop_words: Collection[str]) -> np.ndarray:
         """For each feature, whether its context word is on the list."""
         listed = {word.lower() for word in stop_words}
@@ -212,8 +216,7 @@ class Counts:
             space = space.within(*self.window)
         if not self.word_limit:
             return space
-        frequency = space.matrix.sum(axis=1) if space.word_frequency is None else space.word_frequency
-        vocabulary = Vocabulary(space.vocabulary.words, space.vocabulary.lemma, frequency <= self.word_limit)
+        vocabulary = Vocabulary(space.vocabulary.words, space.vocabulary.lemma, space.frequencies() <= self.word_limit)
         return replace(space, vocabulary=vocabulary)
 
 

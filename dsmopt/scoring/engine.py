@@ -19,6 +19,7 @@ from dsmopt.scoring.allocator import keep_freed_memory
 from dsmopt.scoring.comparisons import Comparisons
 from dsmopt.scoring.count_models import CountModels
 from dsmopt.scoring.planning import work_order
+from dsmopt.scoring.signature import signature
 from dsmopt.scoring.vector_models import VectorModels
 
 UNKNOWN_RULES = ("zero", "drop")
@@ -100,6 +101,17 @@ class Engine:
         if isinstance(self._models, VectorModels) or needs_basis(config.DimRed):
             return None
         return self._models.features(self._checked([config])[0])
+
+    def signature(self, benchmark: Benchmark, config: Config) -> str:
+        """The short text that says how this engine's score was made."""
+        return signature(
+            self.source,
+            benchmark,
+            config.effective(),
+            unknown=self.unknown,
+            stop_words=self.stop_words,
+            svd_words=self.svd_words,
+        )
 
     def _checked(self, configs: Sequence[Config]) -> list[Config]:
         for config in configs:

@@ -13,7 +13,6 @@ from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, baseline_name, resolve
 from dsmopt.model.reduction import BasisWords
 from dsmopt.scoring.engine import Engine
-from dsmopt.scoring.signature import signature
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,8 +76,7 @@ def score_table(engine: Engine, benchmark: Benchmark, configs: list[Config]) -> 
     columns.update(zip(["accuracy"] if benchmark.is_questions else ["pearson", "spearman", "h"], scores, strict=False))
     columns["items"] = [len(benchmark)] * len(used)
     columns["covered"] = [int(engine.covered(benchmark).sum())] * len(used)
-    rules = {"unknown": engine.unknown, "stop_words": engine.stop_words, "svd_words": engine.svd_words}
-    columns["signature"] = [signature(engine.source, benchmark, config, **rules) for config in used]  # type: ignore[arg-type]
+    columns["signature"] = [engine.signature(benchmark, config) for config in used]
     return columns
 
 

@@ -15,7 +15,6 @@ from dsmopt.data.vocabulary import UNKNOWN, Vocabulary
 from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.config import Config
 from dsmopt.scoring.engine import Engine
-from dsmopt.scoring.signature import signature
 
 NEIGHBOUR_CANDIDATES = 20_000  # rarer words have too few contexts to be reliable neighbours
 
@@ -38,17 +37,6 @@ class Model:
     @property
     def settings(self) -> dict[str, str]:
         return self.config.effective().settings(self.engine.source.kind)
-
-    def signature(self, benchmark: Benchmark) -> str:
-        engine = self.engine
-        return signature(
-            engine.source,
-            benchmark,
-            self.config.effective(),
-            unknown=engine.unknown,
-            stop_words=engine.stop_words,
-            svd_words=engine.svd_words,
-        )
 
     def similarities(self, pairs: Any) -> np.ndarray:
         """A similarity for each pair of words; 0 if either is unknown."""
@@ -83,8 +71,11 @@ class Model:
             return list(dict.fromkeys(source.vocabulary.words[:top]))
         ranked = []
         for space in source.spaces:
-            frequency = space.matrix.sum(axis=1) if space.word_frequency is None else space.word_frequency
-            rarity, words, too_rare = -frequency.astype(float), space.vocabulary.words, space.vocabulary.too_rare
+            rarity, words, too_rare = (
+                -space.frequencies().astype(float),
+                space.vocabulary.words,
+                space.vocabulary.too_rare,
+            )
             rows = np.argsort(rarity, kind="stable")[:top]
             ranked += [(rarity[row], words[row]) for row in (rows if too_rare is None else rows[~too_rare[rows]])]
         return list(dict.fromkeys(word for _, word in sorted(ranked, key=lambda entry: entry[0])))[:top]

@@ -47,7 +47,7 @@ def _rows(models: Sequence[Model], benchmark: Benchmark, scores: RatedScores | Q
                 high=high,
                 items=len(benchmark),
                 covered=int(model.engine.covered(benchmark).sum()),
-                signature=model.signature(benchmark),
+                signature=model.engine.signature(benchmark, model.config),
             )
             if at:
                 row.difference, row.difference_low, row.difference_high, row.p = differences[at - 1]
