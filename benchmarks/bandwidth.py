@@ -9,14 +9,14 @@ import time
 import numpy as np
 
 import dsmopt
+from dsmopt.engine.engine import Engine
 from dsmopt.model.config import resolve
 from dsmopt.model.filters import _replace_below
-from dsmopt.model.layout import Frame, Layout
+from dsmopt.model.formulas.similarity.fused import FusedSums
 from dsmopt.model.normalisation import normalise
-from dsmopt.model.rows import Rows
-from dsmopt.model.similarity.fused import FusedSums
+from dsmopt.model.sparse.layout import Frame, Layout
+from dsmopt.model.sparse.rows import Rows
 from dsmopt.model.transforms import transform
-from dsmopt.scoring.engine import Engine
 
 
 def rate(work, size):

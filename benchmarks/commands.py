@@ -15,7 +15,7 @@ from pathlib import Path
 
 from functions import located
 
-from dsmopt.search.study import open_study
+from dsmopt.study.study import open_study
 
 
 def seconds(arguments, folder):

@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dsmopt.data.counting.files import find_files
+from dsmopt.data.corpora.files import find_files
 
 
 def measure(files: list[Path], times: int) -> float:

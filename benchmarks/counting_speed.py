@@ -17,9 +17,9 @@ from hyperhyper import Corpus, pair_counts
 from hyperhyper.bunch import _auto_text_chunk_size
 
 import dsmopt
-from dsmopt.data.counting import CountOptions
-from dsmopt.data.counting.files import find_files, read_blocks
-from dsmopt.data.counting.text import read_text
+from dsmopt.data.corpora import CountOptions
+from dsmopt.data.corpora.files import find_files, read_blocks
+from dsmopt.data.corpora.text import read_text
 
 
 def write_tokens(corpus: list[str], path: Path) -> None:

@@ -16,8 +16,7 @@ from plain_baseline import grid
 from threadpoolctl import threadpool_limits
 
 import dsmopt
-from dsmopt.model.config import PARAMETERS
-from dsmopt.model.parameters import family, settings
+from dsmopt.model.parameters import THESIS_PARAMETERS, family, settings
 
 
 def main():
@@ -31,7 +30,7 @@ def main():
     mean = timed(lambda: [plain.score(config) for config in sample])[0] / len(sample)
     dsmopt.evaluate(counts, benchmark)
     print(f"The plain baseline's mean is {mean * 1e3:.0f} ms. Other settings are Cos-Pmi's, which keeps every cell.")
-    for parameter in PARAMETERS:
+    for parameter in THESIS_PARAMETERS:
         groups = defaultdict(list)
         for setting in settings(parameter, wide=parameter == "Weight"):
             groups[family(parameter, setting) if parameter in ("VecSim", "Weight") else setting].append(setting)

@@ -17,8 +17,8 @@ import optuna
 import pandas as pd
 
 from dsmopt.model import parameters
-from dsmopt.search import grids
-from dsmopt.search.store import Entry, Store
+from dsmopt.store import grids
+from dsmopt.store.store import Entry, Store
 
 TRIALS_PER_WRITE = 5000  # what two workers finish between two writes
 

@@ -18,8 +18,8 @@ import pandas as pd
 import psutil
 
 import dsmopt
-from dsmopt.data.counts_file import save_counts
-from dsmopt.search.launch import launch
+from dsmopt.data.counts.file import save_counts
+from dsmopt.runs.launch import launch
 
 SMALL = {
     "space": {

@@ -19,13 +19,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from dsmopt.runs.launch import launch
+from dsmopt.scoring.batch_scores import batch_scores
 from dsmopt.scoring.names import CORRELATIONS
-from dsmopt.search.launch import launch
-from dsmopt.search.record import run_label
-from dsmopt.search.runs import stored_runs
 from dsmopt.search.searches import SEARCHES
-from dsmopt.search.store import Store
-from dsmopt.search.study import open_study
+from dsmopt.store.record import run_label
+from dsmopt.store.runs import stored_runs
+from dsmopt.store.store import Store
+from dsmopt.study.study import open_study
 
 MARKS = {"evaluations": [10, 30, 100, 300, 3000, 20_000, 400_000], "seconds": [3, 10, 30, 100, 300, 1000, 3000]}
 
@@ -44,7 +45,9 @@ def summarise(path: Path, store: Path, search: str, seed: int, trials: int | Non
             run = launch(study, storage=store, search=search, trials=trials, seed=seed, jobs=1, quiet=True)
         spent, done = time.process_time() - start, run.trials()
         column = CORRELATIONS.index(run.objective)
-        tests = {test.name: study.engine.scores(study.held_out(test), [run.winner])[0, column] for test in study.tests}
+        tests = {
+            test.name: batch_scores(study.engine, study.held_out(test), [run.winner])[0, column] for test in study.tests
+        }
     # Trials carry their wall time, which spreads the CPU time over them, also over those of an earlier launch.
     wall = done["seconds"].max()
     seconds = seconds or (spent * wall / (wall - before) if wall > before else np.nan)

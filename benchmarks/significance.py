@@ -10,7 +10,7 @@ import argparse
 
 import numpy as np
 
-from dsmopt.data.benchmark import Benchmark
+from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.scoring.names import CORRELATIONS
 from dsmopt.scoring.significance import LEVEL, RatedScores
 
@@ -45,7 +45,7 @@ def simulate(
 
 
 def main() -> None:
-    from dsmopt.data.ratings import load_benchmark
+    from dsmopt.data.benchmarks.loading import load_benchmark
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("benchmarks", nargs="+", help="names or files of rated pairs")

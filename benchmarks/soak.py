@@ -24,11 +24,11 @@ from pathlib import Path
 
 import optuna
 
-from dsmopt.search import session, workers
-from dsmopt.search.deleting import delete_run
-from dsmopt.search.launch import launch
-from dsmopt.search.runs import Run, stored_runs
-from dsmopt.search.store import Store
+from dsmopt.runs import session, workers
+from dsmopt.runs.launch import launch
+from dsmopt.store.deleting import delete_run
+from dsmopt.store.runs import Run, stored_runs
+from dsmopt.store.store import Store
 
 STUDY = {
     "source": "demo",
@@ -83,7 +83,7 @@ def main() -> None:
     options = parser.parse_args()
     chance, kills, rounds = random.Random(options.seed), Counter[str](), 0
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["dsmopt.search.launch", "dsmopt.search.heuristic", "optuna"])
+    processes.set_forkserver_preload(["dsmopt.runs.launch", "dsmopt.search.heuristic", "optuna"])
     with tempfile.TemporaryDirectory() as folder:
         reference = launch(STUDY, storage=Path(folder, "reference.db"), jobs=1, quiet=True)
         expected = cells(reference)

@@ -14,10 +14,10 @@ from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 import dsmopt
+from dsmopt.engine.engine import Engine
 from dsmopt.model.config import resolve
 from dsmopt.model.reduction import fitted_rank
 from dsmopt.model.svd import Stack, factorise, fold_in
-from dsmopt.scoring.engine import Engine
 
 
 def main():

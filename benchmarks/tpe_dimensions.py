@@ -14,8 +14,9 @@ import numpy as np
 import optuna
 import pandas as pd
 
+from dsmopt.scoring.batch_scores import batch_scores
 from dsmopt.search.sampling import TPE_BATCH, Tpe
-from dsmopt.search.study import Study, open_study
+from dsmopt.study.study import Study, open_study
 
 
 def one_run(study: Study, trials: int, seed: int, split: bool) -> dict[str, float]:
@@ -28,13 +29,13 @@ def one_run(study: Study, trials: int, seed: int, split: bool) -> dict[str, floa
         start = time.process_time()
         batch = sampler.ask()
         asked = time.process_time()
-        values = study.engine.scores(study.sets("phase2")[0], batch)[:, 2]
+        values = batch_scores(study.engine, study.sets("phase2")[0], batch)[:, 2]
         scored = time.process_time()
         sampler.tell(batch, values.tolist())
         sampling += asked - start + time.process_time() - scored
         scores.update(zip(batch, values, strict=True))
     best = max(scores, key=scores.get)
-    other = study.engine.scores(study.sets("phase1")[0], [best])[0, 2]
+    other = batch_scores(study.engine, study.sets("phase1")[0], [best])[0, 2]
     return {"best": scores[best], "on men-dev1": other, "sampler ms a trial": 1000 * sampling / trials}
 
 

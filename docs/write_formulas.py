@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from dsmopt.model.explanation import MEANINGS
-from dsmopt.model.functions import NAMED
-from dsmopt.model.similarity import language, singles
-from dsmopt.model.weighting import plain, scheme
+from dsmopt.model.formulas.functions import NAMED
+from dsmopt.model.formulas.similarity import language, singles
+from dsmopt.model.formulas.weighting import plain, scheme
 
 
 def table(header, rows):

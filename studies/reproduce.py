@@ -17,7 +17,8 @@ from rich.progress import track
 import dsmopt
 from dsmopt.model.config import resolve
 from dsmopt.model.parameters import representative, settings
-from dsmopt.search.study import open_study
+from dsmopt.scoring.batch_scores import batch_scores
+from dsmopt.study.study import open_study
 
 STUDIES = ("english", "spanish", "hungarian", "vectors")
 
@@ -101,7 +102,7 @@ def heuristic_against_full_grid(study, trials):
     for cell in track(cells, "The full grid", console=Console(stderr=True)):
         rest = resolve(dict(zip(others, cell, strict=True)), "vectors")
         scores.append(
-            study.engine.scores(study.sets("phase2")[0], [rest._replace(VecSim=name) for name in measures])[:, 2]
+            batch_scores(study.engine, study.sets("phase2")[0], [rest._replace(VecSim=name) for name in measures])[:, 2]
         )
     index = pd.MultiIndex.from_tuples([(name, *cell) for cell in cells for name in measures], names=["VecSim", *others])
     full = pd.Series(np.concatenate(scores), index).sort_values(ascending=False, kind="stable")

@@ -6,8 +6,10 @@ import pytest
 from distributed import LocalCluster
 from hypothesis import settings
 
-from dsmopt.data.cluster import LOOPBACK
 from dsmopt.model.parameters import CATALOGUES
+from dsmopt.runtime.cluster import LOOPBACK
+
+pytest_plugins = ["tests.support.studies", "tests.support.world"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -9,7 +9,7 @@ from dsmopt.cli.output import JsonOption, print_json, print_table, say
 from dsmopt.scoring.names import UNKNOWN_RULES
 
 if TYPE_CHECKING:
-    from dsmopt.search.checking import SetCheck
+    from dsmopt.study.checking import SetCheck
 
 _SHOWN = 20
 
@@ -20,8 +20,8 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Report coverage, missing words, repeated pairs and sets that are too small."""
-    from dsmopt.search.checking import check_sets
-    from dsmopt.search.study import open_study
+    from dsmopt.study.checking import check_sets
+    from dsmopt.study.study import open_study
 
     opened = open_study(study)
     sets = check_sets(opened)

@@ -24,8 +24,8 @@ def command(
     """Set finished searches or configurations side by side, with intervals and paired tests against the first."""
     import pandas as pd
 
+    from dsmopt.api.comparing import compared_rows
     from dsmopt.cli.summary import print_side_by_side
-    from dsmopt.report.comparing import compared_rows
     from dsmopt.report.tables import save_table
 
     rows = compared_rows(targets, configs, benchmarks, storage=storage, search=search)

@@ -36,8 +36,8 @@ def command(
     """Count the co-occurrences in a corpus."""
     settings = {name: value for name, value in locals().items() if name not in ("corpus", "output", "as_json")}
 
-    from dsmopt.data.counting import count
-    from dsmopt.data.counts_file import check_destination, save_counts
+    from dsmopt.data.corpora import count
+    from dsmopt.data.counts.file import check_destination, save_counts
 
     check_destination(output.expanduser())
     counts = count(corpus, progress=True, **settings)

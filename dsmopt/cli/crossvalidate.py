@@ -23,7 +23,7 @@ def command(
 ) -> None:
     """Repeat a search without each part of the ratings, and test on that part."""
     with stoppable():
-        from dsmopt.report.cross_validation import cross_validate
+        from dsmopt.api.cross_validation import cross_validate
 
         result = cross_validate(
             study, folds=folds, storage=storage, search=search, trials=trials, seed=seed, jobs=jobs, scheduler=scheduler

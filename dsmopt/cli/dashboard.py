@@ -14,7 +14,7 @@ def command(
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="[default: 8080, or any if that is taken]")] = None,
 ) -> None:
     """Serve optuna-dashboard on this machine only, until Ctrl-C."""
-    from dsmopt.search.dashboard import dashboard
+    from dsmopt.runs.dashboard import dashboard
 
     server, pages = dashboard(storage, port, study)
     with server:

@@ -16,9 +16,9 @@ def command(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Delete a study's trials from the store, after asking. Files and reports stay."""
-    from dsmopt.search.deleting import delete_run
-    from dsmopt.search.record import HEURISTIC
-    from dsmopt.search.runs import load_runs
+    from dsmopt.store.deleting import delete_run
+    from dsmopt.store.record import HEURISTIC
+    from dsmopt.store.runs import load_runs
 
     runs = load_runs(study, storage, search or (HEURISTIC if phase_two else None))
     for run in runs:

@@ -28,15 +28,15 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Score one configuration on one benchmark."""
-    from dsmopt.data.loading import load
-    from dsmopt.data.ratings import load_benchmark
-    from dsmopt.data.readers.labels import read_labels
-    from dsmopt.model.jit import first_run_notice
-    from dsmopt.scoring.evaluation import engine_for, score_table
-    from dsmopt.scoring.signature import read_config
+    from dsmopt.api.evaluation import engine_for, score_table
+    from dsmopt.data.benchmarks.loading import load_benchmark
+    from dsmopt.data.sources.loading import load
+    from dsmopt.data.tables.labels import read_labels
+    from dsmopt.engine.configs import as_config
+    from dsmopt.runtime.jit import first_run_notice
 
     items, data = load_benchmark(benchmark, columns=columns, sheet=sheet), load(source, language=language)
-    chosen = read_config(",".join(settings or []), data.kind, base=read_config(config or "", data.kind))
+    chosen = as_config(",".join(settings or []), data, base=as_config(config, data))
     basis = int(svd_words) if svd_words and svd_words.isdecimal() else read_labels(svd_words)
     if notice := first_run_notice():
         say(notice)

@@ -28,8 +28,8 @@ def command(
     """Write the word vectors of a study's winner, or of any configuration, for other tools."""
     if top and words:
         raise DsmoptError("Give either --top or --words.")
-    from dsmopt.data.readers.labels import read_labels
-    from dsmopt.report.exporting import export
+    from dsmopt.api.exporting import export
+    from dsmopt.data.tables.labels import read_labels
 
     listed = read_labels(words)
     model = chosen_model(target, config, settings, storage, search)

@@ -21,7 +21,7 @@ def command(
     One set of ratings is split three ways, and a second is a further test set. Of three or more, the first two serve
     the two phases. With none, the language's built-in sets are used.
     """
-    from dsmopt.search.starter import write_study
+    from dsmopt.study.starter import write_study
 
     for line in write_study(output, files or [], ratings or [], language=language, force=force):
         say(line)

@@ -36,22 +36,22 @@ def command(
 
 def _table(what: str, kind: str, wide: bool) -> list[dict[str, Any]] | None:
     if what == "benchmarks":
-        from dsmopt.data.builtin import BENCHMARKS
+        from dsmopt.data.benchmarks.builtin import BENCHMARKS
 
         return [
             {"name": name, "size": each.size, "kind": each.kind, "language": each.language, "credit": each.credit}
             for name, each in BENCHMARKS.items()
         ]
     if what in ("configs", "configurations"):
-        from dsmopt.model.config import NAMED, PARAMETERS
+        from dsmopt.model.config import NAMED
+        from dsmopt.model.parameters import THESIS_PARAMETERS
 
-        return [{"name": name, **dict.fromkeys(PARAMETERS, "-"), **chosen} for name, chosen in NAMED.items()]
+        return [{"name": name, **dict.fromkeys(THESIS_PARAMETERS, "-"), **chosen} for name, chosen in NAMED.items()]
     if what == "parameters":
-        from dsmopt.model.explanation import PURPOSES
-        from dsmopt.model.parameters import applicable, settings
+        from dsmopt.model.parameters import PARAMETERS, applicable, settings
 
         return [
-            {"name": name, "settings": len(settings(name, kind, wide=wide)), "purpose": PURPOSES[name]}
+            {"name": name, "settings": len(settings(name, kind, wide=wide)), "purpose": PARAMETERS[name].sentence}
             for name in applicable(kind, wide=wide)
         ]
     return None

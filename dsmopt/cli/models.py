@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from dsmopt.scoring.model import Model
+    from dsmopt.engine.model import Model
 
 TargetArgument = Annotated[
     str, typer.Argument(metavar="STUDY|SOURCE", help="A study file or `demo`, for its winner; or counts or vectors.")
@@ -34,9 +34,9 @@ TableOption = Annotated[
 def chosen_model(
     target: str, config: str | None, settings: list[str] | None, storage: str | None, search: str | None
 ) -> "Model":
-    from dsmopt.report.winners import load_model
-    from dsmopt.scoring.model import Model
-    from dsmopt.scoring.signature import read_config
+    from dsmopt.api.models import load_model
+    from dsmopt.engine.configs import as_config
+    from dsmopt.engine.model import Model
 
     model = load_model(target, config, storage=storage, search=search)
-    return Model(model.engine, read_config(",".join(settings or []), model.engine.source.kind, base=model.config))
+    return Model(model.engine, as_config(",".join(settings or []), model.engine.source, base=model.config))

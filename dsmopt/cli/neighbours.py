@@ -23,7 +23,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """List the most similar words under a study's winner, or any configuration."""
-    from dsmopt.data.readers.labels import read_labels
+    from dsmopt.data.tables.labels import read_labels
 
     pool = among if candidates is None else read_labels(candidates) or []
     model = chosen_model(target, config, settings, storage, search)

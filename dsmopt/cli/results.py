@@ -11,7 +11,7 @@ def command(
 ) -> None:
     """Print every trial of a study as CSV, in order of evaluation."""
     from dsmopt.report.tables import write_csv
-    from dsmopt.search.runs import results
+    from dsmopt.store.runs import results
 
     trials = results(study, storage=storage, search=search)
     if as_json:

@@ -19,9 +19,9 @@ def command(
     with stoppable():
         from dsmopt.cli.summary import print_result
         from dsmopt.report.page import write_report
-        from dsmopt.report.result import final_result, stored_result
-        from dsmopt.search.launch import launch
-        from dsmopt.search.study import open_study
+        from dsmopt.runs.launch import launch
+        from dsmopt.runs.result import final_result, stored_result
+        from dsmopt.study.study import open_study
 
         opened = open_study(study)
         run = launch(opened, storage=storage, search=search, trials=trials, seed=seed, jobs=jobs, scheduler=scheduler)

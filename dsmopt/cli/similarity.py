@@ -26,7 +26,7 @@ def command(
     words = words or []
     if len(words) % 2 or not (words or file):
         raise DsmoptError("Give two words for each pair, or a file of pairs with --file.")
-    from dsmopt.data.ratings import load_pairs
+    from dsmopt.data.benchmarks.loading import load_pairs
 
     pairs = [*zip(words[::2], words[1::2], strict=True), *(load_pairs(file) if file else [])]
     model = chosen_model(target, config, settings, storage, search)

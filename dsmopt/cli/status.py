@@ -8,7 +8,7 @@ from dsmopt.cli.options import SearchOption, StorageOption
 from dsmopt.cli.output import JsonOption, print_json, print_table
 
 if TYPE_CHECKING:
-    from dsmopt.search.runs import Run
+    from dsmopt.store.runs import Run
 
 
 def command(
@@ -18,7 +18,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Show the progress and best result of a study's runs, or list every run in the store."""
-    from dsmopt.search.runs import load_runs
+    from dsmopt.store.runs import load_runs
 
     states = [_state(run) for run in load_runs(study, storage, search)]
     if as_json:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dsmopt.cli.output import print_table
 from dsmopt.report import wording
-from dsmopt.report.result import Result
+from dsmopt.runs.result import Result
 from dsmopt.scoring.names import LETTERS
 from dsmopt.scoring.score_row import ScoreRow
 

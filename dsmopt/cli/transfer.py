@@ -23,8 +23,8 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Score each study's winner, and any configurations, on each source: across corpora, kinds and languages."""
+    from dsmopt.api.transferring import transfer
     from dsmopt.report.tables import format_cell, save_table
-    from dsmopt.report.transferring import transfer
 
     table = transfer(studies, configs, sources, benchmarks, storage=storage, search=search)
     for reason in filter(None, table["reason"].unique()):

@@ -1,1 +1,1 @@
-"""Sources and benchmarks: readers, counting, splits and bundled data."""
+"""Corpora, counts, vectors and benchmarks, from users' files."""

@@ -1,45 +1,54 @@
 """A configuration: one setting of each parameter. Also the thesis's named ones."""
 
-from collections.abc import Mapping
+from collections import namedtuple
+from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Self
 
 from dsmopt.errors import DsmoptError, did_you_mean
-from dsmopt.model.catalogue import spelling_key
+from dsmopt.model.formulas.catalogue import spelling_key
+from dsmopt.model.formulas.similarity import MEASURES
+from dsmopt.model.parameter import Stage
 from dsmopt.model.parameters import (
-    ALL_PARAMETERS,
     OFF,
     PARAMETERS,
+    THESIS_PARAMETERS,
     VECTOR_PARAMETERS,
     canonical,
     parameter_name,
     why_not_on,
 )
 from dsmopt.model.reduction import is_svd
-from dsmopt.model.similarity import MEASURES
 
-__all__ = ["ALL_PARAMETERS", "NAMED", "PARAMETERS", "Config", "baseline_name", "resolve", "why_not"]
+if TYPE_CHECKING:
+
+    class _Settings(tuple[str, ...]):
+        _fields: tuple[str, ...]
+
+        def __new__(cls, *settings: str, **by_name: str) -> Self: ...
+        def __getattr__(self, parameter: str) -> str: ...
+        def _replace(self, **settings: str) -> Self: ...
+        def _asdict(self) -> dict[str, str]: ...
+        @classmethod
+        def _make(cls, settings: Iterable[str]) -> Self: ...
+
+else:
+    _Settings = namedtuple("_Settings", PARAMETERS, defaults=OFF.values())
 
 
-class Config(NamedTuple):
-    """Settings in their canonical spelling. `resolve` makes one from what users write."""
+class Config(_Settings):
+    """A setting of each parameter, in its canonical spelling. Those that are not given are off."""
 
-    VecSim: str
-    Weight: str
-    FeatTransf: str
-    DimRed: str
-    Smooth: str
-    VecNorm: str
-    StopW: str
-    MinWFFreq: str
-    MinWFWeight: str
-    MinFFreq: str
-    Window: str = "AsCounted"
+    __slots__ = ()
 
     def settings(self, kind: str | None = None) -> dict[str, str]:
         """The settings to show: those of the thesis that apply to this kind of source, and any other that is on."""
-        usual = VECTOR_PARAMETERS if kind == "vectors" else PARAMETERS
+        usual = VECTOR_PARAMETERS if kind == "vectors" else THESIS_PARAMETERS
         return {name: value for name, value in self._asdict().items() if name in usual or value != OFF[name]}
+
+    def before(self, stage: Stage) -> "Config":
+        """With all that acts at or after `stage` turned off: equal for configurations that share the earlier work."""
+        return Config._make([_if_before(stage, name, setting) for name, setting in zip(PARAMETERS, self, strict=True)])
 
     def effective(self) -> "Config":
         """The settings that are really used: the measure Lin brings its own weights."""
@@ -47,12 +56,17 @@ class Config(NamedTuple):
         return self._replace(Weight=weight) if weight else self
 
 
+@cache
+def _if_before(stage: Stage, parameter: str, setting: str) -> str:
+    return setting if PARAMETERS[parameter].stage_of(setting) < stage else OFF[parameter]
+
+
 def _on_vectors(measure: str, transform: str, norm: str, limit: str) -> dict[str, str]:
     return dict(zip(VECTOR_PARAMETERS, (measure, transform, norm, limit), strict=True))
 
 
 def _on_counts(four: dict[str, str], weight: str, reduction: str = "NoDimRed", **filters: str) -> dict[str, str]:
-    return Config(**{**OFF, **four, "Weight": weight, "DimRed": reduction, **filters}).settings()
+    return Config(**four, Weight=weight, DimRed=reduction, **filters).settings()
 
 
 _BNC_2 = _on_vectors("PearsMbAdjCosMod-3.Lb", "NoTransf", "L1", "Zero 0")
@@ -82,6 +96,7 @@ NAMED: dict[str, dict[str, str]] = {
     "BestCvbmDcBnc2OnPm": _BNC_2,
     "BestSv2": _on_vectors("LMod-9.1.Cu", "Weight BefNorm P1D2", "L2", "Limit -0.2"),
 }
+_CONVENTIONAL = ("Cos", "Cos-Zero0")  # on counts, both are the cosine on the conventional weights
 _NAME_OF = {spelling_key(name): name for name in NAMED}
 
 
@@ -96,8 +111,10 @@ def _named(text: str, kind: str) -> Config:
         advice = did_you_mean(text, NAMED) or f" They are {', '.join(NAMED)}."
         raise DsmoptError(f"{text!r} is not a named configuration.{advice}")
     if kind == "vectors":
-        return Config(**OFF, **{parameter: NAMED[name][parameter] for parameter in VECTOR_PARAMETERS})
-    return Config(**{**NAMED["BestCvbmDcBnc2"], **NAMED[name]})
+        return Config(**{parameter: NAMED[name][parameter] for parameter in VECTOR_PARAMETERS})
+    if name in _CONVENTIONAL:
+        return Config(**NAMED["Cos-PPmi"])
+    return Config(**{**NAMED["Cos-PPmi"], **NAMED[name]})
 
 
 def resolve(config: str | Mapping[str, Any] | Config, kind: str, *, base: str | Config | None = None) -> Config:
@@ -122,5 +139,5 @@ def why_not(config: Config, kind: str) -> str | None:
         if is_svd(config.DimRed) and MEASURES[config.VecSim].weight:
             return f"VecSim {config.VecSim} needs the original features, so it does not apply after SVD."
         return why_not_on(kind, "DimRed", config.DimRed)
-    reasons = (why_not_on(kind, *choice) for choice in zip(ALL_PARAMETERS, config, strict=True))
+    reasons = (why_not_on(kind, *choice) for choice in zip(PARAMETERS, config, strict=True))
     return next(filter(None, reasons), None)

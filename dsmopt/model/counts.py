@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dsmopt.model.filters import CountFilters
-from dsmopt.model.jit import kernel
-from dsmopt.model.layout import NO_PAIRS, Frame, Layout
-from dsmopt.model.rows import Rows
+from dsmopt.model.sparse.layout import NO_PAIRS, Frame, Layout
+from dsmopt.model.sparse.rows import Rows
 from dsmopt.model.table import Table, row_groups
 from dsmopt.model.transforms import transform
+from dsmopt.runtime.jit import kernel
 
 _EVERY_CELL = np.empty(0, np.uint8)
 

@@ -4,28 +4,15 @@ import re
 from typing import Any
 
 from dsmopt.errors import DsmoptError, did_you_mean
-from dsmopt.model.catalogue import spelling_key
 from dsmopt.model.config import NAMED
-from dsmopt.model.formula import Language
-from dsmopt.model.parameters import ALL_PARAMETERS, CATALOGUES, canonical, family, settings, why_not_on
+from dsmopt.model.formulas.catalogue import spelling_key
+from dsmopt.model.formulas.formula import Language
+from dsmopt.model.formulas.similarity import MEASURES
+from dsmopt.model.formulas.similarity.language import FORMS_EXPLAINED
+from dsmopt.model.formulas.weighting import SCHEMES
+from dsmopt.model.parameters import CATALOGUES, PARAMETERS, canonical, family, settings, why_not_on
 from dsmopt.model.settings import parse
-from dsmopt.model.similarity import MEASURES
-from dsmopt.model.similarity.language import FORMS_EXPLAINED
-from dsmopt.model.weighting import SCHEMES
 
-PURPOSES = {
-    "VecSim": "How two vectors become a similarity.",
-    "Weight": "How a count becomes a weight.",
-    "FeatTransf": "A function of each count, or of each weight before or after normalisation.",
-    "DimRed": "How features are dropped or merged.",
-    "Smooth": "Kneser–Ney smoothing of the counts or the weights.",
-    "VecNorm": "How each vector is scaled.",
-    "StopW": "Whether features on the stop list are removed.",
-    "MinWFFreq": "A cell is kept only if its word and feature occur together more often than this.",
-    "MinWFWeight": "What becomes of a small weight.",
-    "MinFFreq": "A feature is kept only if its token occurs more often than this.",
-    "Window": "The window's size and distance weights; in the wider space only.",
-}
 MEANINGS = {
     "Lb": "sgn(x)*lb(1 + |x|)",
     "Sqrt": "sgn(x)*sqrt(|x|)",
@@ -104,8 +91,8 @@ def _setting(parameter: str, setting: str) -> dict[str, Any]:
         same = [each.name for each in catalogue if each.identity == catalogue[setting].identity]
         entry["same_as"] = [other for other in same if other != setting]
     else:
-        meanings = {word: MEANINGS[word] for word in parse(parameter, setting).words if word in MEANINGS}
-        entry |= {"purpose": PURPOSES[parameter], "where": meanings, "traits": []}
+        meanings = {word: MEANINGS[word] for word in parse(setting).words if word in MEANINGS}
+        entry |= {"purpose": PARAMETERS[parameter].sentence, "where": meanings, "traits": []}
     kinds = [kind for kind in ("counts", "vectors") if why_not_on(kind, parameter, setting) is None]
     entry["traits"].append(f"applies to {' and '.join(kinds)}")
     return entry
@@ -118,16 +105,16 @@ def explain(name: str) -> list[dict[str, Any]]:
     'lb(X)/h'
     """
     key, found = spelling_key(name), []
-    for parameter in ALL_PARAMETERS:
+    for parameter in PARAMETERS:
         if spelling_key(parameter) == key:
-            return [{"name": parameter, "purpose": PURPOSES[parameter]}]
+            return [{"name": parameter, "purpose": PARAMETERS[parameter].sentence}]
         try:
             found.append(_setting(parameter, canonical(parameter, name)))
         except DsmoptError:
             continue
     found += [{"name": each, "settings": chosen} for each, chosen in NAMED.items() if spelling_key(each) == key]
     if not found:
-        known = [*NAMED, *ALL_PARAMETERS, *(each for parameter in ALL_PARAMETERS for each in settings(parameter))]
+        known = [*NAMED, *PARAMETERS, *(each for parameter in PARAMETERS for each in settings(parameter))]
         advice = did_you_mean(name, known) or " `dsmopt list` shows what there is."
         raise DsmoptError(f"{name!r} is not a setting, a parameter or a named configuration.{advice}")
     return found

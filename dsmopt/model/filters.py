@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsmopt.model.filled import FilledLayout
-from dsmopt.model.jit import summing_kernel
-from dsmopt.model.rows import Rows
 from dsmopt.model.settings import parse
+from dsmopt.model.sparse.filled import FilledLayout
+from dsmopt.model.sparse.rows import Rows
+from dsmopt.runtime.jit import summing_kernel
 
 
 @dataclass(frozen=True)
@@ -21,23 +21,23 @@ class CountFilters:
     @property
     def min_feature_frequency(self) -> float:
         """A feature is kept if its token is more frequent than this."""
-        return _limit("MinFFreq", self.feature_frequency)
+        return _limit(self.feature_frequency)
 
     @property
     def min_cell_frequency(self) -> float:
         """A cell is kept if it has more plain occurrences than this."""
-        return _limit("MinWFFreq", self.cell_frequency)
+        return _limit(self.cell_frequency)
 
 
-def _limit(parameter: str, setting: str) -> float:
-    return -np.inf if setting == "NoLimit" else parse(parameter, setting).numbers[0]
+def _limit(setting: str) -> float:
+    return -np.inf if setting == "NoLimit" else parse(setting).numbers[0]
 
 
 def limit_weights(rows: Rows, setting: str) -> Rows:
     """`Zero m` sets a weight below m to 0, and `Limit m` to m. Cells without a count stay 0."""
     if setting == "NoLimit":
         return rows
-    limit = parse("MinWFWeight", setting)
+    limit = parse(setting)
     least = limit.numbers[0]
     if not _any_below(rows.values, least):
         return rows

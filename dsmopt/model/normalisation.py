@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dsmopt.model.jit import kernel
-from dsmopt.model.rows import Rows
+from dsmopt.model.sparse.rows import Rows
+from dsmopt.runtime.jit import kernel
 
 
 def normalise(rows: Rows, setting: str) -> Rows:

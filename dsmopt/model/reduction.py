@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from dsmopt.model.ordering import keep_largest
-from dsmopt.model.rows import Rows
 from dsmopt.model.settings import parse
+from dsmopt.model.sparse.ordering import keep_largest
+from dsmopt.model.sparse.rows import Rows
 
 SVD_BASIS_WORDS = 4000  # by default, SVD is fitted on this many of the most frequent words
 MAX_SVD_BASIS_WORDS = 20_000  # their Gram matrix takes 3.2 GB
@@ -35,7 +35,7 @@ def cut(rows: Rows, setting: str, word_totals: np.ndarray, word_types: float) ->
     """TopNFeat and IslamInkpen."""
     if setting == "NoDimRed":
         return rows
-    parsed = parse("DimRed", setting)
+    parsed = parse(setting)
     if parsed.kind == "TopNFeat":
         sizes = np.full(len(word_totals), parsed.numbers[0])
     else:
@@ -47,13 +47,13 @@ def cut(rows: Rows, setting: str, word_totals: np.ndarray, word_types: float) ->
 
 def fitted_rank(setting: str) -> int:
     """How many factors to find. All usual ranks get the same SVD, alone or in a batch."""
-    parsed = parse("DimRed", setting)
+    parsed = parse(setting)
     return -(-int(parsed.numbers[0] + parsed.after("Skip", 0)) // _USUAL_RANK) * _USUAL_RANK
 
 
 def select_coordinates(coordinates: np.ndarray, singular: np.ndarray, setting: str) -> np.ndarray:
     """From U·Σ to the U·Σ^p of the wanted dimensions. Those past the rank are 0."""
-    parsed = parse("DimRed", setting)
+    parsed = parse(setting)
     size, skipped = int(parsed.numbers[0]), int(parsed.after("Skip", 0))
     wanted = slice(skipped, skipped + size)
     out = np.zeros((len(coordinates), size))
@@ -70,6 +70,6 @@ def common_directions(basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def remove_common(vectors: np.ndarray, mean: np.ndarray, directions: np.ndarray, setting: str) -> np.ndarray:
     """Centre, and RemoveTop k, which also removes k directions (Mu and Viswanath 2018). A zero vector stays zero."""
-    removed = directions[:, : int(parse("DimRed", setting).after("RemoveTop", 0))]
+    removed = directions[:, : int(parse(setting).after("RemoveTop", 0))]
     centred = (vectors - mean) * vectors.any(axis=1, keepdims=True)
     return centred - (centred @ removed) @ removed.T

@@ -9,9 +9,6 @@ from functools import cache
 from dsmopt.errors import DsmoptError, did_you_mean
 
 MAX_SVD_RANK = 5000
-TRANSFORM_NAMES = ("Lb", "Sqrt", "Sq", "Cu", "Sigm", "P1D2", "Rank")
-TRANSFORM_PLACES = ("Freq", "Weight BefNorm", "Weight AftNorm")
-DISTANCE_WEIGHTS = ("Quadratic", "Linear", "Uniform")
 
 # In a form, each of these stands for a number.
 _NUMBERS: Mapping[str, tuple[str, Callable[[float], bool]]] = {
@@ -22,23 +19,6 @@ _NUMBERS: Mapping[str, tuple[str, Callable[[float], bool]]] = {
     "k": ("a whole number from 1", lambda x: x >= 1 and x.is_integer()),
     "r": (f"a whole number from 1 to {MAX_SVD_RANK}", lambda x: 1 <= x <= MAX_SVD_RANK and x.is_integer()),
     "s": ("a whole number from 0 to 100", lambda x: 0 <= x <= 100 and x.is_integer()),
-}
-FORMS: Mapping[str, tuple[str, ...]] = {
-    "FeatTransf": ("NoTransf", *(f"{place} {name}" for place in TRANSFORM_PLACES for name in TRANSFORM_NAMES)),
-    "DimRed": (
-        *("NoDimRed", "TopNFeat k", "IslamInkpen δ", "SVD r", "SVD r Exp p", "SVD r Skip s", "SVD r Exp p Skip s"),
-        *("Centre", "RemoveTop k"),
-    ),
-    "Smooth": (
-        *("NoSmooth", "Weight KNS", "Weight KNS f", "Freq KNS", "Freq KNS f", "Freq MKNS", "Freq MKNS f f f"),
-        *("Freq MDKNSPOMD", "Freq MDKNSPOMD f f f"),
-    ),
-    "VecNorm": ("L2", "L1", "NN"),
-    "StopW": ("false", "true"),
-    "MinWFFreq": ("NoLimit", "f"),
-    "MinWFWeight": ("NoLimit", "Zero m", "Limit m"),
-    "MinFFreq": ("NoLimit", "f"),
-    "Window": ("AsCounted", *(f"k {weights}" for weights in DISTANCE_WEIGHTS)),
 }
 
 
@@ -85,12 +65,20 @@ def _fit(parameter: str, text: str, parts: list[str], form: list[str]) -> Settin
 
 
 @cache
-def parse(parameter: str, text: str) -> Setting:
-    """Read a setting, whatever its case and spacing."""
+def read_setting(parameter: str, forms: tuple[str, ...], text: str) -> Setting:
+    """A setting as a user wrote it, whatever its case and spacing."""
     parts = text.casefold().replace("−", "-").replace("_", " ").split()
-    for form in map(str.split, FORMS[parameter]):
+    for form in map(str.split, forms):
         if len(form) == len(parts) and (setting := _fit(parameter, text, parts, form)):
             return setting
-    forms = [" ".join("<number>" if slot in _NUMBERS else slot for slot in form.split()) for form in FORMS[parameter]]
-    advice = did_you_mean(text, forms) if len(forms) > 12 else ""
-    raise DsmoptError(f"{text!r} is not a setting of {parameter}.{advice or ' It takes: ' + ', '.join(forms) + '.'}")
+    shown = [" ".join("<number>" if slot in _NUMBERS else slot for slot in form.split()) for form in forms]
+    advice = did_you_mean(text, shown) if len(shown) > 12 else ""
+    raise DsmoptError(f"{text!r} is not a setting of {parameter}.{advice or ' It takes: ' + ', '.join(shown) + '.'}")
+
+
+@cache
+def parse(setting: str) -> Setting:
+    """The parts of a setting that is in its canonical spelling."""
+    words = [part for part in setting.split() if part[0].isalpha()]
+    numbers = [float(part) for part in setting.split() if not part[0].isalpha()]
+    return Setting(setting, tuple(words), tuple(numbers))

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from dsmopt.model.counts import KeptCounts
-from dsmopt.model.filled import FeatureClasses, FilledLayout, fill
-from dsmopt.model.jit import kernel
-from dsmopt.model.rows import Rows
 from dsmopt.model.settings import parse
+from dsmopt.model.sparse.filled import FeatureClasses, FilledLayout, fill
+from dsmopt.model.sparse.rows import Rows
+from dsmopt.runtime.jit import kernel
 
 _FALLBACK_DISCOUNT = 0.75
 
@@ -26,7 +26,7 @@ class Smoother:
     """Takes a discount from each cell, and gives every feature a word's mass times the feature's share."""
 
     def __init__(self, counts: KeptCounts, setting: str) -> None:
-        parsed = parse("Smooth", setting)
+        parsed = parse(setting)
         place, self._method = parsed.words
         self.on_counts = place == "Freq"
         self._counts = counts

@@ -10,10 +10,10 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import blas, eigh
 
-from dsmopt.model.filled import FeatureClasses, FilledLayout
-from dsmopt.model.jit import kernel, polynomial_kernel
-from dsmopt.model.rows import Rows
+from dsmopt.model.sparse.filled import FeatureClasses, FilledLayout
+from dsmopt.model.sparse.rows import Rows
 from dsmopt.model.table import row_groups
+from dsmopt.runtime.jit import kernel, polynomial_kernel
 
 _DENSE_SHARE = 0.25  # a column fuller than this goes through BLAS
 _NOISE = 1e-11  # rows have length 1, so a smaller coordinate is a rounded 0, which a later norm would blow up

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from cachetools import LRUCache
 
-from dsmopt.data.spaces import Space
-from dsmopt.model.jit import kernel
+from dsmopt.data.counts.spaces import Space
+from dsmopt.runtime.jit import kernel
 
 TILE_CELLS = 3_000_000  # rows are processed in groups of about this many cells, which bounds memory
 

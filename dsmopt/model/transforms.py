@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dsmopt.model.functions import ODD, store_finite
-from dsmopt.model.ordering import ranks
-from dsmopt.model.rows import Rows
+from dsmopt.model.formulas.functions import ODD, store_finite
+from dsmopt.model.sparse.ordering import ranks
+from dsmopt.model.sparse.rows import Rows
 
 _CAN_OVERFLOW = ("Sq", "Cu")
 
@@ -12,6 +12,10 @@ _CAN_OVERFLOW = ("Sq", "Cu")
 def function_at(place: str, setting: str) -> str:
     """The function that a FeatTransf setting applies at `place`; empty if it acts elsewhere."""
     return setting.removeprefix(f"{place} ") if setting.startswith(place) else ""
+
+
+def apply_transform(rows: Rows, setting: str) -> Rows:
+    return rows if setting == "NoTransf" else transform(rows, setting.rpartition(" ")[2])
 
 
 def transform(rows: Rows, function: str) -> Rows:

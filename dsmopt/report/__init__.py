@@ -1,1 +1,1 @@
-"""Tables, plots and the HTML report."""
+"""The page, its tables and its plots. It only reads."""

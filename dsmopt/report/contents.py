@@ -7,20 +7,20 @@ from functools import cached_property
 
 import pandas as pd
 
+from dsmopt.api.models import best_run
+from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, warn
 from dsmopt.report import figures, methods, trial_tables
 from dsmopt.report.mistakes import worst_first
 from dsmopt.report.rendering import environment
-from dsmopt.report.result import Result, final_result, stored_result
 from dsmopt.report.tables import to_latex, write_csv
-from dsmopt.report.winners import best_run
-from dsmopt.scoring.model import Model
+from dsmopt.runs.result import Result, final_result, stored_result
 from dsmopt.scoring.names import LETTERS
 from dsmopt.scoring.paired import scored_items
-from dsmopt.search.ranking import metrics_of
-from dsmopt.search.record import HEURISTIC
-from dsmopt.search.runs import Run
-from dsmopt.search.study import Study
+from dsmopt.store.ranking import metrics_of
+from dsmopt.store.record import HEURISTIC
+from dsmopt.store.runs import Run
+from dsmopt.study.study import Study
 
 WORST = 10
 _LONG_TABLES = ("phase-one", "similarities")

@@ -3,15 +3,15 @@
 import shlex
 
 from dsmopt import __version__
-from dsmopt.data.builtin import BENCHMARKS
+from dsmopt.data.benchmarks.builtin import BENCHMARKS
+from dsmopt.engine.configs import config_text
 from dsmopt.model.reduction import is_svd
 from dsmopt.report import wording
-from dsmopt.report.result import ONE_AT_A_TIME, Result
+from dsmopt.runs.result import ONE_AT_A_TIME, Result
 from dsmopt.scoring.names import LETTERS
-from dsmopt.scoring.signature import config_text
-from dsmopt.search.record import HEURISTIC
-from dsmopt.search.runs import Run
-from dsmopt.search.study import Study
+from dsmopt.store.record import HEURISTIC
+from dsmopt.store.runs import Run
+from dsmopt.study.study import Study
 
 # As cited in the text, and as listed.
 _REFERENCES = {

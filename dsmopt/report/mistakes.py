@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dsmopt.data.benchmark import Benchmark
+from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.scoring.metrics import correct, mean_ranks
 
 

@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 
 from dsmopt import __version__
-from dsmopt.data.writing import write_text
 from dsmopt.errors import DsmoptError
-from dsmopt.report.result import result_key
-from dsmopt.search import identity
-from dsmopt.search.database import Storage
-from dsmopt.search.runs import load_runs
-from dsmopt.search.study import StudyLike, open_study
+from dsmopt.runs.result import result_key
+from dsmopt.runtime.writing import write_text
+from dsmopt.store.database import Storage
+from dsmopt.store.runs import load_runs
+from dsmopt.study import identity
+from dsmopt.study.study import StudyLike, open_study
 
 REPORTS = Path("reports")
 _HEAD_BYTES = 1000

@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from dsmopt import __version__
 from dsmopt.report import wording
-from dsmopt.report.result import ONE_AT_A_TIME
 from dsmopt.report.tables import format_cell
+from dsmopt.runs.result import ONE_AT_A_TIME
 from dsmopt.scoring.names import LETTERS
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from dsmopt.model.reduction import is_svd
-from dsmopt.report.importance import balanced_part, variance_shares
+from dsmopt.runs.importance import balanced_part, variance_shares
 from dsmopt.scoring.names import LETTERS
-from dsmopt.search.ranking import metrics_of
-from dsmopt.search.record import HEURISTIC
-from dsmopt.search.runs import Run
+from dsmopt.store.ranking import metrics_of
+from dsmopt.store.record import HEURISTIC
+from dsmopt.store.runs import Run
 
 _CHARTED = 12  # families
 _MOST_SETTINGS_CHARTED = 40

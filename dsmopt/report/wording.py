@@ -1,6 +1,6 @@
 """Phrases that the terminal and the page share."""
 
-from dsmopt.report.result import HeldOutTest, Result
+from dsmopt.runs.result import HeldOutTest, Result
 from dsmopt.scoring.names import LETTERS, UNKNOWN_RULES
 from dsmopt.scoring.score_row import ScoreRow
 

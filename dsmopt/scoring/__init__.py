@@ -1,1 +1,1 @@
-"""Configurations in, scores out: shared work, metrics and significance."""
+"""Similarities in, scores out: tasks, metrics and significance."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dsmopt.data.benchmark import Benchmark
-from dsmopt.model.jit import kernel
+from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.runtime.jit import kernel
 
 SIGNIFICANT_DIGITS = 12  # similarities that agree this far are tied, so that rounding noise cannot order them
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dsmopt.data.benchmark import Benchmark
-from dsmopt.scoring.engine import Engine
-from dsmopt.scoring.model import Model
+from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.engine.engine import Engine
+from dsmopt.engine.model import Model
 from dsmopt.scoring.score_row import ScoreRow
 from dsmopt.scoring.significance import QuestionScores, RatedScores, holm, scores_of
 

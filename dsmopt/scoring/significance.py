@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # scipy.stats is slow to load, and only questions need it
 
-from dsmopt.data.benchmark import Benchmark
+from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.scoring.metrics import correct, correlations
 from dsmopt.scoring.names import CORRELATIONS
 from dsmopt.scoring.uncertainty import SharedWords, influences

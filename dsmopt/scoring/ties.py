@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dsmopt.data.benchmark import Benchmark
+from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.engine.engine import Engine
+from dsmopt.engine.planning import Workload, batches
 from dsmopt.model.config import Config
 from dsmopt.model.reduction import needs_basis
-from dsmopt.scoring.engine import Engine
 from dsmopt.scoring.paired import scored_items
-from dsmopt.scoring.planning import Workload, batches
 from dsmopt.scoring.significance import LEVEL, scores_of
 
 _MOST_SIMILARITIES = 2_000_000  # in a sample

@@ -1,1 +1,1 @@
-"""The only place that knows Optuna: spaces, phases, selection, samplers, the store and workers."""
+"""Which configurations to try next."""

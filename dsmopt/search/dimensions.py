@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from dsmopt.data.sources import Source
+from dsmopt.data.sources.source import Source
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
-from dsmopt.model.parameters import CATALOGUES, family
-from dsmopt.model.settings import parse
-from dsmopt.search.grids import Choices
-from dsmopt.search.spaces import full_space
-from dsmopt.search.study_file import parse_study
+from dsmopt.model.parameters import CATALOGUES, Choices, family
+from dsmopt.study.spaces import full_space
+from dsmopt.study.study_file import parse_study
 
 if TYPE_CHECKING:
     from optuna.trial import BaseTrial
@@ -90,9 +88,7 @@ def suggest(
         raise DsmoptError(f'source must be "counts", "vectors" or what dsmopt.load returns, not {source!r}.')
     written = parse_study({"source": kind, "benchmarks": {"split": ""}, "space": space or {}}, "suggest").space
     choices = full_space(written, kind, wide=wide)
-    if "Window" in choices and "Window" not in written and not isinstance(source, str):
-        widest = getattr(source, "max_window", 0)
-        choices["Window"] = [
-            each for each in choices["Window"] if max(parse("Window", each).numbers, default=0) <= widest
-        ]
+    if not isinstance(source, str):
+        for name in choices.keys() - written.keys():
+            choices[name] = [setting for setting in choices[name] if not source.why_not(name, setting)]
     return Dimensions(choices, split=split).suggest(trial)

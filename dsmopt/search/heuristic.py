@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from dsmopt.errors import DsmoptError
-from dsmopt.search.grids import Choices
-from dsmopt.search.selection import Selection, quotas, select
-from dsmopt.search.session import GridPlan, Session
+from dsmopt.model.parameters import Choices
+from dsmopt.runs.session import GridPlan, Session
+from dsmopt.search.selection import select
+from dsmopt.store.record import Selection
 
 
 def full_grid(session: Session) -> None:
@@ -39,7 +40,7 @@ def _selection(session: Session, ranked: Mapping[str, Sequence[str]]) -> Selecti
     study = session.study
     # Where none of a parameter's settings applied beside the basic set, phase one has no say.
     ranked = {name: ranked[name] or listed for name, listed in session.space.items()}
-    if selection := select(ranked, quotas(study, session.space), study.baseline, study.kind):
+    if selection := select(ranked, study.quotas(session.space), study.baseline, study.kind):
         return selection
     raise DsmoptError("Phase two would be empty: the settings in [space] and [select] do not apply together.")
 

@@ -5,8 +5,8 @@ import random
 from collections.abc import Callable, Iterable
 
 from dsmopt.model.config import Config, why_not
-from dsmopt.search.session import Session
-from dsmopt.search.study import PHASES, Phase
+from dsmopt.runs.session import Session
+from dsmopt.study.study import PHASES, Phase
 
 Condition = Callable[[Config], bool]
 

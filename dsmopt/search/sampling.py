@@ -12,10 +12,10 @@ from itertools import islice
 import optuna
 
 from dsmopt.model.config import Config
-from dsmopt.search import grids
+from dsmopt.model.parameters import Choices
+from dsmopt.runs.session import Plan, Session
 from dsmopt.search.dimensions import Dimensions, conventional
-from dsmopt.search.grids import Choices
-from dsmopt.search.session import Plan, Session
+from dsmopt.store import grids
 
 TPE_BATCH = 8  # trials drawn before any of them is scored; also the most workers that TPE keeps busy
 _ESTIMATED_FROM = 100  # random configurations

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from dsmopt.errors import DsmoptError, did_you_mean
 
 if TYPE_CHECKING:
-    from dsmopt.search.session import Session
+    from dsmopt.runs.session import Session
 
 
 @dataclass(frozen=True)

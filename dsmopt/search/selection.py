@@ -3,66 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, why_not
 from dsmopt.model.parameters import family, representative
 from dsmopt.model.reduction import is_svd
-from dsmopt.search import presets, spaces
-from dsmopt.search.grids import Choices
-from dsmopt.search.study import Study
-
-Selection = dict[str, dict[str, dict[str, str]]]  # grid, parameter, setting: why it was chosen
+from dsmopt.store.record import Selection
+from dsmopt.study.quotas import Quota
 
 _WITH_FAMILIES = ("VecSim", "Weight")
 _FAMILY_SHARE = 3  # a family gets at most a third of the places, but always two
-
-
-@dataclass(frozen=True)
-class Quota:
-    """A parameter's places in one grid of phase two."""
-
-    places: int
-    given: dict[str, str] = field(default_factory=dict)  # settings that have a place whatever phase one says, and why
-    among: Sequence[str] | None = None  # the only settings that may fill the other places
-    may_shrink: bool = False
-
-
-def quotas(study: Study, space: Choices) -> dict[str, dict[str, Quota]]:
-    """The study's `[select]` table, completed with the thesis's numbers, for the main grid and the SVD grid."""
-    select, kind = study.file.select, study.kind
-    spaces.check_searched("select", select.main, kind, list(space))
-    spaces.check_searched("select.svd", select.svd, kind, list(space))
-    thesis = _thesis_choices(study) if select.preset else {}
-    result: dict[str, dict[str, Quota]] = {}
-    for grid, usual in presets.PLACES[kind].items():
-        wide = presets.WIDE_PLACES[kind].get(grid, {}) if study.file.wide else {}
-        result[grid] = {}
-        for name in space:
-            places = (usual | wide).get(name, 1)
-            own = grid == "main" or name in select.svd
-            written = select.svd[name] if grid == "svd" and own else select.main.get(name)
-            if isinstance(written, list):
-                pinned = spaces.expand("select", name, written, kind)
-                if name == "DimRed":
-                    pinned = [setting for setting in pinned if is_svd(setting) == (grid == "svd")]
-                whole = own or name == "DimRed" or len(pinned) <= places
-                quota = Quota(len(pinned), dict.fromkeys(pinned, "pinned")) if whole else Quota(places, among=pinned)
-            elif written is not None:
-                quota = Quota(written if own else min(written, places))
-            else:
-                named = dict.fromkeys(thesis.get(grid, {}).get(name, []), "the thesis's choice")
-                quota = Quota(max(places, len(named)), named, may_shrink=name not in wide)
-            result[grid][name] = quota
-    return result
-
-
-def _thesis_choices(study: Study) -> dict[str, Choices]:
-    key = "vectors" if study.kind == "vectors" else study.language
-    if key not in presets.THESIS_CHOICES:
-        raise DsmoptError('select.preset: the thesis chose for language = "en", "es" and "hu", and for vectors.')
-    return presets.THESIS_CHOICES[key]
 
 
 def select(

@@ -6,8 +6,8 @@ Only the schemes' formulas are the engine's own; the expected values test those.
 import numpy as np
 from scipy.stats import rankdata
 
-from dsmopt.model.program import Program
-from dsmopt.model.weighting import SCHEMES
+from dsmopt.model.formulas.program import Program
+from dsmopt.model.formulas.weighting import SCHEMES
 from tests.engine.dense_measures import T, keep_top, places
 
 

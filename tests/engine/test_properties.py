@@ -11,14 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dsmopt
-from dsmopt.data.spaces import Space
-from dsmopt.data.vocabulary import Vocabulary
-from dsmopt.model.config import PARAMETERS, resolve, why_not
-from dsmopt.model.functions import ODD
-from dsmopt.model.parameters import applicable, settings
-from dsmopt.model.similarity import MEASURES
-from dsmopt.scoring import comparisons
-from dsmopt.scoring.engine import Engine
+from dsmopt.data.counts.spaces import Space
+from dsmopt.data.words.vocabulary import Vocabulary
+from dsmopt.engine import comparisons
+from dsmopt.engine.engine import Engine
+from dsmopt.model.config import resolve, why_not
+from dsmopt.model.formulas.functions import ODD
+from dsmopt.model.formulas.similarity import MEASURES
+from dsmopt.model.parameters import THESIS_PARAMETERS, applicable, settings
+from dsmopt.scoring.batch_scores import batch_scores
 from tests.engine import dense_measures, dense_pipeline
 
 WORDS, FEATURES = [f"w{i}" for i in range(24)], [f"f{i}" for i in range(70)]
@@ -50,7 +51,7 @@ def random_counts(seed):
 
 def random_configs(seed, kind, count):
     rng = random.Random(seed)
-    space = {name: settings(name, kind, wide=True) for name in applicable(kind, wide=True) if name in PARAMETERS}
+    space = {name: settings(name, kind, wide=True) for name in applicable(kind, wide=True) if name in THESIS_PARAMETERS}
     space |= SMALL if kind == "counts" else {"DimRed": ["NoDimRed", "NoDimRed", "Centre", "RemoveTop 2"]}
     drawn = (resolve({name: rng.choice(listed) for name, listed in space.items()}, kind) for _ in itertools.count())
     return list(itertools.islice((config for config in drawn if why_not(config, kind) is None), count))
@@ -149,7 +150,7 @@ def test_every_measure_is_finite_and_as_symmetric_as_declared(engine, rest):
     forwards = engine.similarities(benchmark_of(PAIRS), configs)
     backwards = engine.similarities(benchmark_of([pair[::-1] for pair in PAIRS]), configs)
     assert np.isfinite(forwards).all()
-    assert np.isfinite(engine.scores(benchmark_of(PAIRS), configs)).all()
+    assert np.isfinite(batch_scores(engine, benchmark_of(PAIRS), configs)).all()
     same = np.isclose(forwards, backwards, rtol=1e-9, atol=1e-12).all(axis=1)
     asymmetric = {name for name, is_same in zip(ALL_MEASURES, same, strict=True) if not is_same}
     declared = {name for name in ALL_MEASURES if not MEASURES[name].symmetric}
@@ -163,11 +164,11 @@ def test_a_configuration_scores_the_same_alone_and_in_any_batch(engine, paramete
     else:
         configs = random_configs(7, "counts", 200)
     benchmark = benchmark_of(PAIRS)
-    together = engine.scores(benchmark, configs)
+    together = batch_scores(engine, benchmark, configs)
     assert np.isfinite(together).all()
-    np.testing.assert_array_equal(together, [engine.scores(benchmark, [config])[0] for config in configs])
+    np.testing.assert_array_equal(together, [batch_scores(engine, benchmark, [config])[0] for config in configs])
     np.testing.assert_array_equal(
-        together[::-3], Engine(engine.source, stop_words=STOP_WORDS).scores(benchmark, configs[::-3])
+        together[::-3], batch_scores(Engine(engine.source, stop_words=STOP_WORDS), benchmark, configs[::-3])
     )
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import dsmopt
-from dsmopt.search.session import Session
+from dsmopt.runs.session import Session
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",

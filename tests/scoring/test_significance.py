@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks.significance import simulate
-from dsmopt.data.benchmark import Benchmark
+from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.scoring.names import CORRELATIONS
 from dsmopt.scoring.significance import holm, mcnemar, scores_of, williams
 from dsmopt.scoring.uncertainty import SharedWords, influences

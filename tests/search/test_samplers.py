@@ -8,15 +8,16 @@ from hypothesis import strategies as st
 
 import dsmopt
 from dsmopt.model import parameters
-from dsmopt.model.config import PARAMETERS, resolve
-from dsmopt.search import grids
+from dsmopt.model.config import resolve
+from dsmopt.model.parameters import THESIS_PARAMETERS
 from dsmopt.search.dimensions import Dimensions
 from dsmopt.search.kinship import Kinship
 from dsmopt.search.sampling import random_configs
-from dsmopt.search.store import Store
-from dsmopt.search.study import open_study
-from tests.search.conftest import SPEC
-from tests.search.helpers import edit, run_alone
+from dsmopt.store import grids
+from dsmopt.store.store import Store
+from dsmopt.study.study import open_study
+from tests.support.launching import edit, run_alone
+from tests.support.studies import SPEC
 
 BASELINE = resolve("Cos-PPmi", "counts")
 
@@ -70,7 +71,7 @@ def test_each_seed_is_a_run_that_stock_optuna_reads(tmp_path, search):
     assert path_of(first) != path_of(second)
     assert first.done("phase1") == 0
     trials = [trial for name in first.studies() for trial in optuna.load_study(study_name=name, storage=url).trials]
-    assert [set(trial.params) for trial in trials] == [set(PARAMETERS)] * 14
+    assert [set(trial.params) for trial in trials] == [set(THESIS_PARAMETERS)] * 14
     best = max(trials, key=lambda trial: trial.value)
     again = dsmopt.evaluate(study["source"], open_study(study).sets("phase2")[0], best.params)
     assert best.value == first.score == pytest.approx(again["h"][0], abs=1e-12)
@@ -177,7 +178,7 @@ def test_suggest_in_an_objective_of_ones_own():
 
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.RandomSampler(0))
     study.optimize(objective, n_trials=4)
-    assert tuple(study.best_params) == PARAMETERS
+    assert tuple(study.best_params) == THESIS_PARAMETERS
     assert study.best_trial.distributions["MinFFreq"].choices == ("2", "20")
     assert dsmopt.evaluate(source, pairs, study.best_params)["h"][0] == study.best_value
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 import dsmopt
 from dsmopt.model.parameters import family, representative
 from dsmopt.model.reduction import is_svd
-from dsmopt.search import grids
-from dsmopt.search.ranking import best_first, nine_measures
-from dsmopt.search.selection import quotas, select
-from dsmopt.search.study import open_study
+from dsmopt.search.selection import select
+from dsmopt.store import grids
+from dsmopt.store.ranking import best_first, nine_measures
+from dsmopt.study.study import open_study
 
 COUNTS = dsmopt.Counts(np.eye(2), ["a", "b"], ["x", "y"])
 VECTORS = dsmopt.Vectors(np.eye(2), ["a", "b"])
@@ -24,7 +24,7 @@ def study_of(source=COUNTS, **keys):
 
 def selected(study, **leaders):
     ranked = {name: list(dict.fromkeys([*leaders.get(name, []), *listed])) for name, listed in study.space.items()}
-    return select(ranked, quotas(study, study.space), study.baseline, study.kind)
+    return select(ranked, study.quotas(study.space), study.baseline, study.kind)
 
 
 def test_nine_measures_by_hand():

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dsmopt.data.counting import count
-from dsmopt.data.counts_file import save_counts
+from dsmopt.data.corpora import count
+from dsmopt.data.counts.file import save_counts
 from dsmopt.data.demo import demo_counts_path
 
 

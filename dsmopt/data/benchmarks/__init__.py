@@ -1,0 +1,1 @@
+"""What models are judged on: reading it, the built-in sets, and splits."""

@@ -1,0 +1,146 @@
+"""Numbering the whitespace-separated chunks of a text, so that Python sees each distinct chunk only once."""
+
+import numpy as np
+from numba import njit
+
+from dsmopt.data.corpora.corpus import BREAK
+from dsmopt.data.corpora.intrinsics import prefetch
+
+_SPACE, _NEWLINE = 32, 10  # every byte up to the space separates chunks, NUL included
+_KEY_BYTES = 8  # a chunk this short is its own key; a longer one is hashed, and compared in full
+_KEY, _NUMBER = 0, 1
+_AHEAD = 16
+
+
+class ChunkTable:
+    """A hash table of byte strings. Chunk 0 is the empty one, which stands for a break."""
+
+    def __init__(self, newlines_in_break: int) -> None:
+        self._newlines_in_break = newlines_in_break
+        self._slots = np.zeros((1 << 12, 2), np.uint64)
+        self._starts = np.ones(len(self._slots), np.int64)
+        self._pool = np.full(1, _NEWLINE, np.uint8)  # the chunks in order, each followed by a newline
+        self._size = 1
+
+    def chunks(self) -> list[str]:
+        return self._pool[: self._starts[self._size] - 1].tobytes().decode().split("\n")
+
+    def number(self, text: bytes) -> np.ndarray:
+        """The number of each chunk of UTF-8 text, with BREAK at line ends."""
+        characters = np.frombuffer(text + b" ", np.uint8)
+        keys, spans = np.empty(len(characters), np.uint64), np.empty((len(characters), 2), np.int32)
+        numbers = np.empty(_split(characters, self._newlines_in_break, keys, spans), np.int32)
+        if (needed := self._starts[self._size] + len(characters)) > len(self._pool):
+            self._pool = np.pad(self._pool, (0, needed))
+        done = 0
+        while True:
+            table = (self._slots, self._starts, self._pool, self._size)
+            done, self._size = _look_up(characters, keys, spans, numbers, done, *table)
+            if done == len(numbers):
+                return numbers
+            self._starts = np.pad(self._starts, (0, len(self._slots)))
+            self._slots = _rehash(self._slots, np.zeros((2 * len(self._slots), 2), np.uint64))
+
+
+@njit(cache=True, inline="always")
+def _home(key: np.uint64, capacity: int) -> np.int64:
+    mixed = (key ^ (key >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+    return np.int64(mixed >> np.uint64(32)) & (capacity - 1)
+
+
+@njit(cache=True, nogil=True)
+def _split(characters: np.ndarray, newlines_in_break: int, keys: np.ndarray, spans: np.ndarray) -> int:
+    """Write the key, start and length of each chunk, and return how many there are. A break has length 0."""
+    found = newlines = start = 0
+    packed = hashed = np.uint64(0)
+    for position in range(len(characters)):
+        character = characters[position]
+        if character > _SPACE:
+            packed = packed << np.uint64(8) | np.uint64(character)
+            hashed = (hashed ^ np.uint64(character)) * np.uint64(0x100000001B3)
+            continue
+        length = position - start
+        if length:
+            # No chunk ends in a zero byte, so a long one's key is never a short one's.
+            keys[found] = packed if length <= _KEY_BYTES else hashed << np.uint64(8)
+            spans[found, 0], spans[found, 1] = start, length
+            found += 1
+            newlines = 0
+        if character == _NEWLINE:
+            newlines += 1
+            if newlines == newlines_in_break:
+                keys[found] = spans[found, 0] = spans[found, 1] = 0
+                found += 1
+        start = position + 1
+        packed = hashed = np.uint64(0)
+    return found
+
+
+@njit(cache=True, nogil=True)
+def _look_up(
+    characters: np.ndarray,
+    keys: np.ndarray,
+    spans: np.ndarray,
+    numbers: np.ndarray,
+    done: int,
+    slots: np.ndarray,
+    starts: np.ndarray,
+    pool: np.ndarray,
+    size: int,
+) -> tuple[int, int]:
+    """Fill in `numbers` from `done` on, until the end or until the table is half full."""
+    for place in range(done, len(numbers)):
+        if place + 3 * _AHEAD < len(numbers):  # the three loads of a look-up, each begun well before it is needed
+            prefetch(slots, 2 * _home(keys[place + 3 * _AHEAD], len(slots)))
+            prefetch(starts, slots[_home(keys[place + 2 * _AHEAD], len(slots)), _NUMBER])
+            prefetch(pool, starts[slots[_home(keys[place + _AHEAD], len(slots)), _NUMBER]])
+        start, length = spans[place, 0], spans[place, 1]
+        if not length:
+            numbers[place] = BREAK
+            continue
+        slot = _home(keys[place], len(slots))
+        while slots[slot, _NUMBER]:
+            if slots[slot, _KEY] == keys[place]:
+                if length <= _KEY_BYTES:
+                    break
+                stored, same = starts[slots[slot, _NUMBER]], 0
+                while same < length and pool[np.uint64(stored + same)] == characters[np.uint64(start + same)]:
+                    same += 1
+                if same == length and pool[stored + length] == _NEWLINE:
+                    break
+            slot = (slot + 1) & (len(slots) - 1)
+        if not slots[slot, _NUMBER]:
+            if 2 * size >= len(slots):
+                return place, size
+            for offset in range(length):
+                pool[starts[size] + offset] = characters[start + offset]
+            pool[starts[size] + length] = _NEWLINE
+            starts[size + 1] = starts[size] + length + 1
+            slots[slot, _KEY], slots[slot, _NUMBER] = keys[place], size
+            size += 1
+        numbers[place] = slots[slot, _NUMBER]
+    return len(numbers), size
+
+
+@njit(cache=True)
+def _rehash(old: np.ndarray, slots: np.ndarray) -> np.ndarray:
+    for entry in range(len(old)):
+        if old[entry, _NUMBER]:
+            slot = _home(old[entry, _KEY], len(slots))
+            while slots[slot, _NUMBER]:
+                slot = (slot + 1) & (len(slots) - 1)
+            slots[slot, _KEY], slots[slot, _NUMBER] = old[entry, _KEY], old[entry, _NUMBER]
+    return slots
+
+
+@njit(cache=True, nogil=True)
+def expand(chunks: np.ndarray, starts: np.ndarray, types: np.ndarray, tokens: np.ndarray, written: int) -> int:
+    """Write each chunk's tokens, `types[starts[chunk]:starts[chunk + 1]]`, and return how far `tokens` is filled."""
+    for place, chunk in enumerate(chunks):
+        if place + 2 * _AHEAD < len(chunks):
+            prefetch(starts, chunks[place + 2 * _AHEAD])
+            prefetch(types, starts[chunks[place + _AHEAD]])
+        for position in range(starts[chunk], starts[chunk + 1]):
+            tokens[written] = types[position]
+            written += 1
+    return written

@@ -1,0 +1,95 @@
+"""How a corpus is counted."""
+
+import codecs
+import os
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from dsmopt.data.words.languages import language_code
+from dsmopt.errors import DsmoptError, did_you_mean
+
+MAX_WINDOW = 50
+Format = Literal["raw", "tokenised", "tagged", "conllu"]
+
+_LC = {"window": 2, "weights": "uniform", "min_frequency": 100, "lemmas": False, "pos": False, "sentences": False}
+PRESETS: dict[str, dict[str, Any]] = {
+    "dc": {},
+    "lc": _LC,
+    "ec": _LC | {"subsample": 1e-5, "close_gaps": True, "contexts": "positional"},
+}
+
+
+class CountOptions(BaseModel):
+    """The options of `dsmopt count`, and a study's [corpus] table. The preset supplies those that are left out."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    files: tuple[str, ...] = ()
+    preset: Literal["dc", "lc", "ec"] = "dc"
+    language: str | None = None  # None: told from the commonest words
+    format: Format | None = None  # None: told from the start of each file
+    encoding: str = "utf-8"
+    contexts: Literal["window", "positional", "dependency"] = "window"
+    window: int = Field(3, ge=1, le=MAX_WINDOW)
+    max_window: int | None = Field(None, ge=1, le=MAX_WINDOW)
+    weights: Literal["quadratic", "linear", "uniform"] = "quadratic"
+    min_frequency: int = Field(1, ge=0)
+    word_limit: int = Field(0, ge=0)
+    subsample: float = Field(0, ge=0, le=1)
+    close_gaps: bool = False
+    seed: int = Field(0, ge=0)
+    lemmas: bool = True
+    pos: bool = True
+    sentences: bool = True
+    join_lines: bool = False
+
+    @classmethod
+    def of(cls, **options: Any) -> "CountOptions":
+        """Like the constructor, but a mistake raises one DsmoptError."""
+        try:
+            return cls(**options)
+        except ValidationError as error:
+            problem = error.errors()[0]
+        name = str(problem["loc"][0]) if problem["loc"] else ""
+        if problem["type"] == "extra_forbidden":
+            raise DsmoptError(f"{name!r} is not a counting option.{did_you_mean(name, cls.model_fields)}")
+        if problem["type"] == "value_error":
+            raise DsmoptError(str(problem["ctx"]["error"]))
+        raise DsmoptError(f"The option {name} cannot be {problem['input']!r}. {problem['msg']}.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        options = {name: value for name, value in given.items() if value is not None}
+        for name in options.keys() & {"preset", "format", "contexts", "weights"}:
+            options[name] = str(options[name]).lower().replace("tokenized", "tokenised").replace("conll-u", "conllu")
+        return PRESETS.get(options.get("preset", "dc"), {}) | options
+
+    @field_validator("files", mode="before")
+    @classmethod
+    def _one_or_many(cls, files: Any) -> Any:
+        files = [files] if isinstance(files, str | os.PathLike) else files
+        return [str(file) for file in files] if isinstance(files, list | tuple) else files
+
+    @field_validator("language")
+    @classmethod
+    def _as_code(cls, language: str) -> str:
+        return language_code(language)
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            "".encode(encoding)
+        except LookupError:
+            raise ValueError(f"{encoding!r} is not a text encoding. Try utf-8, utf-16 or cp1252.") from None
+        return codecs.lookup(encoding).name
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "CountOptions":
+        if self.max_window is not None and self.max_window < self.window:
+            raise ValueError(f"max_window ({self.max_window}) must be at least the window ({self.window}).")
+        return self

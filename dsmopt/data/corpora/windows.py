@@ -1,0 +1,149 @@
+"""Counting neighbours, a band of rows at a time. Bands are independent, so nothing has to be merged."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numba import njit
+
+from dsmopt.data.corpora.corpus import BREAK
+from dsmopt.data.corpora.intrinsics import lowest_bit, prefetch
+from dsmopt.data.counts.distances import BYTE_LIMIT, Distances
+
+BAND_TOKENS = 1 << 23
+_MOST_BANDS = 16  # each band scans the whole corpus, so their number must not grow with it
+_AHEAD = 16
+
+
+@dataclass(eq=False)
+class Band:
+    """The rows `start` to `start + len(frequency)` of one space."""
+
+    space: str
+    start: int
+    frequency: np.ndarray
+
+
+@dataclass(eq=False)
+class WindowJob:
+    """All that is needed to count any band. Positional features take a column for each word and offset."""
+
+    tokens: np.ndarray
+    rows_of_type: dict[str, np.ndarray]
+    context_of_type: np.ndarray
+    window: int
+    positional: bool
+
+    def count(self, band: Band) -> Distances:
+        bounds = np.concatenate([[0], np.cumsum(band.frequency)])
+        rows = self.rows_of_type[band.space] - np.int32(band.start)
+        positions = np.empty(bounds[-1], np.int64)
+        _find_positions(self.tokens, rows, bounds[:-1].copy(), positions)
+
+        columns = (int(self.context_of_type.max()) + 1) * (2 * self.window if self.positional else 1)
+        most_cells = int(np.minimum(2 * self.window * band.frequency, columns).sum())
+        # Pages of these arrays that are never written take no memory.
+        indptr, indices = np.zeros(len(bounds), np.int64), np.empty(most_cells, np.int32)
+        capped = np.empty((self.window, most_cells), np.uint8)
+        excess = np.empty((2 * self.window * len(positions) // BYTE_LIMIT + 1, 3), np.int64)
+        inputs = (self.tokens, positions, bounds, self.context_of_type, columns, self.positional)
+        excesses = _count_rows(*inputs, indptr, indices, capped, excess)
+        return Distances(indptr, indices[: indptr[-1]], capped[:, : indptr[-1]], excess[:excesses])
+
+
+def bands(space: str, frequency: np.ndarray, workers: int) -> list[Band]:
+    """Runs of rows with about equally many tokens."""
+    ends = np.cumsum(frequency)
+    number = max(min(-(-int(ends[-1]) // BAND_TOKENS), _MOST_BANDS), 2 * workers - 1)
+    cuts = np.searchsorted(ends, np.arange(1, number) * ends[-1] / number)
+    bounds = np.unique([0, *cuts, len(frequency)])
+    return [Band(space, int(start), frequency[start:end]) for start, end in pairwise(bounds)]
+
+
+def stacked(parts: list[Distances]) -> Distances:
+    """The bands of a space as one table. It empties `parts` as it goes, so that the cells are not held twice."""
+    cells = sum(len(part.indices) for part in parts)
+    indices, capped = np.empty(cells, np.int32), np.empty((parts[0].max_window, cells), np.uint8)
+    indptr, excess, start = [np.zeros(1, np.int64)], [], 0
+    while parts:
+        part = parts.pop(0)
+        end = start + len(part.indices)
+        indices[start:end], capped[:, start:end] = part.indices, part.capped
+        indptr.append(part.indptr[1:] + start)
+        excess.append(part.excess + np.array([0, start, 0]))
+        start = end
+    return Distances(np.concatenate(indptr), indices, capped, np.concatenate(excess))
+
+
+@njit(cache=True, nogil=True)
+def _find_positions(tokens: np.ndarray, rows: np.ndarray, next_place: np.ndarray, positions: np.ndarray) -> None:
+    """Sort the positions of the band's tokens by row."""
+    found = np.empty(1024, np.int64)
+    for start in range(0, len(tokens), len(found)):
+        hits = 0
+        for position in range(start, min(start + len(found), len(tokens))):  # no branch here, for it would be a guess
+            found[hits] = position
+            hits += int(np.uint32(rows[np.uint32(tokens[position])]) < len(next_place))
+        for hit in range(hits):
+            position = int(found[hit])
+            row = rows[tokens[position]]
+            positions[next_place[row]] = position
+            next_place[row] += 1
+
+
+@njit(cache=True, nogil=True)
+def _count_rows(
+    tokens: np.ndarray,
+    positions: np.ndarray,
+    bounds: np.ndarray,
+    context_of_type: np.ndarray,
+    columns: int,
+    positional: bool,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    capped: np.ndarray,
+    excess: np.ndarray,
+) -> int:
+    """Tally each row in a dense array. Two levels of bits mark the columns touched, and give them back in order."""
+    window = len(capped)
+    tallies = np.zeros((columns, window), np.uint32)
+    touched = np.zeros(columns // 64 + 1, np.int64)
+    touched_groups = np.zeros(len(touched) // 64 + 1, np.int64)
+    cells = excesses = 0
+    for row in range(len(bounds) - 1):
+        for place in range(bounds[row], bounds[row + 1]):
+            if place + _AHEAD < len(positions):
+                prefetch(tokens, positions[place + _AHEAD] - window)
+                prefetch(tokens, positions[place + _AHEAD] + window)
+            for side in range(2):
+                for distance in range(window):
+                    neighbour = tokens[np.uint64(positions[place] + (2 * side - 1) * (distance + 1))]
+                    if neighbour == BREAK:
+                        break
+                    column = np.int64(context_of_type[np.uint32(neighbour)])
+                    if column < 0:
+                        continue
+                    if positional:
+                        column = column * 2 * window + (window + distance if side else window - 1 - distance)
+                    tallies[column, distance] += 1
+                    touched[column >> 6] |= 1 << (column & 63)
+                    touched_groups[column >> 12] |= 1 << (column >> 6 & 63)
+
+        for group in range(len(touched_groups)):
+            while touched_groups[group]:
+                block = 64 * group + lowest_bit(touched_groups[group])
+                touched_groups[group] &= touched_groups[group] - 1
+                bits, touched[block] = touched[block], 0
+                while bits:
+                    column = 64 * block + lowest_bit(bits)
+                    bits &= bits - 1
+                    indices[cells] = column
+                    for distance in range(window):
+                        tally, tallies[column, distance] = np.int64(tallies[column, distance]), 0
+                        capped[distance, cells] = min(tally, BYTE_LIMIT)
+                        if tally > BYTE_LIMIT:
+                            excess[excesses] = distance, cells, tally - BYTE_LIMIT
+                            excesses += 1
+                    cells += 1
+        indptr[row + 1] = cells
+    return excesses

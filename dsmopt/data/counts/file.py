@@ -1,0 +1,143 @@
+"""The counts file: a NumPy archive with a JSON header, which needs no pickle. docs/corpora.md gives the layout."""
+
+import json
+import lzma
+import os
+import zipfile
+import zlib
+from dataclasses import fields
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from dsmopt.data.counts.distances import Distances
+from dsmopt.data.counts.source import Counts
+from dsmopt.data.counts.spaces import Space, WindowSpace
+from dsmopt.data.words.lemmas import Lemmatiser
+from dsmopt.data.words.vocabulary import Vocabulary
+from dsmopt.errors import DsmoptError
+from dsmopt.runtime.writing import replacing
+
+FORMAT_VERSION = 1
+_HEADER = "dsmopt_counts"
+_OPTIONAL_ARRAYS = ("occurrences", "feature_frequency", "word_frequency", "relations")
+_SIGNS_OF_DAMAGE = (
+    zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, LookupError, OSError, RuntimeError, SyntaxError,
+    TokenError, TypeError, ValueError,
+)  # fmt: skip
+
+
+def is_counts_file(path: str | os.PathLike) -> bool:
+    """Whether the file starts as a counts file does, even if the rest is damaged."""
+    with Path(path).open("rb") as file:
+        start = file.read(64)
+    return start.startswith(b"PK") and _HEADER.encode() in start
+
+
+def check_destination(path: Path) -> None:
+    """Refuse, before any work, a path that cannot be written or that holds something other than counts."""
+    if path.is_dir():
+        raise DsmoptError(f"{path} is a folder. Give the name of a file, such as {path / 'counts.npz'}.")
+    if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or is_counts_file(path))):
+        raise DsmoptError(f"{path} exists and is not a counts file. Choose another name, or delete it first.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise DsmoptError(f"Cannot write {path}: the folder is read-only.")
+
+
+def save_counts(counts: Counts, path: str | os.PathLike, *, compress: bool = False) -> None:
+    """Write the counts. The file appears whole or not at all, and an older one stays until then."""
+    header = {
+        "version": FORMAT_VERSION,
+        "fingerprint": counts.fingerprint,
+        "language": counts.language,
+        "corpus_tokens": counts.corpus_tokens,
+        "window": counts.window,
+        "word_limit": counts.word_limit,
+        "spaces": [{"name": space.name, "prefixed": space.prefixed} for space in counts.counted],
+    }
+    members: dict[str, Any] = {_HEADER: _as_json(header)}  # first, where is_counts_file looks
+    for number, space in enumerate(counts.counted):
+        members |= {f"{number}/{name}": array for name, array in _arrays_of(space).items() if array is not None}
+
+    method = zipfile.ZIP_LZMA if compress else zipfile.ZIP_STORED
+    try:
+        with replacing(Path(path).expanduser().resolve()) as partial, zipfile.ZipFile(partial, "x", method) as archive:
+            for name, array in members.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.lib.format.write_array(member, array, allow_pickle=False)
+    except OSError as error:
+        raise DsmoptError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def load_counts(path: str | os.PathLike) -> Counts:
+    """Read a file that `save_counts` or `dsmopt count` wrote, and check every part against its checksum."""
+    if not is_counts_file(path):
+        raise DsmoptError(f"{path} is not a counts file. Make one with `dsmopt count`.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            header = json.loads(_read(archive, f"{_HEADER}.npy").tobytes())
+            if header["version"] != FORMAT_VERSION:
+                raise DsmoptError(
+                    f"{path} has counts format {header['version']}, and this dsmopt reads {FORMAT_VERSION}. "
+                    "Upgrade dsmopt, or count the corpus again."
+                )
+            spaces = [_read_space(archive, number, header) for number in range(len(header["spaces"]))]
+        counts = Counts.of_spaces(
+            spaces,
+            corpus_tokens=header["corpus_tokens"],
+            language=header["language"],
+            window=tuple(header["window"]) if header["window"] else None,
+            word_limit=header["word_limit"],
+        )
+        counts.fingerprint = header["fingerprint"]
+    except DsmoptError:
+        raise
+    except _SIGNS_OF_DAMAGE as error:
+        raise DsmoptError(f"The counts file {path} is damaged ({error}). Count the corpus again.") from None
+    return counts
+
+
+def _as_json(value: Any) -> np.ndarray:
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def _arrays_of(space: Space | WindowSpace) -> dict[str, np.ndarray | None]:
+    arrays = {name: getattr(space, name, None) for name in _OPTIONAL_ARRAYS}
+    arrays |= {"words": _as_json(list(space.vocabulary.words)), "features": _as_json(list(space.features))}
+    if isinstance(space.vocabulary.lemma, Lemmatiser):
+        arrays["forms"] = np.frombuffer(space.vocabulary.lemma.forms_json, np.uint8)
+    if isinstance(space, WindowSpace):
+        arrays |= vars(space.distances)
+    else:
+        arrays |= {"indptr": space.matrix.indptr, "indices": space.matrix.indices, "counts": space.matrix.data}
+    return {"parts": _as_json([name for name, array in arrays.items() if array is not None]), **arrays}
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    with archive.open(name) as member:
+        array = np.lib.format.read_array(member, allow_pickle=False)
+        member.read()  # the checksum is compared at a member's end
+    return array
+
+
+def _read_space(archive: zipfile.ZipFile, number: int, header: dict[str, Any]) -> Space | WindowSpace:
+    # The archive's own list of members has no checksum, so a lost part could pass for an optional one.
+    names = json.loads(_read(archive, f"{number}/parts.npy").tobytes())
+    arrays = {name: _read(archive, f"{number}/{name}.npy") for name in names}
+    words = features = json.loads(arrays["words"].tobytes())
+    if not np.array_equal(arrays["words"], arrays["features"]):
+        features = json.loads(arrays["features"].tobytes())
+    lemma = Lemmatiser(header["language"], arrays["forms"].tobytes()) if "forms" in arrays else None
+    cells = arrays["capped"][0] if "capped" in arrays else arrays["counts"]
+    matrix = sp.csr_array((cells, arrays["indices"], arrays["indptr"]), shape=(len(words), len(features)))
+    matrix.check_format()  # the kernels do not check their indices
+
+    shared = {name: arrays[name] for name in _OPTIONAL_ARRAYS if name in arrays} | header["spaces"][number]
+    if "capped" not in arrays:
+        return Space(matrix, Vocabulary(words, lemma), features, **shared)
+    distances = Distances(*(arrays[field.name] for field in fields(Distances)))
+    return WindowSpace(distances, Vocabulary(words, lemma), features, **shared)

@@ -1,0 +1,1 @@
+"""Ready-made word vectors, and their files."""

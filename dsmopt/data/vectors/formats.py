@@ -1,0 +1,157 @@
+"""The two layouts of vector files, text and word2vec binary, read a block at a time."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from dsmopt.data.tables import cells as tables
+from dsmopt.errors import DsmoptError
+
+BLOCK_BYTES = 1 << 20
+_MAX_ROW_BYTES = 1 << 24
+
+
+class Block(NamedTuple):
+    words: list[str]  # empty for a row without a word
+    values: np.ndarray
+    spans: np.ndarray  # [row, 2]: the bytes of the content that each row takes up
+    lines: np.ndarray
+
+
+@dataclass(frozen=True)
+class Layout:
+    path: Path
+    dimension: int
+    start: int  # the first row's byte
+    first_line: int
+    declared_rows: int | None
+
+    def blocks(self, stream: IO[bytes]) -> Iterator[Block]:
+        """Every row, checked."""
+        raise NotImplementedError
+
+    def values(self, rows: list[bytes]) -> np.ndarray:
+        """The numbers in some of the spans that `blocks` gave."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class TextLayout(Layout):
+    """word2vec text, GloVe, fastText .vec, Numberbatch, and tables saved from a spreadsheet or a data frame."""
+
+    separator: str = " "
+    line_end: bytes = b"\n"
+
+    def blocks(self, stream: IO[bytes]) -> Iterator[Block]:
+        stream.read(self.start)
+        offset, line, rest = self.start, self.first_line, b""
+        while fresh := stream.read(BLOCK_BYTES) or (b"\n" if rest else b""):
+            text = rest + (fresh if self.line_end == b"\n" else fresh.replace(self.line_end, b"\n"))
+            cut = text.rfind(b"\n") + 1
+            rest = text[cut:]
+            if len(rest) > _MAX_ROW_BYTES:
+                raise DsmoptError(f"{self.path}: line {line} is too long to be a word's vector.")
+            block, lines = self._parse(text[:cut], line)
+            yield block._replace(spans=block.spans + offset)
+            offset, line = offset + cut, line + lines
+
+    def values(self, rows: list[bytes]) -> np.ndarray:
+        return self._parse(b"\n".join([*rows, b""]), 0)[0].values
+
+    def _parse(self, text: bytes, first_line: int) -> tuple[Block, int]:
+        from dsmopt.data.vectors.number_lines import parse_lines
+
+        characters = np.frombuffer(text, dtype=np.uint8)
+        ends = np.flatnonzero(characters == ord("\n"))
+        starts = np.concatenate([[0], ends + 1])[:-1]
+        values = np.empty((len(ends), self.dimension))
+        word_ends = np.empty_like(ends)
+        parse_lines(characters, ends, ord(self.separator), values, word_ends)
+        words = [
+            text[start:end].decode(errors="replace") if end >= 0 else ""
+            for start, end in zip(starts.tolist(), word_ends.tolist(), strict=True)
+        ]
+        is_row = word_ends >= 0
+        for index in np.flatnonzero(~is_row).tolist():
+            line = text[starts[index] : ends[index]].decode(errors="replace")
+            if row := self._parse_unusual(line, first_line + index):
+                words[index], values[index] = row
+                is_row[index] = True
+        kept = np.flatnonzero(is_row)
+        if len(kept) < len(ends):
+            words, values = [words[index] for index in kept], values[kept]
+        return Block(words, values, np.column_stack([starts, ends])[kept], first_line + kept), len(ends)
+
+    def _parse_unusual(self, line: str, number: int) -> tuple[str, list[float]] | None:
+        """A word that is blank, quoted or holds spaces; numbers in a rare notation; or a mistake. None if no row."""
+        cells = tables.split_line(line, self.separator)
+        if len(cells) == 2 and self.separator == "\t":
+            cells = [cells[0], *cells[1].split()]
+        if not cells:
+            return None
+        numbers = [tables.number(cell) for cell in cells]
+        if len(cells) == self.dimension and numbers[0] is not None and line[0] in " \t":
+            cells, numbers = ["", *cells], [None, *numbers]
+        word, values = cells[: -self.dimension], numbers[-self.dimension :]
+        spaced_word = self.separator == tables.SPACES and all(value is None for value in numbers[1 : len(word)])
+        if None not in values and (len(word) == 1 or (word and spaced_word)):
+            return " ".join(word), [value for value in values if value is not None]
+        if tables.is_remark(line):
+            return None
+        wrong = [cell for cell, value in zip(cells[1:], numbers[1:], strict=True) if value is None]
+        problem = f"has {len(cells) - 1} values, not {self.dimension}. Is the file cut short or damaged?"
+        if wrong:
+            problem = f"holds {wrong[-1][:30]!r}, which is not a finite number. Correct or remove the line."
+        raise DsmoptError(f"{self.path}, line {number}: the vector of {cells[0][:50]!r} {problem}")
+
+
+@dataclass(frozen=True)
+class BinaryLayout(Layout):
+    """word2vec binary: a word, a space and float32 values, with or without a line end between the rows."""
+
+    def blocks(self, stream: IO[bytes]) -> Iterator[Block]:
+        stream.read(self.start)
+        offset, line, data, size = self.start, self.first_line, b"", 4 * self.dimension
+        while fresh := stream.read(BLOCK_BYTES):
+            data += fresh
+            words, starts, at = [], [], 0
+            while 0 < (start := data.find(b" ", at) + 1) <= len(data) - size:
+                words.append(data[at : start - 1].lstrip(b"\n").decode(errors="replace"))
+                starts.append(start)
+                at = start + size
+            values = self.values([data[start : start + size] for start in starts])
+            if not np.isfinite(values).all():
+                row = int(np.isfinite(values).all(axis=1).argmin())
+                raise DsmoptError(f"{self.path}, line {line + row}: the vector of {words[row]!r} is not finite.")
+            spans = offset + np.array(starts, dtype=np.int64)[:, None] + [0, size]
+            yield Block(words, values, spans, line + np.arange(len(words)))
+            offset, line, data = offset + at, line + len(words), data[at:]
+            if len(data) > _MAX_ROW_BYTES:
+                break
+        if data.strip():
+            word = data.lstrip(b"\n").partition(b" ")[0][:50].decode(errors="replace")
+            raise DsmoptError(f"{self.path}, line {line}: the vector of {word!r} is incomplete. The file is cut short.")
+        if line - self.first_line > (self.declared_rows or 0):
+            raise DsmoptError(f"{self.path} is longer than its header says. word2vec binary holds 32-bit floats.")
+
+    def values(self, rows: list[bytes]) -> np.ndarray:
+        return np.frombuffer(b"".join(rows), dtype="<f4").reshape(len(rows), self.dimension)
+
+
+def binary_layout(path: Path, head: bytes) -> BinaryLayout | None:
+    """The layout of a word2vec binary file; None if `head` starts anything else."""
+    header = re.match(rb"(\d{1,12}) ([1-9]\d{0,5}) *\r?\n", head)
+    if not header:
+        return None
+    rows, dimension = map(int, header.groups())
+    body = head[header.end() :]
+    # Text has only numbers after its words, however damaged its rows are; raw floats soon show other bytes.
+    after_words = [line.partition(b" ")[2] for line in body[: 1 << 14].splitlines()]
+    numbers = sum(len(line) for line in after_words if re.fullmatch(rb"[ -~\t]*", line))
+    if 2 * numbers >= sum(map(len, after_words)):
+        return None
+    return BinaryLayout(path, dimension, header.end(), 2, rows)

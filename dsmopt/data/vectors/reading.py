@@ -1,0 +1,141 @@
+"""Vector files of any size: one pass checks every row, and rows past the first few stay on disk."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dsmopt.data.tables.files import open_bytes
+from dsmopt.data.vectors.formats import Block, Layout
+from dsmopt.data.vectors.source import ValuesDigest, Vectors
+from dsmopt.errors import DsmoptError, listed, warn
+
+MEMORY_BYTES = 64 << 20  # files list frequent words first, so these rows answer most requests
+_ROWS_AT_ONCE = 2048
+_CONCEPT = re.compile(r"/c/([a-z-]+)/")
+
+
+def read_vectors(layout: Layout, language: str | None) -> Vectors:
+    scan = _Scan(layout, language or "en")
+    if scan.languages and not scan.words:
+        if language or len(scan.languages) > 1:
+            raise DsmoptError(
+                f"{layout.path} has no words in the language {language or 'en'!r}. "
+                f"Set `language` to one of: {listed(sorted(scan.languages), 20)}."
+            )
+        scan = _Scan(layout, *scan.languages)
+    elif len(scan.languages) > 1 and not language:
+        warn(f"{layout.path} holds {len(scan.languages)} languages. Read the English words; `language` picks others.")
+    scan.report()
+    rows = scan.head if len(scan.head) == len(scan.words) else FileRows(layout, scan.head, np.concatenate(scan.spans))
+    found = scan.language if scan.languages else language
+    return Vectors.from_checked_rows(rows, scan.words, language=found, digest=str(scan.digest))
+
+
+def warn_of_repeats(origin: object, words: Sequence[str]) -> None:
+    if len(set(words)) < len(words):
+        repeated = [repr(word) for word, times in Counter(words).items() if times > 1]
+        warn(f"{origin} repeats {listed(repeated)}. The first row of each word counts.")
+
+
+class _Scan:
+    """What one pass over the file learns. Of Numberbatch's `/c/en/word` keys, it keeps those of one language."""
+
+    def __init__(self, layout: Layout, language: str) -> None:
+        self.layout, self.language = layout, language
+        self.words: list[str] = []
+        self.spans: list[np.ndarray] = []
+        self.languages: set[str] = set()
+        self.digest = ValuesDigest()
+        self.rows_seen = 0
+        self.blank_lines: list[int] = []
+        self.garbled_lines: list[int] = []
+        with open_bytes(layout.path) as stream:
+            self.head = self._read(block for block in layout.blocks(stream) if block.words)
+
+    def _read(self, blocks: Iterable[Block]) -> np.ndarray:
+        head = np.empty((0, self.layout.dimension))
+        for block in map(self._usable_rows, blocks):
+            if not self.words:  # pages that are never written take no memory
+                head = np.empty(
+                    (MEMORY_BYTES // block.values.itemsize // head.shape[1], head.shape[1]), block.values.dtype
+                )
+            room = head[len(self.words) : len(self.words) + len(block.words)]
+            room[:] = block.values[: len(room)]
+            self.words += block.words
+            self.spans.append(block.spans)
+            self.digest.add(block.values)
+        return head[: len(self.words)]
+
+    def _usable_rows(self, block: Block) -> Block:
+        words = block.words
+        has_concepts = self.languages or (not self.rows_seen and _CONCEPT.match(words[0]))
+        self.rows_seen += len(words)
+        self.blank_lines += [line for line, word in zip(block.lines, words, strict=True) if not word]
+        self.garbled_lines += [line for line, word in zip(block.lines, words, strict=True) if "\ufffd" in word]
+        if has_concepts:
+            self.languages.update(match[1] for match in map(_CONCEPT.match, words) if match)
+            prefix = f"/c/{self.language}/"
+            words = [word[len(prefix) :] if word.startswith(prefix) else "" for word in words]
+        if all(words):
+            return block._replace(words=words)
+        kept = np.array(list(map(bool, words)))
+        return Block(list(filter(None, words)), block.values[kept], block.spans[kept], block.lines[kept])
+
+    def report(self) -> None:
+        path, declared = self.layout.path, self.layout.declared_rows
+        if declared is not None and self.rows_seen < declared:
+            last = f", the last being {self.words[-1]!r} on line {self.rows_seen + 1}" if self.words else ""
+            raise DsmoptError(
+                f"{path} is cut short: its header promises {declared:,} words but it has {self.rows_seen:,}{last}. "
+                "If you shortened it on purpose, correct its first line."
+            )
+        if not self.words:
+            raise DsmoptError(f"{path} holds no vectors.")
+        if declared is not None and self.rows_seen > declared:
+            warn(f"{path} has {self.rows_seen:,} words, though its header says {declared:,}. All were read.")
+        if self.blank_lines:
+            warn(f"{path}: skipped the row without a word on line {listed(self.blank_lines)}.")
+        if self.garbled_lines:
+            warn(f"{path}: the word on line {listed(self.garbled_lines)} is not valid UTF-8, so it cannot be found.")
+        warn_of_repeats(path, self.words)
+
+
+class FileRows:
+    """The rows of a large file: the first from memory, the others read again on request."""
+
+    def __init__(self, layout: Layout, head: np.ndarray, spans: np.ndarray) -> None:
+        self._layout, self._head, self._spans = layout, head, spans
+        self._path = layout.path.resolve()
+        self._stamp = _stamp(self._path)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self._spans), self._layout.dimension
+
+    def __getitem__(self, rows: Any) -> np.ndarray:
+        wanted, order = np.unique(np.arange(len(self._spans))[rows], return_inverse=True)
+        values = np.empty((len(wanted), self.shape[1]), self._head.dtype)
+        in_memory = int(np.searchsorted(wanted, len(self._head)))
+        values[:in_memory] = self._head[wanted[:in_memory]]
+        if in_memory < len(wanted):
+            self._read(self._spans[wanted[in_memory:]], values[in_memory:])
+        return values[order]
+
+    def _read(self, spans: np.ndarray, values: np.ndarray) -> None:
+        if _stamp(self._path) != self._stamp:
+            raise DsmoptError(f"{self._path} has changed or gone since it was loaded. Load it again.")
+        with open_bytes(self._path) as stream:
+            for first in range(0, len(spans), _ROWS_AT_ONCE):
+                rows = []
+                for start, end in spans[first : first + _ROWS_AT_ONCE].tolist():
+                    stream.seek(start)  # always forwards, so a compressed file is unpacked once
+                    rows.append(stream.read(end - start))
+                values[first : first + len(rows)] = self._layout.values(rows)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None

@@ -1,0 +1,1 @@
+"""Words and languages: vocabularies, lemmas and stop lists."""

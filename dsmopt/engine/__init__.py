@@ -1,0 +1,1 @@
+"""Configurations in, similarities out, with shared work."""

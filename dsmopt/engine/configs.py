@@ -1,0 +1,75 @@
+"""Configurations in every form that users write them. All public functions read them here."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, TypeAlias, cast
+
+from dsmopt.data.sources.source import Source
+from dsmopt.errors import DsmoptError
+from dsmopt.model.config import Config, baseline_name, resolve
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ConfigLike: TypeAlias = "str | Mapping[str, object] | Config | pd.Series | pd.DataFrame"
+ConfigsLike: TypeAlias = "ConfigLike | Iterable[ConfigLike]"
+
+# Our own tables have these columns beside the settings, so that any of their rows can be evaluated again.
+_RESULT_COLUMN = re.compile(
+    r"(known_|whole_)?(pearson|spearman|h|accuracy|auc|score|items|covered)(_known|_whole)?"
+    r"|signature|search|seed|phase|group|reason|rank|[PSHA]"
+)
+
+
+def as_config(given: "ConfigLike | None", source: Source, *, base: Config | None = None) -> Config:
+    """From a name, text such as `Cos,VecNorm=L1`, a mapping or a table's row. `base` has what they leave out."""
+    base = base or resolve(baseline_name(source.kind), source.kind)
+    if given is None:
+        return base
+    if isinstance(given, str):
+        return _from_text(given, source, base)
+    if hasattr(given, "columns"):
+        if len(given) != 1:
+            raise DsmoptError(f"One configuration is needed here, but the table has {len(given):,} rows.")
+        given = _rows(given)[0]
+    elif hasattr(given, "to_frame"):
+        given = _rows(cast("pd.Series", given).to_frame().T)[0]
+    return resolve(given, source.kind, base=base)
+
+
+def as_configs(given: "ConfigsLike | None", source: Source) -> list[Config]:
+    """From one configuration, a collection of them, or a data frame with a row for each."""
+    return [as_config(each, source) for each in each_config(given) or [None]]
+
+
+def each_config(given: "ConfigsLike | None") -> "list[ConfigLike]":
+    """The configurations one by one, still as they were written."""
+    if given is None:
+        return []
+    if hasattr(given, "columns"):
+        return list(_rows(given))
+    is_one = isinstance(given, str | Mapping | Config) or hasattr(given, "to_frame") or not isinstance(given, Iterable)
+    return [given] if is_one else list(given)
+
+
+def config_text(config: Config, kind: str) -> str:
+    """The conventional configuration's name, then the settings that differ from it: `Cos-PPmi,DimRed=SVD 200`."""
+    base = baseline_name(kind)
+    choices = zip(Config._fields, config, resolve(base, kind), strict=True)
+    return ",".join([base, *(f"{name}={setting}" for name, setting, usual in choices if setting != usual)])
+
+
+def _rows(frame: "pd.DataFrame") -> list[dict[str, object]]:
+    columns = [name for name in frame.columns if not _RESULT_COLUMN.fullmatch(str(name))]
+    rows = frame[columns].to_numpy(dtype=object, na_value=None).tolist()
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def _from_text(text: str, source: Source, base: Config) -> Config:
+    parts = [part.strip() for part in re.split(r",(?!\d)", text) if part.strip()]  # but not a decimal comma
+    if parts and "=" not in parts[0]:
+        base = resolve(parts.pop(0), source.kind)
+    if malformed := [part for part in parts if "=" not in part]:
+        raise DsmoptError(f"Write a setting as PARAMETER=SETTING, such as 'DimRed=SVD 200', not {malformed[0]!r}.")
+    pairs = (part.partition("=") for part in parts)
+    return resolve({name.strip(): setting.strip() for name, _, setting in pairs}, source.kind, base=base)

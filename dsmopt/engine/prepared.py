@@ -1,0 +1,97 @@
+"""One space of counts under the settings that come before weighting."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from dsmopt.engine.sharing import AFTER_REDUCTION, BEFORE_REDUCTION, Step, freq_function, through
+from dsmopt.model.config import Config
+from dsmopt.model.counts import KeptCounts
+from dsmopt.model.filters import CountFilters
+from dsmopt.model.formulas.similarity.compare import CorpusFacts
+from dsmopt.model.formulas.weighting import SCHEMES
+from dsmopt.model.formulas.weighting.cells import Cells
+from dsmopt.model.normalisation import normalise
+from dsmopt.model.reduction import cut
+from dsmopt.model.smoothing import Smoother
+from dsmopt.model.sparse.rows import Rows
+from dsmopt.model.table import row_groups
+
+
+class Preparation(NamedTuple):
+    """The settings that decide which cells there are, and their statistics."""
+
+    window: str
+    filters: CountFilters
+    function: str
+    smooth: str
+    class_statistics: frozenset[str]  # those of the scheme that split a smoothed row's feature classes
+
+    @classmethod
+    def of(cls, config: Config) -> "Preparation":
+        statistics: frozenset[str] = frozenset()
+        if config.Smooth.startswith("Freq"):
+            statistics = SCHEMES[config.Weight].identity.symbols & {"H", "K"}
+        filters = CountFilters(config.StopW, config.MinFFreq, config.MinWFFreq)
+        return cls(config.Window, filters, freq_function(config), config.Smooth, statistics)
+
+
+class Prepared:
+    """Makes any words' rows, up to the weights and beyond."""
+
+    def __init__(self, counts: KeptCounts, smoother: Smoother | None, statistics: frozenset[str]) -> None:
+        self.counts, self.table = counts, counts.table
+        self._smoother, self._statistics = smoother, statistics
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """The memory that each row of the space takes, in plain cells. A smoothed one takes twice as much."""
+        if self._smoother is None:
+            return self.table.lengths
+        return 2 * (self.table.lengths + len(self._smoother.classes(self._statistics)))
+
+    def cells(self, words: np.ndarray, *pairs: np.ndarray) -> Cells:
+        taken = self.counts.take(words, *pairs)
+        if not (self._smoother and self._smoother.on_counts):
+            return Cells(self.counts, taken, self.counts.feature_totals)
+        smoothed = taken._replace(rows=self._smoother.smooth(taken.rows, words, self._statistics))
+        return Cells(self.counts, smoothed, self._smoother.feature_totals)
+
+    def word_totals(self, words: np.ndarray) -> np.ndarray:
+        """R after any Freq transform."""
+        if not self.counts.function or not len(words):
+            return self.table.word_totals[words]
+        pieces = (self.counts.take(words[group]).totals.sum(axis=1) for group in row_groups(self.table.lengths[words]))
+        return np.concatenate(list(pieces))
+
+    def frequencies(self, words: np.ndarray, totals: np.ndarray | None = None) -> np.ndarray:
+        """The row total, but in dependency counts the word's own frequency."""
+        if self.table.space.relations is not None:
+            return self.table.word_frequency[words].astype(np.float64)
+        return self.word_totals(words) if totals is None else totals
+
+    def facts(self, words: np.ndarray, totals: np.ndarray | None = None) -> CorpusFacts:
+        as_counted = self.frequencies(words, self.table.word_totals[words])
+        return CorpusFacts(as_counted, self.frequencies(words, totals), self.table.corpus_tokens, self.table.word_types)
+
+    def stages_before_reduction(self, cells: Cells) -> list[Step]:
+        smoother = self._smoother
+        if smoother is None or smoother.on_counts:
+            return list(BEFORE_REDUCTION)
+        return [*BEFORE_REDUCTION, Step(lambda _: None, lambda rows, _: smoother.smooth(rows, cells.taken.words))]
+
+    def stages(self, cells: Cells) -> list[Step]:
+        """All that follows the weights, for configurations without SVD."""
+        totals, word_types = cells.taken.totals.sum(axis=1), self.table.word_types
+        reduction = Step(lambda config: config.DimRed, lambda rows, setting: cut(rows, setting, totals, word_types))
+        return [*self.stages_before_reduction(cells), reduction, *AFTER_REDUCTION]
+
+    def rows(self, words: np.ndarray, config: Config, *, for_svd: bool = False) -> Iterator[Rows]:
+        """The words' finished vectors, or what SVD takes in, a few words at a time."""
+        for group in row_groups(self.lengths[words], 500_000):
+            cells = self.cells(words[group])
+            stages = self.stages_before_reduction(cells) if for_svd else self.stages(cells)
+            rows = through(cells.weigh(SCHEMES[config.Weight]), config, stages)
+            yield normalise(rows, "L2") if for_svd else rows

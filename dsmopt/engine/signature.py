@@ -1,0 +1,42 @@
+"""The short text that says how a score was made, and so how to make it again."""
+
+import hashlib
+from collections.abc import Collection
+
+from dsmopt import __version__
+from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.data.sources.source import Source
+from dsmopt.engine.configs import config_text
+from dsmopt.model.config import Config
+from dsmopt.model.reduction import BasisWords, needs_basis
+
+
+def signature(
+    source: Source,
+    benchmark: Benchmark,
+    config: Config,
+    *,
+    unknown: str = "zero",
+    stop_words: Collection[str] | None = None,
+    svd_words: BasisWords = None,
+) -> str:
+    """Data, benchmark, unknown-word rule, settings and version, such as
+    `counts:5be1a0c2|men-test:91f3d7aa|unknown:zero|Cos-PPmi,DimRed=SVD 200|dsmopt:0.2.0`.
+
+    Word lists of the user's own are named by a digest, where the configuration uses them.
+    """
+    fields = [
+        f"{source.kind}:{source.fingerprint[:8]}",
+        f"{benchmark.name}:{benchmark.fingerprint[:8]}",
+        f"unknown:{unknown}",
+        config_text(config, source.kind),
+    ]
+    if stop_words is not None and config.StopW == "true":
+        fields.append(f"stop:{_digest(stop_words)}")
+    if svd_words is not None and needs_basis(config.DimRed):
+        fields.append(f"basis:{svd_words if isinstance(svd_words, int) else _digest(svd_words)}")
+    return "|".join([*fields, f"dsmopt:{__version__}"])
+
+
+def _digest(words: Collection[str]) -> str:
+    return hashlib.sha256(repr(sorted(set(words))).encode()).hexdigest()[:8]

@@ -1,0 +1,84 @@
+"""Similarities and vectors from ready-made word vectors."""
+
+from collections.abc import Hashable
+
+import numpy as np
+from cachetools import LRUCache
+from threadpoolctl import threadpool_limits
+
+from dsmopt.data.sources.source import VectorSource
+from dsmopt.data.words.vocabulary import UNKNOWN
+from dsmopt.engine.bases import known_rows
+from dsmopt.engine.comparisons import Comparisons, Tile, tiles
+from dsmopt.engine.sharing import AFTER_REDUCTION, BEFORE_REDUCTION, Job, Step, score_tile, through
+from dsmopt.errors import DsmoptError
+from dsmopt.model.config import Config
+from dsmopt.model.parameter import Stage
+from dsmopt.model.reduction import BasisWords, basis_or_default, common_directions, needs_basis, remove_common
+from dsmopt.model.sparse.layout import Layout
+from dsmopt.model.sparse.rows import Rows
+
+
+class VectorModels:
+    """Every model of one source of vectors."""
+
+    def __init__(self, source: VectorSource, basis_words: BasisWords) -> None:
+        self._source, self._basis_words = source, basis_or_default(basis_words, source.kind)
+        self._stages = [*BEFORE_REDUCTION, Step(_fitting_settings, self._remove_common), *AFTER_REDUCTION]
+        self._common: LRUCache[Hashable, tuple[np.ndarray, np.ndarray]] = LRUCache(64)
+        self._read: LRUCache[bytes, np.ndarray] = LRUCache(2)
+        self._layouts: LRUCache[Hashable, Layout] = LRUCache(2)
+
+    def covered(self, comparisons: Comparisons) -> np.ndarray:
+        return comparisons.per_item(np.logical_and, comparisons.rows(0, self._source.vocabulary) != UNKNOWN)
+
+    def fill_similarities(self, comparisons: Comparisons, jobs: list[Job], out: np.ndarray) -> None:
+        rows = comparisons.rows(0, self._source.vocabulary)
+        words = np.setdiff1d(rows, [UNKNOWN])
+        matrix = self._take(words)
+        lengths = np.broadcast_to(self._source.dimension, len(self._source.vocabulary.words))
+        for tile in tiles(comparisons, rows, np.ones(len(comparisons), dtype=bool), lengths):
+            values = matrix[np.searchsorted(words, tile.words)].ravel()
+            score_tile(Rows(self._layout(tile), values), jobs, self._stages, None, out, tile.positions)
+
+    def vectors(self, config: Config, words: Comparisons) -> np.ndarray:
+        rows = words.rows(0, self._source.vocabulary)
+        matrix, out = self._source.take(rows[rows != UNKNOWN]), np.zeros((len(rows), self._source.dimension))
+        out[rows != UNKNOWN] = through(Rows.of_dense(matrix), config, self._stages).values.reshape(matrix.shape)
+        return out
+
+    def _take(self, words: np.ndarray) -> np.ndarray:
+        if words.tobytes() not in self._read:  # each reading of a large file takes seconds
+            self._read[words.tobytes()] = self._source.take(words)
+        return self._read[words.tobytes()]
+
+    def _layout(self, tile: Tile) -> Layout:
+        key = tile.first.tobytes(), tile.second.tobytes()
+        if key not in self._layouts:
+            self._layouts[key] = Layout.of_dense(len(tile.words), self._source.dimension, tile.first, tile.second)
+        return self._layouts[key]
+
+    def _remove_common(self, rows: Rows, config: Config | None) -> Rows:
+        if config is None:
+            return rows
+        dimension, key = self._source.dimension, config.before(Stage.REDUCTION)
+        with threadpool_limits(1):  # the last digits must not depend on the number of cores
+            if key not in self._common:
+                basis = through(Rows.of_dense(self._take(self._basis_rows())), config, BEFORE_REDUCTION)
+                self._common[key] = common_directions(basis.values.reshape(-1, dimension))
+            matrix = remove_common(rows.values.reshape(-1, dimension), *self._common[key], config.DimRed)
+        return rows.with_values(matrix.ravel())
+
+    def _basis_rows(self) -> np.ndarray:
+        if isinstance(self._basis_words, int):
+            return np.arange(min(self._basis_words, len(self._source.vocabulary.words)))
+        if not len(rows := known_rows(self._source.vocabulary, self._basis_words)):
+            raise DsmoptError("None of svd_words has a vector, so Centre and RemoveTop have nothing to be fitted on.")
+        return rows
+
+
+def _fitting_settings(config: Config) -> Config | None:
+    """The configuration without the settings that come after DimRed; None if there is nothing to fit."""
+    if not needs_basis(config.DimRed):
+        return None
+    return config.before(Stage.NORMALISATION)

@@ -1,0 +1,1 @@
+"""Measures and schemes as formulas, and the means to compute them."""

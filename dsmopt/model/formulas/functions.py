@@ -1,0 +1,206 @@
+"""The element-wise functions that formulas and transforms are made of."""
+
+import math
+from collections.abc import Callable
+from functools import cache, partial, reduce
+from typing import Any
+
+import numpy as np
+import scipy  # loads scipy.special on first use
+
+from dsmopt.runtime.jit import kernel, polynomial_kernel
+
+SATURATION = 2.0**100
+RBO_PERSISTENCE = 0.995
+RBO_DEPTH = 10_000  # all deeper places together weigh less than 1e-23
+
+_SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+_ATANH_SERIES = tuple(2 / math.log(2) / power for power in range(21, 0, -2))
+_TABLE_SIZE = 4096
+
+
+@polynomial_kernel
+def _signed_lb(values: np.ndarray) -> np.ndarray:
+    """sgn(x)·lb(1 + |x|). The hottest function of a study; unlike libm's, this form vectorises on every CPU."""
+    out = np.empty_like(values)
+    for i in range(len(values)):
+        size = abs(values[i])
+        bits = np.float64(1 + size).view(np.int64)
+        exponent = (bits - _SQRT_HALF_BITS) >> 52
+        mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+        excess = size if exponent == 0 else mantissa - 1
+        z = excess / (2 + excess)
+        s, c = z * z, _ATANH_SERIES
+        series = ((((c[0] * s + c[1]) * s + c[2]) * s + c[3]) * s + c[4]) * s + c[5]
+        series = ((((series * s + c[6]) * s + c[7]) * s + c[8]) * s + c[9]) * s + c[10]
+        out[i] = math.copysign(np.int32(exponent) + z * series if size < np.inf else size, values[i])
+    return out
+
+
+@kernel
+def _signed_sqrt(values: np.ndarray) -> np.ndarray:
+    out = np.empty_like(values)
+    for i in range(len(values)):
+        out[i] = math.copysign(math.sqrt(abs(values[i])), values[i])
+    return out
+
+
+@kernel
+def _copy_sign(sizes: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    out = np.empty_like(sizes)
+    for i in range(len(sizes)):
+        out[i] = math.copysign(sizes[i], signs[i])
+    return out
+
+
+@kernel
+def _divide_or_zero(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    out = np.empty_like(top)
+    for i in range(len(top)):
+        quotient = top[i] / bottom[i]
+        out[i] = quotient if bottom[i] != 0 else 0.0
+    return out
+
+
+@kernel
+def _choose(condition: np.ndarray, yes: np.ndarray, no: np.ndarray) -> np.ndarray:
+    out = np.empty_like(yes)
+    for i in range(len(yes)):
+        first, second = yes[i], no[i]
+        out[i] = first if condition[i] else second
+    return out
+
+
+@kernel
+def store_finite(values: np.ndarray, out: np.ndarray) -> None:
+    """Copy `values`, with 0 in place of NaN and infinity."""
+    for i in range(len(values)):
+        out[i] = values[i] + 0.0 if abs(values[i]) < np.inf else 0.0
+
+
+def as_floats(value: Any, length: int) -> np.ndarray:
+    """A number, a mask or an array, as the flat array of floats that kernels take."""
+    if isinstance(value, np.ndarray) and value.ndim:
+        return value.astype(np.float64, copy=False)
+    return np.full(length, value, dtype=np.float64)
+
+
+def _on_arrays(compiled: Callable[..., np.ndarray], *arguments: Any) -> Any:
+    """Call a kernel of flat arrays on numbers too."""
+    for argument in arguments:
+        if isinstance(argument, np.ndarray) and argument.ndim:
+            return compiled(*[as_floats(each, len(argument)) for each in arguments])
+    return compiled(*[as_floats(each, 1) for each in arguments])[0]
+
+
+def _where(condition: Any, yes: Any, no: Any) -> Any:
+    if not np.ndim(condition):
+        return yes if condition else no
+    return _choose(condition.astype(bool, copy=False), as_floats(yes, len(condition)), as_floats(no, len(condition)))
+
+
+def _quotient(top: Any, bottom: Any) -> Any:
+    if isinstance(bottom, float):
+        return top / bottom if bottom else 0.0
+    return _on_arrays(_divide_or_zero, top, bottom)
+
+
+def _un_lb(z: Any) -> Any:
+    size = np.expm1(np.minimum(abs(z), 101) * math.log(2))
+    return _on_arrays(_copy_sign, np.minimum(size, SATURATION), z)
+
+
+def _un_sigm(z: Any, n: Any) -> Any:
+    inside = abs(z) < n / 2
+    if np.all(inside):
+        return 2 * np.arctanh(2 * z / n)
+    return _where(inside, 2 * np.arctanh(_where(inside, 2 * z / n, 0.0)), np.sign(z) * SATURATION)
+
+
+def _of_whole_numbers(function: Callable[[Any], Any], k: Any) -> Any:
+    """A slow function of counts, most of which are small: look those up."""
+    if np.size(k) < _TABLE_SIZE:
+        return function(k)
+    out = function(np.arange(_TABLE_SIZE, dtype=np.float64))[np.clip(k, 0, _TABLE_SIZE - 1).astype(np.intp)]
+    large = k >= _TABLE_SIZE
+    out[large] = function(k[large])
+    return out
+
+
+def _ln_factorial(k: Any) -> Any:
+    return _of_whole_numbers(lambda whole: scipy.special.gammaln(np.maximum(whole, 0) + 1), k)
+
+
+def _ln_choose(m: Any, k: Any) -> Any:
+    def exact(whole: Any) -> Any:
+        return np.where((whole > 0) & (whole < m), -np.log(m + 1) - scipy.special.betaln(m - whole + 1, whole + 1), 0.0)
+
+    return exact(k) if np.ndim(m) else _of_whole_numbers(exact, k)
+
+
+@cache
+def _rbo_tails() -> np.ndarray:
+    depths = np.arange(2 * RBO_DEPTH, 0, -1)
+    return np.cumsum(RBO_PERSISTENCE ** (depths - 1) / depths)[::-1]
+
+
+def _rbo_tail(depth: Any) -> Any:
+    return _rbo_tails().take(np.asarray(depth).astype(np.intp) - 1, mode="clip")
+
+
+# Increasing functions with f(-x) = -f(x).
+ODD: dict[str, Callable[..., Any]] = {
+    "Lb": partial(_on_arrays, _signed_lb),
+    "Sqrt": partial(_on_arrays, _signed_sqrt),
+    "Sq": lambda x: x * abs(x),
+    "Cu": lambda x: x * x * x,
+    "Sigm": lambda x: np.tanh(x * 0.5) * 0.5,
+    "cbrt": np.cbrt,
+    "UnLb": _un_lb,
+    "UnSigm": _un_sigm,
+}
+
+NAMED: dict[str, Callable[..., Any]] = {
+    **ODD,
+    "abs": np.abs,
+    "sgn": np.sign,
+    "sqrt": np.sqrt,
+    "exp": np.exp,
+    "expm1": np.expm1,
+    "lb": np.log2,
+    "ln": np.log,
+    "ln1p": np.log1p,
+    "lg": np.log10,
+    "min": np.minimum,
+    "max": np.maximum,
+    "floor": np.floor,
+    "where": _where,
+    "divide": np.divide,
+    "lnfact": _ln_factorial,
+    "lnchoose": _ln_choose,
+    "harmonic": lambda k: scipy.special.digamma(k + 1) + np.euler_gamma,
+    "rbo_tail": _rbo_tail,
+}
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **NAMED,
+    "+": partial(np.add, dtype=np.float64),
+    "-": partial(np.subtract, dtype=np.float64),
+    "*": np.multiply,
+    "^": np.power,
+    "quotient": _quotient,  # x/0 = 0
+    "negative": partial(np.negative, dtype=np.float64),
+    "<": np.less,
+    "<=": np.less_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+    "or": lambda *conditions: reduce(np.logical_or, conditions),
+    "and": lambda *conditions: reduce(np.logical_and, conditions),
+}
+
+_ARITY = {"min": 2, "max": 2, "divide": 2, "lnchoose": 2, "UnSigm": 2, "where": 3}
+
+
+def arity(name: str) -> int:
+    """How many arguments a named function takes."""
+    return _ARITY.get(name, 1)

@@ -1,0 +1,45 @@
+"""The Weight parameter: schemes that turn a cell's count into a weight."""
+
+from collections.abc import Mapping
+
+from dsmopt.model.formulas.catalogue import Catalogue
+from dsmopt.model.formulas.weighting.plain import EXTRA, plain_schemes, schemes_of
+from dsmopt.model.formulas.weighting.pmi import mean_schemes, suffixed_schemes, switched_schemes
+from dsmopt.model.formulas.weighting.scheme import Scheme
+
+__all__ = ["EXTRA", "SCHEMES", "Scheme", "register_scheme"]
+
+_OTHER_PARTS = {
+    "alpha": "al",
+    "unisubtuples": "unis",
+    "unisubt": "unis",
+    "wolog": "withoutlog",
+    "pmi*": "pmix",
+    "chi²": "chisquare",
+    "pmi²": "pmipow2",
+    "pmi³": "pmipow3",
+}
+_OTHER_NAMES = {"wpmi": "wpmi1", "lin1": "lin13", "rapp": "rapp2", "pmiunis": "unis"}
+
+
+def _respell(key: str) -> str:
+    for theirs, ours in _OTHER_PARTS.items():
+        key = key.replace(theirs, ours)
+    return _OTHER_NAMES.get(key, key)
+
+
+SCHEMES: Catalogue[Scheme] = Catalogue(
+    "Weight",
+    [*switched_schemes(), *plain_schemes(), *mean_schemes(), *suffixed_schemes(), *schemes_of(EXTRA)],
+    _respell,
+)
+
+
+def register_scheme(
+    name: str, formula: str, *, zero_if: str = "", definitions: Mapping[str, str] | None = None
+) -> None:
+    """Add a setting of Weight, written over a cell's count `a` and its statistics.
+
+    >>> register_scheme("RootPmi", "sqrt(a)*lb(X)")
+    """
+    SCHEMES.add(Scheme(name, formula, zero_if, dict(definitions or {})))

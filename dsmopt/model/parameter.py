@@ -1,0 +1,68 @@
+"""What a parameter is. `definitions.py` has one of these for each."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+
+from dsmopt.model.formulas.catalogue import Catalogue
+from dsmopt.model.settings import read_setting
+from dsmopt.model.sparse.rows import Rows
+
+KINDS = ("counts", "vectors")
+
+
+class Stage(IntEnum):
+    """The steps from a source to a similarity, in order. What a step makes depends on no later one."""
+
+    SOURCE = auto()
+    COUNTS = auto()
+    WEIGHTS = auto()
+    SMALL_WEIGHTS = auto()
+    EARLY_TRANSFORM = auto()
+    WEIGHT_SMOOTHING = auto()
+    FITTING = auto()
+    REDUCTION = auto()
+    NORMALISATION = auto()
+    LATE_TRANSFORM = auto()
+    COMPARISON = auto()
+    RESCALING = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Parameter:
+    """One categorical dimension of a search. Its Optuna dimension, cache keys and descriptions follow from this."""
+
+    name: str
+    title: str  # a few plain words
+    sentence: str  # for someone who has not read the thesis
+    stage: Stage
+    off: str  # the setting that does nothing, or else the plainest
+    forms: Sequence[str] = ()  # how settings are written; `settings.py` has the letters that stand for numbers
+    listed: Sequence[str] = ()  # the settings of the thesis's search
+    wider: Mapping[str, Sequence[str]] = field(default_factory=dict)  # further ones, for each kind of source
+    basic: Sequence[str] = ()  # what phase one holds it at, if not `off`
+    in_thesis: bool = True
+    kinds: Sequence[str] = ("counts",)  # the sources that it applies to
+    kinds_by_prefix: Mapping[str, Sequence[str]] = field(default_factory=dict)  # where some settings differ
+    stage_by_prefix: Mapping[str, Stage] = field(default_factory=dict)  # likewise
+    catalogue: Catalogue | None = None  # in place of `forms` and `listed`, where settings are formulas
+    family: Callable[[str], str] = str  # the name that a setting shares with its variants
+    apply: Callable[[Rows, str], Rows] | None = None  # for a step that needs only the words' own rows
+
+    def canonical(self, setting: object) -> str:
+        """A setting as it is spelt in results."""
+        if self.catalogue is not None:
+            return self.catalogue[str(setting)].name
+        return read_setting(self.name, tuple(self.forms), str(setting)).text
+
+    def stage_of(self, setting: str) -> Stage:
+        special = (stage for prefix, stage in self.stage_by_prefix.items() if setting.startswith(prefix))
+        return next(special, self.stage)
+
+    def applies(self, setting: str, kind: str) -> bool:
+        special = (kinds for prefix, kinds in self.kinds_by_prefix.items() if setting.startswith(prefix))
+        return setting == self.off or kind in next(special, self.kinds)
+
+    @property
+    def stages(self) -> set[Stage]:
+        return {self.stage, *self.stage_by_prefix.values()}

@@ -1,0 +1,1 @@
+"""Rows of sparse cells, as they pass from stage to stage."""

@@ -1,0 +1,93 @@
+"""The vectors of a few words, as they pass from stage to stage."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from dsmopt.model.sparse.layout import Layout
+from dsmopt.runtime.jit import summing_kernel
+
+_WORTH_PACKING = 0.7  # share of non-zero cells below which dropping the others saves more than it costs
+
+
+class Totals(NamedTuple):
+    """The sums that most stages and measures need, one value per row."""
+
+    positive: np.ndarray
+    negative: np.ndarray
+    squares: np.ndarray
+    size: np.ndarray  # non-zero features
+
+    @property
+    def absolute(self) -> np.ndarray:
+        return self.positive - self.negative
+
+
+class Rows:
+    """A finite value for each cell of a layout. Stages never change one; they return it or a new one."""
+
+    def __init__(self, layout: Layout, values: np.ndarray) -> None:
+        self.layout, self.values = layout, values
+
+    @classmethod
+    def of_dense(cls, matrix: np.ndarray, *pairs: np.ndarray) -> "Rows":
+        return cls(Layout.of_dense(*matrix.shape, *pairs), np.ascontiguousarray(matrix, dtype=np.float64).ravel())
+
+    def with_values(self, values: np.ndarray) -> "Rows":
+        return Rows(self.layout, values)
+
+    @cached_property
+    def totals(self) -> Totals:
+        return Totals(*_totals(self.layout.starts, self.values, self.layout.multiplicity))
+
+    @cached_property
+    def non_zero_cells(self) -> int:
+        return int(self.totals.size.sum() if self.layout.multiplicity is None else np.count_nonzero(self.values))
+
+    def without_zeros(self) -> "Rows":
+        return self if self.non_zero_cells == len(self.values) else Rows(*self.layout.without_zeros(self.values))
+
+    def packed(self) -> "Rows":
+        """The same vectors, without their zeros if that speeds up the later stages."""
+        plain = self.layout.multiplicity is None and not self.layout.frame.dense
+        return self.without_zeros() if plain and self.non_zero_cells < _WORTH_PACKING * len(self.values) else self
+
+    def to_sparse(self) -> sp.csr_array:
+        """Not for smoothed rows, whose cells stand for several features."""
+        layout = self.layout
+        starts = layout.starts.astype(np.int32)  # or SciPy widens the columns too
+        return sp.csr_array((self.values, layout.columns, starts), shape=(len(layout), layout.frame.width))
+
+
+@summing_kernel
+def _totals(starts: np.ndarray, values: np.ndarray, multiplicity: np.ndarray | None) -> np.ndarray:
+    out = np.empty((4, len(starts) - 1))
+    for row in range(len(starts) - 1):
+        positive = negative = squares = size = 0.0
+        for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            value = values[cell]
+            times = 1.0 if multiplicity is None else multiplicity[cell]
+            positive += times * (value if value > 0 else 0.0)
+            negative += times * (value if value < 0 else 0.0)
+            squares += times * (value * value)
+            size += times if value != 0 else 0.0
+        out[0, row], out[1, row], out[2, row], out[3, row] = positive, negative, squares, size
+    return out
+
+
+@summing_kernel
+def segment_sums(starts: np.ndarray, values: np.ndarray, multiplicity: np.ndarray | None, out: np.ndarray) -> None:
+    """The sum of each row or pair. `values` and `multiplicity` begin at starts[0]."""
+    for segment in range(len(starts) - 1):
+        total = 0.0
+        for i in range(np.uint64(starts[segment] - starts[0]), np.uint64(starts[segment + 1] - starts[0])):
+            total += values[i] if multiplicity is None else multiplicity[i] * values[i]
+        out[segment] = total
+
+
+def row_sums(layout: Layout, values: np.ndarray) -> np.ndarray:
+    out = np.empty(len(layout))
+    segment_sums(layout.starts, values, layout.multiplicity, out)
+    return out

@@ -1,0 +1,1 @@
+"""One launch: its plan, resuming, workers, progress, the final test and the dashboard."""

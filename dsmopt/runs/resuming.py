@@ -1,0 +1,68 @@
+"""Whether a launch starts a run, continues a stored one, has nothing to do, or must be refused."""
+
+from typing import Any
+
+from dsmopt.errors import DsmoptError
+from dsmopt.runs.overview import overview_name
+from dsmopt.search.searches import Search
+from dsmopt.store.record import HEURISTIC, Record
+from dsmopt.store.runs import Run, stored_runs
+from dsmopt.study import identity
+from dsmopt.study.study import PHASES, Study
+
+
+def _written(study: Study) -> dict[str, Any]:
+    return study.file.model_dump(include={"space", "basic", "select"})
+
+
+def has_nothing_to_do(run: Run, study: Study, trials: int | None) -> bool:
+    """Answers without loading the source, unless its file was touched."""
+    return (
+        run.finished
+        and (trials or 0) <= (run.budget or 0)
+        and run.record.written == _written(study)
+        and run.record.source_stamp == identity.source_stamp(study)
+        and not run.changes(study)
+        and any(run.store.counts(overview_name(run)).values())
+    )
+
+
+def new_record(study: Study, search: str, seed: int | None, method: Search) -> Record:
+    return Record(
+        name=study.name,
+        search=search,
+        seed=seed,
+        kind=study.kind,
+        objective=study.file.objective,
+        sets={phase: [part.name for part in study.sets(phase)] for phase in PHASES},
+        identity=identity.identity(study, study.kind, [study.space, study.basic], phase_one=method.phase_one),
+        source_stamp=identity.source_stamp(study),
+        written=_written(study),
+        space=study.space,
+        basic=study.basic,
+    )
+
+
+def resumed(new: Run, study: Study) -> Run:
+    """The stored run that `new` continues, or else `new`. All searches of one name must be on the same study."""
+    stored = stored_runs(new.store, study.name)
+    if new.label not in {run.label for run in stored} and (new.studies() or new.store.counts(overview_name(new))):
+        raise DsmoptError(f"The store has Optuna studies under {new.prefix} that are not ours. Use another study name.")
+    found = new
+    for run in filter(Run.done, stored):
+        old, fresh = run.record, new.record
+        changes = identity.changed_data(old.identity, fresh.identity)
+        both_phases = all("the phase-one set" in record.identity for record in (old, fresh))
+        for table in ("space", "basic") if both_phases else ("space",):
+            before, after = old.written[table], fresh.written[table]
+            rewritten = [name for name in {**before, **after} if before.get(name) != after.get(name)]
+            changes += identity.changed_lists(table, getattr(old, table), getattr(fresh, table), rewritten)
+        if changes:
+            raise run.refusal(study, changes)
+        if run.label == new.label:
+            if run.search == HEURISTIC and identity.differs(old.written["select"], fresh.written["select"]):
+                if run.done("phase2"):
+                    raise run.refusal(study, ["[select]"], phase_two_only=True)
+                old.selection, old.phase_one = None, {}
+            old.written, old.source_stamp, found = fresh.written, fresh.source_stamp, run
+    return found

@@ -1,0 +1,43 @@
+"""What a Dask worker holds: the study's data, and an engine for each of its threads."""
+
+import threading
+from collections.abc import Sequence
+
+from distributed import WorkerPlugin, get_worker
+from threadpoolctl import threadpool_limits
+
+from dsmopt.engine.engine import Engine
+from dsmopt.model import parameters
+from dsmopt.model.config import Config
+from dsmopt.runs.workers import Scored, score_batch
+from dsmopt.study.study import PHASES, Phase, Study
+
+
+class WorkerData(WorkerPlugin):
+    """The scheduler hands this to each worker once, and also to those that join later."""
+
+    def __init__(self, study: Study) -> None:
+        self.sets = {phase: study.sets(phase) for phase in PHASES}
+        words = [word for sets in self.sets.values() for part in sets for word in part.words]
+        basis = study.basis(study.kind)
+        first, listed = (basis, []) if isinstance(basis, int) else (0, basis)
+        self.source = study.source.subset([*words, *listed], first=first)  # a file of gigabytes need not travel
+        self.options = study.engine_options
+        self.registered = parameters.registered()
+        self.engines: dict[int, Engine] = {}
+
+    def setup(self, worker: object) -> None:
+        parameters.restore(self.registered)
+        threadpool_limits(1)
+
+    def engine(self) -> Engine:
+        thread = threading.get_ident()
+        if thread not in self.engines:
+            self.engines[thread] = Engine(self.source, **self.options)
+        return self.engines[thread]
+
+
+def score_on_worker(key: str, phase: Phase, configs: Sequence[Config]) -> Scored:
+    data = get_worker().plugins[key]
+    assert isinstance(data, WorkerData)
+    return score_batch(data.engine(), data.sets[phase], configs)

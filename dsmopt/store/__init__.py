@@ -1,0 +1,1 @@
+"""Optuna's tables and our records of runs."""

@@ -1,0 +1,62 @@
+"""Ordering settings by phase one, and configurations by phase two."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from dsmopt.model.parameters import Choices
+from dsmopt.scoring.names import LETTERS
+
+Standings = dict[str, dict[str, tuple[float, float]]]  # parameter, setting: its best and mean score in phase one
+
+# Configurations that compute the same by different routes differ in the last bits, and must tie.
+_DECIMALS = 12
+
+
+def metrics_of(trials: pd.DataFrame) -> list[str]:
+    return [metric for metric in LETTERS if metric in trials and trials[metric].notna().any()]
+
+
+def nine_measures(trials: pd.DataFrame, space: Choices) -> pd.DataFrame:
+    """Max, Avg and T10 of each score for each setting that phase one has tried, best first within a parameter.
+
+    `max_score` and `avg_score` are those of the study's objective.
+    """
+    scored = trials[trials["score"].notna()]
+    metrics = metrics_of(scored)
+    tables = [_measures(runs, name, metrics) for name in space if len(runs := scored[scored["group"] == name])]
+    empty = pd.DataFrame(columns=["parameter", "setting", "runs", "mean_rank", "max_score", "avg_score"])
+    return pd.concat(tables, ignore_index=True) if tables else empty
+
+
+def _measures(runs: pd.DataFrame, parameter: str, metrics: list[str]) -> pd.DataFrame:
+    def summary(column: str) -> dict[str, pd.Series]:
+        ordered = runs[column].round(_DECIMALS).sort_values()  # so that no sum depends on the order of evaluation
+        cut = ordered.iloc[-math.ceil(len(ordered) / 10)]
+        both = pd.DataFrame({"value": ordered, "top": ordered >= cut}).groupby(runs[parameter], observed=True)
+        return {"Max": both["value"].max(), "Avg": both["value"].mean().round(_DECIMALS), "T10": both["top"].mean()}
+
+    table = pd.DataFrame(
+        {f"{name}{LETTERS[metric]}": values for metric in metrics for name, values in summary(metric).items()}
+    )
+    objective = summary("score")
+    table = table.assign(
+        mean_rank=table.rank(ascending=False).mean(axis=1), max_score=objective["Max"], avg_score=objective["Avg"]
+    )
+    table.insert(0, "runs", runs.groupby(parameter, observed=True).size())
+    table.insert(0, "setting", table.index.astype(str))
+    table.insert(0, "parameter", parameter)
+    return table.sort_values(["mean_rank", "max_score"], ascending=[True, False], kind="stable")
+
+
+def best_first(trials: pd.DataFrame, parameters: list[str], standings: Standings) -> pd.DataFrame:
+    """The trials that apply, by score. Ties go to the settings that did better in phase one, then to list order."""
+    scored = trials[trials["score"].notna()]
+    keys = [-scored["score"].round(_DECIMALS).to_numpy()]
+    for name in filter(standings.__contains__, parameters):
+        settings = scored[name].cat
+        known = np.array([standings[name].get(setting, (-np.inf, -np.inf)) for setting in settings.categories])
+        keys += list(-known[settings.codes].T)
+    keys += [scored[name].cat.codes.to_numpy() for name in parameters]
+    return scored.iloc[np.lexsort(keys[::-1])]

@@ -1,0 +1,162 @@
+"""Optuna's RDB tables, read and written in batches. They are not public API, so only this package knows them.
+
+A grid's block is reserved as WAITING trials, exactly as GridSampler would number them, and filled in any order.
+Other code may touch these studies. So a trial counts only if it carries our mark, and filling a cell replaces
+whatever else sits in it.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from dsmopt.errors import DsmoptError
+from dsmopt.store import grids
+from dsmopt.store.database import Database, Storage
+from dsmopt.store.grids import Block
+from dsmopt.store.reading import read_block
+from dsmopt.store.sql import MARKED, METRICS, execute, fetch, listed, study_ids
+from dsmopt.store.writing import Entry, claim, delete_study, extend, locked_study, write
+
+__all__ = ["BYTES_PER_TRIAL", "METRICS", "Entry", "Store"]
+
+SCHEMA_REVISION = "v3.2.0.a"
+BYTES_PER_TRIAL = 3300
+
+
+class Store:
+    """Trials in Optuna's tables, and a JSON record of each run in one table of our own."""
+
+    def __init__(self, storage: Storage = None) -> None:
+        self.database = Database(storage)
+
+    def __str__(self) -> str:
+        return str(self.database)
+
+    def exists(self) -> bool:
+        """Whether dsmopt has used this database. Creates nothing."""
+        if self.database.file and not self.database.file.exists():
+            return False
+        with self.database.reading() as connection:
+            tables = sa.inspect(connection).get_table_names()
+            known = "alembic_version" in tables
+            revision = execute(connection, "SELECT version_num FROM alembic_version").scalar() if known else None
+        if revision not in (None, SCHEMA_REVISION):
+            raise DsmoptError(
+                f"The store {self} has the schema revision {revision}, and this dsmopt knows {SCHEMA_REVISION}. "
+                "Name another with --storage, upgrade dsmopt, or bring an old store up with `optuna storage upgrade`."
+            )
+        return "dsmopt_runs" in tables
+
+    def create(self) -> None:
+        with self.database.lock("schema"):
+            if not self.exists():
+                self.database.use_write_ahead_log()
+                self.for_optuna().engine.dispose()
+                with self.database.writing() as connection:  # last, so that a half-made schema is made again
+                    columns = "name TEXT, label TEXT, record TEXT NOT NULL, PRIMARY KEY (name, label)"
+                    execute(connection, f"CREATE TABLE dsmopt_runs ({columns})")
+
+    def for_optuna(self) -> Any:
+        """The same database as an `optuna.storages.RDBStorage`."""
+        from optuna.storages import RDBStorage
+
+        options = {"connect_args": {"timeout": 60}} if self.database.file else {"pool_pre_ping": True}
+        url = self.database.url.render_as_string(hide_password=False)
+        with self.database.explained():
+            # RDBStorage fills in a template, so braces in a path must be doubled.
+            storage = RDBStorage(url.replace("{", "{{").replace("}", "}}"), options)
+        if storage.get_head_version() != SCHEMA_REVISION:
+            raise DsmoptError(f"This Optuna has left the schema {SCHEMA_REVISION}. Upgrade dsmopt.")
+        return storage
+
+    def records(self, name: str | None = None) -> list[str]:
+        with self.database.reading() as connection:
+            rows = fetch(connection, "SELECT name, record FROM dsmopt_runs ORDER BY name, label")
+        return [record for owner, record in rows if name in (None, owner)]
+
+    def save_record(self, name: str, label: str, record: str, *, replacing: str | None = None) -> None:
+        """With `replacing`, only if the stored record is still that one."""
+        statement = (
+            "UPDATE dsmopt_runs SET record = :record WHERE name = :name AND label = :label AND record = :old"
+            if replacing
+            else "INSERT INTO dsmopt_runs VALUES (:name, :label, :record) "
+            "ON CONFLICT (name, label) DO UPDATE SET record = excluded.record"
+        )
+        with self.database.writing() as connection:
+            execute(connection, statement, name=name, label=label, record=record, old=replacing)
+
+    def delete_record(self, name: str, label: str) -> None:
+        with self.database.writing() as connection:
+            execute(connection, "DELETE FROM dsmopt_runs WHERE name = :name AND label = :label", name=name, label=label)
+
+    def counts(self, prefix: str) -> dict[str, int]:
+        """For each study whose name starts so, how many trials we have recorded in it."""
+        with self.database.reading() as connection:
+            ids = study_ids(connection, prefix)
+            where = f"WHERE t.study_id IN ({listed(ids.values())}) GROUP BY t.study_id"
+            counts = dict(fetch(connection, f"SELECT t.study_id, COUNT(*) FROM trials t {MARKED} {where}"))
+        return {name: counts.get(study, 0) for name, study in ids.items()}
+
+    def seconds(self, prefix: str) -> float:
+        """The time that our trials in these studies took."""
+        duration = (
+            "(julianday(t.datetime_complete) - julianday(t.datetime_start)) * 86400"
+            if self.database.file
+            else "EXTRACT(EPOCH FROM t.datetime_complete - t.datetime_start)"
+        )
+        with self.database.reading() as connection:
+            where = f"WHERE t.study_id IN ({listed(study_ids(connection, prefix).values())})"
+            return float(execute(connection, f"SELECT SUM({duration}) FROM trials t {MARKED} {where}").scalar() or 0)
+
+    def pending(self, blocks: Sequence[Block]) -> list[np.ndarray]:
+        """For each block of a grid, the cells that are not done."""
+        with self.database.reading() as connection:
+            ids = study_ids(connection)
+            query = f"SELECT t.number FROM trials t {MARKED} WHERE t.study_id = "
+            done = [fetch(connection, f"{query}{ids[block.name]}") if block.name in ids else [] for block in blocks]
+        orders = [grids.cell_order(grids.size(block.choices)) for block in blocks]
+        return [
+            np.sort(order[~np.isin(np.arange(len(order)), numbers)])
+            for order, numbers in zip(orders, done, strict=True)
+        ]
+
+    def fill(self, entries: Sequence[Entry]) -> None:
+        """Record cells of grids, all in one transaction. A cell that is done already stays as it is."""
+        with self.database.writing() as connection:
+            write(self.database, connection, [claim(connection, entry) for entry in entries])
+
+    def append(self, entries: Sequence[Entry], *, replace: bool = False) -> None:
+        """Add trials that belong to no grid, all in one transaction. With `replace`, the blocks start afresh."""
+        with self.database.writing() as connection:
+            placed = []
+            for entry in entries:
+                if replace:
+                    delete_study(connection, entry.block.name)
+                placed.append(extend(connection, entry))
+            write(self.database, connection, placed)
+
+    def read(self, prefix: str) -> list[tuple[Block, np.ndarray, pd.DataFrame]]:
+        """Our trials in the studies whose names start so: each block, its trials' cells, and their results."""
+        with self.database.reading() as connection:
+            blocks = (read_block(connection, name, study) for name, study in study_ids(connection, prefix).items())
+            return [block for block in blocks if block]
+
+    def describe(self, name: str, attributes: Mapping[str, Any]) -> None:
+        """Set a study's user attributes, which the dashboard shows."""
+        statement = (
+            "INSERT INTO study_user_attributes (study_id, key, value_json) VALUES (:study, :key, :value) "
+            "ON CONFLICT (study_id, key) DO UPDATE SET value_json = excluded.value_json"
+        )
+        with self.database.writing() as connection:
+            study = locked_study(connection, name)
+            for key, value in attributes.items():
+                execute(connection, statement, study=study, key=key, value=json.dumps(value))
+
+    def delete(self, names: Iterable[str]) -> None:
+        for name in names:
+            with self.database.writing() as connection:
+                delete_study(connection, name)

@@ -1,0 +1,39 @@
+"""A run's stored blocks as one data frame."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from dsmopt.model.parameters import Choices
+from dsmopt.store import grids
+from dsmopt.store.grids import Block
+from dsmopt.store.store import METRICS
+from dsmopt.study.study import PHASES
+
+
+def trial_frame(blocks: Sequence[tuple[Block, np.ndarray, pd.DataFrame]], prefix: str, space: Choices) -> pd.DataFrame:
+    """A row per trial in order of evaluation, from what `Store.read` gives for studies named `<prefix><phase>/…`."""
+    lengths = [len(cells) for _, cells, _ in blocks]
+    paths = [block.name.removeprefix(prefix).split("/") for block, _, _ in blocks]
+    places = [grids.positions(block.choices, cells) for block, cells, _ in blocks]
+    columns = {
+        "phase": pd.Categorical([path[0] for path in paths], PHASES).repeat(lengths),
+        "group": pd.Categorical(["/".join(path[1:-1]) for path in paths]).repeat(lengths),
+    }
+    for name, listed in space.items():
+        others = sorted({setting for block, _, _ in blocks for setting in block.choices[name]} - set(listed))
+        code = {setting: at for at, setting in enumerate([*listed, *others])}
+        codes = [
+            np.array([code[setting] for setting in block.choices[name]])[place[name]]
+            for (block, _, _), place in zip(blocks, places, strict=True)
+        ]
+        columns[name] = pd.Categorical.from_codes(np.concatenate([np.zeros(0, int), *codes]), list(code))
+    if not blocks:
+        return pd.DataFrame(columns).assign(score=np.zeros(0), reason="", seconds=np.zeros(0))
+    results = pd.concat([rows for _, _, rows in blocks], ignore_index=True)
+    results["seconds"] = (results["finished"] - results["started"]).dt.total_seconds()
+    kept = ["score", *(metric for metric in METRICS if metric in results), "reason", "seconds"]
+    trials = pd.DataFrame(columns).join(results[kept])
+    trials = trials.iloc[np.argsort(results["finished"].to_numpy(), kind="stable")].reset_index(drop=True)
+    return trials.assign(seconds=trials["seconds"].cumsum())

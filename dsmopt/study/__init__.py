@@ -1,0 +1,1 @@
+"""The study file, its space, and what to know before searching."""

@@ -1,0 +1,76 @@
+"""What a run's scores depend on, so that changed data or settings never mix with old trials."""
+
+import glob
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from dsmopt.errors import listed
+from dsmopt.model.parameters import Choices, registered
+from dsmopt.study.study import Study
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+def source_stamp(study: Study) -> str | None:
+    """Changes whenever the source's file or a word list beside it is touched. Costs no reading."""
+    path = study.source_path
+    if path is None or not path.is_file():
+        return None
+    beside = path.parent.glob(f"{glob.escape(path.name.partition('.')[0])}*")
+    files = sorted({*beside, *study.source_labels.values()})
+    stats = [file.stat() for file in files if file.is_file() and file.suffix != ".toml"]
+    times = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
+    return digest((str(path.resolve()), study.file.language, study.file.source and study.file.source.kind, times))
+
+
+def identity(
+    study: Study, kind: str, lists: Iterable[Choices], *, phase_one: bool, source: str | None = None
+) -> dict[str, Any]:
+    """Keyed by the words that a message uses for each part. `source` is its fingerprint, if that is known."""
+    basis = study.basis(kind)
+    settings = {setting for choices in lists for each in choices.values() for setting in each}
+
+    def words(given: Iterable[str] | None) -> str | None:
+        return None if given is None else digest(sorted(set(given)))
+
+    return {
+        "the source": source or study.source.fingerprint,
+        **({"the phase-one set": [part.fingerprint for part in study.sets("phase1")]} if phase_one else {}),
+        "the phase-two set": [part.fingerprint for part in study.sets("phase2")],
+        "the stop words": words(study.stop_words),
+        "svd_words": basis if isinstance(basis, int) else words(basis),
+        **{key: getattr(study.file, key) for key in ("language", "objective", "unknown", "wide")},
+        **{f"the definition of {own.name}": digest(own) for own in registered() if own.name in settings},
+    }
+
+
+def changed_data(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    return [
+        key if key.startswith("the ") else f"{key} (was {str(old[key]).lower()}, is {str(new[key]).lower()})"
+        for key in new
+        if key in old and old[key] != new[key]
+    ]
+
+
+def changed_lists(table: str, old: Choices, new: Choices, rewritten: Iterable[str]) -> list[str]:
+    """Only lists that the user has rewritten count: the others may have grown with the catalogue."""
+
+    def some(verb: str, settings: list[str]) -> list[str]:
+        return [f"{verb} {listed(settings)}"] if settings else []
+
+    changes = []
+    for name in rewritten:
+        before, after = old.get(name, []), new.get(name, [])
+        gained, lost = [s for s in after if s not in before], [s for s in before if s not in after]
+        if gained or lost:
+            changes.append(f"[{table}] {name} ({'; '.join(some('gained', gained) + some('lost', lost))})")
+    return changes
+
+
+def differs(old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
+    """Whether two tables differ in more than letter case and the order of their keys."""
+    return json.dumps(old, sort_keys=True).lower() != json.dumps(new, sort_keys=True).lower()

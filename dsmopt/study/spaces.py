@@ -1,0 +1,52 @@
+"""From the lists and patterns of a study file to the settings of each parameter."""
+
+from collections.abc import Mapping, Sequence
+
+from dsmopt.errors import DsmoptError
+from dsmopt.model import parameters
+from dsmopt.model.parameters import Choices
+
+
+def expand(table: str, parameter: str, entries: Sequence[str], kind: str) -> list[str]:
+    """The settings that a list of names and patterns stands for, each once."""
+    try:
+        settings = [setting for entry in entries for setting in parameters.matching(parameter, entry, kind)]
+        if reason := next(filter(None, (parameters.why_not_on(kind, parameter, each) for each in settings)), None):
+            raise DsmoptError(reason)
+    except DsmoptError as error:
+        raise DsmoptError(f"{table}.{parameter}: {error}") from None
+    return list(dict.fromkeys(settings))
+
+
+def check_searched(table: str, written: Mapping[str, object], kind: str, searched: Sequence[str]) -> None:
+    """A parameter that is not searched may be listed only as off."""
+    for parameter, entries in written.items():
+        if parameter not in searched and str(entries).lower() != str([parameters.OFF[parameter]]).lower():
+            wide = parameter in parameters.applicable(kind, wide=True)
+            remedy = "Set wide = true" if wide else f"The parameters are {', '.join(searched)}"
+            raise DsmoptError(f"{table}.{parameter}: this study of {kind} does not search {parameter}. {remedy}.")
+
+
+def full_space(written: Mapping[str, Sequence[str]], kind: str, *, wide: bool = False) -> Choices:
+    """Every parameter that applies, with its written list or else all its settings."""
+    usual = parameters.applicable(kind, wide=wide)
+    searched = [name for name in parameters.applicable(kind, wide=True) if name in usual or name in written]
+    check_searched("space", written, kind, searched)
+    return {
+        name: expand("space", name, written[name], kind)
+        if name in written
+        else list(parameters.settings(name, kind, wide=wide))
+        for name in searched
+    }
+
+
+def basic_space(written: Mapping[str, Sequence[str]], kind: str, searched: Sequence[str]) -> Choices:
+    """The thesis's basic settings set, with the written lists in place of its own."""
+    check_searched("basic", written, kind, searched)
+    basic = parameters.basic_settings(kind)
+    return {
+        name: expand("basic", name, written[name], kind)
+        if name in written
+        else basic.get(name) or [parameters.OFF[name]]
+        for name in searched
+    }

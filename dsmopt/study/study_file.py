@@ -1,0 +1,211 @@
+"""The study file: its keys, and one clear message for each mistake in it."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from unicodedata import normalize
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from dsmopt.data.corpora import CountOptions
+from dsmopt.errors import DsmoptError, did_you_mean
+from dsmopt.model.parameters import parameter_name
+from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS
+
+_LONGEST_NAME = 200
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _as_table(value: Any) -> Any:
+    """A file or an object alone stands for a table with no options. From Python, vectors may be a mapping too."""
+    is_table = isinstance(value, Mapping) and any(isinstance(entry, str | Path) for entry in value.values())
+    return value if is_table or value is None or (isinstance(value, Mapping) and "file" in value) else {"file": value}
+
+
+def _as_settings(value: Any) -> list[Any]:
+    """TOML's numbers and booleans stand for the settings that are spelt like them."""
+    return [str(entry).lower() if isinstance(entry, int | float) else entry for entry in _as_list(value)]
+
+
+def _by_parameter(table: Any) -> Any:
+    if not isinstance(table, Mapping):
+        return table
+    named = {parameter_name(key): value for key, value in table.items()}
+    if len(named) < len(table):
+        raise ValueError("a parameter is listed twice")
+    return named
+
+
+def _count_or_settings(value: Any) -> Any:
+    if isinstance(value, str) and value.strip().isdecimal():
+        raise ValueError(f'write {value} for so many places, or ["{value}"] for that setting')
+    if isinstance(value, bool) or not isinstance(value, int):
+        settings = _as_settings(value)
+        if settings and all(isinstance(setting, str) for setting in settings):
+            return settings
+    elif value >= 0:
+        return value
+    raise ValueError("give a number of places or a list of settings")
+
+
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Settings = Annotated[list[str], BeforeValidator(_as_settings), Field(min_length=1)]
+Lists = Annotated[dict[str, Settings], BeforeValidator(_by_parameter)]
+Places = Annotated[
+    dict[str, Annotated[int | list[str], BeforeValidator(_count_or_settings)]], BeforeValidator(_by_parameter)
+]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        for key in table if isinstance(table, Mapping) else ():
+            if key not in cls.model_fields:
+                hint = did_you_mean(str(key), cls.model_fields) or f" The keys here are {', '.join(cls.model_fields)}."
+                if key in StudyFile.model_fields and cls is not StudyFile:
+                    hint = " It belongs at the top of the file, above the first table."
+                raise ValueError(f"unknown key {key!r}.{hint}")
+        return table
+
+
+class SourceFile(_Table):
+    """Counts or vectors, with the options of `load`."""
+
+    file: Any
+    words: Path | None = None
+    features: Path | None = None
+    kind: Annotated[Literal["counts", "vectors"] | None, AnyCase] = None
+
+
+class RatingSet(_Table):
+    """A built-in benchmark or a file of ratings, with the options of `load_benchmark`."""
+
+    file: Any
+    columns: list[str | int] | str | None = None
+    keep_tags: bool = False
+    sheet: str | None = None
+
+
+OneSet = Annotated[RatingSet, BeforeValidator(_as_table)]
+Sets = Annotated[list[OneSet], BeforeValidator(_as_list)]
+
+
+class Benchmarks(_Table):
+    phase1: Sets = []
+    phase2: Sets = []
+    test: Sets = []
+    split: OneSet | None = None
+    seed: int = Field(0, ge=0)
+    disjoint_words: bool = False
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.split and (self.phase1 or self.phase2):
+            raise ValueError("give either split, or phase1 and phase2")
+        if not self.split and not self.phase2:
+            raise ValueError("give phase1, phase2 and test, or one set as split")
+        if not self.split and self.model_fields_set & {"seed", "disjoint_words"}:
+            raise ValueError("seed and disjoint_words apply only with split")
+        return self
+
+
+class Select(_Table):
+    """For each parameter, how many settings go to phase two or which: in the main grid, and in the SVD grid."""
+
+    preset: Annotated[Literal["thesis"] | None, AnyCase] = None
+    main: Places = {}
+    svd: Places = {}
+
+    @model_validator(mode="after")
+    def _some_place(self) -> Self:
+        for parameter, places in [*self.main.items(), *(item for item in self.svd.items() if item[0] != "DimRed")]:
+            if places == 0:
+                raise ValueError(f"{parameter} needs at least one place")
+        return self
+
+
+class StudyFile(_Table):
+    """A study as the user wrote it. From Python, objects may stand in for the files."""
+
+    name: str = "study"
+    source: Annotated[SourceFile | None, BeforeValidator(_as_table)] = None
+    corpus: CountOptions | None = None
+    language: Annotated[str | None, AnyCase] = None
+    objective: Annotated[Literal["h", "pearson", "spearman"], AnyCase] = "h"
+    unknown: Annotated[Literal["zero", "drop"], AnyCase] = "zero"
+    wide: bool = False
+    stop_words: Path | list[str] | None = None
+    svd_words: Annotated[int, Field(ge=1, le=MAX_SVD_BASIS_WORDS, strict=True)] | Path | list[str] | None = None
+    benchmarks: Benchmarks
+    space: Lists = {}
+    basic: Lists = {}
+    select: Select = Select()
+
+    @field_validator("name")
+    @classmethod
+    def _usable_name(cls, name: str) -> str:
+        # It names Optuna studies, whose parts are divided by slashes, and a folder of reports.
+        if not name.strip(". ") or len(name) > _LONGEST_NAME or not name.isprintable() or {"/", "\\"} & set(name):
+            raise ValueError(f"use 1 to {_LONGEST_NAME} printable characters and no slash")
+        return normalize("NFC", name)
+
+    @field_validator("select", mode="before")
+    @classmethod
+    def _gather_parameters(cls, table: Any) -> Any:
+        if not isinstance(table, Mapping):
+            return table
+        own = {key: value for key, value in table.items() if key in ("preset", "svd")}
+        return {**own, "main": {key: value for key, value in table.items() if key not in own}}
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.source is None) == (self.corpus is None):
+            raise ValueError('give either source = "FILE" (counts or vectors) or a [corpus] table')
+        if self.corpus and not self.corpus.files:
+            raise ValueError('[corpus] needs files = ["FILE, FOLDER or PATTERN", ...]')
+        return self
+
+
+def parse_study(table: Mapping[str, Any], origin: str) -> StudyFile:
+    try:
+        return StudyFile.model_validate(table)
+    except ValidationError as error:
+        first = error.errors()[0]
+        keys = [key for key in first["loc"] if isinstance(key, str) and key.isidentifier() and key != "main"]
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "extra_forbidden":
+            problem = f"unknown key.{did_you_mean(keys[-1], CountOptions.model_fields)}"
+        elif first["type"] == "missing":
+            problem = "this is required"
+        elif first["type"] == "too_short":
+            problem = "the list is empty"
+        elif first["type"] in ("model_type", "dict_type"):
+            problem = f"this must be a table, written [{'.'.join(keys)}]"
+        elif first["type"] != "value_error":
+            problem = f"{problem.replace('Input should', 'this should')}, not {first['input']!r}"
+        message = ": ".join([origin, *([".".join(keys)] if keys else []), problem])
+        raise DsmoptError(message if message.endswith((".", "?")) else f"{message}.") from None
+
+
+def read_study(path: Path) -> StudyFile:
+    if not path.is_file():
+        raise DsmoptError(f"There is no study file {path}. `dsmopt init` writes one, and `dsmopt run demo` needs none.")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        table = tomllib.loads(text)
+    except UnicodeDecodeError:
+        raise DsmoptError(f"{path} is not a study file, which is TOML text saved as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = 'Put text in straight quotes, and write paths with / (as in source = "data/counts.npz").'
+        at = re.search(r"at line (\d+)", str(error))
+        line = f" in {text.split(chr(10))[int(at[1]) - 1][:100]!r}" if at else ""
+        raise DsmoptError(f"{path} is not valid TOML: {error}{line}. {hint}") from None
+    return parse_study({"name": path.stem, **table}, str(path))

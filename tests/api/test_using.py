@@ -1,0 +1,201 @@
+import io
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from hypothesis import given
+from hypothesis import strategies as st
+from optuna.distributions import CategoricalDistribution
+from optuna_integration import OptunaSearchCV
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, KFold
+
+import dsmopt
+from dsmopt.engine.configs import as_config, config_text
+from dsmopt.model.config import Config
+from dsmopt.model.parameters import PARAMETERS, settings
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*was tuned on them")
+SVD = "DimRed=SVD 6"
+
+
+def test_similarity_gives_what_the_search_scored(finished, cli):
+    printed = cli("similarity", finished.study, "--storage", finished.storage, "--file", finished.folder / "second.tsv")
+    similarities = pd.read_csv(io.StringIO(printed))["similarity"]
+    ratings = pd.Series([rating for *_, rating in finished.second])
+    expected = dsmopt.evaluate(finished.counts, finished.second, finished.result.best).iloc[0]
+    assert similarities.corr(ratings) == pytest.approx(expected.pearson)
+    assert expected.h == pytest.approx(finished.result.score)
+
+
+def test_similarity_of_words_on_a_source(tmp_path, cli):
+    (vectors := tmp_path / "v.txt").write_text("cat 1 0\ndog 4 3\ncow 3 4\nsun 0 1\n")
+    rows = json.loads(cli("similarity", vectors, "Cat", "dog", "cat", "yak", "--json"))
+    assert [(row["similarity"], row["known"]) for row in rows] == [(pytest.approx(0.8), True), (0, False)]
+    assert cli("similarity", vectors, "cat", "sun", "--set", "vecsim=L1").split()[-1] == "0.333333"
+    assert cli("neighbours", vectors, "CAT", "-n", 2).split()[3:] == ["CAT", "dog", "0.8", "CAT", "cow", "0.6"]
+    for arguments, message in [
+        (["similarity", vectors, "cat"], "two words"),
+        (["similarity", vectors, "cat", "dog", "--set", "L1"], "not a named configuration"),
+        (["neighbours", vectors, "dogg"], "Did you mean dog"),
+    ]:
+        with pytest.raises(SystemExit, match=message):
+            cli(*arguments)
+
+
+@pytest.mark.parametrize("config", ["Cos-PPmi", "BestCvbmDcBnc2", "VecSim=Lin", f"VecSim=L1,{SVD}"])
+def test_neighbours_are_the_most_similar_words(finished, config):
+    model = dsmopt.load_model(finished.counts, config)
+    others = [word for word in model.words() if word != "wordaa"]
+    expected = dict(zip(others, model.similarities([("wordaa", word) for word in others]), strict=True))
+    found = dict(model.neighbours("wordaa", 5))
+    assert list(found.values()) == pytest.approx(sorted(expected.values(), reverse=True)[:5])
+    assert found == pytest.approx({word: expected[word] for word in found})
+    assert [word for word, _ in model.neighbours("wordaa", among=["wordab", "yak"])] == ["wordab"]
+
+
+def test_stored_projections_give_the_same_neighbours(finished, monkeypatch, tmp_path):
+    def neighbours(word):
+        return dsmopt.load_model(finished.counts, SVD).neighbours(word, among=30)
+
+    frequent, *_, rare = dsmopt.load_model(finished.counts).words()
+    expected = [neighbours(word) for word in (frequent, rare, frequent)]
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("dsmopt.engine.bases._STORED_PROJECTIONS", range(20, 40))
+    assert [neighbours(frequent), neighbours(rare)] == expected[:2]
+    monkeypatch.setattr("dsmopt.engine.bases.fold_in", None)
+    assert neighbours(frequent) == expected[2]
+
+
+def test_a_word_is_not_its_own_neighbour_in_another_spelling():
+    model = dsmopt.load_model({"cat": [1, 0], "Cat": [1, 0], "dog": [4, 3]})
+    assert [word for word, _ in model.neighbours("cat", among=["CAT", "Cat", "dog"])] == ["dog"]
+
+
+def test_the_cosine_orders_neighbours_that_the_measure_ties():
+    model = dsmopt.load_model({"cat": [1, 0], "cow": [3, 4], "dog": [4, 3]}, "VecSim=AdjCos")
+    assert model.neighbours("cat") == [("dog", 1), ("cow", 1)]
+
+
+@pytest.mark.parametrize("name", ["out.txt", "out.bin"])
+def test_gensim_loads_an_export_and_gives_the_same_similarities(finished, tmp_path, name, gensim):
+    model, pairs = dsmopt.load_model(finished.counts, SVD), [pair[:2] for pair in finished.first]
+    dsmopt.export(model, tmp_path / name)
+    loaded = gensim.models.KeyedVectors.load_word2vec_format(tmp_path / name, binary=name.endswith("bin"))
+    assert [loaded.similarity(*pair) for pair in pairs] == pytest.approx(model.similarities(pairs), abs=1e-5)
+    description = json.loads((tmp_path / f"{name}.json").read_text())
+    assert (description["settings"], description["caveat"]) == (model.settings, None)
+
+
+def test_a_sparse_export_says_where_the_cosine_is_not_the_measure(finished, tmp_path):
+    model = dsmopt.load_model(finished.counts, "BestCvbmDcBnc2")
+    with pytest.warns(dsmopt.DsmoptWarning, match="cosine of other tools"):
+        dsmopt.export(model, tmp_path / "out.npz", model.words(7))
+    words = (tmp_path / "out.npz.words.list").read_text().splitlines()
+    assert words == model.words(7)
+    assert (sp.load_npz(tmp_path / "out.npz") != model.vectors(words)).nnz == 0
+    assert (tmp_path / "out.npz.features.list").read_text().splitlines() == list(finished.counts.features)
+    with pytest.raises(dsmopt.DsmoptError):  # weights must not pass for counts
+        dsmopt.load(tmp_path / "out.npz")
+
+
+def test_no_command_replaces_a_user_s_file_unasked(world, cli):
+    world.run(search="random", trials=3)
+    (world.folder / "index.html").write_text("<h1>My page</h1>")
+    compare = ["compare", "counts.npz", "--benchmark", "first.tsv", "--output"]
+    for file, arguments in {
+        "counts.npz": ["export", "counts.npz", "--output", "counts.npz"],
+        "first.tsv": [*compare, "first.tsv"],
+        "index.html": ["report", world.study, "--storage", world.storage, "--output", "."],
+    }.items():
+        before = (world.folder / file).read_bytes()
+        with pytest.raises(SystemExit, match="exists"):
+            cli(*arguments)
+        assert (world.folder / file).read_bytes() == before
+    for name in ("table.csv", "table.tex"):
+        assert cli(*compare, name) == cli(*compare, name)
+
+
+def test_compare_gives_the_final_result_s_numbers(finished):
+    table = dsmopt.compare(finished.study, storage=finished.storage).query("metric == 'h'")
+    winner, baseline = finished.result.tests[0].headline[:2]
+    assert table["score"].tolist() == pytest.approx([winner.score, baseline.score])
+    assert table["p"].iloc[1] == pytest.approx(baseline.p)
+
+
+def test_compare_prints_and_saves_configurations(world, cli):
+    printed = cli(
+        "compare", "counts.npz", "--config", SVD, "--config", "Cos-Pmi", "--benchmark", "first.tsv", "--output", "t.csv"
+    )
+    expected = dsmopt.evaluate(world.counts, world.first, [{"DimRed": "SVD 6"}, "Cos-Pmi"])
+    assert pd.read_csv("t.csv").query("metric == 'spearman'")["score"].tolist() == pytest.approx(
+        expected.spearman.tolist()
+    )
+    assert f"{expected.h[0] - expected.h[1]:+.3f}" in printed
+    assert "Williams" in printed
+
+
+def test_transfer_carries_winners_between_counts_and_vectors(world, cli):
+    on_counts = world.run(search="random", trials=10)
+    on_vectors = world.run(study := world.vector_study(), search="grid")
+    table = dsmopt.transfer([world.study, study], "FeatTransf=Freq Lb", storage=world.storage)
+    four = {name: on_counts.best[name] for name in on_vectors.best}
+    crossed = [
+        (world.counts, on_counts.best),
+        (world.counts, dsmopt.load_model(world.counts, "BestCvbmDcBnc2").settings | on_vectors.best),
+        (world.counts, {"FeatTransf": "Freq Lb"}),
+        (world.vectors, four),
+        (world.vectors, on_vectors.best),
+    ]
+    expected = [dsmopt.evaluate(source, world.test[:-1], config).h[0] for source, config in crossed]
+    assert table["h"][:5].tolist() == pytest.approx(expected)
+    assert np.isnan(table["h"][5])
+    assert "Freq" in table["reason"][5]
+    arguments = ["transfer", "--source", "counts.npz", "--config", "Cos-PPmi", "--benchmark", "first.tsv"]
+    assert json.loads(cli(*arguments, "--json"))[0]["h"] == pytest.approx(
+        dsmopt.evaluate(world.counts, world.first).h[0]
+    )
+    assert "counts.npz" in cli(*arguments)
+
+
+@given(st.builds(Config, *(st.sampled_from(settings(name, "counts", wide=True)) for name in PARAMETERS)))
+def test_a_signature_s_settings_read_back(config):
+    assert as_config(config_text(config, "counts"), dsmopt.Counts([[1]], ["cat"])) == config
+
+
+def test_the_estimator_scores_as_evaluate_does(finished):
+    table = pd.DataFrame(finished.first)
+    estimator = dsmopt.WordSimilarity(config="BestCvbmDcBnc2", DimRed="SVD 6")
+    with pytest.raises(NotFittedError):
+        estimator.predict(table[[0, 1]])
+    estimator = pickle.loads(pickle.dumps(estimator.fit(finished.counts)))
+    expected = dsmopt.evaluate(finished.counts, finished.first, estimator.settings_).h[0]
+    assert estimator.score(table[[0, 1]], table[2]) == pytest.approx(expected)
+    assert estimator.transform(["wordaa", "yak"]).any(axis=1).tolist() == [True, False]
+    assert clone(estimator).get_params() == estimator.get_params()
+    assert not hasattr(clone(estimator), "source_")
+
+
+@pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning", "ignore:.*optuna.terminator")
+def test_the_estimator_works_in_scikit_learn_s_and_optuna_s_searches(finished):
+    pairs, ratings = [pair[:2] for pair in finished.first], [pair[2] for pair in finished.first]
+    measures = ["L1", "Cos", "Overlap"]
+    folds = [[finished.first[at] for at in test] for _, test in KFold(3).split(pairs)]
+    expected = np.mean(
+        [dsmopt.evaluate(finished.counts, fold, [{"VecSim": name} for name in measures]).h for fold in folds], axis=0
+    )
+
+    grid = GridSearchCV(dsmopt.WordSimilarity(finished.counts), {"VecSim": measures}, cv=3).fit(pairs, ratings)
+    assert grid.cv_results_["mean_test_score"] == pytest.approx(expected)
+    assert grid.best_estimator_.source is finished.counts
+    estimator, space = (
+        dsmopt.WordSimilarity(finished.folder / "counts.npz"),
+        {"VecSim": CategoricalDistribution(measures)},
+    )
+    search = OptunaSearchCV(estimator, space, cv=3, n_trials=10, random_state=0).fit(pairs, ratings)
+    assert search.best_score_ == pytest.approx(expected.max())
+    assert search.predict(pairs) == pytest.approx(grid.predict(pairs))

@@ -1,0 +1,111 @@
+"""`dsmopt init` and `dsmopt check`."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from typer.testing import CliRunner
+
+import dsmopt
+from dsmopt import DsmoptError
+from dsmopt.cli import app
+from dsmopt.data.sources.missing_words import MissingWords
+from dsmopt.study.checking import smallest_gap
+from dsmopt.study.study import open_study
+
+SPANISH = re.findall(r"\w+", "el la de que y en los se del las por con una para como pero sus")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("my vectors.txt").write_text("cat 1 0\ndog 4 3\ncow 3 4\nsun 0 1\n")
+    Path("a.tsv").write_text("cat\tdog\t9\ncat\tcow\t6\ncat\tsun\t1\ncat\tyak\t8\ndog\tyak\t2\n")
+    Path("b.csv").write_text("dog,cow,7\ncow,dog,6\nsun,cow,1\n")
+    Path("c.csv").write_text("dog,cat,9\ndog,sun,2\n")
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(arguments), catch_exceptions=False).stdout
+
+
+def test_init_then_check():
+    run("init", "my vectors.txt", "a.tsv", "b.csv", "c.csv", "--output", "studies/mine.toml")
+    first, second, test = json.loads(run("check", "studies/mine.toml", "--json"))["sets"]
+    assert (first["role"], first["covered"], first["items"], first["too_small"]) == ("phase1", 3, 5, True)
+    assert [(entry["word"], entry["items"]) for entry in first["missing"]] == [("yak", 2)]
+    assert second["repeated"] == [{"words": ["dog", "cow"], "times": 2, "ratings": [7, 6]}]
+    assert test["also_in_development"] == 1
+    assert re.search(r"3 of 5.*yak +2 +not in the source", run("check", "studies/mine.toml"), re.DOTALL)
+
+
+def test_every_commented_example_is_valid():
+    Path("corpus.txt").write_text("The cat sat on the mat.\nSo did the dog.\n")
+    run("init", "corpus.txt", "a.tsv")
+    Path("study.toml").write_text(re.sub(r"^# (\w+ = )", r"\1", Path("study.toml").read_text(), flags=re.MULTILINE))
+    file = open_study("study.toml").file
+    assert (file.corpus.files, file.benchmarks.split.file, file.wide) == (("corpus.txt",), "a.tsv", True)
+
+
+@pytest.mark.parametrize("line", ["{word} ", "{word}_NC ", "1\t{word}\t_\tX\t_\t_\t0\troot\t_\t_\n\n"])
+def test_init_picks_the_languages_sets(line):
+    Path("texto").write_text("".join(line.format(word=word) for word in SPANISH) + "\n")
+    run("init", "texto")
+    assert tomllib.loads(Path("study.toml").read_text())["benchmarks"]["phase2"] == "moldovan-es"
+
+
+@pytest.mark.parametrize("file", ["counts.npz", "sparse.npz", "dense.npy", "triples.tsv", "vectors.txt", "vectors.bin"])
+def test_init_tells_the_language_of_any_source(file):
+    matrix = np.eye(len(SPANISH)) + 1
+    dsmopt.save_counts(dsmopt.Counts(matrix, SPANISH, SPANISH), "counts.npz")
+    sp.save_npz("sparse.npz", sp.csr_array(matrix))
+    np.save("dense.npy", matrix)
+    for labels in ("sparse.rows", "sparse.cols", "dense.rows"):
+        Path(labels).write_text("\n".join(SPANISH))
+    Path("triples.tsv").write_text("".join(f"perro\t{word}\t2\n" for word in SPANISH))
+    for name in ("vectors.txt", "vectors.bin"):
+        dsmopt.export(dsmopt.load_model("dense.npy"), name)
+    run("init", file)
+    assert tomllib.loads(Path("study.toml").read_text())["language"] == "es"
+
+
+def test_init_loses_nothing():
+    Path("study.toml").write_text("mine")
+    with pytest.raises(DsmoptError, match="exists already"):
+        run("init")
+    with pytest.raises(DsmoptError, match="no file"):
+        run("init", "my vectors.txt", "absent.csv", "--force")
+    assert Path("study.toml").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("word", "reason", "near"),
+    [
+        ("telefono", "accents", ["teléfono"]),
+        ("teléfono".encode().decode("cp1250"), "encoded twice", ["teléfono"]),
+        ("ice cream", "space", ["ice_cream"]),
+        ("sun", "tag", ["sun-n"]),
+        ("hot dog", "several words", []),
+        ("horses", "inflected", ["horse"]),
+        ("hrose", "not in the source", ["horse"]),
+        ("zebra", "not in the source", []),
+    ],
+)
+def test_reasons_and_near_matches(word, reason, near):
+    source = dsmopt.load({known: [1, 0] for known in ("teléfono", "ice_cream", "sun-n", "horse")})
+    found = MissingWords(source, "en").explain(word)
+    assert reason in found[0] and found[1] == near
+
+
+def test_word_under_the_limit_is_too_rare():
+    counts = dsmopt.Counts([[1], [9]], ["yak", "cat"], ["fur"]).with_word_limit(5)
+    assert "too rare" in MissingWords(counts, "en").explain("yak")[0]
+
+
+def test_larger_sets_tell_smaller_gaps():
+    assert smallest_gap(3000) < smallest_gap(353) < 0.05 < smallest_gap(65) < smallest_gap(3) == 1
+    assert smallest_gap(80, questions=True) == 0.098
