@@ -7,9 +7,10 @@ from dsmopt.errors import DsmoptError, warn
 from dsmopt.runs.overview import write_overview
 from dsmopt.runs.progress import Display
 from dsmopt.runs.resuming import has_nothing_to_do, new_record, resumed
+from dsmopt.search.choice import choose_winner
 from dsmopt.search.searches import Search, search_named
 from dsmopt.store.database import Storage
-from dsmopt.store.record import HEURISTIC, Outcome, run_label
+from dsmopt.store.record import HEURISTIC, run_label
 from dsmopt.store.runs import Run, stored_runs
 from dsmopt.store.store import Store
 from dsmopt.study import identity
@@ -56,7 +57,7 @@ def launch(
             return run
         run.record.budget = trials or run.budget or method.trials
         _search(run, study, method, display, jobs, scheduler)
-        _finish(run)
+        _finish(study, run)
     return run
 
 
@@ -79,14 +80,13 @@ def _search(run: Run, study: Study, method: Search, display: Display, jobs: int 
         method.function(Session(study, run, workers, display))
 
 
-def _finish(run: Run) -> None:
+def _finish(study: Study, run: Run) -> None:
     run.refresh()
     ranking = run.ranking()
     if ranking.empty:
         reason = next(iter(run.trials("phase2")["reason"]), "")
         raise DsmoptError(f"No configuration of this study applies, so there is no winner. {reason}")
     write_overview(run, ranking)
-    winner = run.configs(ranking.head(1))[0]
-    run.record.outcome = Outcome(best=winner._asdict(), score=ranking["score"].iloc[0], evaluations=run.evaluations)
+    run.record.outcome = choose_winner(study, run)
     run.record.planned = {phase: done for phase, (done, _) in run.progress().items()}
     run.save()

@@ -20,6 +20,7 @@ class Outcome(BaseModel):
     best: dict[str, str]
     score: float
     evaluations: int
+    verdict: str = ""  # a sentence on why this is the answer, where the highest score alone does not decide
 
 
 class Record(BaseModel):

@@ -142,6 +142,8 @@ class StudyFile(_Table):
     objective: Annotated[Literal["h", "pearson", "spearman"], AnyCase] = "h"
     unknown: Annotated[Literal["zero", "drop"], AnyCase] = "zero"
     wide: bool = False
+    dense: bool = False
+    search: Annotated[str, AnyCase] = "heuristic"
     stop_words: Path | list[str] | None = None
     svd_words: Annotated[int, Field(ge=1, le=MAX_SVD_BASIS_WORDS, strict=True)] | Path | list[str] | None = None
     benchmarks: Benchmarks
