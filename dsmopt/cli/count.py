@@ -13,12 +13,19 @@ def command(
     corpus: Annotated[list[str], typer.Argument(help="Files, folders or quoted patterns; plain or compressed.")],
     output: Annotated[Path, Option("--output", "-o", help="The counts file to write.")],
     language: Annotated[str | None, Option(help="en, es, hu or another ISO code. Default: told from the text.")] = None,
-    preset: Annotated[str, Option(help="dc, lc or ec: the defaults of the options below.")] = "dc",
+    preset: Annotated[str, Option(help="dc, lc, ec or wide: the defaults of the options below.")] = "dc",
     format: Annotated[str | None, Option(help="raw, tokenised, tagged or conllu. Default: told from the text.")] = None,
     encoding: Annotated[str, Option(help="The encoding of the files.")] = "utf-8",
     contexts: Annotated[str | None, Option(help="window, positional or dependency.")] = None,
     window: Annotated[int | None, Option(help="Neighbours on each side.")] = None,
     max_window: Annotated[int | None, Option(help="Count this far, so that a study can try wider windows.")] = None,
+    positions: Annotated[
+        int | None, Option(help="Also keep which word stands at each place this far to the left and right (0 to 5).")
+    ] = None,
+    max_contexts: Annotated[int | None, Option(help="Only this many of the commonest words serve as contexts.")] = None,
+    max_cells: Annotated[
+        int | None, Option(help="Thin the counts so that they keep about this many cells at most.")
+    ] = None,
     weights: Annotated[str | None, Option(help="Distance weights: quadratic, linear or uniform.")] = None,
     min_frequency: Annotated[int | None, Option(help="Leave out words and contexts that occur less often.")] = None,
     word_limit: Annotated[int | None, Option(help="Treat words as unknown unless they occur more often.")] = None,

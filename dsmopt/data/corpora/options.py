@@ -10,6 +10,7 @@ from dsmopt.data.words.languages import language_code
 from dsmopt.errors import DsmoptError, did_you_mean
 
 MAX_WINDOW = 50
+MAX_POSITIONS = 5
 Format = Literal["raw", "tokenised", "tagged", "conllu"]
 
 _LC = {"window": 2, "weights": "uniform", "min_frequency": 100, "lemmas": False, "pos": False, "sentences": False}
@@ -17,6 +18,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "dc": {},
     "lc": _LC,
     "ec": _LC | {"subsample": 1e-5, "close_gaps": True, "contexts": "positional"},
+    "wide": {"max_window": 10, "positions": 2},
 }
 
 
@@ -26,13 +28,16 @@ class CountOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     files: tuple[str, ...] = ()
-    preset: Literal["dc", "lc", "ec"] = "dc"
+    preset: Literal["dc", "lc", "ec", "wide"] = "dc"
     language: str | None = None  # None: told from the commonest words
     format: Format | None = None  # None: told from the start of each file
     encoding: str = "utf-8"
     contexts: Literal["window", "positional", "dependency"] = "window"
     window: int = Field(3, ge=1, le=MAX_WINDOW)
     max_window: int | None = Field(None, ge=1, le=MAX_WINDOW)
+    positions: int = Field(0, ge=0, le=MAX_POSITIONS)  # also keep which word stands at each place this far away
+    max_contexts: int | None = Field(None, ge=1)  # only this many of the commonest words serve as contexts
+    max_cells: int | None = Field(None, ge=1)  # thin the counts to about this many cells at most
     weights: Literal["quadratic", "linear", "uniform"] = "quadratic"
     min_frequency: int = Field(1, ge=0)
     word_limit: int = Field(0, ge=0)
