@@ -3,6 +3,7 @@
 Each command has a file, and imports the heavy modules inside its function so that `--help` stays quick.
 """
 
+import io
 import sys
 import warnings
 from functools import cache
@@ -51,9 +52,15 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 
 def main() -> None:
     """Run a command, and turn a user's mistake into one message with no traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would have a code page that lacks ő
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     show_once = cache(lambda text: say(f"Warning: {text}"))  # a command may read one file several times
     warnings.showwarning = lambda message, *_, **__: show_once(str(message))
     try:
         app(prog_name="dsmopt")
     except (DsmoptError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except MemoryError as error:
+        detail = f" {str(error).rstrip('.')}." if str(error) else ""
+        sys.exit(f"Error: Out of memory.{detail} Allow more memory, or use fewer --jobs or a smaller input.")

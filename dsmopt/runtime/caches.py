@@ -1,0 +1,29 @@
+"""The user's cache folder. Each kind of thing in it is bounded, and losing it only costs time."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+
+def cache_folder(kind: str) -> Path:
+    """Where things of one kind are kept. It may not exist yet, and may be impossible to make."""
+    return user_cache_path("dsmopt") / kind
+
+
+def mark_used(path: Path) -> None:
+    """Put a file last in the order in which `trim` removes them."""
+    with suppress(OSError):  # a read-only cache is still worth reading
+        os.utime(path)
+
+
+def trim(folder: Path, most_bytes: float) -> None:
+    """Remove the files that were used longest ago until the rest fit. The latest always stays."""
+    with suppress(OSError):  # another process may be trimming too
+        whole = [file for file in folder.iterdir() if not file.name.startswith(".")]  # the rest are being written
+        kept_bytes = 0
+        for place, file in enumerate(sorted(whole, key=lambda file: file.stat().st_mtime_ns, reverse=True)):
+            kept_bytes += file.stat().st_size
+            if place and kept_bytes > most_bytes:
+                file.unlink()
