@@ -10,7 +10,7 @@ def run(
     study: StudyLike,
     *,
     storage: Storage = None,
-    search: str = "heuristic",
+    search: str | None = None,
     trials: int | None = None,
     seed: int | None = None,
     jobs: int | None = None,

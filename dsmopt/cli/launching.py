@@ -10,8 +10,11 @@ import typer
 
 from dsmopt.cli.output import say
 from dsmopt.cli.watchdog import STOPPED, watchdog
+from dsmopt.search.searches import SEARCHES
 
-MethodOption = Annotated[str, typer.Option(help="heuristic, grid, tpe, random or adaptive.")]
+_SEARCHES = f"One of {', '.join(SEARCHES)}."
+MethodOption = Annotated[str, typer.Option(help=_SEARCHES)]
+SearchToRunOption = Annotated[str | None, typer.Option(help=f"{_SEARCHES} [default: the study's key `search`]")]
 TrialsOption = Annotated[int | None, typer.Option(help="The budget in all, trials done before included.")]
 SeedOption = Annotated[int | None, typer.Option(help="For searches that draw at random. [default: 0]")]
 JobsOption = Annotated[int | None, typer.Option(help="Worker processes. [default: one per core]")]

@@ -1,6 +1,6 @@
 """`dsmopt run`: launch or resume a search."""
 
-from dsmopt.cli.launching import JobsOption, MethodOption, SchedulerOption, SeedOption, TrialsOption, stoppable
+from dsmopt.cli.launching import JobsOption, SchedulerOption, SearchToRunOption, SeedOption, TrialsOption, stoppable
 from dsmopt.cli.options import StorageOption, StudyArgument
 from dsmopt.cli.output import JsonOption, print_json, say
 
@@ -8,7 +8,7 @@ from dsmopt.cli.output import JsonOption, print_json, say
 def command(
     study: StudyArgument,
     storage: StorageOption = None,
-    search: MethodOption = "heuristic",
+    search: SearchToRunOption = None,
     trials: TrialsOption = None,
     seed: SeedOption = None,
     jobs: JobsOption = None,

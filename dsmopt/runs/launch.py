@@ -10,7 +10,7 @@ from dsmopt.runs.resuming import has_nothing_to_do, new_record, resumed
 from dsmopt.search.choice import choose_winner
 from dsmopt.search.searches import Search, search_named
 from dsmopt.store.database import Storage
-from dsmopt.store.record import HEURISTIC, run_label
+from dsmopt.store.record import run_label
 from dsmopt.store.runs import Run, stored_runs
 from dsmopt.store.store import Store
 from dsmopt.study import identity
@@ -21,7 +21,7 @@ def launch(
     study: StudyLike,
     *,
     storage: Storage = None,
-    search: str = HEURISTIC,
+    search: str | None = None,
     trials: int | None = None,
     seed: int | None = None,
     jobs: int | None = None,
@@ -29,7 +29,8 @@ def launch(
     quiet: bool = False,
 ) -> Run:
     """Bring one search of a study to its end, from wherever it stands."""
-    study, search = open_study(study), search.lower()
+    study = open_study(study)
+    search = (search or study.file.search).lower()
     method = search_named(search)
     _check_options(study, search, trials, seed, jobs)
     study.counting = {"jobs": jobs or 1, "scheduler": scheduler, "progress": not quiet}

@@ -4,8 +4,8 @@ from typing import Any
 
 from dsmopt.errors import DsmoptError
 from dsmopt.runs.overview import overview_name
-from dsmopt.search.searches import Search
-from dsmopt.store.record import HEURISTIC, Record
+from dsmopt.search.searches import Search, stored_search
+from dsmopt.store.record import Record
 from dsmopt.store.runs import Run, stored_runs
 from dsmopt.study import identity
 from dsmopt.study.study import PHASES, Study
@@ -60,7 +60,7 @@ def resumed(new: Run, study: Study) -> Run:
         if changes:
             raise run.refusal(study, changes)
         if run.label == new.label:
-            if run.search == HEURISTIC and identity.differs(old.written["select"], fresh.written["select"]):
+            if stored_search(run.search).screens and identity.differs(old.written["select"], fresh.written["select"]):
                 if run.done("phase2"):
                     raise run.refusal(study, ["[select]"], phase_two_only=True)
                 old.selection, old.phase_one = None, {}

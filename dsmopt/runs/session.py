@@ -18,6 +18,7 @@ from dsmopt.runs.progress import PHASE_TITLES, Display, duration
 from dsmopt.runs.workers import Workers
 from dsmopt.runtime.jit import first_run_notice
 from dsmopt.scoring.names import CORRELATIONS
+from dsmopt.search.session import GridPlan, Plan
 from dsmopt.store import grids
 from dsmopt.store.grids import Block
 from dsmopt.store.runs import Run
@@ -28,16 +29,6 @@ MAX_TRIALS = 5_000_000  # in a phase
 _RECORDING_SECONDS = 1e-4  # for each trial
 _SETUP_SECONDS = 5  # starting workers, selecting, testing the winner
 _SPARE_BYTES = 20_000_000  # for SQLite's log and the overview
-
-
-@dataclass(frozen=True)
-class Plan:
-    """A phase's trials, how many of them are still to do, and their estimated CPU time."""
-
-    phase: Phase
-    trials: int
-    pending: int
-    seconds: float
 
 
 @dataclass(frozen=True)
@@ -60,8 +51,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class GridPlan(Plan):
-    blocks: list[Block]
+class _OpenCells(GridPlan):
     block_of: np.ndarray  # for each of the job's configurations
     cells: np.ndarray
     job: Job
@@ -88,6 +78,13 @@ class Session:
         self._done = Counter({phase: run.done(phase) for phase in PHASES})
         self._clock = _now()
 
+    @property
+    def cores(self) -> int:
+        return self.workers.count
+
+    def seconds(self, phase: Phase, configs: Sequence[Config]) -> float:
+        return self._job(phase, configs).seconds
+
     def estimate(self, phase: Phase, trials: int, sample: Sequence[Config]) -> Plan:
         """A plan for `trials` trials, done ones included, that cost what the sample's do."""
         check_size(trials, PHASE_TITLES[phase])
@@ -104,7 +101,7 @@ class Session:
         ]
         return self._plan(phase, blocks)
 
-    def _plan(self, phase: Phase, blocks: list[Block]) -> GridPlan:
+    def _plan(self, phase: Phase, blocks: list[Block]) -> _OpenCells:
         pending = self.run.store.pending(blocks)
         configs = [
             config
@@ -114,7 +111,7 @@ class Session:
         job = self._job(phase, configs)
         block_of = np.repeat(np.arange(len(blocks)), [len(cells) for cells in pending])
         trials = sum(grids.size(block.choices) for block in blocks)
-        return GridPlan(phase, trials, len(configs), job.seconds, blocks, block_of, np.concatenate(pending), job)
+        return _OpenCells(phase, trials, len(configs), job.seconds, blocks, block_of, np.concatenate(pending), job)
 
     def announce(self, *plans: Plan) -> None:
         """Show the plan, and refuse if the disk cannot hold it. Only then is the run put in the store."""
@@ -156,6 +153,7 @@ class Session:
 
     def complete(self, plan: GridPlan) -> None:
         """Score and record the cells that are left."""
+        assert isinstance(plan, _OpenCells)
         while plan.pending:
             self._show(plan.phase, 0)
             work = plan.job.shares() * plan.pending / plan.trials

@@ -13,8 +13,8 @@ import optuna
 
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import Choices
-from dsmopt.runs.session import Plan, Session
 from dsmopt.search.dimensions import Dimensions, conventional
+from dsmopt.search.session import Plan, Session
 from dsmopt.store import grids
 
 TPE_BATCH = 8  # trials drawn before any of them is scored; also the most workers that TPE keeps busy
@@ -29,7 +29,7 @@ def random_search(session: Session) -> None:
     draws = islice(random_configs(session.space, session.study.baseline, session.run.seed or 0), plan.trials)
     pending = islice(draws, plan.trials - plan.pending, None)
     quick = int(_SECONDS_PER_WRITE * plan.pending / max(plan.seconds, 1e-9))
-    while batch := list(islice(pending, session.workers.count * min(max(quick, 4), grids.BLOCK_TRIALS))):
+    while batch := list(islice(pending, session.cores * min(max(quick, 4), grids.BLOCK_TRIALS))):
         session.evaluate("phase2", batch)
 
 
@@ -42,7 +42,7 @@ def tpe_search(session: Session) -> None:
             end = min(start + TPE_BATCH, budget)
             if len(configs) < end:  # a batch that an earlier budget cut short is drawn again, and its rest is scored
                 batch = sampler.ask()[len(configs) - start : end - start]
-                scores += session.evaluate("phase2", batch, choices=session.space).tolist()
+                scores += session.evaluate("phase2", batch).tolist()
                 configs += batch
             sampler.tell(configs[start:end], scores[start:end])
 

@@ -1,41 +1,75 @@
-"""The searches that `--search` names."""
+"""Every search that `--search` names, each defined once."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from dsmopt.errors import DsmoptError, did_you_mean
 
 if TYPE_CHECKING:
-    from dsmopt.runs.session import Session
+    from dsmopt.search.session import Session
 
 
 @dataclass(frozen=True)
 class Search:
-    """A search leaves trials in phase two, the best of which wins. Called again, it goes on from those recorded."""
+    """A search leaves trials in phase two, where the winner is found. Called again, it goes on from those recorded."""
 
-    where: str  # "module:function" in this package, imported only when there is work to do
+    function: Callable[["Session"], None]
+    method: str  # for a paper, after "We tuned the model with"
+    references: Mapping[str, str] = field(default_factory=dict)  # the works that `method` cites: as cited, as listed
     phase_one: bool = False  # whether it uses the phase-one set
     seeded: bool = False  # each seed is then a run of its own
     trials: int | None = None  # the default budget; None where --trials does not apply
+    screens: bool = False  # phase one is a full grid for each parameter, and `[select]` picks from its ranking
+    balanced: bool = False  # phase two is made of full grids, so the variance of its scores can be analysed
 
-    @property
-    def function(self) -> Callable[["Session"], None]:
-        return resolve_name(f"{__package__}.{self.where}")
 
+def _on_call(where: str) -> Callable[["Session"], None]:
+    """Optuna and the engine are slow to import, and `--help` or a finished run has no use for them."""
+    return lambda session: resolve_name(f"{__package__}.{where}")(session)
+
+
+_BERGSTRA = {
+    "Bergstra et al., 2011": "Bergstra, J., Bardenet, R., Bengio, Y. and Kégl, B. (2011). Algorithms for "
+    "hyper-parameter optimization. Advances in Neural Information Processing Systems 24."
+}
 
 SEARCHES = {
-    "heuristic": Search("heuristic:heuristic", phase_one=True),
-    "grid": Search("heuristic:full_grid"),
-    "tpe": Search("sampling:tpe_search", seeded=True, trials=200),
-    "random": Search("sampling:random_search", seeded=True, trials=200),
-    "adaptive": Search("adaptive:adaptive", phase_one=True, seeded=True, trials=19_000),
+    "heuristic": Search(
+        _on_call("heuristic:heuristic"),
+        "the two-phase heuristic of Dobó (2019)",
+        phase_one=True,
+        screens=True,
+        balanced=True,
+    ),
+    "grid": Search(_on_call("heuristic:full_grid"), "a full grid search", balanced=True),
+    "adaptive": Search(
+        _on_call("adaptive:adaptive"),
+        "an adaptive search that varies a few parameters at a time",
+        phase_one=True,
+        seeded=True,
+        trials=19_000,
+    ),
+    "tpe": Search(
+        _on_call("sampling:tpe_search"),
+        "the tree-structured Parzen estimator (Bergstra et al., 2011)",
+        _BERGSTRA,
+        seeded=True,
+        trials=200,
+    ),
+    "random": Search(_on_call("sampling:random_search"), "random search", seeded=True, trials=200),
 }
 
 
 def search_named(name: str) -> Search:
+    """The search that a launch runs."""
     if name not in SEARCHES:
         hint = did_you_mean(name, SEARCHES) or f" The searches are {', '.join(SEARCHES)}."
         raise DsmoptError(f"There is no search {name!r}.{hint}")
     return SEARCHES[name]
+
+
+def stored_search(name: str) -> Search:
+    """What is known of a stored run's search, which another program may have defined."""
+    return SEARCHES.get(name) or Search(lambda _: None, f"the search {name!r}")

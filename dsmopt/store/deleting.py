@@ -1,7 +1,6 @@
 """Deleting a run, or its phase two."""
 
 from dsmopt.errors import DsmoptError
-from dsmopt.runs.overview import overview_name
 from dsmopt.store.runs import Run
 
 
@@ -13,7 +12,7 @@ def delete_run(run: Run, *, phase_two_only: bool = False) -> None:
 
     with run.store.database.lock((run.name, run.label), refuse):
         run.refresh()
-        run.store.delete([overview_name(run), *run.studies("phase2" if phase_two_only else None)])
+        run.store.delete([f"{run.prefix}overview", *run.studies("phase2" if phase_two_only else None)])
         if phase_two_only:
             run.record.selection, run.record.phase_one, run.record.outcome, run.record.notes = None, {}, None, {}
             run.save()

@@ -284,7 +284,7 @@ def test_a_damaged_counts_file(tiny):
 
 
 def test_a_configuration_that_raises_is_named(tiny, uninterrupted, monkeypatch):
-    scores = Engine.scores
+    scores = Engine.similarities
 
     def faulty(engine, benchmark, configs):
         if any(config.Weight == "Freq" for config in configs):
@@ -292,7 +292,7 @@ def test_a_configuration_that_raises_is_named(tiny, uninterrupted, monkeypatch):
         return scores(engine, benchmark, configs)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Engine, "scores", faulty)
+        patch.setattr(Engine, "similarities", faulty)
         with pytest.raises(DsmoptError, match=r"Weight=Freq.* raised ZeroDivisionError: a fault"):
             run_alone(tiny)
     assert_same(run_alone(tiny), uninterrupted)

@@ -1,0 +1,74 @@
+"""What a search works with during one launch: it names configurations, and they are scored and recorded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from dsmopt.model.config import Config
+from dsmopt.model.parameters import Choices
+from dsmopt.store.grids import Block
+from dsmopt.store.runs import Run
+from dsmopt.study.study import Phase, Study
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A phase's trials, how many of them are still to do, and their estimated CPU time."""
+
+    phase: Phase
+    trials: int
+    pending: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class GridPlan(Plan):
+    """A plan for every cell of some grids."""
+
+    blocks: list[Block]
+
+
+class Session(Protocol):
+    """A search first calls `announce`, and then `complete` or `evaluate` until it is done."""
+
+    study: Study
+    run: Run
+    space: Choices  # the settings to search, as they were at the run's first launch
+    basic: Choices
+
+    @property
+    def cores(self) -> int:
+        """How many batches can be scored at once."""
+
+    def seconds(self, phase: Phase, configs: Sequence[Config]) -> float:
+        """The estimated CPU time of scoring these together. It depends on the data, and not on the machine."""
+
+    def estimate(self, phase: Phase, trials: int, sample: Sequence[Config]) -> Plan:
+        """A plan for `trials` trials, done ones included, that cost what the sample's do."""
+
+    def plan(self, phase: Phase, groups: Mapping[str, Sequence[Choices]]) -> GridPlan:
+        """What is left of these grids. A group's blocks are named `<phase>/<group>/<number>`; "" is no group."""
+
+    def announce(self, *plans: Plan) -> None:
+        """Show the plan, and refuse if the disk cannot hold it. Only then is the run put in the store."""
+
+    def revise(self, plan: Plan) -> None:
+        """Replace the guess at a phase."""
+
+    def expect(self, trials: Mapping[Phase, int]) -> None:
+        """Revise the totals that `status` and the progress bar show."""
+
+    def complete(self, plan: GridPlan) -> None:
+        """Score and record the cells that are left."""
+
+    def score(self, phase: Phase, configs: Sequence[Config]) -> pd.DataFrame:
+        """A row for each configuration, in order: `score` (NaN if it does not apply), its metrics and `reason`."""
+
+    def record(self, phase: Phase, configs: Sequence[Config], rows: pd.DataFrame, *, group: str = "") -> None:
+        """Store the rows of `score` as trials, all or none. A group holds either such trials or grids, never both."""
+
+    def evaluate(self, phase: Phase, configs: Sequence[Config], *, group: str = "") -> np.ndarray:
+        """Score and record; returns the objective's values."""
