@@ -16,7 +16,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Write one offline HTML page on a study, finished or not, with its tables as CSV and LaTeX."""
-    from dsmopt.report.page import write_report
+    from dsmopt.api.reporting import write_report
 
     page = write_report(study, storage, output, force=True)
     print_json({"report": str(page)}) if as_json else print(page)

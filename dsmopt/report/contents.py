@@ -2,19 +2,19 @@
 
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
-from dsmopt.api.models import best_run
 from dsmopt.engine.model import Model
-from dsmopt.errors import DsmoptError, warn
+from dsmopt.errors import DsmoptError
 from dsmopt.report import figures, methods, trial_tables
 from dsmopt.report.mistakes import worst_first
 from dsmopt.report.rendering import environment
 from dsmopt.report.tables import to_latex, write_csv
-from dsmopt.runs.result import Result, final_result, stored_result
+from dsmopt.runs.result import Result, stored_result
 from dsmopt.scoring.names import LETTERS
 from dsmopt.scoring.paired import scored_items
 from dsmopt.store.ranking import metrics_of
@@ -39,33 +39,23 @@ class Inspection:
 class Contents:
     """The answer is the `lead` search's. Phase one and the shares of variance come from the searches that have them."""
 
-    def __init__(self, study: Study, runs: Sequence[Run]) -> None:
-        self.study, self.runs = study, runs
+    def __init__(self, study: Study, runs: Sequence[Run], lead: Run, problem: str) -> None:
+        self.study, self.runs, self.lead, self.problem = study, runs, lead, problem
         trials = [run.trials() for run in runs]
         self.metric = "accuracy" if any("accuracy" in metrics_of(each) for each in trials) else runs[0].objective
         self.letter = LETTERS[self.metric]
-        self.lead = best_run(runs)
         self.screening = next((run for run in runs if run.done("phase1")), None)
         self.gridded = next((run for run in runs if run.search in (HEURISTIC, "grid") and run.score is not None), None)
-        self.result: Result | None = None
         self.results: dict[str, Result] = {}
+        with suppress(DsmoptError):  # the ratings have gone, as `problem` says
+            self.results = {run.label: result for run in runs if (result := stored_result(study, run))}
+        self.result = self.results.get(lead.label)
         self.inspections: list[Inspection] = []
-        self.problem = ""
-        try:
-            self._test_winners()
-        except DsmoptError as error:  # the data has moved or changed, but the trials can still be shown
-            self.problem = str(error)
-            warn(f"The report lacks the parts that need the data. {error}")
+        if lead.finished and not problem:
+            self._inspect()
 
-    def _test_winners(self) -> None:
+    def _inspect(self) -> None:
         study, lead = self.study, self.lead
-        self.results = {run.label: result for run in self.runs if (result := stored_result(study, run))}
-        if not (lead.finished and lead.winner):
-            return
-        self.result = self.results[lead.label] = final_result(study, lead)
-        if self.gridded and self.gridded.finished:
-            self.results[self.gridded.label] = final_result(study, self.gridded)
-        lead.verify(study)
         shown = map(study.held_out, study.tests) if study.tests else study.sets("phase2")
         sets = [items for part in shown if len(items := scored_items(part, [study.engine]))]
         for part, similarities in zip(sets, Model(study.engine, lead.winner).similarities_on(sets), strict=True):
@@ -142,7 +132,7 @@ class Contents:
                 plots[f"similarities-{number}"] = figures.scatter_plot(inspection.items, len(inspection.worst))
         return plots
 
-    def files(self, digest: str) -> dict[str, str]:
+    def files(self) -> dict[str, str]:
         """Each file's text, by name. The page comes last, so that it never links to a file that is not there."""
         files = {f"{name}.svg": svg for name, svg in self.figures.items()}
         for name, table in self.tables.items():
@@ -155,7 +145,7 @@ class Contents:
         page = environment().get_template("report.html")
         files["index.html"] = page.render(
             report=self,
-            digest="" if self.problem else digest,
+            digest="",
             commands=methods.commands(self.study, self.lead),
             paragraph=paragraph,
             references=references,

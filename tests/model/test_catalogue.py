@@ -109,7 +109,12 @@ def test_mistakes_name_their_cause(config, message):
 
 
 def test_named_configurations_cross_over():
-    assert resolve("BestPmMv2", "counts") == resolve("BestPmMv2OnCvbm", "counts")
+    assert resolve("Cos", "counts") == resolve("Cos-Zero0", "counts") == resolve("Cos-PPmi", "counts")
+    on_vectors = {"VecSim": "MbAdjCosLogProd", "FeatTransf": "Weight BefNorm Lb", "VecNorm": "L2"}
+    on_vectors["MinWFWeight"] = "Limit -0.2"
+    assert resolve("BestPmMv2", "counts") == resolve("Cos-PPmi", "counts")._replace(**on_vectors)
+    carried = {"Weight": "PmiAl-Tc3Tw0S2P0", "DimRed": "IslamInkpen 0.05"}
+    assert resolve("BestPmMv2OnCvbm", "counts") == resolve("BestPmMv2", "counts")._replace(**carried)
     assert resolve("BestCvbmDcBnc2", "vectors") == resolve("BestCvbmDcBnc2OnPm", "vectors")
     assert all(canonical(name, setting) == setting for chosen in NAMED.values() for name, setting in chosen.items())
 

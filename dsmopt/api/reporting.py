@@ -1,0 +1,57 @@
+"""Writing a study's report, after testing its winners."""
+
+import os
+from pathlib import Path
+
+from dsmopt.api.models import best_run
+from dsmopt.errors import DsmoptError, warn
+from dsmopt.report.folder import ReportFolder, report_digest
+from dsmopt.runs.result import final_result
+from dsmopt.store.database import Storage
+from dsmopt.store.runs import load_runs
+from dsmopt.study.study import StudyLike, open_study
+
+
+def write_report(
+    study: StudyLike, storage: Storage = None, output: str | os.PathLike[str] | None = None, *, force: bool = False
+) -> Path:
+    """Write one offline page on all searches of a study, finished or not, with its tables and figures beside it.
+
+    Only files that an earlier report of this study wrote, and that nobody has changed since, are replaced.
+
+    Parameters
+    ----------
+    study : path or mapping
+        A study file, "demo", or a mapping with the file's keys.
+    storage : str or path, optional
+        The store that holds the study's runs, if it is not the default one.
+    output : path, optional
+        The folder. The default is `reports/NAME`, or `reports/NAME-2` if that is another study's.
+    force : bool, default False
+        Write the page even if it already shows the present trials.
+
+    Returns
+    -------
+    Path
+        The page, `index.html`.
+    """
+    study = open_study(study)
+    runs = load_runs(study, storage)
+    folder, digest = ReportFolder.of(study, output), report_digest(study, runs)
+    if folder.shows(digest) and not force:
+        return folder.page
+    from dsmopt.report.contents import Contents  # brings in the plotting library and the engine
+    from dsmopt.report.page import report_files
+
+    lead, problem = best_run(runs), ""
+    try:
+        for run in runs:
+            if run.finished:
+                final_result(study, run)
+        if lead.finished:
+            lead.verify(study)
+    except DsmoptError as error:  # the data has moved or changed, but the trials can still be shown
+        problem = str(error)
+        warn(f"The report lacks the parts that need the data. {error}")
+    folder.write(report_files(Contents(study, runs, lead, problem)), "" if problem else digest)
+    return folder.page
