@@ -7,7 +7,7 @@ import typer
 
 from dsmopt.cli.models import ConfigOption, SetOption, TargetArgument, chosen_model
 from dsmopt.cli.options import SearchOption, StorageOption
-from dsmopt.cli.output import JsonOption, print_json
+from dsmopt.cli.output import JsonOption, print_json, say
 from dsmopt.errors import DsmoptError
 
 
@@ -18,6 +18,10 @@ def command(
     ],
     top: Annotated[int | None, typer.Option(min=1, help="Only this many of the most frequent words.")] = None,
     words: Annotated[Path | None, typer.Option(help="Only the words of this file, one a line.")] = None,
+    forms: Annotated[
+        bool | None,
+        typer.Option(help="Give inflected and capitalised forms rows too. [default: yes, unless --words is given]"),
+    ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")] = False,
     config: ConfigOption = None,
     settings: SetOption = None,
@@ -28,12 +32,13 @@ def command(
     """Write the word vectors of a study's winner, or of any configuration, for other tools."""
     if top and words:
         raise DsmoptError("Give either --top or --words.")
-    from dsmopt.api.exporting import export
+    from dsmopt.api.exporting import check_output, export
     from dsmopt.data.tables.labels import read_labels
 
+    check_output(output, overwrite=overwrite)
     listed = read_labels(words)
     model = chosen_model(target, config, settings, storage, search)
-    written = export(model, output, model.words(top) if top else listed, overwrite=overwrite)
+    written = export(model, output, listed, top=top, forms=forms, overwrite=overwrite, notify=say)
     if as_json:
         print_json(written)
     else:

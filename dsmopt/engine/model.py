@@ -57,6 +57,10 @@ class Model:
         is_known = {word: knows(word) for word in _words(words)}
         return [word for word in is_known if is_known[word]], [word for word in is_known if not is_known[word]]
 
+    def rows_of(self, word: str) -> tuple[int, ...]:
+        """The word's row in each of the source's vocabularies. Words with equal rows are one word to the model."""
+        return tuple(vocabulary.row(word) for vocabulary in self.engine.source.vocabularies)
+
     def vectors(self, words: Iterable[str]) -> np.ndarray | sp.csr_array:
         """A row for each word, as the measure sees it; zeros for an unknown word."""
         return self.engine.vectors(self.config, _words(words))

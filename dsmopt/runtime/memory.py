@@ -46,7 +46,7 @@ def require_memory(size: float, purpose: str, remedy: str) -> None:
 
 
 def size_text(size: float) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
 
 
 def _room_under_ulimit() -> Iterator[int]:

@@ -113,7 +113,7 @@ def test_no_command_replaces_a_user_s_file_unasked(world, cli):
         "index.html": ["report", world.study, "--storage", world.storage, "--output", "."],
     }.items():
         before = (world.folder / file).read_bytes()
-        with pytest.raises(SystemExit, match="exists"):
+        with pytest.raises(SystemExit, match=r"exists|left alone"):
             cli(*arguments)
         assert (world.folder / file).read_bytes() == before
     for name in ("table.csv", "table.tex"):
