@@ -1,11 +1,13 @@
-"""Writes formulas.md from the catalogue, so that each formula is typed once. A test checks that the page is current."""
+"""Writes formulas.md and glossary.md from the code, so that each is typed once. A test checks that they are current."""
 
 from pathlib import Path
 
-from dsmopt.model.explanation import MEANINGS
+from dsmopt.model.explanation import SYMBOLS
 from dsmopt.model.formulas.functions import NAMED
 from dsmopt.model.formulas.similarity import language, singles
 from dsmopt.model.formulas.weighting import plain, scheme
+from dsmopt.model.parameters import PARAMETERS
+from dsmopt.model.words.glossary import GLOSSARY
 
 
 def table(header, rows):
@@ -22,7 +24,7 @@ def symbols(meanings, definitions):
     return table(["Symbol", "Meaning"], rows + [[code(name), code(text)] for name, text in definitions.items()])
 
 
-def page():
+def formulas():
     measures = [
         [code(each.name), "distance" if each.distance else "", code(each.formula)] for each in singles.single_measures()
     ]
@@ -34,8 +36,8 @@ def page():
         "The measures and schemes that have a formula of their own; the families are in [catalogue.md](catalogue.md).\n"
         "`python docs/write_formulas.py` writes this page from the definitions that dsmopt computes.",
         "## Functions",
-        table(["Function", "Meaning"], [[code(name), MEANINGS[name]] for name in NAMED if name in MEANINGS]),
-        "Also " + ", ".join(code(name) for name in NAMED if name not in MEANINGS) + ".",
+        table(["Function", "Meaning"], [[code(name), SYMBOLS[name]] for name in NAMED if name in SYMBOLS]),
+        "Also " + ", ".join(code(name) for name in NAMED if name not in SYMBOLS) + ".",
         "## Measures",
         symbols({**language.LANGUAGE.symbols, **sums}, language.LANGUAGE.definitions),
         "`ApSyn`, `Rbo` and the two `SocPmi` measures first keep each word's largest weights. `dsmopt explain`\n"
@@ -49,5 +51,23 @@ def page():
     return "\n\n".join(parts) + "\n"
 
 
+def glossary():
+    parameters = [[code(name), each.title, each.sentence] for name, each in PARAMETERS.items()]
+    parts = [
+        "# Glossary",
+        "`dsmopt explain NAME` says what any term, parameter, setting or named configuration means, and\n"
+        "`dsmopt list families` has a sentence on each family of settings.\n"
+        "`python docs/write_formulas.py` writes this page.",
+        "## Terms",
+        table(["Term", "Meaning"], GLOSSARY.items()),
+        "## Parameters",
+        table(["Name", "In words", "What it decides"], parameters),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+PAGES = {"formulas.md": formulas, "glossary.md": glossary}
+
 if __name__ == "__main__":
-    Path(__file__).with_name("formulas.md").write_text(page(), encoding="utf-8")
+    for name, page in PAGES.items():
+        Path(__file__).with_name(name).write_text(page(), encoding="utf-8")

@@ -1,29 +1,41 @@
-"""`dsmopt explain`: a setting's formula and traits."""
+"""`dsmopt explain`: what a code or a term means."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from typing import Annotated, Any
 
 import typer
 
 from dsmopt.cli.output import JsonOption, print_json
+from dsmopt.errors import listed
 
 
 def command(
-    name: Annotated[list[str], typer.Argument(help="A setting, a parameter or a named configuration.")],
+    name: Annotated[list[str], typer.Argument(help="A setting, family, parameter, named configuration or term.")],
     as_json: JsonOption = False,
 ) -> None:
-    """Show a setting's formula and traits."""
+    """Say what a code or a term means, with a setting's formula and traits."""
     from dsmopt.model.explanation import explain
 
     entries = explain(" ".join(name))
     if as_json:
         print_json(entries)
+    else:
+        print(*("\n  ".join(_lines(entry)) for entry in entries), sep="\n\n")
+
+
+def _lines(entry: dict[str, Any]) -> Iterator[str]:
+    if "members" in entry:
+        yield f"{entry['name']}, a family of settings of {entry['family_of']}: {listed(entry['members'])}"
+        yield f"{entry['members'][0]}: {entry['meaning']}"
         return
-    for index, entry in enumerate(entries):
-        kind = f", a setting of {entry['parameter']}" if "parameter" in entry else ""
-        lines = [
-            entry.get("formula") or entry.get("purpose") or "A named configuration:",
-            *(f"  {symbol}: {meaning}" for symbol, meaning in entry.get("where", entry.get("settings", {})).items()),
-            *(trait[0].upper() + trait[1:] + "." for trait in entry.get("traits", [])),
-            *([f"The same as {', '.join(entry['same_as'])}."] if entry.get("same_as") else []),
-        ]
-        print("\n" * bool(index) + entry["name"] + kind, *lines, sep="\n  ")
+    yield f"{entry['name']}, a setting of {entry['parameter']}" if "parameter" in entry else entry["name"]
+    yield entry["meaning"]
+    yield from entry.get("description", [])
+    if "formula" in entry:
+        yield entry["formula"]
+    for symbol, text in entry.get("where", entry.get("settings", {})).items():
+        yield f"  {symbol}: {text}"
+    for trait in entry.get("traits", []):
+        yield f"{trait[0].upper()}{trait[1:]}."
+    if entry.get("same_as"):
+        yield f"The same as {', '.join(entry['same_as'])}."

@@ -1,6 +1,7 @@
 """What a setting means, in words and formulas."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from dsmopt.errors import DsmoptError, did_you_mean
@@ -10,10 +11,14 @@ from dsmopt.model.formulas.formula import Language
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.formulas.similarity.language import FORMS_EXPLAINED
 from dsmopt.model.formulas.weighting import SCHEMES
+from dsmopt.model.parameter import KINDS
 from dsmopt.model.parameters import CATALOGUES, PARAMETERS, canonical, family, settings, why_not_on
 from dsmopt.model.settings import parse
+from dsmopt.model.words.description import describe, meaning
+from dsmopt.model.words.glossary import GLOSSARY
+from dsmopt.model.words.settings import CONFIGURATIONS
 
-MEANINGS = {
+SYMBOLS = {
     "Lb": "sgn(x)*lb(1 + |x|)",
     "Sqrt": "sgn(x)*sqrt(|x|)",
     "Sq": "x*|x|",
@@ -49,14 +54,14 @@ MEANINGS = {
 }
 
 
-def _glossary(language: Language, texts: list[str], forms: dict[str, str]) -> dict[str, str]:
+def _symbols_in(language: Language, texts: list[str], forms: dict[str, str]) -> dict[str, str]:
     defined = language.glossary(" ".join(texts))
-    parameters_gone = [
-        set(re.findall(r"\w+", body)) - set(re.findall(r"\w+", head)[1:]) for head, body in defined.items()
-    ]
-    used = set(re.findall(r"\w+", " ".join(texts))).union(*parameters_gone)
-    meanings = {**MEANINGS, **forms, **language.symbols}
-    return defined | {name: meaning for name, meaning in meanings.items() if name in used and name not in defined}
+    used = set(re.findall(r"\w+", " ".join(texts)))
+    for head, body in defined.items():
+        arguments = re.findall(r"\w+", head)[1:]
+        used |= set(re.findall(r"\w+", body)) - set(arguments)
+    meanings = {**SYMBOLS, **forms, **language.symbols}
+    return defined | {name: text for name, text in meanings.items() if name in used and name not in defined}
 
 
 def _measure(name: str) -> dict[str, Any]:
@@ -68,7 +73,7 @@ def _measure(name: str) -> dict[str, Any]:
         traits.append(f"first keeps each word's {measure.keep} largest weights")
     return {
         "formula": f"1/(1 + |d|), with d = {measure.formula}" if measure.distance else measure.formula,
-        "where": _glossary(measure.language, [measure.formula, measure.keep], FORMS_EXPLAINED),
+        "where": _symbols_in(measure.language, [measure.formula, measure.keep], FORMS_EXPLAINED),
         "traits": traits,
     }
 
@@ -80,41 +85,86 @@ def _scheme(name: str) -> dict[str, Any]:
     if scheme.zero_if:
         traits.append(f"0 if {scheme.zero_if}")
     texts = [scheme.formula, scheme.zero_if, *dict(scheme.counts).values()]
-    return {"formula": scheme.formula, "where": _glossary(scheme.language, texts, {}), "traits": traits}
+    return {"formula": scheme.formula, "where": _symbols_in(scheme.language, texts, {}), "traits": traits}
 
 
 def _setting(parameter: str, setting: str) -> dict[str, Any]:
     entry: dict[str, Any] = {"parameter": parameter, "name": setting, "family": family(parameter, setting)}
+    entry["meaning"] = meaning(parameter, setting)
     if parameter in CATALOGUES:
         catalogue = CATALOGUES[parameter]
         entry |= _measure(setting) if parameter == "VecSim" else _scheme(setting)
         same = [each.name for each in catalogue if each.identity == catalogue[setting].identity]
         entry["same_as"] = [other for other in same if other != setting]
     else:
-        meanings = {word: MEANINGS[word] for word in parse(setting).words if word in MEANINGS}
+        meanings = {word: SYMBOLS[word] for word in parse(setting).words if word in SYMBOLS}
         entry |= {"purpose": PARAMETERS[parameter].sentence, "where": meanings, "traits": []}
-    kinds = [kind for kind in ("counts", "vectors") if why_not_on(kind, parameter, setting) is None]
+    kinds = [kind for kind in KINDS if why_not_on(kind, parameter, setting) is None]
     entry["traits"].append(f"applies to {' and '.join(kinds)}")
     return entry
 
 
-def explain(name: str) -> list[dict[str, Any]]:
-    """Everything that goes by this name: a setting of one or more parameters, a parameter, a named configuration.
+def families(parameter: str) -> dict[str, list[str]]:
+    """A parameter's settings on any kind of source, the wider space's too, by family."""
+    members: dict[str, list[str]] = {}
+    for setting in dict.fromkeys(each for kind in KINDS for each in settings(parameter, kind, wide=True)):
+        members.setdefault(family(parameter, setting), []).append(setting)
+    return members
 
+
+def _settings_named(name: str) -> Iterator[dict[str, Any]]:
+    for parameter in PARAMETERS:
+        try:
+            setting = canonical(parameter, name)
+        except DsmoptError:
+            continue
+        yield _setting(parameter, setting)
+
+
+def _configurations_named(key: str) -> Iterator[dict[str, Any]]:
+    for name, chosen in NAMED.items():
+        if spelling_key(name) == key:
+            steps = describe(chosen, "counts" if "Weight" in chosen else "vectors")
+            yield {"name": name, "meaning": CONFIGURATIONS[name], "description": steps, "settings": chosen}
+
+
+def _families_named(key: str) -> Iterator[dict[str, Any]]:
+    for parameter in PARAMETERS:
+        for name, members in families(parameter).items():
+            if spelling_key(name) == key:
+                example = meaning(parameter, members[0])
+                yield {"name": name, "family_of": parameter, "meaning": example, "members": members}
+
+
+def explain(name: str) -> list[dict[str, Any]]:
+    """Say what a code or a term means.
+
+    Parameters
+    ----------
+    name : str
+        A parameter, a setting, a family of settings, a named configuration or a term of the glossary, in any case.
+
+    Returns
+    -------
+    list of dict
+        An entry for each thing of that name, with its `name` and a plain sentence as `meaning`. A setting also has
+        `parameter`, `family`, `traits`, its symbols in `where`, and any `formula`. A configuration has `description`
+        and `settings`, and a family has `family_of` and `members`.
+
+    Examples
+    --------
     >>> explain("npmi")[0]["formula"]
     'lb(X)/h'
     """
-    key, found = spelling_key(name), []
-    for parameter in PARAMETERS:
-        if spelling_key(parameter) == key:
-            return [{"name": parameter, "purpose": PARAMETERS[parameter].sentence}]
-        try:
-            found.append(_setting(parameter, canonical(parameter, name)))
-        except DsmoptError:
-            continue
-    found += [{"name": each, "settings": chosen} for each, chosen in NAMED.items() if spelling_key(each) == key]
-    if not found:
-        known = [*NAMED, *PARAMETERS, *(each for parameter in PARAMETERS for each in settings(parameter))]
-        advice = did_you_mean(name, known) or " `dsmopt list` shows what there is."
-        raise DsmoptError(f"{name!r} is not a setting, a parameter or a named configuration.{advice}")
-    return found
+    key = spelling_key(name)
+    for each in PARAMETERS.values():
+        if spelling_key(each.name) == key:
+            return [{"name": each.name, "meaning": each.sentence, "purpose": each.sentence}]
+    if found := [*_settings_named(name), *_configurations_named(key)]:
+        return found
+    terms = [{"name": term, "meaning": text} for term, text in GLOSSARY.items() if spelling_key(term) == key]
+    if found := [*terms, *_families_named(key)]:
+        return found
+    known = [*NAMED, *PARAMETERS, *GLOSSARY, *(each for parameter in PARAMETERS for each in settings(parameter))]
+    advice = did_you_mean(name, known) or " `dsmopt list` shows what there is."
+    raise DsmoptError(f"{name!r} is not a setting, a parameter, a named configuration or a term.{advice}")

@@ -11,6 +11,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from dsmopt.search.searches import stored_search
+from dsmopt.store.runs import Run
+
 
 def balanced_part(trials: pd.DataFrame, parameters: Sequence[str]) -> pd.DataFrame:
     """Trials that form a full grid, found by dropping the settings with the most holes until none is left."""
@@ -46,3 +49,16 @@ def variance_shares(grid: pd.DataFrame, parameters: Sequence[str], score: str) -
     for first, second in combinations(range(cube.ndim), 2):
         shares[varied[first], varied[second]] = max(0.0, explained(first, second) - alone[first] - alone[second])
     return shares
+
+
+def phase_two_grid(run: Run) -> pd.DataFrame:
+    """The full grid within phase two. It is empty for searches that choose their trials by earlier scores."""
+    trials = run.trials("phase2").dropna(subset="score")
+    return balanced_part(trials if stored_search(run.search).balanced else trials.head(0), run.parameters)
+
+
+def parameter_shares(run: Run) -> dict[str, float]:
+    """The share of each parameter that varies in phase two's grid, largest first."""
+    shares = variance_shares(phase_two_grid(run), run.parameters, "score")
+    alone = {names[0]: share for names, share in shares.items() if len(names) == 1}
+    return dict(sorted(alone.items(), key=lambda item: -item[1]))

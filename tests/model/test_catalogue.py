@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dsmopt
-from docs.write_formulas import page
+from docs.write_formulas import PAGES
 from dsmopt.model.config import NAMED, resolve
 from dsmopt.model.parameters import THESIS_PARAMETERS, canonical, matching, representative, settings
 
@@ -132,8 +132,10 @@ def test_explanations():
     assert "0 if b <= 0 or c <= 0 or d <= 0" in entry["traits"]
 
 
-def test_the_reference_page_is_current():
-    assert (SPEC.parents[1] / "docs" / "formulas.md").read_text(encoding="utf-8") == page()
+@pytest.mark.parametrize("name", PAGES)
+def test_the_reference_pages_are_current(name):
+    written = (SPEC.parents[1] / "docs" / name).read_text(encoding="utf-8")
+    assert written == PAGES[name](), "Run `python docs/write_formulas.py`."
 
 
 @pytest.mark.usefixtures("own_catalogues")

@@ -1,0 +1,1 @@
+"""What the codes mean, in words for people who have not read the thesis."""

@@ -1,0 +1,74 @@
+"""Settings and configurations in plain sentences."""
+
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+
+from dsmopt.model.parameter import Stage
+from dsmopt.model.parameters import CATALOGUES, PARAMETERS, family
+from dsmopt.model.settings import parse
+from dsmopt.model.words.measures import MEASURE_CLAUSES
+from dsmopt.model.words.schemes import SCHEME_CLAUSES
+from dsmopt.model.words.settings import SETTING_CLAUSES
+
+_OPENINGS = {"VecSim": "compares two words", "Weight": "weighs each context"}
+_BY_FAMILY = {
+    parameter: {name: clause for names, clause in clauses.items() for name in names.split()}
+    for parameter, clauses in (("VecSim", MEASURE_CLAUSES), ("Weight", SCHEME_CLAUSES))
+}
+# A description has a sentence for the steps from each of these to the next.
+_SENTENCE_STARTS = (Stage.SOURCE, Stage.WEIGHTS, Stage.FITTING, Stage.COMPARISON, Stage.RESCALING)
+
+
+def own_clause(parameter: str, setting: str) -> str | None:
+    """What a setting does, to follow "It". None if no words were written for it."""
+    if parameter in _OPENINGS:
+        catalogue = CATALOGUES[parameter]
+        if setting in catalogue.added or setting not in catalogue:
+            return f"{_OPENINGS[parameter]} by your own formula, {setting}"
+        found = _BY_FAMILY[parameter].get(family(parameter, setting))
+        return found and f"{_OPENINGS[parameter]} {found}"
+    for pattern, template in SETTING_CLAUSES.get(parameter, {}).items():
+        if fnmatchcase(setting, pattern):
+            numbers = parse(setting).numbers if "{" in template else ()
+            return template.format(*(f"{number:,g}" for number in numbers))
+    return None
+
+
+def _clause(parameter: str, setting: str) -> str:
+    return own_clause(parameter, setting) or f"uses {setting} as its {PARAMETERS[parameter].title}"
+
+
+def meaning(parameter: str, setting: str) -> str:
+    """One sentence on a setting. The variants of a measure or scheme share their family's.
+
+    >>> meaning("DimRed", "SVD 300")
+    'Condenses the contexts into 300 dimensions (SVD).'
+    """
+    clause = _clause(parameter, setting)
+    return f"{clause[0].upper()}{clause[1:]}."
+
+
+def describe(settings: Mapping[str, str], kind: str) -> list[str]:
+    """A few sentences on what a configuration does to counts or to vectors, step by step.
+
+    >>> describe({"VecSim": "L1", "MinWFWeight": "Zero 0", "VecNorm": "NN"}, "vectors")[0]
+    'It drops negative weights.'
+    """
+    always = ("VecSim", "Weight") if kind == "counts" else ("VecSim",)
+    steps = sorted(
+        (PARAMETERS[name].stage_of(setting), _clause(name, setting))
+        for name, setting in settings.items()
+        if name in always or setting != PARAMETERS[name].off
+    )
+    sentences: dict[Stage, list[str]] = {}
+    for stage, clause in steps:
+        sentences.setdefault(max(start for start in _SENTENCE_STARTS if start <= stage), []).append(clause)
+    return [f"It {joined(clauses)}." for clauses in sentences.values()]
+
+
+def joined(parts: Sequence[str]) -> str:
+    """As in a sentence: "a, b and c"."""
+    if len(parts) < 2:
+        return "".join(parts)
+    comma = "," if any("," in part or " and " in part for part in parts) else ""
+    return f"{', '.join(parts[:-1])}{comma} and {parts[-1]}"
