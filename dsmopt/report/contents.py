@@ -11,9 +11,10 @@ import pandas as pd
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError
 from dsmopt.report import figures, methods, trial_tables
+from dsmopt.report.latex import to_latex
 from dsmopt.report.mistakes import worst_first
 from dsmopt.report.rendering import environment
-from dsmopt.report.tables import to_latex, write_csv
+from dsmopt.report.tables import write_csv
 from dsmopt.runs.result import Result, stored_result
 from dsmopt.scoring.names import LETTERS
 from dsmopt.scoring.paired import scored_items
@@ -24,7 +25,6 @@ from dsmopt.study.study import Study
 
 WORST = 10
 _LONG_TABLES = ("phase-one", "similarities")
-_LATEX_ROWS = 40  # of a long table, about a page; its CSV file has every row
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class Contents:
         for name, table in self.tables.items():
             write_csv(table, text := io.StringIO())
             files[f"{name}.csv"] = text.getvalue()
-            files[f"{name}.tex"] = to_latex(table.head(_LATEX_ROWS) if name.startswith(_LONG_TABLES) else table)
+            files[f"{name}.tex"] = to_latex(table, cut=name.startswith(_LONG_TABLES))
         paragraph, references = methods.methods(self.study, self.lead, self.result) if self.result else ("", [])
         if paragraph:
             files["methods.txt"] = "\n\n".join([paragraph, *references]) + "\n"

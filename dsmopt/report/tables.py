@@ -1,6 +1,7 @@
-"""Tables as CSV and LaTeX, in which users' text stays text."""
+"""Saving tables, in which users' text stays text."""
 
 import csv
+import hashlib
 import io
 import re
 from pathlib import Path
@@ -9,24 +10,14 @@ from typing import IO, Any
 import pandas as pd
 
 from dsmopt.errors import DsmoptError
+from dsmopt.report.cells import column_title, format_cell  # noqa: F401
+from dsmopt.report.latex import to_latex
+from dsmopt.runtime.writing import write_text
+from dsmopt.scoring.names import LETTERS
 
 # What a spreadsheet would run: these signs at the start of a cell, unless the cell is a plain number.
 _FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r\n])")
-_LATEX = str.maketrans(
-    {sign: "\\" + sign for sign in "&%$#_{}"}
-    | {sign: f"{{{sign}}}" for sign in "[]*"}  # these would be options of the \\ that ends the row above
-    | dict.fromkeys(map(chr, range(32)), " ")
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "×": r"$\times$",
-        "−": "$-$",
-    }
-)
+_SEAL = "% Written by dsmopt, which replaces it only while it is unchanged: "
 
 
 def as_text(cell: Any) -> Any:
@@ -46,45 +37,40 @@ def write_csv(frame: pd.DataFrame, target: Path | IO[str], *, header: bool = Tru
     safe.to_csv(target, index=False, header=header, lineterminator="\n", quoting=quoting)
 
 
-def format_cell(column: str, cell: Any) -> str:
-    """A cell for people to read: three decimals, and a bound for the smallest p-values."""
-    if pd.isna(cell):
-        return ""
-    if not isinstance(cell, float):
-        return f"{cell:,}" if type(cell) is int else str(cell)
-    if column in ("rating", "seconds", "mean_rank"):
-        return f"{round(cell, 3 if column == 'rating' else 1):,.10g}"
-    if cell and not 1e-4 <= abs(cell) < 1e6 and "similarity" in column:  # measures have scales of their own
-        return f"{cell:.2e}"
-    is_p_value = column == "p" or column.startswith(("p ", "p_"))
-    return "<0.001" if is_p_value and cell < 0.001 else f"{cell:z.3f}"
-
-
-def latex_text(text: str) -> str:
-    return text.translate(_LATEX)
-
-
-def to_latex(frame: pd.DataFrame) -> str:
-    """A `tabular` for the booktabs package. Signatures are left out, as they are wider than a page."""
-    frame = frame.drop(columns="signature", errors="ignore")
-    columns = [str(name) for name in frame.columns]
-    alignment = "".join("r" if pd.api.types.is_numeric_dtype(dtype) else "l" for dtype in frame.dtypes)
-    titles = [name.replace("_", " ") if name.islower() else name for name in columns]
-    rows = [titles, *(map(format_cell, columns, row) for row in frame.itertuples(index=False))]
-    header, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in rows)
-    opening = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule"]
-    return "\n".join([*opening, *body, r"\bottomrule", r"\end{tabular}", ""])
+def csv_text(frame: pd.DataFrame) -> str:
+    write_csv(frame, text := io.StringIO())
+    return text.getvalue()
 
 
 def save_table(frame: pd.DataFrame, path: Path) -> None:
-    """LaTeX if the name ends in .tex, else CSV. Only a table of the same kind is replaced: never a user's ratings."""
+    """LaTeX if the name ends in .tex, else CSV. Only an earlier table of the same kind is replaced."""
     path = path.expanduser()
-    if path.suffix.lower() == ".tex":
-        text, opening = to_latex(frame), r"\begin{tabular}"
-    else:
-        write_csv(frame, buffer := io.StringIO())
-        text, opening = buffer.getvalue(), ",".join(frame.columns[:3])
-    if path.is_file() and (old := path.read_bytes()[:200]) and not old.replace(b'"', b"").startswith(opening.encode()):
-        raise DsmoptError(f"{path} exists and is not such a table, so it was left alone. Choose another name.")
+    is_latex = path.suffix.lower() == ".tex"
+    text = to_latex(frame) if is_latex else csv_text(frame)
+    if path.is_file() and (old := path.read_text(encoding="utf-8", errors="replace")):
+        is_ours = _is_our_latex(old, frame) if is_latex else _is_our_csv(old, frame)
+        if not is_ours:
+            raise DsmoptError(f"{path} is not such a table, or was edited, so it was left alone. Choose another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8", newline="")
+    write_text(path, text + _seal(text) if is_latex else text)
+
+
+def _seal(latex: str) -> str:
+    return f"{_SEAL}{hashlib.sha256(latex.encode()).hexdigest()[:16]}\n"
+
+
+def _is_our_latex(old: str, frame: pd.DataFrame) -> bool:
+    table, seal, _ = old.partition(_SEAL)
+    if seal:
+        return old == table + _seal(table)
+    head = " & ".join(map(column_title, frame.columns[:3]))  # tables saved by 0.2.0 have no seal
+    return (
+        re.fullmatch(rf"\\begin.tabular.\S+\n\\toprule\n{re.escape(head)} & .*\\end.tabular.\n", old, re.S) is not None
+    )
+
+
+def _is_our_csv(old: str, frame: pd.DataFrame) -> bool:
+    """CSV has no place for a seal, but only our tables have signatures. A column of the user's own makes it theirs."""
+    heads = old.partition("\n")[0].replace('"', "").split(",")
+    known = {*frame.columns, *LETTERS}
+    return heads[:3] == list(frame.columns[:3]) and "signature" in heads and known.issuperset(heads)

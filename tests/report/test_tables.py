@@ -1,13 +1,13 @@
 import csv
 import io
-import re
 
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsmopt.report.tables import to_latex, write_csv
+from dsmopt import DsmoptError
+from dsmopt.report.tables import save_table, write_csv
 
 
 def written(frame, delimiter=","):
@@ -28,7 +28,44 @@ def test_any_text_comes_back_from_csv_in_one_cell(word):
     assert written(pd.DataFrame({"word": [word], "n": [1]}))[1] in ([word, "1"], [f"'{word}", "1"])
 
 
-@given(st.text("\\{}$&#%_^~[]*\n ab"))
-def test_latex_has_no_markup_from_a_cell(word):
-    row = to_latex(pd.DataFrame({"word": [word]})).splitlines()[4].removesuffix(r" \\")
-    assert re.fullmatch(r"([ ab]|\\[{}$&#%_]|\\text[a-z]+\{\}|\{[][*]\})*", row)
+SCORES = pd.DataFrame({"benchmark": ["b"], "model": ["m"], "metric": ["h"], "score": [0.5], "signature": ["s"]})
+RELEASED_LATEX = (
+    "\\begin{tabular}{lllr}\n\\toprule\nbenchmark & model & metric & score \\\\\n\\midrule\n\\end{tabular}\n"
+)
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.tex"])
+def test_an_earlier_table_is_replaced(tmp_path, name):
+    save_table(SCORES, tmp_path / name)
+    save_table(SCORES.assign(score=0.625), tmp_path / name)
+    assert "0.625" in (tmp_path / name).read_text()
+
+
+def test_a_table_saved_by_the_last_release_is_replaced(tmp_path):
+    (tmp_path / "table.tex").write_text(RELEASED_LATEX)
+    save_table(SCORES, tmp_path / "table.tex")
+    assert "0.500" in (tmp_path / "table.tex").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("own.tex", "\\begin{tabular}{ll}\nmy & table\n\\end{tabular}\n"),
+        ("own.tex", RELEASED_LATEX + "My own words.\n"),
+        ("own.csv", "cat,dog,7\n"),
+        ("own.csv", "benchmark,model,metric,score\nmen,word2vec,h,0.7\n"),
+        ("own.csv", "benchmark,model,metric,score,signature,my notes\n"),
+    ],
+)
+def test_a_users_own_table_is_left_alone(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(DsmoptError, match="left alone"):
+        save_table(SCORES, tmp_path / name)
+    assert (tmp_path / name).read_text() == text
+
+
+def test_an_edited_latex_table_is_left_alone(tmp_path):
+    save_table(SCORES, file := tmp_path / "table.tex")
+    file.write_text(file.read_text().replace("0.500", r"\textbf{0.500}"))
+    with pytest.raises(DsmoptError, match="was edited"):
+        save_table(SCORES, file)
