@@ -14,6 +14,7 @@ BASE_URL = (
 )
 _BUNDLED = Path(__file__).parent / "bundled"
 _MEN = "Bruni, Tran and Baroni 2014 (CC BY 2.0)"
+_SIMVERB = "Gerz, Vulić, Hill, Reichart and Korhonen 2016"
 _TOEFL = "Dobó 2019, after Landauer and Dumais 1997"
 
 
@@ -34,6 +35,9 @@ BENCHMARKS = {
     "men-full": Builtin(3000, "en", _MEN, "MENDatasetFull.txt"),
     "simlex-999": Builtin(999, "en", "Hill, Reichart and Korhonen 2015", "simLex999Dataset.txt"),
     "wordsim-353": Builtin(353, "en", "Finkelstein et al. 2002", "wordSim353Dataset.txt"),
+    "simverb-3500": Builtin(3500, "en", _SIMVERB, "SimVerb-3500.txt"),
+    "simverb-dev": Builtin(500, "en", _SIMVERB, "SimVerb-500-dev.txt"),
+    "simverb-test": Builtin(3000, "en", _SIMVERB, "SimVerb-3000-test.txt"),
     "rg-65": Builtin(65, "en", "Rubenstein and Goodenough 1965", "rubensteinGoodenoughDataset.txt"),
     "mc-28": Builtin(28, "en", "Miller and Charles 1991; Resnik 1995", "millerCharles28Dataset.txt"),
     "wordsim-353-es": Builtin(352, "es", "Hassan and Mihalcea 2009", "wordSim353DatasetEs.txt"),
@@ -64,7 +68,14 @@ def locate(name: str) -> Path:
     url = f"{(os.environ.get('DSMOPT_DATA_URL') or BASE_URL).rstrip('/')}/{file}"
     if own_folder := os.environ.get("DSMOPT_DATA"):
         folder = Path(own_folder).expanduser()
-        path = next((path for path in (folder / file, folder / "benchmarks" / file) if path.is_file()), None)
+        path = next(
+            (
+                path
+                for path in (folder / file, folder / "benchmarks" / file, folder / "sets/pairs/simverb" / file)
+                if path.is_file()
+            ),
+            None,
+        )
         if path is None:
             raise DsmoptError(
                 f"The benchmark {name} needs the file {file} in {folder} (DSMOPT_DATA). "

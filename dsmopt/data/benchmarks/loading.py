@@ -2,23 +2,33 @@
 
 import os
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from dsmopt.data.benchmarks import builtin
 from dsmopt.data.benchmarks.benchmark import Benchmark
-from dsmopt.data.benchmarks.rating_files import file_table, object_table
-from dsmopt.data.benchmarks.rating_items import read_benchmark, read_unrated_pairs
-from dsmopt.data.benchmarks.rating_tables import Columns
+from dsmopt.data.benchmarks.items import read_benchmark
 from dsmopt.data.tables.files import existing_file
+from dsmopt.data.tables.reading import object_sheet, read_sheet
+from dsmopt.data.tables.sheet import Columns, as_columns
+from dsmopt.data.tables.word_pairs import read_pair_sheet
 from dsmopt.errors import DsmoptError, did_you_mean
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BenchmarkLike: TypeAlias = (
+    "Benchmark | str | os.PathLike[str] | pd.DataFrame | Iterable[Iterable[object]] "
+    "| Mapping[tuple[str, str], float] | Mapping[str, Iterable[str]]"
+)
 
 _TAGGED = re.compile(r"(.+)-[nvjar]")
 
 
 def load_benchmark(
-    benchmark: Any, *, columns: Columns | str | None = None, sheet: str | None = None, keep_tags: bool = False
+    benchmark: BenchmarkLike, *, columns: Columns | str | None = None, sheet: str | None = None, keep_tags: bool = False
 ) -> Benchmark:
     """Rated pairs or synonym questions: a built-in name, a file, a data frame, or rows such as `(word, word, 7.5)`.
 
@@ -31,16 +41,15 @@ def load_benchmark(
     """
     if isinstance(benchmark, Benchmark):
         return benchmark
-    if isinstance(columns, str):
-        columns = columns.split(",")
+    columns = as_columns(columns)
     if isinstance(benchmark, str) and (name := builtin.canonical_name(benchmark)):
-        loaded = read_benchmark(file_table(builtin.locate(name)), name, None)
+        loaded = read_benchmark(read_sheet(builtin.locate(name)), name)
         return builtin.repaired(loaded)
     if isinstance(benchmark, str | os.PathLike):
         path = _existing(Path(benchmark).expanduser())
-        loaded = read_benchmark(file_table(path, sheet), path.stem, columns)
+        loaded = read_benchmark(read_sheet(path, sheet), path.stem, columns)
     else:
-        loaded = read_benchmark(object_table(benchmark), "ratings", columns)
+        loaded = read_benchmark(object_sheet(benchmark), "ratings", columns)
     if keep_tags or not all(_TAGGED.fullmatch(word) for word in loaded.words):
         return loaded
     return replace(loaded, items=tuple(tuple(word[:-2] for word in item) for item in loaded.items))
@@ -49,8 +58,8 @@ def load_benchmark(
 def load_pairs(file: str | os.PathLike[str]) -> list[tuple[str, str]]:
     """Pairs of words from a table of two columns, or from any set of rated pairs."""
     path = Path(file).expanduser()
-    if path.is_file() and (pairs := read_unrated_pairs(file_table(path, least_columns=2))):
-        return pairs
+    if path.is_file():
+        return read_pair_sheet(path).pairs
     benchmark = load_benchmark(file)
     if benchmark.is_questions:
         raise DsmoptError(f"{file} holds synonym questions, not pairs of words.")

@@ -15,6 +15,7 @@ import scipy.sparse as sp
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.tables import cells as tables
 from dsmopt.data.tables.files import open_text
+from dsmopt.data.tables.numbers import number as numbers_rule
 from dsmopt.errors import DsmoptError
 
 _CHARACTERS_AT_ONCE = 1 << 24
@@ -99,7 +100,7 @@ def _parse_unusual(text: str, first_line: int, layout: TripleLayout) -> tuple[np
             )
         fits = max(layout.order) < len(cells) <= layout.width
         word, feature, written = (cells[column] for column in layout.order) if fits else ("", "", "")
-        count = tables.number(written)
+        count = numbers_rule(written)
         if not cells or (count is None and tables.is_remark(line)):
             continue
         if not (word and feature):

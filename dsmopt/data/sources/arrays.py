@@ -1,5 +1,6 @@
 """NumPy and SciPy files with their word lists."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -10,24 +11,27 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from dsmopt.data.counts.file import is_counts_file
 from dsmopt.data.sources.objects import from_matrix
 from dsmopt.data.sources.source import Source
-from dsmopt.data.tables.files import open_bytes, reporting_damage
-from dsmopt.data.tables.labels import Labels, read_labels
+from dsmopt.data.tables.files import archive_members, open_bytes, reporting_damage
+from dsmopt.data.tables.labels import LabelsLike, read_labels
 from dsmopt.errors import DsmoptError
 
 NPY_SIGNATURE = b"\x93NUMPY"
+MATRIX_MARKET = b"%%MatrixMarket"
 # What a list is called: beside `m.npz` as `m.rows` or `m.words.txt`, in its folder as `words.txt`, or inside it.
-_WORD_LISTS = ("rows", "words", "vocab", "vocabulary")
-_FEATURE_LISTS = ("cols", "features", "contexts", "columns")
+WORD_LISTS = ("rows", "words", "vocab", "vocabulary")
+FEATURE_LISTS = ("cols", "features", "contexts", "columns")
+_MATRIX_SUFFIX = re.compile(r"\.(np[yz]|mtx|mm|dm)(\.(gz|bz2|xz|zst|zip))?$", re.IGNORECASE)
 
 
-def read_array(path: Path, *, is_archive: bool, words: Labels, features: Labels, **options: Any) -> Source:
+def read_array(path: Path, *, is_archive: bool, words: LabelsLike, features: LabelsLike, **options: Any) -> Source:
     """A `.npy` file, which stays on disk unless it is compressed, or a dense or sparse `.npz` file."""
     with _refusing_pickles(path):
         matrix, inside = _read_npz(path) if is_archive else (_read_npy(path), {})
-    words = _labels(words, path, _WORD_LISTS, inside)
-    features = _labels(features, path, _FEATURE_LISTS, inside)
+    words = _labels(words, path, WORD_LISTS, inside)
+    features = _labels(features, path, FEATURE_LISTS, inside)
     if words is None:
         raise DsmoptError(
             f"{path} is a NumPy matrix without its words. List them, one a line in row order, in "
@@ -65,7 +69,7 @@ def _read_npy(path: Path) -> np.ndarray:
 
 def _read_npz(path: Path) -> tuple[Any, dict[str, np.ndarray]]:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-        lists = {name: archive[name] for name in (*_WORD_LISTS, *_FEATURE_LISTS) if name in archive}
+        lists = {name: archive[name] for name in (*WORD_LISTS, *FEATURE_LISTS) if name in archive}
         if "format" in archive:
             matrix = sp.load_npz(path)
         elif "indptr" in archive:  # as hyperwords saves it
@@ -80,20 +84,34 @@ def _read_npz(path: Path) -> tuple[Any, dict[str, np.ndarray]]:
     return matrix, lists
 
 
-def _stem(path: Path) -> str:
-    return path.name[: at if (at := path.name.lower().rfind(".np")) > 0 else len(path.stem)]
+def takes_lists(path: Path) -> bool:
+    """Whether a file holds a matrix whose words or features may stand in other files."""
+    try:
+        if members := archive_members(path):
+            return not is_counts_file(path) and all(map(_MATRIX_SUFFIX.search, members))
+        with open_bytes(path) as stream:
+            return ".dm" in path.suffixes or stream.read(len(MATRIX_MARKET)).startswith((NPY_SIGNATURE, MATRIX_MARKET))
+    except (OSError, DsmoptError):  # loading it will say what is wrong
+        return False
 
 
-def _labels(given: Labels, path: Path, names: tuple[str, ...], inside: dict[str, np.ndarray]) -> list[str] | None:
-    if given is not None:
-        return read_labels(given)
-    for name in names:
-        if name in inside:
-            return read_labels(inside[name])
+def list_beside(path: Path, names: tuple[str, ...]) -> Path | None:
+    """The file with a matrix's words or features, told by its name."""
     endings = ("", ".txt", ".vocab", ".txt.gz", ".gz")
     prefixes = [f"{_stem(path)}{joint}" for joint in "._-"] + [f"{path.name}."]
     files = [f"{prefix}{name}{ending}" for prefix in prefixes for name in names for ending in endings]
     # Lists that do not carry the matrix's name could belong to any matrix in the folder.
-    if len(list(path.parent.glob("*.np[yz]"))) <= 1:
+    if sum(bool(_MATRIX_SUFFIX.search(other.name)) for other in path.parent.iterdir()) <= 1:
         files += [f"{name}.txt" for name in names]
-    return next((read_labels(path.with_name(file)) for file in files if path.with_name(file).is_file()), None)
+    return next((path.with_name(file) for file in files if path.with_name(file).is_file()), None)
+
+
+def _stem(path: Path) -> str:
+    suffix = _MATRIX_SUFFIX.search(path.name)
+    return path.name[: suffix.start()] if suffix else path.stem
+
+
+def _labels(given: LabelsLike, path: Path, names: tuple[str, ...], inside: dict[str, np.ndarray]) -> list[str] | None:
+    if given is None:
+        given = next((inside[name] for name in names if name in inside), list_beside(path, names))
+    return read_labels(given)

@@ -1,9 +1,10 @@
 """Counts or vectors from a file or a Python object, told apart by content."""
 
 import os
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from dsmopt.data.counts.file import is_counts_file, load_counts
 from dsmopt.data.counts.source import Counts
@@ -13,15 +14,45 @@ from dsmopt.data.sources import arrays, objects
 from dsmopt.data.sources.source import Source
 from dsmopt.data.sources.text_sources import FrameLayout, text_layout
 from dsmopt.data.tables import files
-from dsmopt.data.tables.labels import Labels
+from dsmopt.data.tables.labels import LabelsLike
 from dsmopt.data.vectors.formats import Layout, binary_layout
 from dsmopt.data.vectors.reading import read_vectors
 from dsmopt.data.words.languages import guess_language, language_code
 from dsmopt.errors import DsmoptError
 
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    import scipy.sparse as sp
+    from numpy.typing import ArrayLike
+
+
+class KeyedVectors(Protocol):
+    """What is used of gensim's class."""
+
+    index_to_key: list[str]
+    vectors: "np.ndarray"
+
+
+class TrainedModel(Protocol):
+    """gensim's Word2Vec or FastText."""
+
+    wv: KeyedVectors
+
+
+SourceLike: TypeAlias = (
+    "Source | str | os.PathLike[str] | np.ndarray | sp.sparray | sp.spmatrix | pd.DataFrame "
+    "| Sequence[Sequence[float]] | Mapping[str, ArrayLike] | KeyedVectors | TrainedModel"
+)
+
 
 def load(
-    source: Any, *, language: str | None = None, words: Labels = None, features: Labels = None, kind: str | None = None
+    source: SourceLike,
+    *,
+    language: str | None = None,
+    words: LabelsLike = None,
+    features: LabelsLike = None,
+    kind: str | None = None,
 ) -> Source:
     """Counts or vectors from a file, an array, a sparse matrix, a data frame, a mapping or gensim's KeyedVectors.
 
@@ -44,6 +75,17 @@ def load(
     if kind not in (None, source.kind):
         raise DsmoptError(f"This source holds {source.kind}, not {kind}.")
     return source.in_language(language) if language and isinstance(source, Counts) else source
+
+
+def source_files(path: Path, *, words: LabelsLike = None, features: LabelsLike = None) -> list[Path]:
+    """The files that `load` reads for this path: itself, then its lists. Only its start is read."""
+    found = [path]
+    for given, names in ((words, arrays.WORD_LISTS), (features, arrays.FEATURE_LISTS)):
+        if isinstance(given, str | os.PathLike):
+            found.append(Path(given).expanduser())
+        elif given is None and arrays.takes_lists(path) and (beside := arrays.list_beside(path, names)):
+            found.append(beside)
+    return found
 
 
 def is_corpus(path: Path) -> bool:
@@ -75,7 +117,7 @@ def _layout_unless_numpy(path: Path) -> Layout | TripleLayout | FrameLayout | No
     return binary_layout(path, head) or text_layout(path, head, is_whole=len(head) < files.HEAD_BYTES)
 
 
-def _load_file(path: Path, language: str | None, words: Labels, features: Labels, kind: str | None) -> Source:
+def _load_file(path: Path, language: str | None, words: LabelsLike, features: LabelsLike, kind: str | None) -> Source:
     if path.suffix.lower() == ".toml":
         raise DsmoptError(f"{path} is a study file. Name its counts or vectors, or score it with `dsmopt compare`.")
     members = files.archive_members(path)
@@ -98,7 +140,7 @@ def _load_file(path: Path, language: str | None, words: Labels, features: Labels
     if kind == "counts" or features is not None or (kind is None and ".dm" in path.suffixes):
         matrix = vectors.matrix[:]
         if kind or features is not None or (matrix >= 0).all():
-            if features is None and (columns := path.with_name(f"{path.name.partition('.dm')[0]}.cols")).is_file():
-                features = columns
+            if features is None and arrays.takes_lists(path):
+                features = arrays.list_beside(path, arrays.FEATURE_LISTS)
             return objects.from_matrix(matrix, vectors.vocabulary.words, features, kind="counts", language=language)
     return vectors

@@ -10,9 +10,9 @@ import scipy.sparse as sp
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.sources.source import Source
 from dsmopt.data.sources.text_sources import FrameLayout
-from dsmopt.data.tables.cells import number
 from dsmopt.data.tables.files import open_text
-from dsmopt.data.tables.labels import Labels, read_labels
+from dsmopt.data.tables.labels import LabelsLike, read_labels
+from dsmopt.data.tables.numbers import number
 from dsmopt.data.vectors.reading import warn_of_repeats
 from dsmopt.data.vectors.source import Vectors
 from dsmopt.errors import DsmoptError
@@ -36,7 +36,9 @@ def read_frame(path: Path, layout: FrameLayout, language: str | None) -> Source:
     return from_matrix(numbers.dropna(axis=1, how="all"), words, None, kind="vectors", language=language)
 
 
-def from_matrix(matrix: Any, words: Labels, features: Labels, *, kind: str | None, language: str | None) -> Source:
+def from_matrix(
+    matrix: Any, words: LabelsLike, features: LabelsLike, *, kind: str | None, language: str | None
+) -> Source:
     """Counts if the matrix is sparse or its features have names; vectors otherwise."""
     words, features = read_labels(words), read_labels(features)
     if words is None:
@@ -50,7 +52,9 @@ def from_matrix(matrix: Any, words: Labels, features: Labels, *, kind: str | Non
     return Counts(matrix, words, features or [f"#{column}" for column in range(matrix.shape[1])], language=language)
 
 
-def from_object(data: Any, words: Labels, features: Labels, *, kind: str | None, language: str | None) -> Source:
+def from_object(
+    data: Any, words: LabelsLike, features: LabelsLike, *, kind: str | None, language: str | None
+) -> Source:
     data = getattr(data, "wv", data)  # a whole gensim model
     if hasattr(data, "index_to_key"):
         data, words = data.vectors, data.index_to_key
@@ -66,7 +70,9 @@ def from_object(data: Any, words: Labels, features: Labels, *, kind: str | None,
     return from_matrix(data, words, features, kind=kind, language=language)
 
 
-def _frame_parts(frame: Any, words: Labels, features: Labels, kind: str | None) -> tuple[Any, Labels, Labels, Any]:
+def _frame_parts(
+    frame: Any, words: LabelsLike, features: LabelsLike, kind: str | None
+) -> tuple[Any, LabelsLike, LabelsLike, Any]:
     """A frame holds triples, or a row per word with the words as its index or its one column of text."""
     import pandas as pd
 

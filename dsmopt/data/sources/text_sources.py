@@ -10,6 +10,7 @@ from dsmopt.data.counts.triples import TripleLayout
 from dsmopt.data.tables import cells as tables
 from dsmopt.data.tables import titles
 from dsmopt.data.tables.files import CorpusError
+from dsmopt.data.tables.numbers import number as numbers_rule
 from dsmopt.data.vectors.formats import TextLayout
 from dsmopt.errors import DsmoptError, listed, warn
 
@@ -87,7 +88,7 @@ def _lines(head: bytes, line_end: bytes, is_whole: bool) -> list[_Line]:
 def _is_data_about_a_hash(text: str) -> bool:
     """`#` and `##` are words in many vocabularies."""
     cells = text.split()
-    return len(cells) > 1 and tables.number(cells[-1]) is not None and (len(cells) <= 3 or _ends_in_numbers(cells))
+    return len(cells) > 1 and numbers_rule(cells[-1]) is not None and (len(cells) <= 3 or _ends_in_numbers(cells))
 
 
 def _mostly(truths: Sequence[bool]) -> bool:
@@ -110,7 +111,7 @@ def _titled_layout(path: Path, lines: list[_Line], separator: str) -> TripleLayo
         quoted = _is_quoted(lines[1:_SAMPLE_LINES], separator)
         return TripleLayout(path, separator, (labels[0], labels[1], counts[0]), lines[1].number, quoted, len(header))
     is_header = len(labels) == len(words) == 1 and not _ends_in_numbers(header)
-    numbers = sum(tables.number(cell) is not None for cell in below[0]) if below else 0
+    numbers = sum(numbers_rule(cell) is not None for cell in below[0]) if below else 0
     is_plain = words == [0] and numbers >= len(header) - 1
     if is_header and separator != tables.SPACES and not is_plain and numbers > max(1, len(header) / 2):
         return FrameLayout(separator, lines[0].number, words[0])
@@ -120,7 +121,7 @@ def _titled_layout(path: Path, lines: list[_Line], separator: str) -> TripleLayo
 def _triple_order(rows: list[list[str]], last_line: str) -> tuple[int, int, int] | None:
     """The columns of the word, the feature and the count; None if these are not triples."""
     rows = [cells for cells in rows if len(cells) == 3]
-    numbers = [sum(tables.number(cell) is not None for cell in column) for column in zip(*rows, strict=True)]
+    numbers = [sum(numbers_rule(cell) is not None for cell in column) for column in zip(*rows, strict=True)]
     if 2 * max(numbers) < len(rows):
         return None
     if 2 * min(numbers[1:]) >= len(rows):
@@ -145,7 +146,7 @@ def _first_data_line(path: Path, lines: list[_Line], separator: str, width: int,
         values = [cells[at] for at in numeric if at < len(cells)]
         counts_up = len(numeric) > 1 and _is_header_of_dimensions(cells)
         has_spaced_word = len(cells) > width and _ends_in_numbers(cells[-len(numeric) - 1 :])
-        has_number = any(tables.number(value) is not None for value in values)
+        has_number = any(numbers_rule(value) is not None for value in values)
         is_damaged = len(cells) == width and all(_NOT_FINITE.fullmatch(value) for value in values)
         is_short = len(cells) == width - 1 and lines[index + 1 :][:1] and lines[index + 1].number == line.number + 1
         if not counts_up and (has_number or has_spaced_word or is_damaged or is_short):
@@ -161,7 +162,7 @@ def _is_header_of_dimensions(cells: list[str]) -> bool:
     """Such as pandas's `,0,1,2`, R's `V1 V2 V3`, or `word,x,y`."""
     numbers = [re.sub(r"^\D+", "", cell) for cell in cells[1:]]
     counts_up = any(numbers == [str(first + step) for step in range(len(numbers))] for first in (0, 1, 2))
-    named = all(tables.number(cell) is None for cell in cells[1:])
+    named = all(numbers_rule(cell) is None for cell in cells[1:])
     if not cells[0]:
         return counts_up or named
     if titles.WORD.search(cells[0]):  # but `word 0 1` is that word's vector

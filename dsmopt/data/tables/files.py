@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import os
 import re
 import zipfile
 from collections.abc import Iterator
@@ -41,7 +42,7 @@ class CorpusError(DsmoptError):
     """A corpus, given where counts, vectors or ratings belong."""
 
 
-def existing_file(name: str | Path) -> Path:
+def existing_file(name: str | os.PathLike[str]) -> Path:
     path = Path(name).expanduser()
     if path.is_dir():
         raise DsmoptError(f"{path} is a folder. Name one of its files.")
@@ -60,6 +61,10 @@ def archive_members(path: Path) -> list[str]:
             return []
     with reporting_damage(path), zipfile.ZipFile(path) as archive:
         return [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
+
+
+def is_workbook(path: Path) -> bool:
+    return "xl/workbook.xml" in archive_members(path)
 
 
 @contextmanager

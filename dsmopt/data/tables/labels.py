@@ -7,10 +7,10 @@ from pathlib import Path
 from dsmopt.data.tables import cells as tables
 from dsmopt.data.tables.files import existing_file, open_text
 
-Labels = str | os.PathLike[str] | Iterable[str] | None
+LabelsLike = str | os.PathLike[str] | Iterable[str] | None
 
 
-def read_labels(labels: Labels) -> list[str] | None:
+def read_labels(labels: LabelsLike) -> list[str] | None:
     """Labels from a collection, or from a file with one on each line, perhaps before its frequency, or all on one."""
     if labels is None:
         return None

@@ -11,18 +11,27 @@ def _within(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])({pattern})(?![^\W_])", re.IGNORECASE)
 
 
-WORD = _whole(
-    r"(first|second|left|right)?[ _-]?(w|words?|terms?|tokens?|lemma|concept|target|vocab|wort|mot|palabra|sz[oó])"
-    r"[ _.#-]?(\d|a|b|one|two)?"
+_WORDS = "w|words?|terms?|tokens?|lemmas?|concepts?|vocab|wort|mot|palabra|parola|palavra|sz[oó]|слово"
+_NUMBERED = r"[ _.#-]?(\d|a|b|one|two)?"
+WORD = _whole(rf"#?(first|second|left|right)?[ _-]?({_WORDS}|target){_NUMBERED}")
+# Either side of a pair, as experiments and glossaries name it.
+PAIR_MEMBER = _whole(
+    rf"#?(first|second|left|right)?[ _-]?({_WORDS}|items?|stim(ulus)?|nouns?|verbs?){_NUMBERED}"
+    r"|(prime|target|cue|response|probe|source|associate|synonym|variant|head|first|second|left|right)[ _.-]?(word)?"
 )
 SECOND = _whole(r"(second|right).*|.*(2|[ _]b|two)")
 FEATURE = _within(r"features?|contexts?|collocates?|documents?|doc|neighbou?r")
-COUNT = _whole(r"counts?|freq|frequency|f|n|weight|value")
+COUNT = _whole(r"counts?|freq|frequency|f|n|weight|value|co-?occ\w*")
 
-MEAN = _within(r"mean|average|avg|media|promedio|átlag")
+MEAN = _within(r"mean|average|avg|media|promedio|átlag|mittelwert|moyenne")
 RATING = _within(r"score|rating|sim|similarity|relatedness|gold|human|simlex\d*|similitud|puntuación|hasonlóság")
-NOT_A_RATING = _within(r"sd|std|stdev|dev|deviation|var|variance|se|error|rank|count|n|id")
+NOT_A_RATING = _within(r"sd|std|stdev|dev|deviation|var|variance|se|error|rank|count|freq|frequency|n|id|index|row")
 
 QUESTION = _within(r"question|stem|probe|target|word|pregunta|palabra|kérdés|szó")
 ANSWER = _within(r"answer|correct|right|key|synonym|solution|respuesta|válasz|helyes")
 CHOICE = _whole(r"(choice|option|distractor|alternative|other|wrong|foil|opción)[ _-]?\w?|[a-e]|\D+[ _]?\d")
+
+CATEGORY = _whole(
+    r"(semantic|word)?[ _.-]?(category|categories|class|group|cluster|field|domain|topic|type|label"
+    r"|kategorie|klasse|catégorie|classe|categor[ií]a|clase|kategória|osztály|категория)[ _.-]?(\d|name|id)?"
+)

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from dsmopt.data.tables import cells as tables
+from dsmopt.data.tables.numbers import number as numbers_rule
 from dsmopt.errors import DsmoptError
 
 BLOCK_BYTES = 1 << 20
@@ -93,7 +94,7 @@ class TextLayout(Layout):
             cells = [cells[0], *cells[1].split()]
         if not cells:
             return None
-        numbers = [tables.number(cell) for cell in cells]
+        numbers = [numbers_rule(cell) for cell in cells]
         if len(cells) == self.dimension and numbers[0] is not None and line[0] in " \t":
             cells, numbers = ["", *cells], [None, *numbers]
         word, values = cells[: -self.dimension], numbers[-self.dimension :]

@@ -1,0 +1,73 @@
+"""Synonym questions in a sheet: a word, its right answer, and other choices."""
+
+from dsmopt.data.tables import titles
+from dsmopt.data.tables.cells import SPACES
+from dsmopt.data.tables.sheet import Sheet
+from dsmopt.data.tables.word_pairs import without_tags
+
+
+def holds_questions(sheet: Sheet, texts: list[int], numeric: list[int]) -> bool:
+    if numeric:
+        return len(texts) >= 3 and sheet.titled(titles.ANSWER, numeric) == numeric
+    if sheet.titled(titles.RATING, range(sheet.width)) or len(sheet.titled(titles.WORD, texts)) > 1:
+        return False  # pairs whose ratings are missing or are not numbers
+    is_ragged = sheet.separator == SPACES and len(set(map(len, sheet.sample))) > 1
+    cells = [cell for cells in sheet.sample for cell in cells]
+    if is_ragged or sum(cell.count(" ") for cell in cells) > 2 * len(cells):
+        return False  # running text
+    is_plainly_questions = sheet.separator == "|" or sheet.origin == "The rows" or sheet.titled(titles.ANSWER, texts)
+    return len(without_tags(sheet, texts)) >= (3 if is_plainly_questions else 4)
+
+
+def find_columns(sheet: Sheet, texts: list[int], numeric: list[int]) -> list[int]:
+    """The word, the answer, the choices. The answer is second unless a title, a letter or a repeat says otherwise."""
+    words = without_tags(sheet, texts)
+    if _lacks_its_first_column(sheet):
+        words = [0, *words]
+    if answers := sheet.titled(titles.ANSWER, texts + numeric):
+        answer = answers[0]
+    elif _key_labels(sheet, texts[-1], words[1]):
+        answer = texts[-1]
+    else:
+        last = words[-1]
+        repeats_a_choice = all(len(cells) > last and cells[last] in cells[words[1] : last] for cells in sheet.sample)
+        answer = last if repeats_a_choice else words[1]
+    others = [column for column in words if column != answer]
+    word = (sheet.titled(titles.QUESTION, others) or others)[0]
+    others.remove(word)
+    if choices := sheet.titled(titles.CHOICE, others):
+        return [word, answer, *sorted(choices, key=sheet.title)]
+    return [word, answer, *others, *range(sheet.width, max(len(sheet.rows[row]) for row in sheet.body))]
+
+
+def read_questions(sheet: Sheet, columns: list[int]) -> tuple[tuple[str, ...], ...]:
+    labels = _key_labels(sheet, columns[1], columns[2])
+    if labels is None and sheet.is_numeric(columns[1]):
+        raise sheet.fail("the answers must be words, letters from A, or positions from 1.")
+    items = []
+    for row, word, answer, *choices in zip(sheet.body, *map(sheet.column, columns), strict=True):
+        if labels and answer:
+            position = labels.find(answer.lower())
+            answer = choices[position] if 0 <= position < len(choices) else ""
+        others = [choice for choice in choices if choice and choice != answer]
+        if not (word and answer and others):
+            raise sheet.fail(f"{sheet.quote(row)} needs a word, its right answer and at least one other choice.")
+        items.append((word, answer, *others))
+    return tuple(items)
+
+
+def _lacks_its_first_column(sheet: Sheet) -> bool:
+    """An empty first column is the missing word, unless it is a margin: under an empty title, or Markdown's."""
+    if sheet.sampled(0):
+        return False
+    if sheet.titles:
+        return bool(sheet.title(0))
+    return not (sheet.separator == "|" and not sheet.rows[sheet.body[0]][-1].strip())
+
+
+def _key_labels(sheet: Sheet, answer: int, choice: int) -> str | None:
+    """The letters or digits by which the answer column points at a choice; None if it holds words."""
+    if all(len(cell) == 1 for cell in sheet.sampled(choice)):
+        return None
+    keys = {key.lower() for key in sheet.sampled(answer)}
+    return next((labels for labels in ("abcdefgh", "12345678") if keys <= set(labels)), None)

@@ -1,0 +1,88 @@
+"""Pairs of words with a rating, or with a yes or a no, in a sheet."""
+
+from dsmopt.data.tables import titles
+from dsmopt.data.tables.cells import SPACES, trimmed
+from dsmopt.data.tables.numbers import number
+from dsmopt.data.tables.sheet import Sheet
+from dsmopt.data.tables.word_pairs import word_columns
+
+_NAME_THEM = "Name the two word columns and the rating column with the option `columns`"
+
+
+def number_columns(sheet: Sheet, texts: list[int]) -> list[int]:
+    """The columns of numbers, but for those that only number the rows."""
+    return [at for at in range(sheet.width) if sheet.is_numeric(at) and not _numbers_the_rows(sheet, at, texts)]
+
+
+def find_columns(sheet: Sheet, texts: list[int], numeric: list[int]) -> list[int]:
+    """The two words and the rating."""
+    plausible = [column for column in numeric if not titles.NOT_A_RATING.search(sheet.title(column))]
+    if len(texts) < 2 or not plausible:
+        for _, column in sheet.uncalculated:
+            sheet.column(column)  # what is missing may be a formula's value
+        missing = "no second column of words" if len(texts) < 2 else "no rating column"
+        raise sheet.fail(
+            f"there is {missing}, so {sheet.quote(sheet.body[0])} is neither a rated pair (two words and a number) "
+            "nor a synonym question (word | answer | other choices). "
+            f"Columns: {sheet.describe(range(sheet.width))}. If they are there, name them with the option `columns`."
+        )
+    rating = _rating_column(sheet, plausible)
+    return [*word_columns(sheet, texts, rating), rating]
+
+
+def read_rated_pairs(sheet: Sheet, columns: list[int]) -> tuple[tuple[tuple[str, str], ...], tuple[float, ...]]:
+    pairs = read_pairs(sheet, columns)
+    ratings = sheet.numbers(columns[2])
+    if None in ratings:
+        row = sheet.body[ratings.index(None)]
+        raise sheet.fail(f"{sheet.quote(row)} has no number as its rating. Correct or remove the line.")
+    return pairs, tuple(rating for rating in ratings if rating is not None)
+
+
+def read_pairs(sheet: Sheet, columns: list[int]) -> tuple[tuple[str, str], ...]:
+    """The cells of the first two of these columns, none of them empty."""
+    if sheet.separator in (",", SPACES):
+        _check_for_stray_separators(sheet, columns)
+    pairs = tuple(zip(sheet.column(columns[0]), sheet.column(columns[1]), strict=True))
+    for row, pair in zip(sheet.body, pairs, strict=True):
+        if not all(pair):
+            raise sheet.fail(f"{sheet.quote(row)} lacks a word. Complete it, or remove it if it is a total or a note.")
+    return pairs
+
+
+def _check_for_stray_separators(sheet: Sheet, columns: list[int]) -> None:
+    """A decimal comma in a file of commas, or a phrase in a file of spaces, pushes the later cells along."""
+    width = max(len(sheet.titles) if sheet.titles and sheet.separator == "," else sheet.width, max(columns) + 1)
+    # Single raters' scores after the mean, as many as there were, are no such thing.
+    ends_raggedly = sheet.separator == SPACES and max(columns) < sheet.width - 1 and sheet.is_numeric(columns[-1])
+    for row in sheet.body:
+        if len(sheet.rows[row]) > width and len(cells := trimmed(sheet.rows[row])) > width:
+            is_in_place = all((number(cells[at]) is not None) == sheet.is_numeric(at) for at in range(width))
+            if not (ends_raggedly and is_in_place):
+                raise sheet.fail(
+                    f"{sheet.quote(row)} has {len(cells)} cells, not {width}. A decimal comma, or a space inside an "
+                    "entry, needs tabs or semicolons between the columns."
+                )
+
+
+def _numbers_the_rows(sheet: Sheet, column: int, texts: list[int]) -> bool:
+    """Whole numbers, each different, to the left of the words. Ratings can stand there too, but do not count up."""
+    if not texts or column > texts[0] or titles.RATING.search(sheet.title(column)):
+        return False
+    cells = sheet.sampled(column)
+    if not all(map(str.isdecimal, cells)) or len(set(cells)) < len(cells):
+        return False
+    has_rivals = len(texts) > 2 or any(sheet.is_numeric(other) for other in range(column + 1, sheet.width))
+    is_untitled_index = bool(sheet.titles) and sheet.title(column) in ("", "#")
+    return has_rivals or is_untitled_index or (len(cells) > 2 and cells == sorted(cells, key=int) and int(cells[0]) < 2)
+
+
+def _rating_column(sheet: Sheet, plausible: list[int]) -> int:
+    means, ratings = sheet.titled(titles.MEAN, plausible), sheet.titled(titles.RATING, plausible)
+    mean_ratings = [column for column in means if column in ratings]
+    bare_means = [column for column in means if titles.MEAN.fullmatch(sheet.title(column))]
+    for found in (plausible, mean_ratings, bare_means, ratings):
+        if len(found) == 1:
+            return found[0]
+    comma = " If these are decimal commas, separate the columns with semicolons." if sheet.separator == "," else ""
+    raise sheet.fail(f"the rating could be in any of the columns {sheet.describe(plausible)}. {_NAME_THEM}.{comma}")

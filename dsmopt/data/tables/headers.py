@@ -1,0 +1,92 @@
+"""Where a sheet's header ends and its data begin."""
+
+import re
+from dataclasses import replace
+
+from dsmopt.data.tables import titles
+from dsmopt.data.tables.cells import trimmed
+from dsmopt.data.tables.numbers import number
+from dsmopt.data.tables.sheet import Columns, Sheet
+from dsmopt.errors import listed, warn
+
+_FAILED_NUMBER = re.compile(r"|[-+]?(nan|inf|infinity)|n/?a|null|none|[-?.]+|[#=].*|(.*\W)?\d[\d.,]*(\W.*)?", re.I)
+_MAX_ROWS_ABOVE = 30
+
+
+def with_header(sheet: Sheet, columns: Columns = ()) -> Sheet:
+    """The sheet without what stands above its data. The last such row is the header, if it could be one."""
+    if not sheet.body:
+        raise sheet.fail("there are no pairs, questions or categories.")
+    if sheet.header is not None:
+        return sheet
+    judge = _RowJudge(sheet, columns)
+    starts = (at for at, row in enumerate(sheet.body[:_MAX_ROWS_ABOVE]) if judge.is_data(row))
+    start = next(starts, int(judge.is_header(sheet.body[0])))
+    above, body = list(sheet.body[:start]), sheet.body[start:]
+    if not body:
+        raise sheet.fail("there is a header, but no pairs, questions or categories below it.")
+    headed = replace(sheet, body=body)
+    if above:
+        last, filled = above[-1], len(trimmed(sheet.rows[above[-1]]))
+        is_next_to_data = sheet.lines[last] + 1 == sheet.lines[body[0]]
+        if judge.is_header(last) or filled >= max(judge.least_cells, sheet.width - 1):
+            headed = headed_by(headed, above.pop())
+            if not judge.is_header(last):
+                warn(f"{sheet.origin}: took {sheet.quote(last)} for the header.")
+        elif filled == sheet.width - 1 and is_next_to_data:  # a first row that lacks a cell must not pass for a title
+            headed = replace(sheet, body=[above.pop(), *body])
+    if above:
+        warn(f"{sheet.origin}: skipped the text above the table: {listed(list(map(sheet.quote, above)))}.")
+    return headed
+
+
+def headed_by(sheet: Sheet, header: int) -> Sheet:
+    """The sheet with this row as its header."""
+    names = [sheet.cell(header, column) for column in range(len(sheet.rows[header]))]
+    body = [row for row in sheet.body if row > header]
+    if body and names[0] and len(names) == len(sheet.rows[body[0]]) - 1 and sheet.cell(body[0], 0).isdigit():
+        names.insert(0, "")  # R gives its row names no title
+    return replace(sheet, header=header, titles=names, body=body)
+
+
+class _RowJudge:
+    """Tells titles from data, by the names that the user gave, by well-known titles, and by where numbers belong."""
+
+    def __init__(self, sheet: Sheet, columns: Columns) -> None:
+        self._sheet = sheet
+        self._numeric = list(filter(sheet.is_numeric, range(sheet.width)))
+        self._names = {name.strip().casefold() for name in columns if isinstance(name, str) and not name.isdigit()}
+        self._is_rated = bool(self._numeric) or len(sheet.body) == 1
+        # Words such as w1 and w2 look like titles; the last row shows whether they are the table's words.
+        self._trusts_titles = self._is_rated or not self._has_titles(sheet.body[-1])
+        self.least_cells = min(sheet.width, 3)
+
+    def is_header(self, row: int) -> bool:
+        is_named = not self._names.isdisjoint(cell.strip().casefold() for cell in self._sheet.rows[row])
+        return is_named or (self._trusts_titles and self._has_titles(row))
+
+    def is_data(self, row: int) -> bool:
+        cells = trimmed(self._sheet.rows[row])
+        if sum(map(bool, cells)) < self.least_cells:
+            return False
+        values = [self._sheet.cell(row, column) for column in self._numeric]
+        if values and all(number(value) is not None for value in values):
+            return True
+        return not self.is_header(row) and all(map(_FAILED_NUMBER.fullmatch, values))
+
+    def _has_titles(self, row: int) -> bool:
+        cells = trimmed(self._sheet.rows[row])
+
+        def titled(*patterns: re.Pattern[str]) -> int:
+            return sum(any(pattern.search(cell) for pattern in patterns) for cell in cells)
+
+        if self._is_rated and (titled(titles.WORD, titles.RATING) >= 2 or any(map(titles.RATING.search, cells[2:]))):
+            return True
+        if titled(titles.PAIR_MEMBER) >= 2 and (self._sheet.separator != "|" or len(cells) == 2):
+            return True
+        if titled(titles.CATEGORY) and titled(titles.PAIR_MEMBER):
+            return True
+        if [cell.casefold() for cell in cells] in (["a", "b"], ["x", "y"]):
+            return True
+        has_more_than_letters = any(len(cell) > 1 for cell in cells)
+        return has_more_than_letters and 3 * titled(titles.QUESTION, titles.ANSWER, titles.CHOICE) >= 2 * len(cells)

@@ -1,0 +1,167 @@
+"""Sheets from text files, Excel workbooks and Python objects. Their headers are yet to be found."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from dsmopt.data.tables import files
+from dsmopt.data.tables.cells import SEPARATORS, SPACES, find_separator, is_remark, saved_cells, trimmed, usual_width
+from dsmopt.data.tables.numbers import number
+from dsmopt.data.tables.sheet import Sheet
+from dsmopt.errors import DsmoptError, listed
+
+MAX_CHARACTERS = 200_000_000
+_MAX_LINES_IN_A_CELL = 100
+
+
+def read_sheet(path: Path, tab: str | None = None) -> Sheet:
+    """A text table, or the one tab of a workbook that holds a table, or the tab that is named."""
+    if files.is_workbook(path):
+        return _workbook_sheet(path, tab)
+    if b"\0\0" in (head := files.read_head(path)) or head.startswith(b"\x93NUMPY"):
+        raise DsmoptError(f"{path} is a binary file, not a text table or an Excel workbook.")
+    with files.open_text(path) as stream:
+        text = stream.read(MAX_CHARACTERS + 1)
+    if len(text) > MAX_CHARACTERS:
+        raise DsmoptError(f"{path} is larger than {MAX_CHARACTERS // 10**6} MB, the limit for a table of words.")
+    return text_sheet(text, str(path))
+
+
+def text_sheet(text: str, origin: str) -> Sheet:
+    lines = text.removesuffix("\n").split("\n")
+    sample = [line[:1000] for line in lines[:1000] if line.strip(" \t,;|") and not is_remark(line)][:200]
+    separator = _separator(sample)
+    starts, records = _records(lines, separator) if '"' in text else (range(1, len(lines) + 1), lines)
+    width = usual_width(trimmed(saved_cells(line, separator)) for line in sample if not line.startswith("#"))
+    rows = [saved_cells(record, separator) for record in records]
+    body = []
+    for row, cells in enumerate(rows):
+        if "".join(cells).strip() and not _is_comment(records[row], cells, width, separator):
+            body.append(row)
+            if len(cells) < min(width, 3):
+                rows[row] = _typed_with_another_separator(records[row]) or cells
+    return Sheet(origin, rows, starts, body, separator)
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that gives three columns, or else two. Spaces may lie inside cells, and a comma inside a number."""
+    of_three, of_two = find_separator(lines, least=3), find_separator(lines, least=2)
+    rows = [trimmed(saved_cells(line, of_three)) for line in lines]
+    if usual_width(rows) < 3:
+        return of_two
+    has_decimal_commas = of_two == "," and all(number(cell) is not None for cell in rows[-1] if "," in cell)
+    return of_two if of_three in (SPACES, ":") and not has_decimal_commas else of_three
+
+
+def _records(lines: list[str], separator: str) -> tuple[list[int], list[str]]:
+    """The numbers and the text of the lines, joined where a quoted cell holds a line break."""
+    mark = re.escape(separator)
+    opens_cell = re.compile(rf'(^|{mark})"(""|[^"{mark}])(""|[^"])*$')
+    closes_cell = re.compile(rf'(""|[^"])*"({mark}|$)')
+    starts, records, start = [], [], 0
+    while start < len(lines):
+        end = start + 1
+        if separator != SPACES and lines[start].count('"') % 2 and opens_cell.search(lines[start]):
+            following = range(end, min(len(lines), end + _MAX_LINES_IN_A_CELL))
+            ends = (at + 1 for at in following if lines[at].count('"') % 2 and closes_cell.match(lines[at]))
+            end = next(ends, end)
+        starts.append(start + 1)
+        records.append("\n".join(lines[start:end]))
+        start = end
+    return starts, records
+
+
+def _typed_with_another_separator(line: str) -> list[str] | None:
+    """The cells of a line that is plainly a rated pair."""
+    for separator in SEPARATORS:
+        cells = trimmed(saved_cells(line, separator))
+        if len(cells) == 3 and number(cells[2]) is not None and not re.search(r"[\t;,:|]", cells[0] + cells[1]):
+            return cells
+    return None
+
+
+def _is_comment(line: str, cells: list[str], width: int, separator: str) -> bool:
+    """A line that starts with # is still a row if it fits the table: a hashtag's pair, or a header such as `#,a,b`."""
+    if not line.startswith("#"):
+        return is_remark(line)
+    if line.startswith("#N/A"):
+        return False
+    return line.startswith("# ") or (separator == SPACES and is_remark(line)) or len(trimmed(cells)) != width
+
+
+def _workbook_sheet(path: Path, tab: str | None) -> Sheet:
+    name = _chosen_tab(path, tab)
+    rows, formulas = [], {}
+    for row, cells in enumerate(_workbook_rows(path, name, stored_values=False)):
+        rows.append([_text(cell.value) for cell in cells])
+        formulas.update({(row, at): rows[row][at] for at, cell in enumerate(cells) if cell.data_type == "f"})
+    for row, cells in enumerate(_workbook_rows(path, name, stored_values=True) if formulas else ()):
+        for at, cell in enumerate(cells):
+            if (row, at) in formulas and (cell.value is not None or cell.data_type == "str"):
+                rows[row][at] = _text(cell.value)
+                del formulas[row, at]
+    return Sheet(str(path), rows, range(1, len(rows) + 1), _filled(rows), tab=name, uncalculated=formulas)
+
+
+def _chosen_tab(path: Path, tab: str | None) -> str:
+    from openpyxl import load_workbook
+
+    with files.reporting_damage(path), path.open("rb") as file, closing(load_workbook(file, read_only=True)) as book:
+        widths = {}
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs write wrong ones
+            widths[sheet.title] = max((len(trimmed(map(_text, row))) for row in _first_rows(sheet)), default=0)
+    # Beside a table of three columns, a tab of two is a legend or notes.
+    least = max(2, min(3, max(widths.values(), default=0)))
+    fitting = [name for name, width in widths.items() if (name == tab if tab else width >= least)]
+    if len(fitting) != 1:
+        problem = f"no sheet {tab!r}" if tab else f"{len(fitting)} sheets with {least} or more columns"
+        names = listed(list(map(repr, widths)), 12)
+        raise DsmoptError(f"{path} has {problem}. Name one of {names} with the option `sheet`, or save it as CSV.")
+    return fitting[0]
+
+
+def _first_rows(sheet: Any) -> Iterator[tuple[object, ...]]:
+    return sheet.iter_rows(max_row=50, values_only=True)
+
+
+def _workbook_rows(path: Path, tab: str, *, stored_values: bool) -> Iterator[tuple[Any, ...]]:
+    """openpyxl gives either the formulas or the values that were stored for them."""
+    from openpyxl import load_workbook
+
+    with files.reporting_damage(path), path.open("rb") as file:
+        book = load_workbook(file, read_only=True, data_only=stored_values)
+        book[tab].reset_dimensions()
+        yield from book[tab].iter_rows()
+
+
+def object_sheet(data: Any) -> Sheet:
+    """A data frame, rows, or a mapping of pairs to ratings or of categories to words. The header is the first row."""
+    if hasattr(data, "itertuples"):
+        frame = data.reset_index() if any(data.index.names) else data
+        titles = [title if isinstance(title, str) else "" for title in frame.columns]
+        return _headed("The data frame", titles, frame.astype(object).fillna("").itertuples(index=False))
+    if isinstance(data, Mapping) and all(isinstance(key, str) for key in data):
+        if all(isinstance(category, str) for category in data.values()):
+            return _headed("The mapping", ["word", "category"], data.items())
+        return _headed("The mapping", ["word", "category"], ((word, name) for name in data for word in data[name]))
+    records = [(*pair, rating) for pair, rating in data.items()] if isinstance(data, Mapping) else list(data)
+    if records and all(isinstance(record, Mapping) for record in records):
+        keys = list(dict.fromkeys(key for record in records for key in record))
+        return _headed("The rows", list(map(str, keys)), (map(record.get, keys) for record in records))
+    return _headed("The rows", [], (record.split() if isinstance(record, str) else record for record in records))
+
+
+def _headed(origin: str, titles: list[str], records: Iterable[Iterable[object]]) -> Sheet:
+    rows = [titles, *([_text(value) for value in record] for record in records)]
+    return Sheet(origin, rows, range(len(rows)), [row for row in _filled(rows) if row], header=0, titles=titles)
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value)
+
+
+def _filled(rows: list[list[str]]) -> list[int]:
+    return [row for row, cells in enumerate(rows) if "".join(cells).strip()]

@@ -1,0 +1,67 @@
+"""The two columns of words in a table of pairs, rated or not."""
+
+import os
+import re
+from typing import NamedTuple
+
+from dsmopt.data.tables import titles
+from dsmopt.data.tables.cells import SPACES
+from dsmopt.data.tables.files import existing_file
+from dsmopt.data.tables.headers import with_header
+from dsmopt.data.tables.reading import read_sheet
+from dsmopt.data.tables.sheet import Columns, Sheet, as_columns
+
+_TAG_OR_IDENTIFIER = re.compile(r"[nvajr]|nn|vb|jj|rb|nouns?|verbs?|adj(ectives?)?|adv(erbs?)?|[a-z_-]*\d+", re.I)
+
+
+class PairSheet(NamedTuple):
+    sheet: Sheet
+    columns: tuple[int, int]
+    pairs: list[tuple[str, str]]  # one for each row in `sheet.body`; a word is empty where its cell is
+
+
+def read_pair_sheet(
+    file: str | os.PathLike[str], columns: Columns | str | None = None, tab: str | None = None
+) -> PairSheet:
+    """A text table or workbook, whole, with its pairs. `columns` gives two titles or positions from 1."""
+    columns = as_columns(columns)
+    sheet = with_header(read_sheet(existing_file(file), tab), columns)
+    chosen = list(map(sheet.position, columns)) or word_columns(sheet, text_columns(sheet))
+    if len(chosen) != 2 or chosen[0] == chosen[1]:
+        raise sheet.fail("`columns` needs two different columns of words.")
+    if sheet.separator == SPACES and sheet.width == 2:
+        for row in sheet.body:
+            if len(sheet.rows[row]) != 2:
+                raise sheet.fail(f"{sheet.quote(row)} is not a pair. Entries with spaces need tabs or commas between.")
+    first, second = chosen
+    return PairSheet(sheet, (first, second), list(zip(sheet.column(first), sheet.column(second), strict=True)))
+
+
+def text_columns(sheet: Sheet) -> list[int]:
+    return [column for column in range(sheet.width) if sheet.sampled(column) and not sheet.is_numeric(column)]
+
+
+def without_tags(sheet: Sheet, columns: list[int]) -> list[int]:
+    """Leave out columns of parts of speech and of identifiers, unless the words themselves look like those."""
+    words = [column for column in columns if not all(map(_TAG_OR_IDENTIFIER.fullmatch, sheet.sampled(column)))]
+    return words if len(words) >= 2 else columns
+
+
+def word_columns(sheet: Sheet, texts: list[int], rating: int | None = None) -> list[int]:
+    """The two of these columns of text that hold the words, in the pair's order."""
+    if len(texts) < 2:
+        raise sheet.fail(f"{sheet.quote(sheet.body[0])} is not a pair of words.")
+    words = without_tags(sheet, texts)
+    before_rating = [column for column in words if rating is not None and column < rating]
+    for found in (
+        texts,
+        sheet.titled(titles.WORD, texts),
+        sheet.titled(titles.PAIR_MEMBER, texts),
+        words,
+        before_rating,
+    ):
+        if len(found) == 2:
+            return sorted(found, key=lambda column: bool(titles.SECOND.search(sheet.title(column))))
+    raise sheet.fail(
+        f"the words could be in any two of the columns {sheet.describe(texts)}. Name them with the option `columns`."
+    )
