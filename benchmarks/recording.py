@@ -18,7 +18,7 @@ import pandas as pd
 
 from dsmopt.model import parameters
 from dsmopt.store import grids
-from dsmopt.store.store import Entry, Store
+from dsmopt.store.store import BlockResults, Store
 
 TRIALS_PER_WRITE = 5000  # what two workers finish between two writes
 
@@ -64,7 +64,7 @@ def ours(store: Store, name: str, choices: grids.Choices, trials: int, *, scatte
     timer = Timer()
     for start in range(0, len(rows), TRIALS_PER_WRITE):
         parts = rows.iloc[start : start + TRIALS_PER_WRITE].groupby("block")
-        store.fill([Entry(blocks[at], part["cell"].to_numpy(), part) for at, part in parts])
+        store.fill([BlockResults(blocks[at], part["cell"].to_numpy(), part) for at, part in parts])
     return timer.each(len(rows))
 
 

@@ -17,8 +17,8 @@ def command(
 ) -> None:
     """Search for the best model and test it. The same command resumes an interrupted run."""
     with stoppable():
+        from dsmopt.api.reporting import write_report
         from dsmopt.cli.summary import print_result
-        from dsmopt.report.page import write_report
         from dsmopt.runs.launch import launch
         from dsmopt.runs.result import final_result, stored_result
         from dsmopt.study.study import open_study

@@ -6,7 +6,6 @@ from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 import optuna_dashboard
 
 from dsmopt.errors import DsmoptError
-from dsmopt.runs.overview import overview_name
 from dsmopt.runtime.cluster import LOOPBACK
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import load_runs
@@ -37,5 +36,5 @@ def dashboard(
             raise DsmoptError(f"Cannot listen on port {port}: {error.strerror}. Name another with --port.") from None
         server = make_server(LOOPBACK, 0, application, _Server, _QuietHandler)
     studies = f"http://{LOOPBACK}:{server.server_port}/dashboard/studies"
-    names = [name for run in runs for name in run.store.counts(overview_name(run))]
+    names = [name for run in runs for name in run.store.names(run.overview_name)]
     return server, {name: f"{studies}/{optuna_storage.get_study_id_from_name(name)}" for name in names}

@@ -11,7 +11,7 @@ from dsmopt.search.choice import choose_winner
 from dsmopt.search.searches import Search, search_named
 from dsmopt.store.database import Storage
 from dsmopt.store.record import run_label
-from dsmopt.store.runs import Run, stored_runs
+from dsmopt.store.runs import Run, own_runs
 from dsmopt.store.store import Store
 from dsmopt.study import identity
 from dsmopt.study.study import Study, StudyLike, open_study
@@ -41,18 +41,20 @@ def launch(
     label, store = run_label(search, seed), Store(storage)
 
     def if_finished() -> Run | None:
-        runs = (run for run in stored_runs(store, study.name) if run.label == label)
+        runs = (run for run in own_runs(store, study) if run.label == label)
         return next((run for run in runs if has_nothing_to_do(run, study, trials)), None)
 
     if run := if_finished():
         return run
+    begun = (run for run in own_runs(store, study) if run.label == label and run.done())
+    study = next((run.study_for(study) for run in begun), study)
     study.check()
     store.create()
     waiting = f"Another launch is running the {label} search of {study.name}. Waiting for it to end."
     with closing(Display(quiet)) as display, store.database.lock((study.name, label), lambda: display.say(waiting)):
         if run := if_finished():
             return run
-        run = resumed(Run(store, new_record(study, search, seed, method)), study)
+        run = resumed(Run(store, new_record(study, store, search, seed, method)), study)
         if has_nothing_to_do(run, study, trials):
             run.save()  # the source was touched but is the same
             return run

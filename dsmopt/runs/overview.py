@@ -6,7 +6,7 @@ import pandas as pd
 from dsmopt.store import grids
 from dsmopt.store.grids import Block
 from dsmopt.store.runs import Run
-from dsmopt.store.store import Entry
+from dsmopt.store.store import BlockResults
 
 BEST = 500
 SAMPLE = 1000
@@ -29,7 +29,7 @@ def write_overview(run: Run, ranking: pd.DataFrame) -> None:
     block = Block(overview_name(run), grids.used_choices(configs, run.parameters))
     now = pd.Timestamp.now("UTC").tz_localize(None)
     rows = shown.dropna(axis="columns", how="all").assign(started=now, finished=now)
-    run.store.append([Entry(block, grids.cells_of(block.choices, configs), rows)], replace=True)
+    run.store.append([BlockResults(block, grids.cells_of(block.choices, configs), rows)], replace=True)
     contents = (
         f"Of phase two's {len(ranking):,} trials: the best {min(BEST, len(ranking))}, and {len(sample)} at random"
     )

@@ -3,10 +3,11 @@
 from typing import Any
 
 from dsmopt.errors import DsmoptError
-from dsmopt.runs.overview import overview_name
 from dsmopt.search.searches import Search, stored_search
+from dsmopt.store.ownership import origin_of
 from dsmopt.store.record import Record
 from dsmopt.store.runs import Run, stored_runs
+from dsmopt.store.store import Store
 from dsmopt.study import identity
 from dsmopt.study.study import PHASES, Study
 
@@ -19,17 +20,20 @@ def has_nothing_to_do(run: Run, study: Study, trials: int | None) -> bool:
     """Answers without loading the source, unless its file was touched."""
     return (
         run.finished
+        and not (run.record.outcome and run.record.outcome.cut_short)
+        and run.record.origin == origin_of(study, run.store)
         and (trials or 0) <= (run.budget or 0)
         and run.record.written == _written(study)
         and run.record.source_stamp == identity.source_stamp(study)
         and not run.changes(study)
-        and any(run.store.counts(overview_name(run)).values())
+        and run.overview_name in run.store.names(run.overview_name)
     )
 
 
-def new_record(study: Study, search: str, seed: int | None, method: Search) -> Record:
+def new_record(study: Study, store: Store, search: str, seed: int | None, method: Search) -> Record:
     return Record(
         name=study.name,
+        origin=origin_of(study, store),
         search=search,
         seed=seed,
         kind=study.kind,
@@ -46,13 +50,15 @@ def new_record(study: Study, search: str, seed: int | None, method: Search) -> R
 def resumed(new: Run, study: Study) -> Run:
     """The stored run that `new` continues, or else `new`. All searches of one name must be on the same study."""
     stored = stored_runs(new.store, study.name)
-    if new.label not in {run.label for run in stored} and (new.studies() or new.store.counts(overview_name(new))):
+    if new.label not in {run.label for run in stored} and (
+        new.store.names(new.prefix + "phase") or new.store.names(new.overview_name)
+    ):
         raise DsmoptError(f"The store has Optuna studies under {new.prefix} that are not ours. Use another study name.")
     found = new
     for run in filter(Run.done, stored):
         old, fresh = run.record, new.record
-        changes = identity.changed_data(old.identity, fresh.identity)
-        both_phases = all("the phase-one set" in record.identity for record in (old, fresh))
+        changes = run.changes(study)
+        both_phases = all(identity.SETS["phase1"] in record.identity for record in (old, fresh))
         for table in ("space", "basic") if both_phases else ("space",):
             before, after = old.written[table], fresh.written[table]
             rewritten = [name for name in {**before, **after} if before.get(name) != after.get(name)]
@@ -65,4 +71,5 @@ def resumed(new: Run, study: Study) -> Run:
                     raise run.refusal(study, ["[select]"], phase_two_only=True)
                 old.selection, old.phase_one = None, {}
             old.written, old.source_stamp, found = fresh.written, fresh.source_stamp, run
+            old.origin = fresh.origin
     return found

@@ -22,7 +22,7 @@ from dsmopt.search.session import GridPlan, Plan
 from dsmopt.store import grids
 from dsmopt.store.grids import Block
 from dsmopt.store.runs import Run
-from dsmopt.store.store import BYTES_PER_TRIAL, Entry
+from dsmopt.store.store import BYTES_PER_TRIAL, BlockResults
 from dsmopt.study.study import PHASES, Phase, Study
 
 MAX_TRIALS = 5_000_000  # in a phase
@@ -32,7 +32,7 @@ _SPARE_BYTES = 20_000_000  # for SQLite's log and the overview
 
 
 @dataclass(frozen=True)
-class Job:
+class _Batched:
     """Configurations, in batches that share work."""
 
     configs: Sequence[Config]
@@ -52,9 +52,9 @@ class Job:
 
 @dataclass(frozen=True)
 class _OpenCells(GridPlan):
-    block_of: np.ndarray  # for each of the job's configurations
+    block_of: np.ndarray  # for each of the batched configurations
     cells: np.ndarray
-    job: Job
+    batched: _Batched
 
 
 def check_size(trials: int, what: str) -> None:
@@ -83,13 +83,13 @@ class Session:
         return self.workers.count
 
     def seconds(self, phase: Phase, configs: Sequence[Config]) -> float:
-        return self._job(phase, configs).seconds
+        return self._batched(phase, configs).seconds
 
     def estimate(self, phase: Phase, trials: int, sample: Sequence[Config]) -> Plan:
         """A plan for `trials` trials, done ones included, that cost what the sample's do."""
         check_size(trials, PHASE_TITLES[phase])
         pending = max(0, trials - self._done[phase])
-        return Plan(phase, trials, pending, self._job(phase, sample).seconds / len(sample) * pending)
+        return Plan(phase, trials, pending, self._batched(phase, sample).seconds / len(sample) * pending)
 
     def plan(self, phase: Phase, groups: Mapping[str, Sequence[Choices]]) -> GridPlan:
         """What is left of these grids. A group's blocks are named `<phase>/<group>/<number>`; "" is no group."""
@@ -108,10 +108,12 @@ class Session:
             for block, cells in zip(blocks, pending, strict=True)
             for config in grids.configs_at(block.choices, cells, self.study.baseline)
         ]
-        job = self._job(phase, configs)
+        batched = self._batched(phase, configs)
         block_of = np.repeat(np.arange(len(blocks)), [len(cells) for cells in pending])
         trials = sum(grids.size(block.choices) for block in blocks)
-        return _OpenCells(phase, trials, len(configs), job.seconds, blocks, block_of, np.concatenate(pending), job)
+        return _OpenCells(
+            phase, trials, len(configs), batched.seconds, blocks, block_of, np.concatenate(pending), batched
+        )
 
     def announce(self, *plans: Plan) -> None:
         """Show the plan, and refuse if the disk cannot hold it. Only then is the run put in the store."""
@@ -156,12 +158,12 @@ class Session:
         assert isinstance(plan, _OpenCells)
         while plan.pending:
             self._show(plan.phase, 0)
-            work = plan.job.shares() * plan.pending / plan.trials
-            for done, rows in self._results(plan.phase, plan.job):
+            work = plan.batched.shares() * plan.pending / plan.trials
+            for done, rows in self._results(plan.phase, plan.batched):
                 rows, owners = self._timed(rows), plan.block_of[done]
                 self.run.store.fill(
                     [
-                        Entry(plan.blocks[block], plan.cells[done[mine]], rows.iloc[mine])
+                        BlockResults(plan.blocks[block], plan.cells[done[mine]], rows.iloc[mine])
                         for block in np.unique(owners)
                         for mine in [np.flatnonzero(owners == block)]
                     ]
@@ -173,7 +175,7 @@ class Session:
 
     def score(self, phase: Phase, configs: Sequence[Config]) -> pd.DataFrame:
         """A row for each configuration, in order: `score` (NaN if it does not apply), its metrics and `reason`."""
-        parts = [rows.set_axis(done) for done, rows in self._results(phase, self._job(phase, configs))]
+        parts = [rows.set_axis(done) for done, rows in self._results(phase, self._batched(phase, configs))]
         return pd.concat(parts).sort_index() if parts else self._rows(phase, np.zeros((0, 3)), "")
 
     def record(
@@ -201,7 +203,7 @@ class Session:
                 room = grids.BLOCK_TRIALS if choices else grids.fitting(configs[start : start + grids.BLOCK_TRIALS])
             part = configs[start : start + room]
             block = Block(self._block_name(phase, group, last), choices or grids.used_choices(part, list(self.space)))
-            entries.append(Entry(block, grids.cells_of(block.choices, part), rows.iloc[start : start + room]))
+            entries.append(BlockResults(block, grids.cells_of(block.choices, part), rows.iloc[start : start + room]))
             start, room = start + room, 0
         if entries:
             self.run.store.append(entries)
@@ -223,14 +225,14 @@ class Session:
         source, basis = self.study.source, self.study.svd_words
         return {phase: [Workload.of(source, part, basis) for part in self.study.sets(phase)] for phase in PHASES}
 
-    def _job(self, phase: Phase, configs: Sequence[Config]) -> Job:
+    def _batched(self, phase: Phase, configs: Sequence[Config]) -> _Batched:
         workloads = self._workloads[phase]
         planned = batches(configs, size=workloads[0])
-        return Job(configs, [batch._replace(seconds=batch.seconds * len(workloads)) for batch in planned])
+        return _Batched(configs, [batch._replace(seconds=batch.seconds * len(workloads)) for batch in planned])
 
-    def _results(self, phase: Phase, job: Job) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:
-        self.workers.expect(job.seconds)
-        for done, scores, reasons in self.workers.scores(phase, job.configs, job.batches):
+    def _results(self, phase: Phase, batched: _Batched) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:
+        self.workers.expect(batched.seconds)
+        for done, scores, reasons in self.workers.scores(phase, batched.configs, batched.batches):
             yield done, self._rows(phase, scores, reasons)
 
     def _rows(self, phase: Phase, scores: np.ndarray, reasons: np.ndarray | str) -> pd.DataFrame:

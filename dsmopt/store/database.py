@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,12 @@ from typing import Any
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-from dsmopt.errors import DsmoptError
+from dsmopt.errors import DsmoptError, warn
 
 DEFAULT_STORAGE = "storage/dsmopt.db"
 Storage = str | PathLike[str] | None
 
+_SILENT_ATTEMPTS = 10  # of a second each
 _SQLITE_REMEDIES = {
     "SQLITE_NOTADB": "Name another file with --storage.",
     "SQLITE_CORRUPT": "Restore it from a copy, or name another file with --storage.",
@@ -52,7 +54,8 @@ class Database:
         self.file = Path(str(url.database)).resolve() if url.get_backend_name() == "sqlite" else None
         self.url = url.set(database=str(self.file)) if self.file else url
         # SQLite's own waiting is deaf to Ctrl-C, so it waits briefly and `writing` tries again.
-        connect_args = {"timeout": 1} if self.file else {"connect_timeout": 10}
+        # Prepared statements are lost behind a pooler such as PgBouncer.
+        connect_args = {"timeout": 1} if self.file else {"connect_timeout": 10, "prepare_threshold": None}
         try:
             self._engine = sa.create_engine(self.url, connect_args=connect_args, pool_pre_ping=not self.file)
         except ImportError:
@@ -83,14 +86,27 @@ class Database:
         """A transaction that is stored whole or not at all."""
         with self.explained(), self._engine.begin() as connection:
             if self.file:
-                _when_free(connection, "BEGIN IMMEDIATE")
+                self._when_free(connection, "BEGIN IMMEDIATE")
+            else:  # an error that names the cause is better than a wait without end
+                connection.exec_driver_sql("SET LOCAL lock_timeout = '120s'")
             yield connection
 
     def use_write_ahead_log(self) -> None:
         """Let SQLite's readers and its writer work at the same time. The file remembers this."""
         if self.file:
             with self.explained(), self._engine.connect() as connection:
-                _when_free(connection, "PRAGMA journal_mode=WAL")
+                self._when_free(connection, "PRAGMA journal_mode=WAL")
+
+    def _when_free(self, connection: sa.Connection, statement: str) -> None:
+        for attempt in count(1):
+            try:
+                connection.exec_driver_sql(statement)
+                return
+            except sa.exc.OperationalError as error:
+                if not getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                    raise
+            if attempt == _SILENT_ATTEMPTS:
+                warn(f"Another program is writing to the store {self}. Waiting for it to finish.")
 
     def compact(self) -> None:
         """Give the space of deleted trials back to the disk, if SQLite is idle and has room to do so."""
@@ -144,16 +160,20 @@ class Database:
 
     @contextmanager
     def _server_lock(self, number: int, on_wait: Callable[[], None]) -> Iterator[None]:
+        """Held by an open transaction, since a pooler such as PgBouncer would keep a session's lock after we end."""
         with self.explained():
-            connection = self._engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+            connection = self._engine.connect().execution_options(isolation_level="READ COMMITTED")
         try:
             with self.explained():
-                if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(number))):
+                if not connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(number))):
                     on_wait()
-                    connection.execute(sa.select(sa.func.pg_advisory_lock(number)))
+                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(number)))
+                # Last, since it also lets go of the query's snapshot, which would hold up VACUUM.
+                connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
             yield
         finally:
-            connection.invalidate()  # ending the session frees its lock, and works if the server has gone
+            with suppress(sa.exc.DBAPIError):  # the server may have gone
+                connection.rollback()
             connection.close()
 
     @contextmanager
@@ -188,13 +208,3 @@ def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
     for pragma in ("synchronous=NORMAL", "temp_store=MEMORY", "cache_size=-24000", "journal_size_limit=67108864"):
         connection.execute(f"PRAGMA {pragma}")
     connection.execute("PRAGMA busy_timeout=1000")
-
-
-def _when_free(connection: sa.Connection, statement: str) -> None:
-    while True:
-        try:
-            connection.exec_driver_sql(statement)
-            return
-        except sa.exc.OperationalError as error:
-            if not getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-                raise

@@ -12,7 +12,7 @@ def delete_run(run: Run, *, phase_two_only: bool = False) -> None:
 
     with run.store.database.lock((run.name, run.label), refuse):
         run.refresh()
-        run.store.delete([f"{run.prefix}overview", *run.studies("phase2" if phase_two_only else None)])
+        run.store.delete([run.overview_name, *run.studies("phase2" if phase_two_only else None)])
         if phase_two_only:
             run.record.selection, run.record.phase_one, run.record.outcome, run.record.notes = None, {}, None, {}
             run.save()

@@ -9,10 +9,12 @@ from dsmopt import __version__
 from dsmopt.errors import DsmoptError
 from dsmopt.model.parameters import Choices
 from dsmopt.store.ranking import Standings
+from dsmopt.study import identity
+from dsmopt.study.study import Study
 
 Selection = dict[str, dict[str, dict[str, str]]]  # grid, parameter, setting: why it was chosen
 
-FORMAT = 1
+FORMAT = 2
 HEURISTIC = "heuristic"
 
 
@@ -20,13 +22,23 @@ class Outcome(BaseModel):
     best: dict[str, str]
     score: float
     evaluations: int
+    cut_short: bool = False  # by a time limit or a callback, so the next launch goes on
     verdict: str = ""  # a sentence on why this is the answer, where the highest score alone does not decide
+
+
+class Origin(BaseModel):
+    """The study file that a run came from. The demo and a study that was made in Python have none."""
+
+    file: str | None = None
+    from_store: str | None = None  # the way to it from a SQLite store's folder
+    text: str | None = None  # a digest
 
 
 class Record(BaseModel):
     format: int = FORMAT
     version: str = __version__
     name: str
+    origin: Origin | None = None  # unknown for a run of format 1, until its next launch
     search: str
     seed: int | None = None
     budget: int | None = None
@@ -44,11 +56,28 @@ class Record(BaseModel):
     outcome: Outcome | None = None
     notes: dict[str, Any] = {}
 
+    def study_for(self, study: Study) -> Study:
+        """The study under the rule for unknown words that this run began with, unless its file names a rule."""
+        return identity.under_rule(study, self.identity["unknown"])
+
+    def changes(self, study: Study) -> list[str]:
+        """In what the study's data differs from this run's. Loads the source only if its files were touched."""
+        study = self.study_for(study)
+        untouched = self.source_stamp and self.source_stamp == identity.source_stamp(study)
+        source = self.identity[identity.SOURCE] if untouched else None
+        phase_one = identity.SETS["phase1"] in self.identity
+        new = identity.identity(study, self.kind, [self.space, self.basic], phase_one=phase_one, source=source)
+        return identity.changed_data(self.identity, new)
+
 
 def read_record(text: str, store: object) -> Record:
-    if (found := json.loads(text)["format"]) != FORMAT:
+    """A record of any format so far, as one of the present format."""
+    stored = json.loads(text)
+    if (found := stored["format"]) > FORMAT:
         raise DsmoptError(f"The store {store} holds a run in format {found}; this dsmopt reads {FORMAT}. Upgrade it.")
-    return Record.model_validate_json(text)
+    if found == 1:  # its stamp missed some of the source's files, so the source is read once more
+        stored |= {"format": 2, "source_stamp": None}
+    return Record.model_validate(stored)
 
 
 def run_label(search: str, seed: int | None) -> str:

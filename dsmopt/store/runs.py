@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -12,11 +13,15 @@ from dsmopt.model.config import Config, baseline_name, resolve
 from dsmopt.model.parameters import family
 from dsmopt.store import grids, ranking
 from dsmopt.store.database import Database, Storage
+from dsmopt.store.ownership import check_owner
 from dsmopt.store.record import HEURISTIC, Record, read_record, run_label
 from dsmopt.store.store import Store
 from dsmopt.store.trial_frames import trial_frame
 from dsmopt.study import identity
 from dsmopt.study.study import PHASES, Phase, Study, StudyLike, open_study
+
+if TYPE_CHECKING:
+    import optuna
 
 
 class Run:
@@ -26,8 +31,10 @@ class Run:
         self.store, self.record, self._stored = store, record, stored
         self.name, self.search, self.seed = record.name, record.search, record.seed
         self.kind, self.objective, self.parameters = record.kind, record.objective, list(record.space)
+        self.unknown: str = record.identity["unknown"]
         self.label = run_label(record.search, record.seed)
         self.prefix = f"{self.name}/" if self.search == HEURISTIC else f"{self.name}/{self.label}/"
+        self.overview_name = f"{self.prefix}overview"
         self._trials: dict[Phase | None, pd.DataFrame] = {}
 
     def __repr__(self) -> str:
@@ -53,6 +60,12 @@ class Run:
         """Forget what was read, as the store has changed."""
         self._trials.clear()
         self.__dict__.pop("_counts", None)
+
+    def overview(self) -> "optuna.Study":
+        """The Optuna study that stands for the whole run, as `optuna.visualization` takes it."""
+        import optuna  # slow to import
+
+        return optuna.load_study(study_name=self.overview_name, storage=self.store.for_optuna())
 
     def studies(self, phase: Phase | None = None) -> list[str]:
         """The names of the Optuna studies that hold the trials."""
@@ -127,13 +140,13 @@ class Run:
             return self.record.outcome.score
         return next(iter(self.ranking()["score"].head(1).tolist()), None)
 
+    def study_for(self, study: Study) -> Study:
+        """The study as this run scores it: a stored run goes on under the rule for unknown words that it began with."""
+        return self.record.study_for(study)
+
     def changes(self, study: Study) -> list[str]:
-        """In what the study's data differs from this run's. Loads the source only if its file was touched."""
-        record = self.record
-        untouched = record.source_stamp and record.source_stamp == identity.source_stamp(study)
-        source = record.identity["the source"] if untouched else None
-        new = identity.identity(study, self.kind, [record.space, record.basic], phase_one=True, source=source)
-        return identity.changed_data(record.identity, new)
+        """In what the study's data differs from this run's."""
+        return self.record.changes(study)
 
     def verify(self, study: Study) -> None:
         """Raise unless the study's data is still this run's."""
@@ -143,8 +156,12 @@ class Run:
     def refusal(self, study: Study, changes: Sequence[str], *, phase_two_only: bool = False) -> DsmoptError:
         storage = f" --storage {self.storage}" if self.storage else ""
         delete = f"dsmopt delete {study.label}{' --phase-two' if phase_two_only else ''}{storage}"
+        recounted = (
+            "Either the corpus or its [corpus] options changed, or this version of dsmopt reads it differently from "
+            f"{self.record.version}, which began the run (`dsmopt check` shows what is read). "
+        ) * (study.file.corpus is not None and identity.SOURCE in changes)
         return DsmoptError(
-            f"Since the {self.label} run of {self.name!r} began, this has changed: {'; '.join(changes)}. "
+            f"Since the {self.label} run of {self.name!r} began, this has changed: {'; '.join(changes)}. {recounted}"
             "The old results are kept. To go on, undo the change, give the study a new name, "
             f"or drop {'phase two alone' if phase_two_only else 'them'} with `{delete}`."
         )
@@ -177,22 +194,59 @@ def stored_runs(store: Store, name: str | None = None) -> list[Run]:
     return sorted(runs, key=lambda run: (run.name, run.search != HEURISTIC, run.search, run.seed))
 
 
+def own_runs(store: Store, study: Study) -> list[Run]:
+    """The study's runs, if it has any. Raises if its name is taken by another study's."""
+    runs = stored_runs(store, study.name)
+    check_owner(study, store, [run.record for run in runs])
+    return runs
+
+
+def best_run(runs: Sequence[Run]) -> Run:
+    """The finished search with the best phase-two score, or else the best so far. No test score has a say.
+
+    Scores under two rules for unknown words cannot be compared. The runs that count such words as 0 then give way.
+    """
+    return max(
+        runs, key=lambda run: (run.finished, run.score is not None, run.unknown != "zero", round(run.score or 0, 12))
+    )
+
+
 def load_runs(study: StudyLike | None, storage: Storage = None, search: str | None = None) -> list[Run]:
     """The runs of a study, given as its file or its name, or of all. `search` may also be a label such as `tpe-3`."""
-    is_name = isinstance(study, str) and not Path(study).is_file() and not study.endswith(".toml")
-    name = None if study is None else str(study) if is_name else open_study(study).name
     store = Store(storage)
-    runs = stored_runs(store, name)
+    if study is None or (isinstance(study, str) and not Path(study).is_file() and not study.endswith(".toml")):
+        name = study and normalize("NFC", study)
+        runs = stored_runs(store, name)
+    else:
+        opened = open_study(study)
+        name, runs = opened.name, own_runs(store, opened)
     if not runs:
         hint = did_you_mean(name or "", {run.name for run in stored_runs(store)}) or " `dsmopt run` starts one."
         raise DsmoptError(f"The store {store} has no run{f' of {name!r}' if name else ''}.{hint}")
-    if not (chosen := [run for run in runs if search is None or search.lower() in (run.search, run.label)]):
+    chosen = [run for run in runs if search is None or search.lower() in (run.search.lower(), run.label.lower())]
+    if not chosen:
         raise DsmoptError(f"There is no {search} run, only {', '.join(dict.fromkeys(run.label for run in runs))}.")
     return chosen
 
 
 def results(study: StudyLike, *, storage: Storage = None, search: str | None = None) -> pd.DataFrame:
-    """Every trial of a study's runs: `search`, `seed`, `phase`, `group`, the settings, the scores, and `reason`."""
+    """Every trial of a study's runs, finished or not, in order of evaluation.
+
+    Parameters
+    ----------
+    study : path, str or mapping
+        The study as for `run`, or its name.
+    storage : path or str, optional
+        The store, as for `run`.
+    search : str, optional
+        Only this search, or one seed of it such as ``"tpe-3"``.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each trial: `search`, `seed`, `phase`, `group`, a column for each parameter, `score` (the study's
+        objective), each metric, and `reason`, which says why a trial without a score does not apply.
+    """
     frames = [run.trials().assign(search=run.search, seed=run.seed) for run in load_runs(study, storage, search)]
     trials = pd.concat(frames, ignore_index=True).astype({"search": "category", "seed": "Int64"})
     return trials[["search", "seed", *trials.columns.drop(["search", "seed", "reason", "seconds"]), "reason"]]

@@ -13,15 +13,15 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from dsmopt.errors import DsmoptError
+from dsmopt.errors import DsmoptError, warn
 from dsmopt.store import grids
 from dsmopt.store.database import Database, Storage
 from dsmopt.store.grids import Block
 from dsmopt.store.reading import read_block
-from dsmopt.store.sql import MARKED, METRICS, execute, fetch, listed, study_ids
-from dsmopt.store.writing import Entry, claim, delete_study, extend, locked_study, write
+from dsmopt.store.sql import MARKED, METRICS, block_ids, execute, fetch, listed, study_ids
+from dsmopt.store.writing import BlockResults, claim, delete_study, extend, locked_study, write
 
-__all__ = ["BYTES_PER_TRIAL", "METRICS", "Entry", "Store"]
+__all__ = ["BYTES_PER_TRIAL", "METRICS", "BlockResults", "Store"]
 
 SCHEMA_REVISION = "v3.2.0.a"
 BYTES_PER_TRIAL = 3300
@@ -52,7 +52,9 @@ class Store:
         return "dsmopt_runs" in tables
 
     def create(self) -> None:
-        with self.database.lock("schema"):
+        if self.exists():
+            return
+        with self.database.lock("schema", lambda: warn(f"Waiting for another launch to set up the store {self}.")):
             if not self.exists():
                 self.database.use_write_ahead_log()
                 self.for_optuna().engine.dispose()
@@ -64,7 +66,8 @@ class Store:
         """The same database as an `optuna.storages.RDBStorage`."""
         from optuna.storages import RDBStorage
 
-        options = {"connect_args": {"timeout": 60}} if self.database.file else {"pool_pre_ping": True}
+        connect_args = {"timeout": 60} if self.database.file else {"prepare_threshold": None}
+        options = {"connect_args": connect_args, "pool_pre_ping": not self.database.file}
         url = self.database.url.render_as_string(hide_password=False)
         with self.database.explained():
             # RDBStorage fills in a template, so braces in a path must be doubled.
@@ -93,10 +96,15 @@ class Store:
         with self.database.writing() as connection:
             execute(connection, "DELETE FROM dsmopt_runs WHERE name = :name AND label = :label", name=name, label=label)
 
-    def counts(self, prefix: str) -> dict[str, int]:
-        """For each study whose name starts so, how many trials we have recorded in it."""
+    def names(self, prefix: str) -> dict[str, int]:
+        """The id of each Optuna study whose name starts so, whoever made it."""
         with self.database.reading() as connection:
-            ids = study_ids(connection, prefix)
+            return study_ids(connection, prefix)
+
+    def counts(self, prefix: str) -> dict[str, int]:
+        """For each block whose name starts so, how many trials we have recorded in it."""
+        with self.database.reading() as connection:
+            ids = block_ids(connection, prefix)
             where = f"WHERE t.study_id IN ({listed(ids.values())}) GROUP BY t.study_id"
             counts = dict(fetch(connection, f"SELECT t.study_id, COUNT(*) FROM trials t {MARKED} {where}"))
         return {name: counts.get(study, 0) for name, study in ids.items()}
@@ -109,7 +117,7 @@ class Store:
             else "EXTRACT(EPOCH FROM t.datetime_complete - t.datetime_start)"
         )
         with self.database.reading() as connection:
-            where = f"WHERE t.study_id IN ({listed(study_ids(connection, prefix).values())})"
+            where = f"WHERE t.study_id IN ({listed(block_ids(connection, prefix).values())})"
             return float(execute(connection, f"SELECT SUM({duration}) FROM trials t {MARKED} {where}").scalar() or 0)
 
     def pending(self, blocks: Sequence[Block]) -> list[np.ndarray]:
@@ -124,12 +132,12 @@ class Store:
             for order, numbers in zip(orders, done, strict=True)
         ]
 
-    def fill(self, entries: Sequence[Entry]) -> None:
+    def fill(self, entries: Sequence[BlockResults]) -> None:
         """Record cells of grids, all in one transaction. A cell that is done already stays as it is."""
         with self.database.writing() as connection:
             write(self.database, connection, [claim(connection, entry) for entry in entries])
 
-    def append(self, entries: Sequence[Entry], *, replace: bool = False) -> None:
+    def append(self, entries: Sequence[BlockResults], *, replace: bool = False) -> None:
         """Add trials that belong to no grid, all in one transaction. With `replace`, the blocks start afresh."""
         with self.database.writing() as connection:
             placed = []
@@ -142,7 +150,7 @@ class Store:
     def read(self, prefix: str) -> list[tuple[Block, np.ndarray, pd.DataFrame]]:
         """Our trials in the studies whose names start so: each block, its trials' cells, and their results."""
         with self.database.reading() as connection:
-            blocks = (read_block(connection, name, study) for name, study in study_ids(connection, prefix).items())
+            blocks = (read_block(connection, name, study) for name, study in block_ids(connection, prefix).items())
             return [block for block in blocks if block]
 
     def describe(self, name: str, attributes: Mapping[str, Any]) -> None:

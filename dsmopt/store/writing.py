@@ -13,14 +13,14 @@ from dsmopt.model.parameters import Choices
 from dsmopt.store import grids
 from dsmopt.store.database import Database
 from dsmopt.store.grids import Block
-from dsmopt.store.sql import ATTRIBUTES, MARK, MARKED, METRICS, execute, fetch, listed
+from dsmopt.store.sql import ATTRIBUTES, MARK, MARKED, METRICS, NAMED, execute, fetch, listed
 
 _TRIAL_PARTS = ("params", "values", "user_attributes", "system_attributes", "intermediate_values", "heartbeats")
 _STUDY_PARTS = ("trials", "study_directions", "study_user_attributes", "study_system_attributes", "studies")
 
 
 @dataclass(frozen=True)
-class Entry:
+class BlockResults:
     """Results for one block. `rows` has the columns score, started, finished, reason and some of METRICS."""
 
     block: Block
@@ -28,21 +28,20 @@ class Entry:
     rows: pd.DataFrame
 
 
-Placed = tuple[int, np.ndarray, Entry]  # the study's id, and the trial for each row
+Placed = tuple[int, np.ndarray, BlockResults]  # the study's id, and the trial for each row
 
 
 def locked_study(connection: sa.Connection, name: str) -> int:
     """The study's id, made if need be. The idle update locks its row, as Optuna does before it adds a trial."""
-    lock = "UPDATE studies SET study_name = study_name WHERE study_name = :name RETURNING study_id"
-    study = execute(connection, lock, name=name).scalar()
-    if study is None:
-        study = execute(
-            connection, "INSERT INTO studies (study_name) VALUES (:name) RETURNING study_id", name=name
-        ).scalar()
-        execute(
-            connection, f"INSERT INTO study_directions (study_id, objective, direction) VALUES ({study}, 0, 'MAXIMIZE')"
-        )
-    return int(study)  # type: ignore[arg-type]
+    find = "SELECT study_id FROM studies WHERE study_name = :name"
+    lock = "UPDATE studies SET study_name = study_name WHERE study_name = :name"
+    if not execute(connection, lock, name=name).rowcount:
+        execute(connection, "INSERT INTO studies (study_name) VALUES (:name)", name=name)
+        direction = "INSERT INTO study_directions (study_id, objective, direction)"
+        execute(connection, f"{direction} VALUES (({find}), 0, 'MAXIMIZE')", name=name)
+        attribute = "INSERT INTO study_system_attributes (study_id, key, value_json)"
+        execute(connection, f"{attribute} VALUES (({find}), '{NAMED}', :text)", name=name, text=json.dumps(name))
+    return execute(connection, find, name=name).scalar_one()
 
 
 def _add_waiting(connection: sa.Connection, study: int, first: int, end: int) -> None:
@@ -56,7 +55,7 @@ def _add_waiting(connection: sa.Connection, study: int, first: int, end: int) ->
 
 def _reset(connection: sa.Connection, condition: str, choices: Choices) -> None:
     """Make these trials the empty cells of a grid."""
-    _empty(connection, condition)
+    empty_trials(connection, condition)
     execute(connection, f"UPDATE trials SET state = 'WAITING' WHERE {condition} AND state <> 'WAITING'")
     add = "INSERT INTO trial_system_attributes (trial_id, key, value_json) SELECT trial_id"
     space = _compact(dict(sorted(choices.items())))
@@ -64,7 +63,7 @@ def _reset(connection: sa.Connection, condition: str, choices: Choices) -> None:
     execute(connection, f"{add}, 'grid_id', CAST(number AS TEXT) FROM trials WHERE {condition}")
 
 
-def _empty(connection: sa.Connection, condition: str) -> None:
+def empty_trials(connection: sa.Connection, condition: str) -> None:
     for part in _TRIAL_PARTS:
         execute(
             connection, f"DELETE FROM trial_{part} WHERE trial_id IN (SELECT trial_id FROM trials WHERE {condition})"
@@ -73,13 +72,13 @@ def _empty(connection: sa.Connection, condition: str) -> None:
 
 def delete_study(connection: sa.Connection, name: str) -> None:
     if study := execute(connection, "SELECT study_id FROM studies WHERE study_name = :name", name=name).scalar():
-        _empty(connection, f"study_id = {study}")
+        empty_trials(connection, f"study_id = {study}")
         for table in _STUDY_PARTS:
             execute(connection, f"DELETE FROM {table} WHERE study_id = {study}")
 
 
-def claim(connection: sa.Connection, entry: Entry) -> Placed:
-    """The trials to put an entry in, and the part of it that is not done yet."""
+def claim(connection: sa.Connection, entry: BlockResults) -> Placed:
+    """The trials to put the results in, and those of them that are not done yet."""
     choices = entry.block.choices
     size = grids.size(choices)
     study = locked_study(connection, entry.block.name)
@@ -97,11 +96,11 @@ def claim(connection: sa.Connection, entry: Entry) -> Placed:
         _reset(connection, f"trial_id IN ({listed(touched)})", choices)
     trial_of = {number: trial for number, trial, _ in open_trials}
     trials = np.array([trial_of.pop(number, 0) for number in numbers.tolist()], dtype=np.int64)
-    return study, trials[trials > 0], Entry(entry.block, entry.cells[trials > 0], entry.rows[trials > 0])
+    return study, trials[trials > 0], BlockResults(entry.block, entry.cells[trials > 0], entry.rows[trials > 0])
 
 
-def extend(connection: sa.Connection, entry: Entry) -> Placed:
-    """New trials at the end of a block, to put an entry in."""
+def extend(connection: sa.Connection, entry: BlockResults) -> Placed:
+    """New trials at the end of a block, to put the results in."""
     study = locked_study(connection, entry.block.name)
     first = execute(connection, f"SELECT COUNT(*) FROM trials WHERE study_id = {study}").scalar_one()
     _add_waiting(connection, study, first, first + len(entry.cells))
@@ -124,7 +123,7 @@ def write(database: Database, connection: sa.Connection, placed: Sequence[Placed
         connection,
         "dsmopt_choices",
         [
-            (study, name, stride, len(entry.block.choices[name]), _distribution(entry.block.choices[name]))
+            (study, name, stride, len(entry.block.choices[name]), distribution_json(entry.block.choices[name]))
             for study, _, entry in placed
             for name, stride in grids.strides(entry.block.choices).items()
         ],
@@ -149,7 +148,7 @@ def write(database: Database, connection: sa.Connection, placed: Sequence[Placed
         execute(connection, statement)
 
 
-def _distribution(settings: list[str]) -> str:
+def distribution_json(settings: list[str]) -> str:
     return _compact({"name": "CategoricalDistribution", "attributes": {"choices": settings}})
 
 

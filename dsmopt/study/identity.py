@@ -4,15 +4,34 @@ import glob
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from dsmopt.errors import listed
 from dsmopt.model.parameters import Choices, registered
 from dsmopt.study.study import Study
 
+SOURCE = "the source"
+SETS = {"phase1": "the phase-one set", "phase2": "the phase-two set"}
+
 
 def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+def file_digest(path: Path) -> str:
+    return digest(path.read_bytes())
+
+
+def under_rule(study: Study, unknown: str) -> Study:
+    """The study with this rule for unknown words in place of the default. A rule in its file stays."""
+    if study.file.unknown == unknown or "unknown" in study.file.model_fields_set:
+        return study
+    ruled = Study(study.file.model_copy(update={"unknown": unknown}), study.path, study.label)
+    ruled.counting = study.counting
+    if "source" in vars(study):
+        ruled.source = study.source
+    return ruled
 
 
 def source_stamp(study: Study) -> str | None:
@@ -38,9 +57,9 @@ def identity(
         return None if given is None else digest(sorted(set(given)))
 
     return {
-        "the source": source or study.source.fingerprint,
-        **({"the phase-one set": [part.fingerprint for part in study.sets("phase1")]} if phase_one else {}),
-        "the phase-two set": [part.fingerprint for part in study.sets("phase2")],
+        SOURCE: source or study.source.fingerprint,
+        **({SETS["phase1"]: [part.fingerprint for part in study.sets("phase1")]} if phase_one else {}),
+        SETS["phase2"]: [part.fingerprint for part in study.sets("phase2")],
         "the stop words": words(study.stop_words),
         "svd_words": basis if isinstance(basis, int) else words(basis),
         **{key: getattr(study.file, key) for key in ("language", "objective", "unknown", "wide")},

@@ -11,7 +11,7 @@ from optuna.trial import TrialState
 
 from dsmopt.store import grids
 from dsmopt.store.grids import Block
-from dsmopt.store.store import Entry, Store
+from dsmopt.store.store import BlockResults, Store
 
 CHOICES = {"Weight": ["Pmi", "NPmi", "it's 100%: é"], "VecSim": ["Cos", "L1"], "StopW": ["false", "true"]}
 BLOCK = Block("s/phase2/000", CHOICES)
@@ -34,7 +34,7 @@ def settings_at(cells):
 def entry(cells, block=BLOCK, **columns):
     scores = [value_of(settings) for settings in settings_at(cells)]
     times = {"started": pd.Timestamp("2020-01-01 12:00"), "finished": pd.Timestamp("2020-01-01 12:00:01")}
-    return Entry(
+    return BlockResults(
         block, np.asarray(cells), pd.DataFrame({"score": scores, "h": scores, "reason": "", **times, **columns})
     )
 
