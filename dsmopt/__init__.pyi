@@ -7,7 +7,11 @@ from .api.direct import weigh as weigh
 from .api.estimator import WordSimilarity as WordSimilarity
 from .api.evaluation import evaluate as evaluate
 from .api.exporting import export as export
+from .api.listing import catalogue as catalogue
 from .api.models import load_model as load_model
+from .api.models import load_models as load_models
+from .api.neighbourhoods import neighbours as neighbours
+from .api.pair_tables import add_similarities as add_similarities
 from .api.reporting import write_report as write_report
 from .api.running import run as run
 from .api.transferring import transfer as transfer

@@ -1,27 +1,30 @@
 """One measure on two vectors, and one scheme on a matrix: the engine's own stages, on data given directly."""
 
-from typing import Any
+from typing import TypeAlias, cast
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import ArrayLike
 
 from dsmopt.data.counts.spaces import Space
 from dsmopt.data.words.vocabulary import Vocabulary
+from dsmopt.engine.prepared import Prepared
 from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.counts import KeptCounts
 from dsmopt.model.filters import CountFilters
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.formulas.similarity.compare import CorpusFacts, compare
 from dsmopt.model.formulas.weighting import SCHEMES
-from dsmopt.model.formulas.weighting.cells import Cells
 from dsmopt.model.parameters import canonical
 from dsmopt.model.sparse.rows import Rows
 from dsmopt.model.table import Table, row_groups
 
+Numbers: TypeAlias = ArrayLike | sp.sparray | sp.spmatrix
 
-def _as_vector(name: str, values: Any) -> np.ndarray:
+
+def _as_vector(name: str, values: Numbers) -> np.ndarray:
     try:
-        vector = np.asarray(values.toarray() if sp.issparse(values) else values, dtype=np.float64)
+        vector = np.asarray(cast(sp.csr_array, values).toarray() if sp.issparse(values) else values, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise DsmoptError(f"{name} must be a vector of numbers: {error}.") from None
     if vector.ndim == 0 or not 0 < vector.size == max(vector.shape):
@@ -33,15 +36,35 @@ def _as_vector(name: str, values: Any) -> np.ndarray:
 
 def similarity(
     measure: str,
-    u: Any,
-    v: Any,
+    u: Numbers,
+    v: Numbers,
     count_u: float | None = None,
     count_v: float | None = None,
     corpus_tokens: float | None = None,
     word_types: float | None = None,
 ) -> float:
-    """The similarity of two vectors, taken as they are. Only the PF and SocPmi measures need the other arguments.
+    """Compare two vectors, taken as they are, by one measure.
 
+    Parameters
+    ----------
+    measure
+        A setting of `VecSim`, such as `"Cos"`.
+    u, v
+        The vectors, dense or sparse, of one length.
+    count_u, count_v
+        How often each word occurs. Only the PF and SocPmi measures need these and the next two.
+    corpus_tokens
+        The corpus's size.
+    word_types
+        The number of different words in it.
+
+    Returns
+    -------
+    float
+        The similarity; 0 if either vector is all zeros.
+
+    Examples
+    --------
     >>> similarity("Cos", [1, 0], [4, 3])
     0.8
     """
@@ -62,9 +85,23 @@ def similarity(
         )
 
 
-def weigh(scheme: str, matrix: Any) -> Any:
-    """The weights of a word × feature matrix of counts, as a CSR matrix with the same cells.
+def weigh(scheme: str, matrix: Numbers) -> sp.csr_array | sp.csr_matrix:
+    """Weigh a matrix of counts by one scheme.
 
+    Parameters
+    ----------
+    scheme
+        A setting of `Weight`, such as `"Pmi"`.
+    matrix
+        Counts, dense or sparse, with a row for each word and a column for each feature.
+
+    Returns
+    -------
+    scipy.sparse.csr_array
+        A weight for each cell that is not zero. It is a `csr_matrix` if `matrix` is of that family.
+
+    Examples
+    --------
     >>> weigh("Pmi", [[2, 0], [0, 2]]).toarray().tolist()
     [[1.0, 0.0], [0.0, 1.0]]
     """
@@ -78,10 +115,11 @@ def weigh(scheme: str, matrix: Any) -> Any:
     counts.sum_duplicates()
     counts.eliminate_zeros()
     table = Table(Space(counts, Vocabulary(()), ()))
-    kept, weights = KeptCounts(table, CountFilters(), "", ()), np.empty(counts.nnz)
+    prepared = Prepared(KeptCounts(table, CountFilters(), "", ()), None, frozenset())
+    weights = np.empty(counts.nnz)
     with np.errstate(all="ignore"):
         for group in row_groups(table.lengths, 200_000):
-            cells = Cells(kept, kept.take(np.arange(group.start, group.stop)), kept.feature_totals)
+            cells = prepared.cells(np.arange(group.start, group.stop))
             weights[counts.indptr[group.start] : counts.indptr[group.stop]] = cells.weigh(entry).values
     kind = sp.csr_matrix if isinstance(matrix, sp.spmatrix) else sp.csr_array
     return kind((weights, counts.indices, counts.indptr), shape=counts.shape)

@@ -19,7 +19,7 @@ from dsmopt.engine.configs import config_text
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, warn
 from dsmopt.runtime.memory import require_memory, size_text
-from dsmopt.runtime.writing import replacing
+from dsmopt.runtime.writing import check_writable, replacing
 
 FORMAT = 1
 _BYTES_PER_VALUE = {".txt": 12, ".vec": 12, ".bin": 4, ".npz": 12}
@@ -109,15 +109,10 @@ def export(
 def check_output(output: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
     """The path, if `export` could write there. It changes nothing, so call it before any work."""
     path = Path(output).expanduser()
-    if path.is_dir():
-        raise DsmoptError(f"{path} is a folder. Give the name of a file, such as {path / 'vectors.bin'}.")
     if path.suffix.lower() not in _BYTES_PER_VALUE:
         raise DsmoptError(f"{path} must end in .txt or .vec (word2vec text), .bin (binary) or .npz (SciPy sparse).")
-    if not overwrite and (taken := next((file for file in _files(path).values() if file.exists()), None)):
-        raise DsmoptError(f"{taken} exists. Choose another name, or replace it with --overwrite.")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise DsmoptError(f"Cannot write {path}, as {folder} is {'read-only' if folder.is_dir() else 'not a folder'}.")
+    for file in _files(path).values():
+        check_writable(file, overwrite=overwrite)
     return path
 
 

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeAlias, cast
 
-from dsmopt.data.sources.loading import load
+from dsmopt.data.benchmarks.benchmark import distinct_names
+from dsmopt.data.sources.loading import SourceLike, load
 from dsmopt.engine.configs import ConfigLike, as_config, config_text
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
@@ -15,10 +17,12 @@ from dsmopt.model.config import baseline_name
 if TYPE_CHECKING:  # the store is slow to import, and a source with a configuration has no use for it
     from dsmopt.store.database import Storage
     from dsmopt.store.runs import Run
-    from dsmopt.study.study import Study
+    from dsmopt.study.study import Study, StudyLike
+
+Target: TypeAlias = "StudyLike | SourceLike"
 
 
-def as_study(target: Any) -> "Study | None":
+def as_study(target: "Target") -> "Study | None":
     """The study that `target` stands for; None if it is a source."""
     if isinstance(target, str | os.PathLike):
         is_study = target == "demo" or Path(target).suffix.lower() == ".toml"
@@ -30,7 +34,7 @@ def as_study(target: Any) -> "Study | None":
         return None
     from dsmopt.study.study import open_study
 
-    return open_study(target)
+    return open_study(cast("StudyLike", target))
 
 
 def configured(engine: Engine, config: ConfigLike) -> Model:
@@ -54,13 +58,35 @@ def winner_of(study: "Study", run: "Run") -> Model:
 
 
 def load_model(
-    target: Any, config: "ConfigLike | None" = None, *, storage: "Storage" = None, search: str | None = None
+    target: "Target",
+    config: "ConfigLike | None" = None,
+    *,
+    settings: "ConfigLike | None" = None,
+    storage: "Storage" = None,
+    search: str | None = None,
 ) -> Model:
-    """A study's winner, or a configuration on a source or on a study's source.
+    """Load a study's winner, or a configuration on a source or on a study's source.
 
-    `target` is a study as for `run`, or a source as for `load`, whose default is the conventional configuration.
-    Of several searches, the one with the best phase-two score counts, unless `search` names one.
+    Parameters
+    ----------
+    target
+        A study as for `run`, or a source as for `load`.
+    config
+        A name, settings or both. By default a study's winner, or a source's conventional configuration.
+    settings
+        Changes to that configuration, such as `"VecSim=Cos"`.
+    storage
+        Where the study's runs are, as for `run`.
+    search
+        Whose winner. By default that of the search with the best score on the development sets.
 
+    Returns
+    -------
+    Model
+        It gives similarities, neighbours and vectors.
+
+    Examples
+    --------
     >>> load_model({"cat": [1, 0], "dog": [4, 3], "sun": [0, 1]}).neighbours("cat", 1)
     [('dog', 0.8)]
     """
@@ -68,8 +94,61 @@ def load_model(
     if study is not None and config is None:
         from dsmopt.store.runs import load_runs
 
-        return winner_of(study, best_run(load_runs(study, storage, search)))
-    if search:
+        model = winner_of(study, best_run(load_runs(study, storage, search)))
+    elif search:
         raise DsmoptError("`search` picks a study's winner, so it goes with a study and no configuration.")
-    engine = study.engine if study else Engine(load(target))
-    return configured(engine, config or baseline_name(engine.source.kind))
+    else:
+        engine = _engine_of(study or target)
+        model = configured(engine, baseline_name(engine.source.kind) if config is None else config)
+    return replace(model, config=as_config(settings, model.engine.source, base=model.config))
+
+
+def load_models(
+    targets: "Sequence[Target] | Mapping[str, Target]",
+    config: "ConfigLike | None" = None,
+    *,
+    settings: "ConfigLike | None" = None,
+    storage: "Storage" = None,
+    search: str | None = None,
+) -> dict[str, Model]:
+    """Load several sources under one configuration, to compare their `neighbours`.
+
+    Parameters
+    ----------
+    targets
+        Studies or sources, in a list or by name. The first gives the configuration, as in `load_model`. Each of the
+        others takes those of its settings that apply to it.
+    config, settings, storage, search
+        As for `load_model`.
+
+    Returns
+    -------
+    dict
+        The models by name, which for a file is its own, or its path if another has that name.
+    """
+    if isinstance(targets, Mapping):
+        named = dict(targets)
+    else:
+        given = [targets] if isinstance(targets, str | os.PathLike) else list(targets)
+        named = dict(zip(_names(given), given, strict=True))
+    if not named:
+        raise DsmoptError("Give at least one study or source.")
+    first_name, *other_names = named
+    first = load_model(named[first_name], config, settings=settings, storage=storage, search=search)
+    models = {first_name: first}
+    for name in other_names:
+        engine = _engine_of(named[name])
+        applying = as_config(None, engine.source).settings(engine.source.kind)
+        models[name] = configured(engine, {key: first.settings.get(key, usual) for key, usual in applying.items()})
+    return models
+
+
+def _names(targets: "list[Target]") -> list[str]:
+    paths = [Path(each if isinstance(each, str | os.PathLike) else "source") for each in targets]
+    names = [path.name for path in paths]
+    return names if len(set(names)) == len(names) else distinct_names(map(str, paths))
+
+
+def _engine_of(target: "Target") -> Engine:
+    study = as_study(target)
+    return study.engine if study else Engine(load(cast("SourceLike", target)))

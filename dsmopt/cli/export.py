@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dsmopt.cli.models import ConfigOption, SetOption, TargetArgument, chosen_model
+from dsmopt.cli.models import ConfigOption, OverwriteOption, SetOption, TargetArgument
 from dsmopt.cli.options import SearchOption, StorageOption
 from dsmopt.cli.output import JsonOption, print_json, say
 from dsmopt.errors import DsmoptError
@@ -22,7 +22,7 @@ def command(
         bool | None,
         typer.Option(help="Give inflected and capitalised forms rows too. [default: yes, unless --words is given]"),
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")] = False,
+    overwrite: OverwriteOption = False,
     config: ConfigOption = None,
     settings: SetOption = None,
     storage: StorageOption = None,
@@ -33,11 +33,12 @@ def command(
     if top and words:
         raise DsmoptError("Give either --top or --words.")
     from dsmopt.api.exporting import check_output, export
+    from dsmopt.api.models import load_model
     from dsmopt.data.tables.labels import read_labels
 
     check_output(output, overwrite=overwrite)
     listed = read_labels(words)
-    model = chosen_model(target, config, settings, storage, search)
+    model = load_model(target, config, settings=",".join(settings or []), storage=storage, search=search)
     written = export(model, output, listed, top=top, forms=forms, overwrite=overwrite, notify=say)
     if as_json:
         print_json(written)

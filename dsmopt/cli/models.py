@@ -1,12 +1,9 @@
 """Arguments that the commands on a winner share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-
-if TYPE_CHECKING:
-    from dsmopt.engine.model import Model
 
 TargetArgument = Annotated[
     str, typer.Argument(metavar="STUDY|SOURCE", help="A study file or `demo`, for its winner; or counts or vectors.")
@@ -29,14 +26,4 @@ BenchmarksOption = Annotated[
 TableOption = Annotated[
     Path | None, typer.Option("--output", metavar="FILE", help="Also write the table: LaTeX if .tex, else CSV.")
 ]
-
-
-def chosen_model(
-    target: str, config: str | None, settings: list[str] | None, storage: str | None, search: str | None
-) -> "Model":
-    from dsmopt.api.models import load_model
-    from dsmopt.engine.configs import as_config
-    from dsmopt.engine.model import Model
-
-    model = load_model(target, config, storage=storage, search=search)
-    return Model(model.engine, as_config(",".join(settings or []), model.engine.source, base=model.config))
+OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]

@@ -1,21 +1,35 @@
 """`dsmopt similarity`: score new pairs of words."""
 
+import math
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dsmopt.cli.models import ConfigOption, SetOption, TargetArgument, chosen_model
+from dsmopt.cli.models import ConfigOption, OverwriteOption, SetOption, TargetArgument
 from dsmopt.cli.options import SearchOption, StorageOption
-from dsmopt.cli.output import JsonOption, print_json, print_table
+from dsmopt.cli.output import JsonOption, print_json, print_table, say
 from dsmopt.errors import DsmoptError, listed, warn
+
+if TYPE_CHECKING:
+    from dsmopt.engine.model import Estimates
 
 
 def command(
     target: TargetArgument,
-    words: Annotated[list[str] | None, typer.Argument(help="Words, two for each pair.")] = None,
-    file: Annotated[Path | None, typer.Option(help="A table of pairs. The result is then CSV.")] = None,
+    words: Annotated[list[str] | None, typer.Argument(help="Words or quoted phrases, two for each pair.")] = None,
+    file: Annotated[
+        Path | None, typer.Option(help="A table of pairs (CSV, TSV, xlsx). It comes back with a column `similarity`.")
+    ] = None,
+    columns: Annotated[
+        str | None, typer.Option(metavar="A,B", help="The table's two columns of words: titles, or positions from 1.")
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(help="The workbook's sheet.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write the table here: .csv, .tsv or .xlsx. [default: print]")
+    ] = None,
+    overwrite: OverwriteOption = False,
     config: ConfigOption = None,
     settings: SetOption = None,
     storage: StorageOption = None,
@@ -24,26 +38,43 @@ def command(
 ) -> None:
     """Give the similarity of pairs of words under a study's winner, or any configuration."""
     words = words or []
-    if len(words) % 2 or not (words or file):
-        raise DsmoptError("Give two words for each pair, or a file of pairs with --file.")
-    from dsmopt.data.benchmarks.loading import load_pairs
+    if len(words) % 2 or bool(words) == bool(file):
+        raise DsmoptError("Give either two words for each pair, or a table of pairs with --file.")
+    if words and (columns or sheet or output):
+        raise DsmoptError("--columns, --sheet and --output go with --file.")
+    from dsmopt.api.models import load_model
 
-    pairs = [*zip(words[::2], words[1::2], strict=True), *(load_pairs(file) if file else [])]
-    model = chosen_model(target, config, settings, storage, search)
-    header = ["word1", "word2", "similarity", "known"]
-    scored = zip(pairs, model.similarities(pairs).tolist(), model.covered(pairs).tolist(), strict=True)
-    rows = [(*pair, similarity, known) for pair, similarity, known in scored]
-    if missed := [row[:2] for row in rows if not row[3]]:
-        unknown = model.known_and_unknown([word for pair in missed for word in pair])[1]
-        examples = f" Unknown: {listed(unknown)}" * bool(unknown)
-        warn(f"{len(missed):,} of {len(rows):,} pairs are not covered, and score 0.{examples}")
-    if as_json:
-        print_json([dict(zip(header, row, strict=True)) for row in rows])
-    elif file:
-        import pandas as pd
+    model = load_model(target, config, settings=",".join(settings or []), storage=storage, search=search)
+    if file:
+        from dsmopt.api.pair_tables import add_similarities
 
-        from dsmopt.report.tables import write_csv
-
-        write_csv(pd.DataFrame(rows, columns=header), sys.stdout)
+        destination = output or (None if as_json else sys.stdout)
+        estimates = add_similarities(model, file, destination, columns=columns, sheet=sheet, overwrite=overwrite)
     else:
-        print_table(header[:3], [(first, second, f"{value:z.6g}") for first, second, value, _ in rows])
+        estimates = model.estimate(zip(words[::2], words[1::2], strict=True))
+    if as_json:
+        print_json(_records(estimates))
+    elif output:
+        print(f"Wrote {len(estimates.pairs):,} pairs to {output}.")
+    elif not file:
+        _print_pairs(estimates)
+    if file and (noted := [note for note in estimates.notes if note]):
+        say(f"{len(noted):,} of {len(estimates.pairs):,} pairs have a note, such as: {noted[0]}.")
+    if missed := sum(map(math.isnan, estimates.similarities.tolist())):
+        examples = f" Unknown: {listed(estimates.unknown)}" if estimates.unknown else ""
+        warn(f"{missed:,} of {len(estimates.pairs):,} pairs have no similarity.{examples}")
+
+
+def _records(estimates: "Estimates") -> list[dict[str, object]]:
+    records = []
+    for pair, value, note in zip(estimates.pairs, estimates.similarities.tolist(), estimates.notes, strict=True):
+        known = not math.isnan(value)
+        record = {"word1": pair[0], "word2": pair[1], "similarity": value if known else None, "known": known}
+        records.append(record | {"note": note} if note else record)
+    return records
+
+
+def _print_pairs(estimates: "Estimates") -> None:
+    values = ["" if math.isnan(value) else f"{value:z.6g}" for value in estimates.similarities]
+    rows = [(*pair, value, note) for pair, value, note in zip(estimates.pairs, values, estimates.notes, strict=True)]
+    print_table(["word1", "word2", "similarity", "note" if any(estimates.notes) else ""], rows)

@@ -1,9 +1,12 @@
 """One configuration on one source, ready to use."""
 
-from collections.abc import Iterable, Sequence
+import html
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from functools import cached_property
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,16 +14,46 @@ import scipy.sparse as sp
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.sources.missing_words import MissingWords
 from dsmopt.data.words.vocabulary import UNKNOWN
+from dsmopt.engine.configs import config_text
 from dsmopt.engine.engine import Engine
+from dsmopt.engine.phrases import phrase_similarities, why_no_phrases
+from dsmopt.engine.stand_ins import StandIns
 from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.config import Config
+from dsmopt.model.parameters import PARAMETERS
+from dsmopt.model.words.description import describe
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 NEIGHBOUR_CANDIDATES = 20_000  # rarer words have too few contexts to be reliable neighbours
+
+PairsLike: TypeAlias = "Iterable[Sequence[str]] | np.ndarray | pd.DataFrame | Benchmark"
+WordsLike: TypeAlias = "Iterable[str] | np.ndarray | pd.DataFrame"
+
+
+class Estimates(NamedTuple):
+    """For each pair of words or phrases, its similarity, or NaN; and a note, if any word had a stand-in."""
+
+    pairs: list[tuple[str, ...]]
+    similarities: np.ndarray
+    notes: list[str]
+    unknown: list[str]  # the words and phrases that got no vector, each once
 
 
 @dataclass(frozen=True, repr=False)
 class Model:
-    """Similarities, neighbours and vectors, from the same engine as a search's scores."""
+    """Similarities, neighbours and vectors, from the same engine as a search's scores. `load_model` makes one.
+
+    Parameters
+    ----------
+    engine
+        The source, with the stop words and the SVD basis.
+    config
+        A setting for each parameter.
+    name
+        What tables and messages call the model.
+    """
 
     engine: Engine
     config: Config
@@ -31,86 +64,225 @@ class Model:
             raise NotApplicableError(reason)
 
     def __repr__(self) -> str:
-        return f"<Model {self.name}: {', '.join(f'{name}={value}' for name, value in self.settings.items())}>"
+        source = self.engine.source
+        sentences = textwrap.fill(" ".join(describe(self.settings, source.kind)), 100)
+        return f"{self._title}\n{textwrap.indent(sentences, '  ')}\n  {config_text(self.config, source.kind)}"
+
+    def _repr_html_(self) -> str:
+        sentences = " ".join(describe(self.settings, self.engine.source.kind))
+        rows = [(name, PARAMETERS[name].title, setting) for name, setting in self.settings.items()]
+        cells = ("".join(f'<td style="text-align: left">{html.escape(cell)}</td>' for cell in row) for row in rows)
+        table = "".join(f"<tr>{row}</tr>" for row in cells)
+        return f"<p><b>{html.escape(self._title)}</b><br>{html.escape(sentences)}</p><table>{table}</table>"
+
+    @property
+    def _title(self) -> str:
+        source = self.engine.source
+        words = sum(len(vocabulary.words) for vocabulary in source.vocabularies)
+        return f"Model{f' {self.name}' if self.name else ''}, on {source.kind} of {words:,} words"
 
     @property
     def settings(self) -> dict[str, str]:
+        """The setting of each parameter that applies to the source."""
         return self.config.effective().settings(self.engine.source.kind)
 
-    def similarities(self, pairs: Any) -> np.ndarray:
-        """A similarity for each pair of words; 0 if either is unknown."""
-        return self.engine.similarities(_unrated(pairs), [self.config])[0]
+    def similarities(self, pairs: PairsLike) -> np.ndarray:
+        """Compare words, as a search does.
+
+        Parameters
+        ----------
+        pairs
+            Pairs of words, a table with two columns, or a benchmark.
+
+        Returns
+        -------
+        numpy.ndarray
+            A similarity for each pair; 0 if either word is unknown.
+        """
+        return self.engine.similarities(_unrated(_pairs(pairs)), [self.config])[0]
+
+    def estimate(self, pairs: PairsLike) -> Estimates:
+        """Compare words or phrases. An unknown word takes its lemma's vector, and a phrase the mean of its parts'.
+
+        Parameters
+        ----------
+        pairs
+            Pairs of words or phrases, or a table with two columns.
+
+        Returns
+        -------
+        Estimates
+            The `pairs`; their `similarities`, NaN where a vector is missing; `notes` on stand-ins; the `unknown` words.
+        """
+        given = _pairs(pairs)
+        used = {text: self._stand_ins.of(text) for text in dict.fromkeys(chain.from_iterable(given))}
+        note_of = {text: self._stand_ins.note(text, words) for text, words in used.items()}
+        if reason := why_no_phrases(self.engine, self.config):
+            for text in [text for text, words in used.items() if len(words) > 1]:
+                used[text], note_of[text] = (), f"no vector for {text}, as {reason}"
+
+        compared = [(used[first], used[second]) for first, second in given]
+        sizes = np.array([len(first) * len(second) for first, second in compared])
+        similarities = np.full(len(given), np.nan)
+        if len(plain := np.flatnonzero(sizes == 1)):
+            words = _unrated([compared[at][0] + compared[at][1] for at in plain.tolist()])
+            values = self.engine.similarities(words, [self.config])[0]
+            similarities[plain] = np.where(self.engine.covered(words), values, np.nan)
+        if len(composed := np.flatnonzero(sizes > 1)):
+            similarities[composed] = phrase_similarities(self.engine, self.config, [compared[at] for at in composed])
+        notes = [_both(note_of[first], note_of[second]) for first, second in given]
+        unknown = [text for text, words in used.items() if text.strip() and not words]
+        return Estimates(given, similarities, notes, unknown)
+
+    def covered(self, pairs: PairsLike) -> np.ndarray:
+        """Tell which pairs the model knows.
+
+        Parameters
+        ----------
+        pairs
+            Pairs of words, a table with two columns, or a benchmark.
+
+        Returns
+        -------
+        numpy.ndarray
+            For each pair, whether both words are known.
+        """
+        return self.engine.covered(_unrated(_pairs(pairs)))
+
+    def vectors(self, words: WordsLike) -> np.ndarray | sp.csr_array:
+        """Give words' vectors as the measure sees them.
+
+        Parameters
+        ----------
+        words
+            Words, or a table with one column.
+
+        Returns
+        -------
+        numpy.ndarray or scipy.sparse.csr_array
+            A row for each word, zero for an unknown one. It is sparse for counts without SVD.
+        """
+        return self.engine.vectors(self.config, as_words(words))
+
+    def words(self, top: int | None = None) -> list[str]:
+        """List the source's words: counts by frequency, vectors in their file's order.
+
+        Parameters
+        ----------
+        top
+            Only this many, the first.
+
+        Returns
+        -------
+        list of str
+            The words.
+        """
+        if top is not None and top < 1:
+            raise DsmoptError(f"The number of words must be 1 or more, not {top}.")
+        return self.engine.source.ranked_words(top)
+
+    def neighbours(
+        self, word: str, count: int = 10, *, among: "int | WordsLike" = NEIGHBOUR_CANDIDATES
+    ) -> list[tuple[str, float]]:
+        """Find the most similar words, leaving out the word's own inflections.
+
+        Parameters
+        ----------
+        word
+            The word or phrase.
+        count
+            How many neighbours.
+        among
+            The candidates: this many of the most frequent words, or these words.
+
+        Returns
+        -------
+        list of (str, float)
+            Each neighbour with its similarity, best first.
+        """
+        if count < 1:
+            raise DsmoptError(f"The number of neighbours must be 1 or more, not {count}.")
+        if reason := self.why_unknown(word):
+            raise DsmoptError(reason)
+        candidates = self.words(among) if isinstance(among, int) else self.known_and_unknown(among)[0]
+        if not candidates:
+            raise DsmoptError("None of the candidate words is in the source.")
+        used = self._stand_ins.of(word)
+
+        def is_another_word(other: str) -> bool:
+            return not any(self._stand_ins.are_one_word(other, each) for each in (word, *used))
+
+        return list(islice((found for found in self._ranked(used, candidates) if is_another_word(found[0])), count))
+
+    # The rest serves dsmopt's own functions.
 
     def similarities_on(self, benchmarks: Sequence[Benchmark]) -> list[np.ndarray]:
         """For each benchmark, those of its pairs or choices. One pass serves all, so an SVD is folded into once."""
-        joined = Benchmark("joined", tuple(item for benchmark in benchmarks for item in benchmark.items))
-        ends = np.cumsum([sum(len(item) - 1 for item in benchmark.items) for benchmark in benchmarks], dtype=int)
-        return np.split(self.engine.similarities(joined, [self.config])[0], ends)[:-1]
+        pairs = [[(item[0], other) for item in benchmark.items for other in item[1:]] for benchmark in benchmarks]
+        ends = np.cumsum([len(each) for each in pairs], dtype=int)
+        return np.split(self.similarities(list(chain.from_iterable(pairs))), ends)[:-1]
 
-    def covered(self, pairs: Any) -> np.ndarray:
-        """For each pair, whether both words are known."""
-        return self.engine.covered(_unrated(pairs))
-
-    def known_and_unknown(self, words: Iterable[str]) -> tuple[list[str], list[str]]:
+    def known_and_unknown(self, words: WordsLike) -> tuple[list[str], list[str]]:
         """The words that the source has, and those that it lacks, each once."""
-        knows = MissingWords(self.engine.source, None).knows
-        is_known = {word: knows(word) for word in _words(words)}
+        is_known = {word: set(self.rows_of(word)) != {UNKNOWN} for word in as_words(words)}
         return [word for word in is_known if is_known[word]], [word for word in is_known if not is_known[word]]
 
     def rows_of(self, word: str) -> tuple[int, ...]:
         """The word's row in each of the source's vocabularies. Words with equal rows are one word to the model."""
         return tuple(vocabulary.row(word) for vocabulary in self.engine.source.vocabularies)
 
-    def vectors(self, words: Iterable[str]) -> np.ndarray | sp.csr_array:
-        """A row for each word, as the measure sees it; zeros for an unknown word."""
-        return self.engine.vectors(self.config, _words(words))
-
-    def words(self, top: int | None = None) -> list[str]:
-        """The source's words, or its `top` first: counts by frequency, vectors in their file's order."""
-        if top is not None and top < 1:
-            raise DsmoptError(f"The number of words must be 1 or more, not {top}.")
-        return self.engine.source.ranked_words(top)
-
-    def neighbours(
-        self, word: str, count: int = 10, *, among: int | Iterable[str] = NEIGHBOUR_CANDIDATES
-    ) -> list[tuple[str, float]]:
-        """The words most similar to `word`, best first: among that many of the most frequent, or those given."""
-        if count < 1:
-            raise DsmoptError(f"The number of neighbours must be 1 or more, not {count}.")
-        vocabularies = self.engine.source.vocabularies
-        rows = [(vocabulary, row) for vocabulary in vocabularies if (row := vocabulary.row(word)) != UNKNOWN]
-        if not rows:
+    def why_unknown(self, word: str) -> str | None:
+        """Why a word or phrase gets no vector; None if it gets one."""
+        if not (used := self._stand_ins.of(word)):
             _, near = MissingWords(self.engine.source, self.engine.source.language).explain(word)
-            raise DsmoptError(f"{word!r} is not in the source.{f' Did you mean {near[0]}?' if near else ''}")
-        candidates = self.words(among) if isinstance(among, int) else self.known_and_unknown(among)[0]
-        if not candidates:
-            raise DsmoptError("None of the candidate words is in the source.")
-        pairs = [(word, other) for other in candidates]
+            return f"{word!r} is not in the source.{f' Did you mean {near[0]}?' if near else ''}"
+        if len(used) > 1 and (reason := why_no_phrases(self.engine, self.config)):
+            return f"The phrase {word!r} has no vector, as {reason}."
+        return None
+
+    def note_on(self, word: str) -> str:
+        """Which words stand in for this one; empty if it is compared as written."""
+        return self._stand_ins.note(word, self._stand_ins.of(word))
+
+    @cached_property
+    def _stand_ins(self) -> StandIns:
+        return StandIns(self.engine.source)
+
+    def _ranked(self, used: tuple[str, ...], candidates: list[str]) -> Iterator[tuple[str, float]]:
         # Measures such as AdjCos give all close words 1, so the cosine orders equal values.
-        configs = [self.config, self.config.effective()._replace(VecSim="Cos")]
-        similarities, cosines = self.engine.similarities(_unrated(pairs), configs)
+        configs = list(dict.fromkeys([self.config.effective(), self.config.effective()._replace(VecSim="Cos")]))
+        if len(used) == 1:
+            values = self.engine.similarities(_unrated([(used[0], other) for other in candidates]), configs)
+        else:
+            pairs = [(used, (other,)) for other in candidates]
+            values = np.array([phrase_similarities(self.engine, config, pairs) for config in configs])
+        return ((candidates[at], float(values[0, at])) for at in np.lexsort(-values[::-1]))
 
-        def is_another_word(other: str) -> bool:
-            return other.lower() != word.lower() and all(vocabulary.row(other) != row for vocabulary, row in rows)
 
-        best_first = ((candidates[at], float(similarities[at])) for at in np.lexsort([-cosines, -similarities]))
-        return list(islice((found for found in best_first if is_another_word(found[0])), count))
+def _both(first: str, second: str) -> str:
+    return f"{first}; {second}" if first and second and first != second else first or second
 
 
-def _words(words: Any) -> list[str]:
+def _as_array(given: Iterable[object]) -> np.ndarray:
+    return np.asarray(given if hasattr(given, "__array__") else list(given), dtype=object)
+
+
+def as_words(words: WordsLike) -> list[str]:
     """From a collection, or a table with one column."""
     if isinstance(words, str):
         raise DsmoptError(f"Give a list of words, such as [{words!r}].")
-    table = np.asarray(words if hasattr(words, "__array__") else list(words), dtype=object)
+    table = _as_array(words)
     if table.size != len(table) or not all(isinstance(word, str) for word in table.flat):
         raise DsmoptError("Give a list of words, each a string.")
     return table.ravel().tolist()
 
 
-def _unrated(pairs: Any) -> Benchmark:
-    """From a benchmark, a collection of pairs, or a table with two columns."""
-    rows: Sequence[Any] = pairs.items if isinstance(pairs, Benchmark) else pairs
-    table = np.asarray(rows if hasattr(rows, "__array__") else list(rows), dtype=object)
+def _pairs(pairs: PairsLike) -> list[tuple[str, ...]]:
+    table = _as_array(pairs.items if isinstance(pairs, Benchmark) else pairs)
     if table.size and (table.shape[1:] != (2,) or not all(isinstance(word, str) for word in table.flat)):
         raise DsmoptError('Give a list of pairs of words, such as [("cat", "dog")].')
-    return Benchmark("pairs", tuple(map(tuple, table.tolist())), (0.0,) * len(table))
+    return list(zip(*table.T.tolist(), strict=True))
+
+
+def _unrated(pairs: list[tuple[str, ...]]) -> Benchmark:
+    return Benchmark("pairs", tuple(pairs), (0.0,) * len(pairs))

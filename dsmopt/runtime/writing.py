@@ -9,6 +9,19 @@ from pathlib import Path
 
 import psutil
 
+from dsmopt.errors import DsmoptError
+
+
+def check_writable(path: Path, *, overwrite: bool) -> None:
+    """Refuse, before any work, a file that cannot be written or that exists. Missing folders can be made later."""
+    if path.is_dir():
+        raise DsmoptError(f"{path} is a folder. Give the name of a file.")
+    if path.exists() and not overwrite:
+        raise DsmoptError(f"{path} exists. Choose another name, or replace it with --overwrite.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise DsmoptError(f"Cannot write {path}, as {folder} is {'read-only' if folder.is_dir() else 'not a folder'}.")
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:

@@ -35,7 +35,7 @@ def test_similarity_gives_what_the_search_scored(finished, cli):
 def test_similarity_of_words_on_a_source(tmp_path, cli):
     (vectors := tmp_path / "v.txt").write_text("cat 1 0\ndog 4 3\ncow 3 4\nsun 0 1\n")
     rows = json.loads(cli("similarity", vectors, "Cat", "dog", "cat", "yak", "--json"))
-    assert [(row["similarity"], row["known"]) for row in rows] == [(pytest.approx(0.8), True), (0, False)]
+    assert [(row["similarity"], row["known"]) for row in rows] == [(pytest.approx(0.8), True), (None, False)]
     assert cli("similarity", vectors, "cat", "sun", "--set", "vecsim=L1").split()[-1] == "0.333333"
     assert cli("neighbours", vectors, "CAT", "-n", 2).split()[3:] == ["CAT", "dog", "0.8", "CAT", "cow", "0.6"]
     for arguments, message in [

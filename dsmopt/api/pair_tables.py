@@ -1,0 +1,177 @@
+"""Giving a user's table of pairs back whole, with a column of similarities."""
+
+import codecs
+import csv
+import math
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
+from pathlib import Path
+from typing import IO
+
+from dsmopt.data.tables.cells import trimmed
+from dsmopt.data.tables.files import existing_file, read_head
+from dsmopt.data.tables.numbers import number
+from dsmopt.data.tables.sheet import Columns, Sheet
+from dsmopt.data.tables.word_pairs import PairSheet, read_pair_sheet
+from dsmopt.engine.model import Estimates, Model
+from dsmopt.errors import DsmoptError
+from dsmopt.report.tables import as_text
+from dsmopt.runtime.writing import check_writable, replacing
+
+Value = str | float | None
+
+_TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")  # not an identifier such as 007
+_FORMULA_AFTER_SEPARATOR = re.compile(r"[;,\t]\s*[=+\-@]")
+
+
+def add_similarities(
+    model: Model,
+    file: str | os.PathLike[str],
+    output: str | os.PathLike[str] | IO[str] | None,
+    *,
+    columns: Columns | str | None = None,
+    sheet: str | None = None,
+    overwrite: bool = False,
+) -> Estimates:
+    """Give a table of word pairs back whole and in order, with a column `similarity`, empty where a word is unknown.
+
+    If a lemma or a phrase's parts stood in for any word, a column `similarity_note` says where.
+
+    Parameters
+    ----------
+    model
+        What `load_model` returns.
+    file
+        A text table or an Excel workbook, with any further columns.
+    output
+        A file that ends in .csv, .tsv, .txt or .xlsx; an open text stream, for CSV; or None, to write nothing.
+        A workbook keeps its other sheets, formats and formulas.
+    columns
+        The two columns of words, as titles or positions from 1, where they cannot be told.
+    sheet
+        The workbook's sheet, where several hold tables.
+    overwrite
+        Replace `output` if it exists.
+
+    Returns
+    -------
+    Estimates
+        The `pairs`, their `similarities` and `notes`, and the `unknown` words, as from `Model.estimate`.
+    """
+    target = _checked(Path(output).expanduser(), overwrite) if isinstance(output, str | os.PathLike) else output
+    original = existing_file(file)
+    table = read_pair_sheet(original, columns, sheet)
+    estimates = model.estimate(table.pairs)
+    added = _AddedColumns(table, estimates)
+    if isinstance(target, Path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(target) as partial:
+            _write_file(partial, target.suffix.lower(), original, added)
+    elif target is not None:
+        _write_text(target, added, _separator(table.sheet, ".csv"))
+    return estimates
+
+
+class _AddedColumns:
+    """What stands to the right of a table's last filled column."""
+
+    def __init__(self, table: PairSheet, estimates: Estimates) -> None:
+        self.sheet, self.word_columns = table.sheet, table.columns
+        self.place = _filled_width(self.sheet)
+        similarities = [None if math.isnan(value) else value for value in estimates.similarities.tolist()]
+        columns: list[Sequence[Value]] = [similarities, estimates.notes] if any(estimates.notes) else [similarities]
+        self.titles = _free_titles(self.sheet)[: len(columns)]
+        self.of_row: dict[int, Sequence[Value]] = dict(zip(self.sheet.body, zip(*columns, strict=True), strict=True))
+        if self.sheet.header is not None:
+            self.of_row[self.sheet.header] = self.titles
+
+    def rows(self) -> Iterator[tuple[list[str], Sequence[Value]]]:
+        """Each row's own cells, and those added to it. A table without a header gets one."""
+        sheet, place = self.sheet, self.place
+        for row, cells in enumerate(sheet.rows):
+            if sheet.header is None and row == sheet.body[0]:
+                names = dict(zip(self.word_columns, ("word1", "word2"), strict=True))
+                yield [names.get(column, f"column{column + 1}") for column in range(place)], self.titles
+            if row == sheet.header and len(sheet.titles) > len(cells):  # R gives its row names no title
+                cells = ["", *cells]
+            if row not in self.of_row:
+                yield cells, ()
+            else:
+                yield cells if len(cells) == place else (cells + [""] * place)[:place], self.of_row[row]
+
+
+def _filled_width(sheet: Sheet) -> int:
+    """Empty cells at the ends of all rows are mere formatting, or trailing separators."""
+    width = sheet.width
+    return max([width, *(len(trimmed(cells)) for cells in sheet.rows if len(cells) > width)])
+
+
+def _free_titles(sheet: Sheet) -> list[str]:
+    """A user's own column `similarity`, such as one of ratings, keeps its title and its values."""
+    taken = {title.casefold() for title in sheet.titles}
+    candidates = chain(["similarity"], (f"similarity_{number}" for number in count(2)))
+    title = next(each for each in candidates if taken.isdisjoint([each, f"{each}_note"]))
+    return [title, f"{title}_note"]
+
+
+def _checked(path: Path, overwrite: bool) -> Path:
+    if path.suffix.lower() not in (*_TEXT_SUFFIXES, ".xlsx"):
+        raise DsmoptError(f"{path} must end in .csv, .tsv, .txt or .xlsx.")
+    check_writable(path, overwrite=overwrite)
+    return path
+
+
+def _separator(sheet: Sheet, suffix: str) -> str:
+    if suffix == ".csv":
+        return ";" if sheet.separator == ";" else ","
+    return sheet.separator if suffix == ".txt" and sheet.separator in (",", ";") else "\t"
+
+
+def _write_file(path: Path, suffix: str, original: Path, added: _AddedColumns) -> None:
+    if suffix == ".xlsx":
+        _write_workbook(path, original, added)
+        return
+    is_marked = added.sheet.tab is None and read_head(original).startswith(codecs.BOM_UTF8)  # as Excel saves UTF-8
+    with path.open("w", encoding="utf-8-sig" if is_marked else "utf-8", newline="") as stream:
+        _write_text(stream, added, _separator(added.sheet, suffix))
+
+
+def _write_text(stream: IO[str], added: _AddedColumns, separator: str) -> None:
+    texts = set(chain.from_iterable(added.sheet.rows))
+    escaped = {text: safe for text in texts if (safe := as_text(text)) != text and text != "-" and number(text) is None}
+    # A spreadsheet that expects another separator would start a new cell there.
+    quotes_all = any(map(_FORMULA_AFTER_SEPARATOR.search, texts))
+    writer = csv.writer(
+        stream, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL if quotes_all else csv.QUOTE_MINIMAL
+    )
+    has_decimal_comma = separator != "," and added.sheet.decimal_comma
+    for cells, values in added.rows():
+        if escaped:
+            cells = [escaped.get(cell, cell) for cell in cells]
+        if has_decimal_comma:
+            values = [repr(value).replace(".", ",") if isinstance(value, float) else value for value in values]
+        writer.writerow([*cells, *values])
+
+
+def _write_workbook(path: Path, original: Path, added: _AddedColumns) -> None:
+    from dsmopt.data.tables import workbooks  # openpyxl is slow to import
+
+    sheet = added.sheet
+    if sheet.tab is not None:
+        by_line = {sheet.lines[row]: values for row, values in added.of_row.items()}
+        workbooks.copy_with_cells(original, path, sheet.tab, added.place + 1, by_line)
+        return
+    if len(sheet.rows) >= workbooks.MOST_ROWS:
+        raise DsmoptError(f"A workbook has room for {workbooks.MOST_ROWS:,} rows. Write .csv instead.")
+    decimal_mark, other_mark = (",", ".") if sheet.decimal_comma else (".", ",")
+
+    def typed(column: int, cell: str) -> Value:
+        plain = cell.replace(decimal_mark, ".")
+        is_number = column not in added.word_columns and other_mark not in cell and _PLAIN_NUMBER.fullmatch(plain)
+        return float(plain) if is_number else cell or None
+
+    rows = ([*(typed(column, cell) for column, cell in enumerate(cells)), *values] for cells, values in added.rows())
+    workbooks.write_workbook(path, rows)
