@@ -17,7 +17,8 @@ import dsmopt
 from dsmopt.engine.engine import Engine
 from dsmopt.model.config import resolve
 from dsmopt.model.reduction import fitted_rank
-from dsmopt.model.svd import Stack, factorise, fold_in
+from dsmopt.model.svd.factors import factorise, fold_in
+from dsmopt.model.svd.stack import Stack
 
 
 def main():
@@ -31,7 +32,7 @@ def main():
     rows = rows[:, np.unique(rows.indices)]
 
     def ours():
-        basis = Stack(rows.tocsc(), np.zeros((args.words, 0)), None)
+        basis = Stack(rows.tocsc())
         factors = factorise(basis, fitted_rank(f"SVD {args.rank}"))
         fold_in(basis, factors, basis._replace(sparse=basis.sparse[:600]), find_signs=True)
         return factors.singular[: args.rank]

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 from cachetools import LRUCache
-from platformdirs import user_cache_path
 from threadpoolctl import threadpool_limits
 
 from dsmopt import __version__
@@ -18,9 +17,11 @@ from dsmopt.model.config import Config
 from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.parameter import Stage
 from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS, BasisWords, basis_or_default, fitted_rank
-from dsmopt.model.svd import Factors, Stack, factorise, fold_in
+from dsmopt.model.svd.factors import Factors, factorise, fold_in
+from dsmopt.model.svd.stack import Stack
 from dsmopt.runtime import array_cache
 from dsmopt.runtime.allocator import release_freed_memory
+from dsmopt.runtime.caches import cache_folder
 
 _MEMORY_BYTES = 40 << 20
 _WORTH_STORING = 2000  # basis words; a smaller SVD is quicker to fit again
@@ -49,50 +50,49 @@ class Bases:
 
     def project(self, prepared: Prepared, config: Config, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The words' rows of U·Σ, and Σ."""
-        key = (prepared.table.space.name, *basis_key(config))
-        if (found := self._kept.get((key, words.tobytes()))) is None:
+        key = (prepared.table.space.name, basis_key(config), words.tobytes())
+        if (found := self._kept.get(key)) is None:
             with threadpool_limits(1):  # the last digits must not depend on the number of cores
                 project = self._project_once if len(words) in _STORED_PROJECTIONS else self._project
-                found = project(prepared, config, words, key)
-            self._keep((key, words.tobytes()), found)
+                found = project(prepared, config, words)
+            self._keep(key, found)
         return found
 
-    def _project_once(
-        self, prepared: Prepared, config: Config, words: np.ndarray, key: Hashable
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _project_once(self, prepared: Prepared, config: Config, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Take the rows that an earlier process stored, and fold in only the others."""
-        path = self._path(("projection", key), self._basis_words(prepared), prepared.counts.kept)
+        settings = (self._source.fingerprint, prepared.table.space.name, basis_key(config))
+        path = _cache_path(settings, self._basis_words(prepared), prepared.counts.kept)
         stored = array_cache.load(path, "words", "coordinates", "singular")
         if stored is None or (missing := ~np.isin(words, stored[0])).mean() > 0.5:
-            coordinates, singular = self._project(prepared, config, words, key)
+            coordinates, singular = self._project(prepared, config, words)
             order = np.argsort(words)
             array_cache.save(path, words=words[order], coordinates=coordinates[order], singular=singular)
             return coordinates, singular
-        coordinates = stored[1].take(np.searchsorted(stored[0], words), axis=0, mode="clip")
+        stored_words, stored_coordinates, singular = stored
+        coordinates = stored_coordinates.take(np.searchsorted(stored_words, words), axis=0, mode="clip")
         if missing.any():
-            coordinates[missing] = self._project(prepared, config, words[missing], key)[0]
-        return coordinates, stored[2]
+            coordinates[missing] = self._project(prepared, config, words[missing])[0]
+        return coordinates, singular
 
-    def _project(
-        self, prepared: Prepared, config: Config, words: np.ndarray, key: Hashable
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _project(self, prepared: Prepared, config: Config, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         def stack(rows: np.ndarray) -> Stack:
             return Stack.of(prepared.rows(rows, config, for_svd=True), len(rows), prepared.table.lengths[rows].sum())
 
         basis_words = self._basis_words(prepared)
         if not (len(basis_words) and len(words)):
             return np.zeros((len(words), 0)), np.zeros(0)
-        path = self._path(key, basis_words, prepared.counts.kept) if len(basis_words) >= _WORTH_STORING else None
         release_freed_memory()
         basis = stack(basis_words)
         release_freed_memory()
+        rank = fitted_rank(config.DimRed)
+        key = (basis.digest(), rank)  # many settings give the same rows, as when no weight is below a limit
+        path = _cache_path(key) if len(basis_words) >= _WORTH_STORING else None
         stored = self._kept.get(key) or (path and array_cache.load(path, *Factors._fields))
-        factors = Factors(*stored) if stored else factorise(basis, fitted_rank(config.DimRed))
-        groups = np.array_split(words, 1 + prepared.lengths[words].sum() // _FOLDED_AT_ONCE)
+        factors = Factors(*stored) if stored else factorise(basis, rank)
+        group_count = min(len(words), 1 + prepared.lengths[words].sum() // _FOLDED_AT_ONCE)
         coordinates = [
             fold_in(basis, factors, stack(group), find_signs=not stored and index == 0)
-            for index, group in enumerate(groups)
-            if len(group)
+            for index, group in enumerate(np.array_split(words, group_count))
         ]
         del basis
         release_freed_memory()
@@ -118,7 +118,7 @@ class Bases:
             raise DsmoptError("None of svd_words is in the counts, so SVD has nothing to be fitted on.")
         return rows
 
-    def _path(self, key: Hashable, basis_words: np.ndarray, kept_features: np.ndarray) -> Path:
-        described = repr((__version__, self._source.fingerprint, key)).encode()
-        digest = hashlib.sha256(described + basis_words.tobytes() + kept_features.tobytes()).hexdigest()
-        return user_cache_path("dsmopt") / "svd" / f"{digest[:32]}.npz"
+
+def _cache_path(key: Hashable, *arrays: np.ndarray) -> Path:
+    described = repr((__version__, key)).encode() + b"".join(array.tobytes() for array in arrays)
+    return cache_folder("svd") / f"{hashlib.sha256(described).hexdigest()[:32]}.npz"

@@ -13,6 +13,8 @@ from dsmopt.model.filters import CountFilters
 from dsmopt.model.formulas.similarity.compare import CorpusFacts
 from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.formulas.weighting.cells import Cells
+from dsmopt.model.formulas.weighting.feature_statistics import FeatureStatistics
+from dsmopt.model.formulas.weighting.smoothed_cells import SmoothedCells
 from dsmopt.model.normalisation import normalise
 from dsmopt.model.reduction import cut
 from dsmopt.model.smoothing import Smoother
@@ -47,20 +49,25 @@ class Prepared:
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        """The memory that each row of the space takes, in plain cells. A smoothed one takes twice as much."""
+        """The memory that each row of the space takes, in plain cells."""
         if self._smoother is None:
             return self.table.lengths
-        return 2 * (self.table.lengths + len(self._smoother.classes(self._statistics)))
+        return self.table.lengths + len(self._smoother.classes(self._statistics))
+
+    @cached_property
+    def _features(self) -> FeatureStatistics:
+        totalled = self._smoother if self._smoother and self._smoother.on_counts else self.counts
+        return FeatureStatistics(self.counts, totalled.feature_totals)
 
     def cells(self, words: np.ndarray, *pairs: np.ndarray) -> Cells:
         taken = self.counts.take(words, *pairs)
         if not (self._smoother and self._smoother.on_counts):
-            return Cells(self.counts, taken, self.counts.feature_totals)
+            return Cells(taken, self._features)
         smoothed = taken._replace(rows=self._smoother.smooth(taken.rows, words, self._statistics))
-        return Cells(self.counts, smoothed, self._smoother.feature_totals)
+        return SmoothedCells(smoothed, self._features)
 
     def word_totals(self, words: np.ndarray) -> np.ndarray:
-        """R after any Freq transform."""
+        """The words' totals after any Freq transform."""
         if not self.counts.function or not len(words):
             return self.table.word_totals[words]
         pieces = (self.counts.take(words[group]).totals.sum(axis=1) for group in row_groups(self.table.lengths[words]))

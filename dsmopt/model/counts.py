@@ -74,22 +74,22 @@ class KeptCounts:
 
     @cached_property
     def feature_totals(self) -> np.ndarray:
-        """C."""
+        """Each feature's total, C in the formulas."""
         return np.add(*self._kept_and_removed) if self.function else self.table.feature_totals
 
     @cached_property
     def block_totals(self) -> np.ndarray:
-        """N."""
+        """Each block's grand total, N in the formulas."""
         return self.table.block_sums(self.feature_totals)
 
     @cached_property
     def mean_length(self) -> float:
-        """Lavg."""
+        """The mean over the words of the sum of their kept cells, Lavg in the formulas."""
         return self._kept_and_removed[0].sum() / np.float64(self.table.word_types)
 
     @cached_property
     def entropy(self) -> np.ndarray:
-        """H."""
+        """The entropy of each feature's column, H in the formulas."""
         totals = self.feature_totals
 
         def term(counts: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -100,14 +100,17 @@ class KeptCounts:
 
     @cached_property
     def largest(self) -> np.ndarray:
-        """M, for each block."""
+        """Each block's largest kept cell, M in the formulas."""
         peaks = np.zeros(self.table.blocks)
         self._over_all_cells(lambda rows: np.maximum.at(peaks, self.table.block_of[rows.layout.columns], rows.values))
         return peaks
 
     @cached_property
     def column_length(self) -> np.ndarray:
-        """K. An empty cell adds 0.5², so only the difference from that needs the cells."""
+        """The length of each column of 0.5 + 0.5·a/M, K in the formulas.
+
+        An empty cell adds 0.5², so only the difference from that needs the cells.
+        """
         peaks = self.largest[self.table.block_of]
         beyond = self.column_sums(lambda counts, columns: (0.5 + 0.5 * counts / peaks[columns]) ** 2 - 0.25)
         return np.sqrt(0.25 * self.table.block_words[self.table.block_of] + beyond)

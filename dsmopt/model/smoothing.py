@@ -1,12 +1,12 @@
 """The Smooth parameter: Kneser–Ney smoothing of counts or of weights."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from dsmopt.model.counts import KeptCounts
 from dsmopt.model.settings import parse
-from dsmopt.model.sparse.filled import FeatureClasses, FilledLayout, fill
+from dsmopt.model.sparse.filled import FeatureClasses, FilledLayout
 from dsmopt.model.sparse.rows import Rows
 from dsmopt.runtime.jit import kernel
 
@@ -37,6 +37,8 @@ class Smoother:
         spread = self._discounted(feature_bands) if self._method == "MDKNSPOMD" else counts.table.feature_words
         self._share = spread / (spread.sum() or 1.0)
         self._classes: dict[frozenset[str], FeatureClasses] = {}
+        share = self._share
+        self._class_shares = cache(lambda classes: share[classes.examples])
 
     def _discounted(self, bands: np.ndarray) -> np.ndarray:
         if self._method == "KNS":  # features with equally many words must get exactly equal values
@@ -45,7 +47,7 @@ class Smoother:
 
     @cached_property
     def feature_totals(self) -> np.ndarray:
-        """C, which only MKNS changes: by what all words of the table lose and gain."""
+        """Each feature's total. Only MKNS changes it: by what all words of the table lose and gain."""
         counts = self._counts
         if self._method != "MKNS":
             return counts.feature_totals
@@ -61,17 +63,23 @@ class Smoother:
             if self.on_counts:
                 keys += [table.feature_words, self.feature_totals, table.block_of]
                 keys += [counts.entropy if name == "H" else counts.column_length for name in sorted(rare)]
+                # Most schemes compare a smoothed count with the feature's total, so neighbours get alike weights.
+                keys += [self._share / np.where(self.feature_totals > 0, self.feature_totals, 1)]
             self._classes[rare] = FeatureClasses(counts.kept, keys)
         return self._classes[rare]
 
     def smooth(self, rows: Rows, words: np.ndarray, statistics: frozenset[str] = frozenset()) -> Rows:
-        filled = fill(rows, self.classes(statistics))
-        layout, values = filled.layout, filled.values
-        assert isinstance(layout, FilledLayout)
-        _smooth(layout.starts, layout.columns, values, self._mass[words], self._share, self._discounts, self.on_counts)
-        if self.on_counts and not values.all():
+        """The rows of these words, with a value for every feature."""
+        layout = FilledLayout(rows.layout, self.classes(statistics))
+        values = np.empty(layout.starts[-1])
+        taken = _taken(rows.values, self._discounts) if self.on_counts else self._discounts[0]
+        mass = self._mass[words]
+        own = rows.values - taken + rows.layout.per_cell(mass) * self._share[rows.layout.columns]
+        class_shares = self._class_shares(layout.classes)
+        _write_rows(rows.layout.starts, own, mass, class_shares, 0.0 if self.on_counts else self._discounts[0], values)
+        if self.on_counts and not (own.all() and mass.min(initial=1) * class_shares.min(initial=1)):
             layout.is_empty = values == 0
-        return filled
+        return Rows(layout, values)
 
 
 @kernel
@@ -88,16 +96,14 @@ def _taken(counts: np.ndarray, discounts: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _smooth(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    mass: np.ndarray,
-    share: np.ndarray,
-    discounts: np.ndarray,
-    on_counts: bool,
+def _write_rows(
+    starts: np.ndarray, own: np.ndarray, mass: np.ndarray, shares: np.ndarray, discount: float, out: np.ndarray
 ) -> None:
+    """Each row's own values, then its mass times each class's share, less the discount."""
     for row in range(len(mass)):
-        for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            taken = _discount(values[cell], discounts) if on_counts else discounts[0]
-            values[cell] = values[cell] - taken + mass[row] * share[np.uint32(columns[cell])]
+        cells, owned = out[starts[row] + row * len(shares) :], starts[row + 1] - starts[row]
+        for cell in range(owned):
+            cells[cell] = own[starts[row] + cell]
+        class_cells, row_mass = cells[owned:], mass[row]
+        for group in range(len(shares)):
+            class_cells[group] = row_mass * shares[group] - discount

@@ -8,33 +8,15 @@ from typing import Any
 import numpy as np
 import scipy  # loads scipy.special on first use
 
-from dsmopt.runtime.jit import kernel, polynomial_kernel
+from dsmopt.model.sparse.logarithm import signed_lb
+from dsmopt.runtime.jit import kernel
 
 SATURATION = 2.0**100
 RBO_PERSISTENCE = 0.995
 RBO_DEPTH = 10_000  # all deeper places together weigh less than 1e-23
 
-_SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
-_ATANH_SERIES = tuple(2 / math.log(2) / power for power in range(21, 0, -2))
 _TABLE_SIZE = 4096
-
-
-@polynomial_kernel
-def _signed_lb(values: np.ndarray) -> np.ndarray:
-    """sgn(x)·lb(1 + |x|). The hottest function of a study; unlike libm's, this form vectorises on every CPU."""
-    out = np.empty_like(values)
-    for i in range(len(values)):
-        size = abs(values[i])
-        bits = np.float64(1 + size).view(np.int64)
-        exponent = (bits - _SQRT_HALF_BITS) >> 52
-        mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
-        excess = size if exponent == 0 else mantissa - 1
-        z = excess / (2 + excess)
-        s, c = z * z, _ATANH_SERIES
-        series = ((((c[0] * s + c[1]) * s + c[2]) * s + c[3]) * s + c[4]) * s + c[5]
-        series = ((((series * s + c[6]) * s + c[7]) * s + c[8]) * s + c[9]) * s + c[10]
-        out[i] = math.copysign(np.int32(exponent) + z * series if size < np.inf else size, values[i])
-    return out
+_FLOAT = np.dtype(np.float64)
 
 
 @kernel
@@ -81,7 +63,7 @@ def store_finite(values: np.ndarray, out: np.ndarray) -> None:
 def as_floats(value: Any, length: int) -> np.ndarray:
     """A number, a mask or an array, as the flat array of floats that kernels take."""
     if isinstance(value, np.ndarray) and value.ndim:
-        return value.astype(np.float64, copy=False)
+        return value if value.dtype is _FLOAT else value.astype(np.float64)
     return np.full(length, value, dtype=np.float64)
 
 
@@ -91,6 +73,13 @@ def _on_arrays(compiled: Callable[..., np.ndarray], *arguments: Any) -> Any:
         if isinstance(argument, np.ndarray) and argument.ndim:
             return compiled(*[as_floats(each, len(argument)) for each in arguments])
     return compiled(*[as_floats(each, 1) for each in arguments])[0]
+
+
+def _on_array(compiled: Callable[[np.ndarray], np.ndarray]) -> Callable[[Any], Any]:
+    """The same for a kernel with one argument, with less delay in the usual case."""
+    return lambda x: (
+        compiled(x) if x.__class__ is np.ndarray and x.ndim and x.dtype is _FLOAT else _on_arrays(compiled, x)
+    )
 
 
 def _where(condition: Any, yes: Any, no: Any) -> Any:
@@ -150,8 +139,8 @@ def _rbo_tail(depth: Any) -> Any:
 
 # Increasing functions with f(-x) = -f(x).
 ODD: dict[str, Callable[..., Any]] = {
-    "Lb": partial(_on_arrays, _signed_lb),
-    "Sqrt": partial(_on_arrays, _signed_sqrt),
+    "Lb": _on_array(signed_lb),
+    "Sqrt": _on_array(_signed_sqrt),
     "Sq": lambda x: x * abs(x),
     "Cu": lambda x: x * x * x,
     "Sigm": lambda x: np.tanh(x * 0.5) * 0.5,

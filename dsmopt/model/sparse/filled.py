@@ -7,14 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from dsmopt.model.sparse.alignment import ABSENT, Alignment, merge
+from dsmopt.model.sparse.alignment import ABSENT, Alignment
 from dsmopt.model.sparse.layout import Layout
 from dsmopt.model.sparse.rows import Rows
 from dsmopt.runtime.jit import kernel
 
 
 class FeatureClasses:
-    """The kept features, grouped by equal values of some per-feature statistics."""
+    """The kept features, grouped by equal values of some per-feature statistics. The last one orders the classes."""
 
     def __init__(self, kept: np.ndarray, statistics: list[np.ndarray]) -> None:
         features = np.flatnonzero(kept)
@@ -34,36 +34,53 @@ class FeatureClasses:
 
 
 class FilledLayout(Layout):
-    """A row's own cells in column order, then its class cells, whose column is one example of the class."""
+    """A row's own cells in column order, then a cell for each class, whose column is one example of the class.
+
+    Where a row owns a whole class, that cell stands for no feature, but still holds what such a feature would get.
+    """
 
     multiplicity: np.ndarray
     is_empty: np.ndarray | None = None  # the cells whose smoothed count is 0, if there are any
 
-    def __init__(self, sparse: Layout, classes: FeatureClasses) -> None:
-        starts, columns, self.multiplicity = _fill(
-            sparse.starts, sparse.columns, classes.class_of, classes.examples, classes.sizes
+    def __init__(self, own: Layout, classes: FeatureClasses) -> None:
+        self.frame, self.own, self.classes = own.frame, own, classes
+        self.starts = own.starts + len(classes) * np.arange(len(own) + 1)
+        self.own_ends = self.starts[:-1] + own.lengths
+        self.multiplicity = np.empty(self.starts[-1])
+        _count_features(own.starts, own.columns, classes.class_of, classes.sizes, self.multiplicity)
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        own = np.split(self.own.columns, self.own.starts[1:-1])
+        return np.concatenate([part for row in own for part in (row, self.classes.examples)])
+
+    @cached_property
+    def paired(self) -> Alignment:
+        """For each pair, the features that either row owns."""
+        union, frame = self.own.union(), self.frame
+        return Alignment(
+            union.starts,
+            _own_or_class(union.starts, union.first, frame.first, *self._places()),
+            _own_or_class(union.starts, union.second, frame.second, *self._places()),
         )
-        super().__init__(sparse.frame, starts, columns)
-        self.classes = classes
-        self.own_ends = starts[:-1] + sparse.lengths
+
+    @cached_property
+    def paired_classes(self) -> np.ndarray:
+        """The class of each entry of `paired`."""
+        union = self.own.union()
+        return self.classes.class_of[self.own.columns[np.minimum(union.first, union.second)]]
 
     @cached_property
     def shared(self) -> Alignment:
-        first, second, classes = self.frame.first, self.frame.second, self.classes
-        own = merge(self.starts[:-1], self.own_ends, self.columns, first, second)
-        return Alignment(
-            *_align(*own, self.starts, self.own_ends, self.columns, classes.class_of, classes.sizes, first, second)
-        )
+        first_cells, second_cells = self.own_ends[self.frame.first], self.own_ends[self.frame.second]
+        return Alignment(*_align(*self.paired[:3], self.paired_classes, first_cells, second_cells, self.classes.sizes))
 
     @property
     def _union(self) -> Alignment:
         return self.shared
 
-
-def fill(rows: Rows, classes: FeatureClasses) -> Rows:
-    """The same vectors with a cell for every feature."""
-    layout = FilledLayout(rows.layout, classes)
-    return Rows(layout, _spread(rows.layout.starts, rows.values, layout.starts))
+    def _places(self) -> tuple[np.ndarray, ...]:
+        return self.paired_classes, self.starts[:-1] - self.own.starts[:-1], self.own_ends
 
 
 def expand_largest(rows: Rows, thresholds: np.ndarray, ties: np.ndarray, room: int) -> Rows:
@@ -86,70 +103,64 @@ def written_out(rows: Rows) -> Rows:
 
 
 @kernel
-def _fill(
-    starts: np.ndarray, columns: np.ndarray, class_of: np.ndarray, examples: np.ndarray, sizes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    room = len(columns) + (len(starts) - 1) * len(sizes) + 1
-    new_starts, new_columns, multiplicity = np.zeros_like(starts), np.empty(room, np.int32), np.empty(room)
-    size = np.uint64(0)
+def _count_features(
+    starts: np.ndarray, columns: np.ndarray, class_of: np.ndarray, sizes: np.ndarray, multiplicity: np.ndarray
+) -> None:
     for row in range(len(starts) - 1):
-        left = sizes.copy()
-        for cell in range(starts[row], starts[row + 1]):
-            new_columns[size], multiplicity[size] = columns[cell], 1.0
-            left[class_of[columns[cell]]] -= 1
-            size += np.uint64(1)
+        cells = multiplicity[starts[row] + row * len(sizes) :]
+        owned = starts[row + 1] - starts[row]
+        left = cells[owned:]
         for group in range(len(sizes)):
-            new_columns[size], multiplicity[size] = examples[group], left[group]
-            size += np.uint64(left[group] > 0)
-        new_starts[row + 1] = size
-    return new_starts, new_columns[:size], multiplicity[:size]
+            left[group] = sizes[group]
+        for cell in range(owned):
+            cells[cell] = 1.0
+            left[class_of[columns[starts[row] + cell]]] -= 1
 
 
 @kernel
-def _spread(starts: np.ndarray, values: np.ndarray, new_starts: np.ndarray) -> np.ndarray:
-    out = np.zeros(new_starts[-1])
-    for row in range(len(starts) - 1):
-        for offset in range(starts[row + 1] - starts[row]):
-            out[new_starts[row] + offset] = values[starts[row] + offset]
-    return out
+def _own_or_class(
+    starts: np.ndarray,
+    own_cells: np.ndarray,
+    rows: np.ndarray,
+    classes: np.ndarray,
+    shifts: np.ndarray,
+    own_ends: np.ndarray,
+) -> np.ndarray:
+    """For each entry, the cell that holds its feature in the pair's row."""
+    cells = np.empty_like(own_cells)
+    for pair, row in enumerate(rows):
+        for entry in range(np.uint64(starts[pair]), np.uint64(starts[pair + 1])):
+            is_own = own_cells[entry] != ABSENT
+            cells[entry] = own_cells[entry] + shifts[row] if is_own else own_ends[row] + classes[entry]
+    return cells
 
 
 @kernel
 def _align(
-    own_starts: np.ndarray,
-    own_first: np.ndarray,
-    own_second: np.ndarray,
-    starts: np.ndarray,
-    own_ends: np.ndarray,
-    columns: np.ndarray,
-    class_of: np.ndarray,
+    paired_starts: np.ndarray,
+    paired_first: np.ndarray,
+    paired_second: np.ndarray,
+    paired_classes: np.ndarray,
+    first_class_cells: np.ndarray,
+    second_class_cells: np.ndarray,
     sizes: np.ndarray,
-    first_rows: np.ndarray,
-    second_rows: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    class_cell = np.empty((len(own_ends), len(sizes)), np.uint32)
-    for row in range(len(own_ends)):
-        for cell in range(np.uint64(own_ends[row]), np.uint64(starts[row + 1])):
-            class_cell[row, np.uint32(class_of[np.uint32(columns[cell])])] = cell
-    room = len(own_first) + len(first_rows) * len(sizes) + 1
-    pair_starts = np.zeros_like(own_starts)
+    room = len(paired_first) + len(first_class_cells) * len(sizes) + 1
+    starts = np.zeros_like(paired_starts)
     first, second, multiplicity = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room)
     size = np.uint64(0)
-    for pair in range(len(first_rows)):
-        first_cells, second_cells, left = class_cell[first_rows[pair]], class_cell[second_rows[pair]], sizes.copy()
-        for entry in range(own_starts[pair], own_starts[pair + 1]):
-            i, j = own_first[entry], own_second[entry]
-            group = class_of[columns[min(i, j)]]
-            first[size] = first_cells[group] if i == ABSENT else i
-            second[size] = second_cells[group] if j == ABSENT else j
-            multiplicity[size] = 1.0
-            left[group] -= 1
+    for pair in range(len(first_class_cells)):
+        left = sizes.copy()
+        for entry in range(paired_starts[pair], paired_starts[pair + 1]):
+            first[size], second[size], multiplicity[size] = paired_first[entry], paired_second[entry], 1.0
+            left[paired_classes[entry]] -= 1
             size += np.uint64(1)
+        i, j = first_class_cells[pair], second_class_cells[pair]
         for group in range(len(sizes)):
-            first[size], second[size], multiplicity[size] = first_cells[group], second_cells[group], left[group]
+            first[size], second[size], multiplicity[size] = i + group, j + group, left[group]
             size += np.uint64(left[group] > 0)
-        pair_starts[pair + 1] = size
-    return pair_starts, first[:size], second[:size], multiplicity[:size]
+        starts[pair + 1] = size
+    return starts, first[:size], second[:size], multiplicity[:size]
 
 
 @kernel

@@ -54,6 +54,11 @@ class Layout:
         frame = self.frame
         return Alignment(*intersect(self.starts, self.columns, frame.width, frame.first, frame.second))
 
+    @property
+    def paired(self) -> Alignment:
+        """The shared features, apart from those that lie side by side in all rows."""
+        return self.shared
+
     @cached_property
     def _union(self) -> Alignment:
         return Alignment(*merge(self.starts[:-1], self.starts[1:], self.columns, self.frame.first, self.frame.second))

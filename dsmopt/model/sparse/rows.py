@@ -7,7 +7,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from dsmopt.model.sparse.layout import Layout
-from dsmopt.runtime.jit import summing_kernel
+from dsmopt.model.sparse.logarithm import signed_lb
+from dsmopt.runtime.jit import kernel, summing_kernel
 
 _WORTH_PACKING = 0.7  # share of non-zero cells below which dropping the others saves more than it costs
 
@@ -29,7 +30,11 @@ class Rows:
     """A finite value for each cell of a layout. Stages never change one; they return it or a new one."""
 
     def __init__(self, layout: Layout, values: np.ndarray) -> None:
-        self.layout, self.values = layout, values
+        self.layout, self._values = layout, values
+
+    @property
+    def values(self) -> np.ndarray:
+        return self._values
 
     @classmethod
     def of_dense(cls, matrix: np.ndarray, *pairs: np.ndarray) -> "Rows":
@@ -38,27 +43,48 @@ class Rows:
     def with_values(self, values: np.ndarray) -> "Rows":
         return Rows(self.layout, values)
 
+    def under_logarithm(self) -> "Rows":
+        """The Lb transform."""
+        return self.with_values(signed_lb(self.values))
+
     @cached_property
     def totals(self) -> Totals:
         return Totals(*_totals(self.layout.starts, self.values, self.layout.multiplicity))
 
     @cached_property
-    def non_zero_cells(self) -> int:
-        return int(self.totals.size.sum() if self.layout.multiplicity is None else np.count_nonzero(self.values))
+    def paired_values(self) -> tuple[np.ndarray, np.ndarray]:
+        """Both rows' values at each of the layout's `paired` features."""
+        paired = self.layout.paired
+        return _gather_both(self.values, paired.first, paired.second)
+
+    @cached_property
+    def non_zero_features(self) -> int:
+        return int(self.totals.size.sum())
 
     def without_zeros(self) -> "Rows":
-        return self if self.non_zero_cells == len(self.values) else Rows(*self.layout.without_zeros(self.values))
+        """Also without the cells that stand for no feature."""
+        if (multiplicity := self.layout.multiplicity) is not None:
+            return Rows(*self.layout.without_zeros(self.values * (multiplicity > 0)))
+        return self if self.non_zero_features == len(self.values) else Rows(*self.layout.without_zeros(self.values))
 
     def packed(self) -> "Rows":
         """The same vectors, without their zeros if that speeds up the later stages."""
         plain = self.layout.multiplicity is None and not self.layout.frame.dense
-        return self.without_zeros() if plain and self.non_zero_cells < _WORTH_PACKING * len(self.values) else self
+        return self.without_zeros() if plain and self.non_zero_features < _WORTH_PACKING * len(self.values) else self
 
     def to_sparse(self) -> sp.csr_array:
         """Not for smoothed rows, whose cells stand for several features."""
         layout = self.layout
         starts = layout.starts.astype(np.int32)  # or SciPy widens the columns too
         return sp.csr_array((self.values, layout.columns, starts), shape=(len(layout), layout.frame.width))
+
+
+@kernel
+def _gather_both(values: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    us, vs = np.empty(len(first)), np.empty(len(first))
+    for i in range(len(first)):
+        us[i], vs[i] = values[first[i]], values[second[i]]
+    return us, vs
 
 
 @summing_kernel
@@ -71,7 +97,7 @@ def _totals(starts: np.ndarray, values: np.ndarray, multiplicity: np.ndarray | N
             times = 1.0 if multiplicity is None else multiplicity[cell]
             positive += times * (value if value > 0 else 0.0)
             negative += times * (value if value < 0 else 0.0)
-            squares += times * (value * value)
+            squares += times * (value * value) if times > 0 else 0.0
             size += times if value != 0 else 0.0
         out[0, row], out[1, row], out[2, row], out[3, row] = positive, negative, squares, size
     return out

@@ -9,7 +9,7 @@ import numpy as np
 
 from dsmopt.model.formulas.expression import ONE, Node, apply
 from dsmopt.model.formulas.functions import as_floats, store_finite
-from dsmopt.model.formulas.program import BLOCK
+from dsmopt.model.formulas.program import PIECE
 from dsmopt.model.formulas.similarity import plan
 from dsmopt.model.formulas.similarity.fused import MANHATTAN, OF_PAIR, OF_WORD, FusedSums
 from dsmopt.model.formulas.similarity.measure import Measure
@@ -172,7 +172,7 @@ def _reduce(
     inputs = [sources[node] if node in sources else reader(node) for node in program.inputs]
     reducers = [_segment_maxima if node.op.startswith("largest") else segment_sums for node in sums]
     out = np.zeros((len(sums), len(starts) - 1))
-    edges = np.unique(np.searchsorted(starts, np.arange(0, starts[-1], BLOCK), side="right") - 1).tolist()
+    edges = np.unique(np.searchsorted(starts, np.arange(0, starts[-1], PIECE), side="right") - 1).tolist()
     for begin, end in zip(edges, [*edges[1:], len(starts) - 1], strict=False):
         bounds = starts[begin : end + 1]
         block, size = slice(bounds[0], bounds[-1]), bounds[-1] - bounds[0]

@@ -7,10 +7,10 @@ import numpy as np
 
 from dsmopt.model.formulas.expression import Node
 from dsmopt.model.formulas.similarity.language import LANGUAGE
+from dsmopt.model.sparse.filled import FilledLayout
 from dsmopt.model.sparse.rows import Rows
-from dsmopt.runtime.jit import kernel, summing_kernel
-
-_BUFFER = 512
+from dsmopt.model.sparse.scaled import BUFFER, ScaledRows, padded, scale_into
+from dsmopt.runtime.jit import compiled, kernel, summing_kernel
 
 
 class FusedSums:
@@ -22,7 +22,16 @@ class FusedSums:
     @cached_property
     def pair_sums(self) -> np.ndarray:
         """Σ u·v; the overlap, Σ min(|u|, |v|) where the signs agree; and Σ u·v/(|u| + |v|)."""
-        return _pair_sums(*self.rows.layout.shared, self.rows.values)
+        rows, layout = self.rows, self.rows.layout
+        scaled = rows if isinstance(rows, ScaledRows) else ScaledRows(rows, np.ones(len(layout)))
+        first, second = layout.frame.first, layout.frame.second
+        factors = scaled.factors[first], scaled.factors[second]
+        sums = _sums_of_features(layout.paired.starts, *scaled.unscaled.paired_values, *factors, scaled.takes_logarithm)
+        if isinstance(layout, FilledLayout):
+            class_cells = layout.own_ends[first], layout.own_ends[second]
+            owned = layout.paired.starts, layout.paired_classes
+            sums += _sums_of_classes(scaled.unscaled.values, *class_cells, *factors, layout.classes.sizes, *owned)
+        return sums
 
     def both(self, per_row: np.ndarray) -> np.ndarray:
         frame = self.rows.layout.frame
@@ -31,7 +40,8 @@ class FusedSums:
     def mean(self) -> np.ndarray:
         rows, totals = self.rows, self.rows.totals
         means = (totals.positive + totals.negative) / rows.layout.frame.dimension
-        _mend_constant_rows(rows.layout.starts, rows.values, totals.size == rows.layout.frame.dimension, means)
+        if (is_full := totals.size == rows.layout.frame.dimension).any():
+            _mend_constant_rows(rows.layout.starts, rows.values, rows.layout.multiplicity, is_full, means)
         return means
 
 
@@ -54,42 +64,82 @@ OF_PAIR: dict[Node, Callable[[FusedSums], np.ndarray]] = {
 }
 
 
-@kernel
-def _gather_both(values: np.ndarray, first: np.ndarray, second: np.ndarray, us: np.ndarray, vs: np.ndarray) -> None:
-    for i in range(len(first)):
-        us[i], vs[i] = values[first[i]], values[second[i]]
+@compiled(inline="always")
+def _terms(u: float, v: float) -> tuple[float, float, float]:
+    product, smaller = u * v, abs(u) if abs(u) < abs(v) else abs(v)
+    ratio = product / (abs(u) + abs(v))
+    return product, smaller if (u > 0) == (v > 0) else 0.0, ratio if smaller != 0 else 0.0
 
 
 @summing_kernel
-def _pair_sums(
-    starts: np.ndarray, first: np.ndarray, second: np.ndarray, multiplicity: np.ndarray | None, values: np.ndarray
+def _sums_of_features(
+    starts: np.ndarray,
+    first_values: np.ndarray,
+    second_values: np.ndarray,
+    first_factors: np.ndarray,
+    second_factors: np.ndarray,
+    takes_logarithm: bool,
 ) -> np.ndarray:
     out = np.empty((3, len(starts) - 1))
-    us, vs = np.empty(_BUFFER), np.empty(_BUFFER)  # gathering first lets the arithmetic run on vectors
+    us, vs = np.empty(BUFFER), np.empty(BUFFER)
     for pair in range(len(starts) - 1):
         dot = overlap = harmonic = 0.0
-        for begin in range(starts[pair], starts[pair + 1], _BUFFER):
-            end = min(begin + _BUFFER, starts[pair + 1])
-            _gather_both(values, first[begin:end], second[begin:end], us, vs)
-            for i in range(np.uint64(end - begin)):
-                u, v = us[i], vs[i]
-                times = 1.0 if multiplicity is None else multiplicity[np.uint64(begin) + i]
-                product, smaller = u * v, abs(u) if abs(u) < abs(v) else abs(v)
-                ratio = product / (abs(u) + abs(v))
-                dot += times * product
-                overlap += times * smaller if (u > 0) == (v > 0) else 0.0
-                harmonic += times * ratio if smaller != 0 else 0.0
+        for begin in range(starts[pair], starts[pair + 1], BUFFER):
+            size = min(BUFFER, starts[pair + 1] - begin)
+            scale_into(us, first_values, begin, size, first_factors[pair], takes_logarithm)
+            scale_into(vs, second_values, begin, size, second_factors[pair], takes_logarithm)
+            for i in range(np.uint64(padded(size))):
+                product, smaller, ratio = _terms(us[i], vs[i])
+                dot, overlap, harmonic = dot + product, overlap + smaller, harmonic + ratio
         out[0, pair], out[1, pair], out[2, pair] = dot, overlap, harmonic
     return out
 
 
+@summing_kernel
+def _sums_of_classes(
+    values: np.ndarray,
+    first_cells: np.ndarray,
+    second_cells: np.ndarray,
+    first_factors: np.ndarray,
+    second_factors: np.ndarray,
+    sizes: np.ndarray,
+    owned_starts: np.ndarray,
+    owned_classes: np.ndarray,
+) -> np.ndarray:
+    """The same sums over the features that neither row owns."""
+    out, left = np.empty((3, len(first_cells))), sizes.copy()
+    us, vs = np.empty(BUFFER), np.empty(BUFFER)
+    for pair in range(len(first_cells)):
+        owned = owned_classes[owned_starts[pair] : owned_starts[pair + 1]]
+        for group in owned:
+            left[group] -= 1
+        dot = overlap = harmonic = 0.0
+        for begin in range(0, len(sizes), BUFFER):
+            size, times = min(BUFFER, len(sizes) - begin), left[begin:]
+            scale_into(us, values, first_cells[pair] + begin, size, first_factors[pair], False)
+            scale_into(vs, values, second_cells[pair] + begin, size, second_factors[pair], False)
+            for i in range(np.uint64(size)):
+                product, smaller, ratio = _terms(us[i] if times[i] > 0 else 0.0, vs[i])
+                dot += times[i] * product
+                overlap += times[i] * smaller
+                harmonic += times[i] * ratio
+        out[0, pair], out[1, pair], out[2, pair] = dot, overlap, harmonic
+        for group in owned:
+            left[group] += 1
+    return out
+
+
 @kernel
-def _mend_constant_rows(starts: np.ndarray, values: np.ndarray, is_full: np.ndarray, means: np.ndarray) -> None:
+def _mend_constant_rows(
+    starts: np.ndarray, values: np.ndarray, multiplicity: np.ndarray | None, is_full: np.ndarray, means: np.ndarray
+) -> None:
     """A constant vector must centre to exactly 0, which a rounded mean would miss."""
     for row in range(len(means)):
-        if is_full[row] and starts[row] < starts[row + 1]:
-            cell = starts[row] + 1
-            while cell < starts[row + 1] and values[cell] == values[cell - 1]:
-                cell += 1
-            if cell == starts[row + 1]:
-                means[row] = values[cell - 1]
+        least, most = np.inf, -np.inf
+        for cell in range(starts[row], starts[row + 1] if is_full[row] else 0):
+            if multiplicity is None or multiplicity[cell] > 0:
+                least, most = min(least, values[cell]), max(most, values[cell])
+            if least < most:
+                break
+        if least == most:
+            means[row] = least

@@ -1,0 +1,46 @@
+"""sgn(x)·lb(1 + |x|), the hottest function of a study. Unlike libm's, this form vectorises on every CPU."""
+
+import math
+
+import numpy as np
+
+from dsmopt.runtime.jit import compiled, polynomial_kernel
+
+_SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+_ATANH_SERIES = tuple(2 / math.log(2) / power for power in range(1, 23, 2))  # lb((1 + z)/(1 - z))/z, in z²
+SMALL = math.sqrt(2) - 1  # below this, 1 + x needs no exponent taken out
+
+
+@compiled(inline="always")
+def _series(z: float) -> float:
+    """Summed in pairs, so that its steps need not wait for each other."""
+    s, c = z * z, _ATANH_SERIES
+    s2 = s * s
+    s4 = s2 * s2
+    low = (c[1] + c[2] * s) + (c[3] + c[4] * s) * s2
+    middle = (c[5] + c[6] * s) + (c[7] + c[8] * s) * s2
+    return z * (c[0] + s * (low + s4 * (middle + s4 * (c[9] + c[10] * s))))
+
+
+@compiled(inline="always")
+def small_lb(x: float) -> float:
+    """For |x| below SMALL."""
+    return _series(x / (2 + abs(x)))
+
+
+@compiled(inline="always")
+def any_lb(x: float) -> float:
+    size = abs(x)
+    bits = np.float64(1 + size).view(np.int64)
+    exponent = (bits - _SQRT_HALF_BITS) >> 52
+    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+    excess = size if exponent == 0 else mantissa - 1
+    return math.copysign(np.int32(exponent) + _series(excess / (2 + excess)) if size < np.inf else size, x)
+
+
+@polynomial_kernel
+def signed_lb(values: np.ndarray) -> np.ndarray:
+    out = np.empty_like(values)
+    for i in range(len(values)):
+        out[i] = any_lb(values[i])
+    return out

@@ -1,0 +1,88 @@
+"""Normalised rows that are not written out until a stage needs their values.
+
+Most configurations of a study need only a few sums, which can be taken from the rows before normalisation.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from dsmopt.model.sparse.logarithm import SMALL, any_lb, signed_lb, small_lb
+from dsmopt.model.sparse.rows import Rows, Totals
+from dsmopt.runtime.jit import compiled, kernel, polynomial_kernel, summing_kernel
+
+BUFFER = 1024  # values that are scaled at a time
+_ROUND = 32  # the buffer is padded with zeros to a multiple of this, so that vector loops leave no rest
+
+
+class ScaledRows(Rows):
+    """Other rows, each divided by its length; and then, if it `takes_logarithm`, under the Lb transform."""
+
+    def __init__(self, unscaled: Rows, lengths: np.ndarray, *, takes_logarithm: bool = False) -> None:
+        self.layout, self.unscaled, self.takes_logarithm = unscaled.layout, unscaled, takes_logarithm
+        self.lengths, self.factors = lengths, 1 / lengths
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        divided = divide_rows(self.layout.starts, self.unscaled.values, self.lengths)
+        return signed_lb(divided) if self.takes_logarithm else divided
+
+    @cached_property
+    def totals(self) -> Totals:
+        positive, negative, squares, size = self.unscaled.totals
+        if self.takes_logarithm:
+            return Totals(*_logarithm_totals(self.layout.starts, self.unscaled.values, self.factors), size)
+        return Totals(positive / self.lengths, negative / self.lengths, squares / self.lengths**2, size)
+
+    def under_logarithm(self) -> Rows:
+        if self.takes_logarithm or self.layout.multiplicity is not None:
+            return super().under_logarithm()
+        return ScaledRows(self.unscaled, self.lengths, takes_logarithm=True)
+
+
+@kernel
+def divide_rows(starts: np.ndarray, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    out = np.empty_like(values)
+    for row, length in enumerate(lengths):
+        for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            out[cell] = values[cell] / length
+    return out
+
+
+@compiled(inline="always")
+def padded(size: int) -> int:
+    return (size + _ROUND - 1) // _ROUND * _ROUND
+
+
+@polynomial_kernel
+def scale_into(buffer: np.ndarray, values: np.ndarray, begin: int, size: int, factor: float, logarithm: bool) -> None:
+    """Put `size` values, times the factor, into the buffer, and pad them."""
+    large = 0
+    for i in range(np.uint64(size)):
+        buffer[i] = values[np.uint64(begin) + i] * factor
+        large += abs(buffer[i]) >= SMALL
+    for i in range(np.uint64(size), np.uint64(padded(size))):
+        buffer[i] = 0.0
+    if logarithm and large:
+        for i in range(np.uint64(padded(size))):
+            buffer[i] = any_lb(buffer[i])
+    elif logarithm:
+        for i in range(np.uint64(padded(size))):
+            buffer[i] = small_lb(buffer[i])
+
+
+@summing_kernel
+def _logarithm_totals(starts: np.ndarray, values: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    out, buffer = np.empty((3, len(factors))), np.empty(BUFFER)
+    for row in range(len(factors)):
+        positive = negative = squares = 0.0
+        for begin in range(starts[row], starts[row + 1], BUFFER):
+            size = min(BUFFER, starts[row + 1] - begin)
+            scale_into(buffer, values, begin, size, factors[row], True)
+            for i in range(np.uint64(padded(size))):
+                value = buffer[i]
+                positive += value if value > 0 else 0.0
+                negative += value if value < 0 else 0.0
+                squares += value * value
+        out[0, row], out[1, row], out[2, row] = positive, negative, squares
+    return out
