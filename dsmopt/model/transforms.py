@@ -6,7 +6,7 @@ from dsmopt.model.formulas.functions import ODD, store_finite
 from dsmopt.model.sparse.ordering import ranks
 from dsmopt.model.sparse.rows import Rows
 
-_CAN_OVERFLOW = ("Sq", "Cu")
+_CAN_OVERFLOW = ("Sq", "Cu", "Pow")
 
 
 def function_at(place: str, setting: str) -> str:
@@ -25,10 +25,12 @@ def transform(rows: Rows, function: str) -> Rows:
     dense = rows.layout.frame.dense
     if function == "Rank":
         return rows.with_values(ranks(rows, with_zeros=dense))
+    if function == "Lb":
+        return rows.under_logarithm()
     if function == "P1D2":
         moved = (rows.values + 1) / 2
         return rows.with_values(moved if dense else np.multiply(moved, rows.values != 0, out=moved))
-    values = ODD[function](rows.values)
+    values = rows.values * np.sqrt(abs(rows.values)) if function == "Pow" else ODD[function](rows.values)
     if function in _CAN_OVERFLOW:
         store_finite(values, values)
     return rows.with_values(values)

@@ -28,6 +28,8 @@ def transformed(matrix, function, dense=False):
         return np.array([rankdata(-row) if dense else places(row) for row in matrix])
     if function == "P1D2":
         return np.where(dense | (matrix != 0), (matrix + 1) / 2, 0)
+    if function == "Pow":
+        return np.sign(matrix) * abs(matrix) ** 1.5
     return T[function](matrix)
 
 

@@ -108,21 +108,17 @@ def _sums_of_classes(
 ) -> np.ndarray:
     """The same sums over the features that neither row owns."""
     out, left = np.empty((3, len(first_cells))), sizes.copy()
-    us, vs = np.empty(BUFFER), np.empty(BUFFER)
     for pair in range(len(first_cells)):
         owned = owned_classes[owned_starts[pair] : owned_starts[pair + 1]]
         for group in owned:
             left[group] -= 1
         dot = overlap = harmonic = 0.0
-        for begin in range(0, len(sizes), BUFFER):
-            size, times = min(BUFFER, len(sizes) - begin), left[begin:]
-            scale_into(us, values, first_cells[pair] + begin, size, first_factors[pair], False)
-            scale_into(vs, values, second_cells[pair] + begin, size, second_factors[pair], False)
-            for i in range(np.uint64(size)):
-                product, smaller, ratio = _terms(us[i] if times[i] > 0 else 0.0, vs[i])
-                dot += times[i] * product
-                overlap += times[i] * smaller
-                harmonic += times[i] * ratio
+        us, vs = values[first_cells[pair] :], values[second_cells[pair] :]
+        u_factor, v_factor = first_factors[pair], second_factors[pair]
+        for i in range(np.uint64(len(sizes))):
+            u, v, times = us[i] * u_factor, vs[i] * v_factor, left[i]
+            product, smaller, ratio = _terms(u if times > 0 else 0.0, v)
+            dot, overlap, harmonic = dot + times * product, overlap + times * smaller, harmonic + times * ratio
         out[0, pair], out[1, pair], out[2, pair] = dot, overlap, harmonic
         for group in owned:
             left[group] += 1
