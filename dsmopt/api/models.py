@@ -54,7 +54,7 @@ def winner_of(study: "Study", run: "Run") -> Model:
     if not run.finished:
         warn(f"The {run.label} search of {run.name} has not finished. Using its best configuration so far.")
     run.verify(study)
-    return Model(study.engine, winner, f"{run.name} ({run.label})")
+    return Model(run.study_for(study).engine, winner, f"{run.name} ({run.label})")
 
 
 def load_model(
