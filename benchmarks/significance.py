@@ -12,7 +12,7 @@ import numpy as np
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.scoring.names import CORRELATIONS
-from dsmopt.scoring.significance import LEVEL, RatedScores
+from dsmopt.scoring.significance import LEVEL, scores_of
 
 SCENARIOS = [(0.0, False), (0.5, False), (0.9, False), (0.5, True)]
 
@@ -35,7 +35,7 @@ def simulate(
 
     common = ratings + 0.8 * error()
     similarities = np.vstack([common + 0.5 * error(), common + 0.5 * handicap * error()])
-    scores = RatedScores(np.exp(0.6 * similarities) if skewed else similarities, benchmark)
+    scores = scores_of(np.exp(0.6 * similarities) if skewed else similarities, benchmark)
     shares = {"williams": np.mean([scores.williams_p(run, runs + run, "pearson") < LEVEL for run in range(runs)])}
     for metric in CORRELATIONS:
         shares[metric] = np.mean([scores.difference(run, runs + run, metric).p < LEVEL for run in range(runs)])

@@ -4,35 +4,49 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from dsmopt.data.benchmarks import splits
 from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
-from dsmopt.data.benchmarks.loading import load_benchmark
+from dsmopt.data.benchmarks.loading import BenchmarkLike, load_benchmark
 from dsmopt.errors import warn
-from dsmopt.model.config import Config
-from dsmopt.study.study import PHASES, Study
+from dsmopt.scoring.known import checked_rule
+from dsmopt.study.study import Study
+
+UnknownRule = Literal["drop", "zero"]
 
 
-def as_list(given: Any) -> list[Any]:
-    """One thing or several. A configuration is a tuple, but one thing."""
-    is_several = isinstance(given, list | tuple) and not isinstance(given, Config)
-    return [] if given is None else list(given) if is_several else [given]
+def as_list(given: object) -> list[Any]:
+    """One thing or several."""
+    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
 
 
-def source_name(source: Any) -> str:
+def source_name(source: object) -> str:
     return Path(source).name if isinstance(source, str | os.PathLike) else getattr(source, "kind", "source")
 
 
-def unseen_parts(benchmarks: Sequence[Any], studies: Sequence[Study]) -> list[Benchmark]:
+def rule_for(unknown: str | None, studies: Sequence[Study]) -> str:
+    """The rule for unknown words: the one given, or else the thesis's only if every study asks for it."""
+    if unknown is not None:
+        return checked_rule(unknown)
+    return "zero" if {study.file.unknown for study in studies} == {"zero"} else "drop"
+
+
+def loaded_sets(
+    benchmarks: "BenchmarkLike | Sequence[BenchmarkLike] | None", lower_is_similar: bool
+) -> list[Benchmark]:
+    loaded = [load_benchmark(benchmark) for benchmark in as_list(benchmarks)]
+    return [replace(part, lower_is_similar=True) for part in loaded] if lower_is_similar else loaded
+
+
+def unseen_parts(benchmarks: Sequence[Benchmark], studies: Sequence[Study]) -> list[Benchmark]:
     """The benchmarks without the items that any of these studies was tuned on."""
-    development = [part for study in studies for phase in PHASES for part in study.sets(phase)]
-    loaded, kept = [load_benchmark(benchmark) for benchmark in benchmarks], []
-    for name, whole in zip(distinct_names(part.name for part in loaded), loaded, strict=True):
-        unseen = replace(splits.held_out(whole, development), name=name)
-        if len(unseen) < len(whole):
-            warn(
-                f"{name}: left out {len(whole) - len(unseen):,} of {len(whole):,} items, as a study was tuned on them."
-            )
+    kept = []
+    for name, whole in zip(distinct_names(part.name for part in benchmarks), benchmarks, strict=True):
+        unseen = replace(whole, name=name)
+        for study in studies:
+            unseen = splits.held_out(unseen, study.development, study.source.vocabularies)
+        if left_out := len(whole) - len(unseen):
+            warn(f"{name}: left out {left_out:,} of {len(whole):,} items, as a study was tuned on them.")
         kept.append(unseen)
     return kept

@@ -1,62 +1,94 @@
 """Configurations and searches side by side."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
 
-from dsmopt.api.arguments import as_list, source_name, unseen_parts
+from dsmopt.api.arguments import UnknownRule, as_list, loaded_sets, rule_for, source_name, unseen_parts
 from dsmopt.api.models import as_study, best_run, configured, winner_of
 from dsmopt.data.benchmarks.benchmark import distinct_names
-from dsmopt.data.sources.loading import load
+from dsmopt.data.benchmarks.loading import BenchmarkLike
+from dsmopt.data.sources.loading import SourceLike, load
+from dsmopt.engine.configs import ConfigsLike, as_config, each_config
 from dsmopt.engine.engine import Engine
+from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError
-from dsmopt.model.config import baseline_name, resolve
-from dsmopt.scoring.paired import paired_scores
-from dsmopt.scoring.score_row import ScoreRow
+from dsmopt.model.config import baseline_name
+from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import load_runs
-
-
-def compared_rows(
-    targets: Any, configs: Any = None, benchmarks: Any = None, *, storage: Storage = None, search: str | None = None
-) -> list[ScoreRow]:
-    """The rows of `compare`."""
-    targets, configs = as_list(targets), as_list(configs)
-    studies = [as_study(target) for target in targets]
-    known = [study for study in studies if study]
-    if not (tests := as_list(benchmarks) or (known[0].tests if known else [])):
-        raise DsmoptError("There is no test set to compare on. Name one with --benchmark.")
-    models = []
-    for target, study in zip(targets, studies, strict=True):
-        if study and (search or not configs):
-            runs = load_runs(study, storage, None if search == "all" else search)
-            best = best_run(runs)
-            others = [run for run in runs if run.finished and run is not best]
-            models += [winner_of(study, run) for run in (best, *others)]
-        engine = study.engine if study else Engine(load(target))
-        prefix = f"{study.name if study else source_name(target)}: " * (len(targets) > 1)
-        own = [
-            configured(engine, config) for config in configs or ([] if study else [baseline_name(engine.source.kind)])
-        ]
-        models += [replace(model, name=prefix + model.name) for model in own]
-    if len(models) == 1 and models[0].config != resolve(baseline_name(kind := engine.source.kind), kind):
-        models.append(configured(engine, baseline_name(kind)))
-    names = distinct_names(model.name for model in models)
-    models = [replace(model, name=name) for model, name in zip(models, names, strict=True)]
-    if not (rows := [row for own in paired_scores(models, unseen_parts(tests, known)) for row in own]):
-        raise DsmoptError("No item is left to compare on. Name another set with --benchmark.")
-    return rows
+from dsmopt.study.formulas import check_alike
+from dsmopt.study.study import Study, StudyLike
 
 
 def compare(
-    targets: Any, configs: Any = None, benchmarks: Any = None, *, storage: Storage = None, search: str | None = None
+    targets: "StudyLike | SourceLike | Sequence[StudyLike | SourceLike]",
+    configs: "ConfigsLike | None" = None,
+    benchmarks: "BenchmarkLike | Sequence[BenchmarkLike] | None" = None,
+    *,
+    storage: Storage = None,
+    search: str | None = None,
+    unknown: UnknownRule | None = None,
+    lower_is_similar: bool = False,
 ) -> pd.DataFrame:
-    """Scores with intervals, and paired tests against the first model. A row for each benchmark, metric and model.
+    """Scores with intervals, and paired tests against the first model. A lone model meets the conventional one.
 
-    `targets` are studies or sources. The models are `configs` on each of them; without `configs`, each study's
-    finished searches. With both `configs` and `search` (a name, or "all"), the searches come first. A lone model is set
-    against the conventional one. `benchmarks` are by default the first study's test sets.
+    Parameters
+    ----------
+    targets : study, source, or a list of them
+        As for `run` and `load`.
+    configs : name, text, mapping, data frame, or a list of them, optional
+        The models on each target. By default a study's finished searches, or a source's conventional configuration.
+    benchmarks : benchmark or list of benchmarks, optional
+        As for `load_benchmark`. By default the first study's test sets. Items that a study was tuned on are left out.
+    storage : path or URL, optional
+        The store that holds the studies' runs.
+    search : str, optional
+        Only this search. With `configs`, its winner comes first; "all" adds every search's.
+    unknown : {"drop", "zero"}, optional
+        "drop" uses only the items that every model knows. It is the default unless every study says "zero".
+    lower_is_similar : bool
+        Whether the ratings of `benchmarks` are distances or reaction times.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each benchmark, metric and model. `score`, `low` and `high` rest on `scored` of the `items`, of which
+        the model knows `covered`. `difference` is the first model's lead, with its interval and p-values.
+        `whole_score` is on all items, with similarity 0 for an unknown word.
     """
-    rows = compared_rows(targets, configs, benchmarks, storage=storage, search=search)
-    return pd.DataFrame([row.model_dump() for row in rows])
+    targets, listed = as_list(targets), each_config(configs)
+    opened = [as_study(target) for target in targets]
+    check_alike(study.file for study in opened if study)
+    given = loaded_sets(benchmarks, lower_is_similar)
+    models: list[tuple[str, Model]] = []
+    studies = []
+    for target, study in zip(targets, opened, strict=True):
+        if study and (search or not listed):
+            winners, study = _winners(study, storage, search)
+            models += [(model.name, model) for model in winners]
+        studies += [study] if study else []
+        engine = study.engine if study else Engine(load(target))
+        prefix = f"{study.name if study else source_name(target)}: " if len(targets) > 1 else ""
+        own = [configured(engine, each) for each in listed or ([] if study else [baseline_name(engine.source.kind)])]
+        models += [(prefix + model.name, model) for model in own]
+    if not (tests := given or (studies[0].tests if studies else [])):
+        raise DsmoptError("There is no test set to compare on. Name one with --benchmark.")
+    if len(models) == 1 and models[0][1].config != as_config(None, engine.source):
+        conventional = configured(engine, baseline_name(engine.source.kind))
+        models.append((conventional.name, conventional))
+    names = distinct_names(name for name, _ in models)
+    contenders = [Contender(name, model.engine, model.config) for name, (_, model) in zip(names, models, strict=True)]
+    tests, rule = unseen_parts(tests, studies), rule_for(unknown, [study for study in opened if study])
+    scorer = SideBySide(contenders, tests)
+    if not (rows := [row.model_dump() for test in tests for row in scorer.rows(test, rule)]):
+        raise DsmoptError("No item is left to compare on. Name another set with --benchmark.")
+    return pd.DataFrame(rows)
+
+
+def _winners(study: Study, storage: Storage, search: str | None) -> tuple[list[Model], Study]:
+    """Those of the finished searches, the best first; and the study with the sets that they were tuned on."""
+    runs = load_runs(study, storage, None if search == "all" else search)
+    best = best_run(runs)
+    study = study.as_begun(best.record.identity)
+    return [winner_of(study, run) for run in (best, *(run for run in runs if run.finished and run is not best))], study

@@ -1,20 +1,22 @@
 """Cross-validating a whole search: what its winners score on ratings that it never saw."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import fmean, stdev
 
-import numpy as np
 from pydantic import BaseModel, computed_field
 
 from dsmopt.data.benchmarks import splits
-from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError
-from dsmopt.model.config import baseline_name
+from dsmopt.model.config import Config, baseline_name
 from dsmopt.runs.launch import launch
-from dsmopt.scoring.batch_scores import batch_scores
-from dsmopt.scoring.names import CORRELATIONS
+from dsmopt.scoring.known import counted_items
+from dsmopt.scoring.objective import Objective
+from dsmopt.scoring.tasks import task_of
 from dsmopt.store.database import Storage
+from dsmopt.store.runs import stored_runs
+from dsmopt.store.store import Store
 from dsmopt.study.study import PHASES, Study, StudyLike, open_study
 from dsmopt.study.study_file import Benchmarks
 
@@ -26,10 +28,12 @@ class Fold(BaseModel):
 
     study: str
     items: int
+    scored: int  # of those items, the ones that count under the rule for unknown words
     best: dict[str, str]
     development: float
     held_out: float
     baseline: float  # the conventional configuration on the held-out items
+    whole: float  # the winner on all of them, with similarity 0 for an unknown word
 
 
 class CrossValidation(BaseModel):
@@ -64,51 +68,98 @@ def cross_validate(
 ) -> CrossValidation:
     """Run a search once for each fold of the ratings, and score each winner on the fold that was left out.
 
-    The ratings are the study's `split` set, or else its phase-two sets. The other options are those of `run`. Each
-    fold is a study of its own in the store, so the same call resumes.
+    Each fold is a study of its own in the store, so the same call resumes.
+
+    Parameters
+    ----------
+    study : path, "demo" or mapping
+        As for `run`. The ratings are its `split` set, or else its phase-two sets.
+    folds : int
+        How many parts to divide them into.
+    storage, search, trials, seed, jobs, scheduler, quiet
+        As for `run`.
+
+    Returns
+    -------
+    CrossValidation
+        `folds` has each winner with its scores. `development`, `held_out` and `baseline` are the means over them.
     """
     study = open_study(study)
     done: list[Fold] = []
     study.counting = {"jobs": jobs or 1, "scheduler": scheduler, "progress": not quiet}
-    for fold in fold_studies(study, folds):
+    for fold in _folds_as_begun(study, folds, storage):
         if not quiet:
             print(f"Fold {len(done) + 1} of {folds}", file=sys.stderr)
         run = launch(
             fold, storage=storage, search=search, trials=trials, seed=seed, jobs=jobs, scheduler=scheduler, quiet=quiet
         )
         assert run.winner is not None and run.score is not None
-        scores = np.mean([batch_scores(fold.engine, test, [run.winner, fold.baseline]) for test in fold.tests], axis=0)
-        held_out, baseline = scores[:, CORRELATIONS.index(run.objective)]
-        items, best = sum(map(len, fold.tests)), run.winner.settings(run.kind)
-        done.append(
-            Fold(study=fold.name, items=items, best=best, development=run.score, held_out=held_out, baseline=baseline)
-        )
+        done.append(_tested(fold.as_begun(run.record.identity), run.winner, run.score))
     return CrossValidation(
         search=run.search,
-        metric="accuracy" if all(part.is_questions for part in fold.tests) else run.objective,
+        metric=Objective(fold.tests, run.objective).metric,
         baseline_name=baseline_name(run.kind),
         folds=done,
         **{name: fmean(getattr(each, name) for each in done) for name in ("development", "held_out", "baseline")},
     )
 
 
-def fold_studies(study: Study, folds: int) -> Iterator[Study]:
-    """For each fold, a study that tests on it and develops on the other ratings."""
+def _tested(fold: Study, winner: Config, development: float) -> Fold:
+    counted = Objective(
+        [counted_items(test, [fold.engine], fold.file.unknown) for test in fold.tests], fold.file.objective
+    )
+    held_out, baseline = counted.scores(fold.engine, [winner, fold.baseline])[:, 0]
+    return Fold(
+        study=fold.name,
+        items=sum(map(len, fold.tests)),
+        scored=sum(map(len, counted.sets)),
+        best=winner.settings(fold.kind),
+        development=development,
+        held_out=held_out,
+        baseline=baseline,
+        whole=Objective(fold.tests, fold.file.objective).scores(fold.engine, [winner])[0, 0],
+    )
+
+
+def _folds_as_begun(study: Study, folds: int, storage: Storage) -> list[Study]:
+    """The folds, under the rules of the first one's stored run if it has any. All are checked before any search."""
+    made = list(fold_studies(study, folds, study.source.vocabularies))
+    for run in stored_runs(Store(storage), made[0].name)[:1]:
+        by_spelling = list(fold_studies(study, folds, []))
+        if by_spelling[0].fingerprints("phase2") == run.record.identity["the phase-two set"]:
+            made = by_spelling
+        made = [fold.as_begun(run.record.identity) for fold in made]
+    for fold in made:
+        for test in fold.tests:
+            if reason := task_of(counted_items(test, [study.engine], fold.file.unknown)).why_useless():
+                raise DsmoptError(
+                    f"The known items of {test.name} cannot score a winner, as {reason}. Use fewer folds."
+                )
+    return made
+
+
+def fold_studies(study: Study, folds: int, vocabularies: Sequence[Vocabulary]) -> Iterator[Study]:
+    """For each fold, a study that tests on it and develops on the other ratings. Words that share a row are one."""
     table = study.file.benchmarks
-    wholes = (_with_sets(study, study.name, phase2=dict(table.split)) if table.split else study).sets("phase2")
+    wholes = study.sets("phase2") if (undivided := study.benchmarks.undivided) is None else [undivided]
     for whole in wholes:
-        most = len(whole) // (1 if whole.is_questions else FEWEST_PAIRS)
+        most = len(whole) // (1 if whole.ratings is None else FEWEST_PAIRS)
         if not 2 <= folds <= most:
             allowed = f"2 to {most} folds, not {folds}" if most >= 2 else "no cross-validation"
             raise DsmoptError(f"{whole.name} has {len(whole)} items, which allow {allowed}.")
-    parts = [splits.split(whole, folds, seed=table.seed, disjoint_words=table.disjoint_words) for whole in wholes]
+    parts = [
+        splits.divide(whole, folds, vocabularies, seed=table.seed, disjoint_words=table.disjoint_words)
+        for whole in wholes
+    ]
     for number, tests in enumerate(zip(*parts, strict=True), 1):
         if table.split:
             # From the other parts, not from the whole: that has the items which share words with this fold.
-            rest = _joined([part for part in parts[0] if part is not tests[0]], wholes[0].name)
-            development = [[half] for half in splits.split(rest, 2, seed=table.seed)]
+            rest = splits.joined([part for part in parts[0] if part is not tests[0]], wholes[0].name)
+            development = [[half] for half in splits.divide(rest, 2, vocabularies, seed=table.seed)]
         else:
-            development = [[splits.held_out(each, tests) for each in study.sets(phase)] for phase in PHASES]
+            development = [
+                [splits.held_out(each, tests, vocabularies) for each in study.sets(phase)] for phase in PHASES
+            ]
         name = f"{study.name}-fold{number}of{folds}"
         yield _with_sets(study, name, phase1=development[0], phase2=development[1], test=tests)
 
@@ -119,8 +170,3 @@ def _with_sets(study: Study, name: str, **sets: object) -> Study:
     )
     changed.source = study.source  # read once
     return changed
-
-
-def _joined(parts: list[Benchmark], name: str) -> Benchmark:
-    ratings = None if parts[0].is_questions else tuple(rating for part in parts for rating in part.ratings or ())
-    return Benchmark(name, tuple(item for part in parts for item in part.items), ratings)

@@ -3,19 +3,23 @@
 import threading
 import weakref
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
-from dsmopt.data.benchmarks.loading import load_benchmark
-from dsmopt.data.sources.loading import load
+from dsmopt.data.benchmarks.loading import BenchmarkLike, load_benchmark
+from dsmopt.data.sources.loading import SourceLike, load
 from dsmopt.data.sources.source import Source
-from dsmopt.engine.configs import as_configs
+from dsmopt.engine.configs import ConfigsLike, as_configs
 from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
 from dsmopt.model.reduction import BasisWords
-from dsmopt.scoring.batch_scores import batch_scores
-from dsmopt.scoring.names import CORRELATIONS
+from dsmopt.scoring.batch_scores import similarities_in_pieces
+from dsmopt.scoring.known import checked_rule, of_items
+from dsmopt.scoring.paired import signed_by
+from dsmopt.scoring.tasks import task_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,14 +40,13 @@ def engine_for(
     *,
     stop_words: Iterable[str] | None = None,
     svd_words: Iterable[str] | int | None = None,
-    unknown: str = "zero",
 ) -> Engine:
     """An engine that may be warm from an earlier call. It does not keep `source` alive; the caller must."""
     stop = _word_set("stop_words", stop_words)
     basis = svd_words if isinstance(svd_words, int) else _word_set("svd_words", svd_words)
     engine = _engines.of.get(source)
-    if engine is None or (engine.stop_words, engine.svd_words, engine.unknown) != (stop, basis, unknown):
-        engine = _engines.of[source] = Engine(weakref.proxy(source), stop_words=stop, svd_words=basis, unknown=unknown)
+    if engine is None or (engine.stop_words, engine.svd_words) != (stop, basis):
+        engine = _engines.of[source] = Engine(weakref.proxy(source), stop_words=stop, svd_words=basis)
     return engine
 
 
@@ -53,35 +56,62 @@ def _word_set(name: str, words: Iterable[str] | None) -> frozenset[str] | None:
     return None if words is None else frozenset(words)
 
 
-def score_table(engine: Engine, benchmark: Benchmark, configs: list[Config]) -> dict[str, list[Any]]:
+def score_table(engine: Engine, benchmark: Benchmark, configs: list[Config], unknown: str) -> dict[str, list[Any]]:
     """The columns of `evaluate`'s result."""
-    scores = batch_scores(engine, benchmark, configs).T.tolist()
+    covered = engine.covered(benchmark)
+    whole, known = task_of(benchmark), task_of(benchmark.subset(np.flatnonzero(covered)))
+    on_all, on_known = np.full((2, len(configs), len(whole.metrics)), np.nan)
+    for positions, similarities in similarities_in_pieces(engine, whole, configs):
+        on_all[positions] = whole.values(similarities)
+        if covered.all():
+            on_known[positions] = on_all[positions]
+        elif covered.any():
+            on_known[positions] = known.values(of_items(similarities, benchmark, covered))
     used = [config.effective() for config in configs]
     columns: dict[str, list[Any]] = {name: [config[i] for config in used] for i, name in enumerate(Config._fields)}
     if set(columns["Window"]) <= {"AsCounted"}:
         del columns["Window"]
-    columns.update(zip(["accuracy"] if benchmark.is_questions else CORRELATIONS, scores, strict=False))
+    columns.update(
+        zip(whole.metrics, (on_all if checked_rule(unknown) == "zero" else on_known).T.tolist(), strict=True)
+    )
     columns["items"] = [len(benchmark)] * len(used)
-    columns["covered"] = [int(engine.covered(benchmark).sum())] * len(used)
-    columns["signature"] = [engine.signature(benchmark, config) for config in used]
+    columns["covered"] = [len(known.benchmark)] * len(used)
+    columns["signature"] = [signed_by(engine, benchmark, config, unknown) for config in used]
+    columns.update(zip([f"known_{metric}" for metric in whole.metrics], on_known.T.tolist(), strict=True))
     return columns
 
 
 def evaluate(
-    source: Any,
-    benchmark: Any,
-    configs: Any = None,
+    source: SourceLike,
+    benchmark: BenchmarkLike,
+    configs: "ConfigsLike | None" = None,
     stop_words: Collection[str] | None = None,
     svd_words: BasisWords = None,
     *,
-    unknown: str = "zero",
+    unknown: Literal["zero", "drop"] = "zero",
 ) -> "pd.DataFrame":
-    """Score configurations of counts or vectors on rated pairs or questions. A batch shares its work.
+    """Score configurations of counts or vectors on a benchmark. A batch shares its work.
 
-    `source` and `benchmark` are loaded objects, paths or names. `configs` holds names and mappings of parameter to
-    setting, or is a data frame. The result has a row for each, in order: the settings that were used, the scores,
-    how many items there are and how many have only known words, and a signature. `svd_words` are the words
-    that SVD is fitted on, or how many of the most frequent.
+    Parameters
+    ----------
+    source : path, Counts or Vectors
+        As for `load`.
+    benchmark : name, path, table or Benchmark
+        As for `load_benchmark`.
+    configs : name, text, mapping, data frame, or a list of them, optional
+        Such as "Cos-PPmi", "Cos,VecNorm=L1" or the frame from `results`. By default the conventional configuration.
+    stop_words : collection of str, optional
+        In place of the language's stop list.
+    svd_words : int or collection of str, optional
+        The words that SVD is fitted on, or how many of the most frequent.
+    unknown : {"zero", "drop"}
+        Whether the plain scores give an unknown word the similarity 0, as published figures do, or leave its item out.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each configuration, in order: its settings, the scores, the number of `items` and of those `covered`,
+        and a signature. Columns such as `known_h` are on the covered items alone: choose between models by those.
 
     >>> from dsmopt import Benchmark, Vectors
     >>> vectors = Vectors([[1, 0], [4, 3], [3, 4], [0, 1]], ["cat", "dog", "cow", "sun"])
@@ -89,8 +119,8 @@ def evaluate(
     >>> evaluate(vectors, pairs, ["Cos", {"VecSim": "L1"}]).spearman.round(6).tolist()
     [1.0, 1.0]
     """
-    import pandas as pd
+    import pandas as pd  # slow to import, and the command has no use for it
 
-    source = load(source)
-    engine = engine_for(source, stop_words=stop_words, svd_words=svd_words, unknown=unknown)
-    return pd.DataFrame(score_table(engine, load_benchmark(benchmark), as_configs(configs, source)))
+    loaded = load(source)
+    engine = engine_for(loaded, stop_words=stop_words, svd_words=svd_words)
+    return pd.DataFrame(score_table(engine, load_benchmark(benchmark), as_configs(configs, loaded), unknown))

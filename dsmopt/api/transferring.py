@@ -1,23 +1,28 @@
 """Winners and configurations carried over to other sources."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
 
-from dsmopt.api.arguments import as_list, source_name, unseen_parts
+from dsmopt.api.arguments import UnknownRule, as_list, loaded_sets, rule_for, source_name, unseen_parts
 from dsmopt.api.models import best_run, configured, winner_of
 from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
-from dsmopt.data.sources.loading import load
+from dsmopt.data.benchmarks.loading import BenchmarkLike
+from dsmopt.data.sources.loading import SourceLike, load
+from dsmopt.engine.configs import ConfigLike, ConfigsLike, each_config
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.config import Config, resolve
 from dsmopt.model.parameters import VECTOR_PARAMETERS
-from dsmopt.scoring.paired import paired_scores
+from dsmopt.scoring.intervals import FEWEST_ITEMS
+from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import load_runs
-from dsmopt.study.study import open_study
+from dsmopt.study.formulas import check_alike
+from dsmopt.study.study import StudyLike, open_study
+
+_COUNTS = ["items", "covered", "scored"]
 
 
 def carried_over(config: Config, origin: str, kind: str) -> Config:
@@ -28,52 +33,95 @@ def carried_over(config: Config, origin: str, kind: str) -> Config:
 
 
 def transfer(
-    studies: Any = None,
-    configs: Any = None,
-    sources: Any = None,
-    benchmarks: Any = None,
+    studies: "StudyLike | Sequence[StudyLike] | None" = None,
+    configs: "ConfigsLike | None" = None,
+    sources: "SourceLike | Sequence[SourceLike] | None" = None,
+    benchmarks: "BenchmarkLike | Sequence[BenchmarkLike] | None" = None,
     *,
     storage: Storage = None,
     search: str | None = None,
+    unknown: UnknownRule | None = None,
+    lower_is_similar: bool = False,
 ) -> pd.DataFrame:
-    """Each study's winner and each of `configs`, on each study's source and each of `sources`.
+    """Score each study's winner and each of `configs`, on each study's source and each of `sources`.
 
-    A study's source is scored on its own test sets unless `benchmarks` are given. A row for each source, benchmark
-    and configuration; one that does not apply to a source has a `reason` and no scores.
+    Parameters
+    ----------
+    studies : study or list of studies, optional
+        As for `run`. Each brings its winner, its source and its test sets.
+    configs : name, text, mapping, data frame, or a list of them, optional
+        More configurations.
+    sources : source or list of sources, optional
+        More counts or vectors, as for `load`.
+    benchmarks : benchmark or list of benchmarks, optional
+        As for `load_benchmark`. By default a study's source is scored on its own test sets.
+    storage : path or URL, optional
+        The store that holds the studies' runs.
+    search : str, optional
+        Take this search's winners. By default, those of the search with the best phase-two score.
+    unknown : {"drop", "zero"}, optional
+        "drop" uses only the items that every source scored on a set knows. It is the default unless every study says
+        "zero".
+    lower_is_similar : bool
+        Whether the ratings of `benchmarks` are distances or reaction times.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each source, benchmark and configuration. The scores rest on `scored` of the `items`, of which the
+        source knows `covered`. Columns such as `whole_h` are on all items, with similarity 0 for an unknown word.
+        A configuration that does not apply has a `reason` and no scores.
     """
     opened = [open_study(study) for study in as_list(studies)]
-    configs, sources, benchmarks = map(as_list, (configs, sources, benchmarks))
-    if not (opened or (configs and sources)):
+    check_alike(study.file for study in opened)
+    listed, others, given = each_config(configs), as_list(sources), loaded_sets(benchmarks, lower_is_similar)
+    if not (opened or (listed and others)):
         raise DsmoptError("Name some studies, or else a source with --source and a configuration with --config.")
-    if not benchmarks and (sources or not any(study.tests for study in opened)):
+    if not given and (others or not any(study.tests for study in opened)):
         raise DsmoptError("Name the benchmarks to score on with --benchmark.")
-    winners = [winner_of(study, best_run(load_runs(study, storage, search))) for study in opened]
-    engines = [*(study.engine for study in opened), *(Engine(load(source)) for source in sources)]
-    names = distinct_names([*(study.name for study in opened), *map(source_name, sources)])
-    given = unseen_parts(benchmarks, opened)
-    tests = [given or unseen_parts(study.tests, opened) for study in opened] + [given] * len(sources)
-    rows = [
-        {"source": name, "benchmark": test.name, **_transferred(entrant, engine, test)}
-        for name, engine, own in zip(names, engines, tests, strict=True)
-        for test in own
-        for entrant in (*winners, *configs)
-    ]
+    rule, runs = rule_for(unknown, opened), [best_run(load_runs(study, storage, search)) for study in opened]
+    opened = [study.as_begun(run.record.identity) for study, run in zip(opened, runs, strict=True)]
+    entrants = [*map(winner_of, opened, runs), *listed]
+    engines = [*(study.engine for study in opened), *(Engine(load(source)) for source in others)]
+    names = distinct_names([*(study.name for study in opened), *map(source_name, others)])
+    given = unseen_parts(given, opened)
+    tests = [given or unseen_parts(study.tests, opened) for study in opened] + [given] * len(others)
+    cases = [(name, engine, test) for name, engine, own in zip(names, engines, tests, strict=True) for test in own]
+    rows = []
+    for name, engine, test in cases:
+        peers = [other for _, other, its in cases if its == test and _knows_enough(other, test)]
+        for entrant in entrants:
+            rows.append({"source": name, "benchmark": test.name, **_transferred(entrant, engine, test, peers, rule)})
     table = pd.DataFrame(rows)
-    last = [name for name in ("items", "covered", "signature", "reason") if name in table]
-    table = table[[*table.columns.drop(last), *last]]
-    return table.astype({name: "Int64" for name in last if name in ("items", "covered")})
+    last = [name for name in (*_COUNTS, "signature", "reason") if name in table]
+    return table[[*table.columns.drop(last), *last]].astype({name: "Int64" for name in _COUNTS if name in table})
 
 
-def _transferred(entrant: Model | str | Mapping[str, Any], engine: Engine, test: Benchmark) -> dict[str, Any]:
+def _knows_enough(engine: Engine, test: Benchmark) -> bool:
+    """A source in another language must not leave the others with nothing to be scored on."""
+    return engine.covered(test).sum() >= min(FEWEST_ITEMS, len(test) / 2)
+
+
+def _transferred(
+    entrant: "Model | ConfigLike", engine: Engine, test: Benchmark, peers: list[Engine], unknown: str
+) -> dict[str, object]:
     name = entrant.name if isinstance(entrant, Model) else str(entrant)
     try:
         if isinstance(entrant, Model):
-            model = Model(engine, carried_over(entrant.config, entrant.engine.source.kind, engine.source.kind))
+            model = Model(engine, carried_over(entrant.config, entrant.engine.source.kind, engine.source.kind), name)
         else:
             model = configured(engine, entrant)
     except NotApplicableError as error:
         return {"configuration": name, "reason": str(error)}
-    if not (rows := paired_scores([model], [test])[0]):
-        return {"configuration": name, "reason": f"No item of {test.name} is left to score."}
-    facts = rows[0].model_dump(include={"items", "covered", "signature"})
-    return {"configuration": name, **{row.metric: row.score for row in rows}, **facts, "reason": ""}
+    rows = []
+    if unknown == "zero" or engine in peers:
+        rows = SideBySide([Contender(model.name, engine, model.config)], [test]).rows(test, unknown, peers)
+    if not rows:
+        return {"configuration": model.name, "reason": f"Too few known items of {test.name} are left to score."}
+    return {
+        "configuration": model.name,
+        **{row.metric: row.score for row in rows},
+        **{f"whole_{row.metric}": row.whole_score for row in rows},
+        **rows[0].model_dump(include={*_COUNTS, "signature"}),
+        "reason": "",
+    }

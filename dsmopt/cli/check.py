@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dsmopt.cli.output import JsonOption, print_json, print_table, say
+from dsmopt.errors import DsmoptError
 from dsmopt.scoring.names import UNKNOWN_RULES
 
 if TYPE_CHECKING:
@@ -20,16 +21,15 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Report coverage, missing words, repeated pairs and sets that are too small."""
-    from dsmopt.study.checking import check_sets
-    from dsmopt.study.study import open_study
+    from dsmopt.study.checking import check
 
-    opened = open_study(study)
-    sets = check_sets(opened)
+    checked = check(study)
+    sets = checked.sets
     if as_json:
-        print_json({"study": opened.name, "kind": opened.kind, "sets": list(map(asdict, sets))})
+        print_json(asdict(checked))
     else:
-        print(repr(opened.source).strip("<>"))
-        print(f"Items with an unknown word {UNKNOWN_RULES[opened.file.unknown]}.\n")
+        print(checked.source)
+        print(f"Items with an unknown word {UNKNOWN_RULES[checked.unknown]}.\n")
         print_table(
             ["role", "set", "covered", "missing words", "repeated", "smallest clear gap"],
             [
@@ -39,7 +39,8 @@ def command(
         )
         for each in sets:
             _print_details(each, None if everything else _SHOWN)
-    opened.check()
+    if checked.problem:
+        raise DsmoptError(checked.problem)
     say(f"\nThe study can run: dsmopt run {study}")
 
 
@@ -48,7 +49,7 @@ def _print_details(checked: "SetCheck", limit: int | None) -> None:
         print(f"\n{checked.name} ({checked.role})", *checked.notes, sep="\n")
     if checked.missing:
         print_table(
-            ["missing word", checked.kind, "reason", "near matches"],
+            ["missing word", checked.unit, "reason", "near matches"],
             [
                 [entry.word, entry.items, entry.reason, ", ".join(entry.near_matches)]
                 for entry in checked.missing[:limit]

@@ -1,5 +1,6 @@
 """`dsmopt crossvalidate`: test a whole search on ratings that are too few to spare a test set."""
 
+from statistics import fmean
 from typing import Annotated
 
 import typer
@@ -33,11 +34,20 @@ def command(
         return
     print(f"{LETTERS[result.metric]} of the {result.search} search's winners, in {folds} folds\n")
     rows: list[list[object]] = [
-        [number, fold.items, fold.development, fold.held_out, fold.baseline]
+        [number, f"{fold.scored} of {fold.items}", fold.development, fold.held_out, fold.baseline, fold.whole]
         for number, fold in enumerate(result.folds, 1)
     ]
-    means = ["Mean", "", result.development, result.held_out, result.baseline]
-    print_table(["Fold", "Items", "Development", "Held out", result.baseline_name], [*rows, means])
+    means = [
+        "Mean",
+        "",
+        result.development,
+        result.held_out,
+        result.baseline,
+        fmean(fold.whole for fold in result.folds),
+    ]
+    print_table(
+        ["Fold", "Items", "Development", "Held out", result.baseline_name, "Held out, all items"], [*rows, means]
+    )
     print(
         f"\nOn held-out items the search leads {result.baseline_name} by {result.held_out - result.baseline:+z.3f} "
         f"(standard deviation over the folds: {result.lead_deviation:.3f}).\n"

@@ -1,10 +1,13 @@
 """`dsmopt evaluate`: score one configuration."""
 
+import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from dsmopt.cli.compare import LowerIsSimilarOption
 from dsmopt.cli.models import SetOption
 from dsmopt.cli.output import JsonOption, print_json, print_table, say
 from dsmopt.scoring.names import UNKNOWN_RULES
@@ -12,14 +15,19 @@ from dsmopt.scoring.names import UNKNOWN_RULES
 
 def command(
     source: Annotated[str, typer.Argument(help="A file of counts or word vectors.")],
-    benchmark: Annotated[str, typer.Argument(help="A built-in benchmark, or a file of rated pairs or questions.")],
+    benchmark: Annotated[
+        str, typer.Argument(help="A built-in benchmark, or a file of pairs, questions or categories.")
+    ],
     config: Annotated[str | None, typer.Option(help="A named configuration. [default: Cos-PPmi or Cos]")] = None,
     settings: SetOption = None,
-    unknown: Annotated[str, typer.Option(help="An item with an unknown word scores `zero`, or we `drop` it.")] = "zero",
+    unknown: Annotated[
+        str, typer.Option(help="An unknown word has similarity `zero`, or we `drop` its item.")
+    ] = "zero",
     columns: Annotated[
         str | None, typer.Option(help="The benchmark's columns, as in word1,word2,score or 1,2,4.")
     ] = None,
     sheet: Annotated[str | None, typer.Option(help="The benchmark's sheet, in an Excel file.")] = None,
+    lower_is_similar: LowerIsSimilarOption = False,
     language: Annotated[str | None, typer.Option(help="Picks the stop list. [default: the source's]")] = None,
     stop_words: Annotated[Path | None, typer.Option(metavar="FILE", help="A stop list, a word on each line.")] = None,
     svd_words: Annotated[
@@ -36,12 +44,14 @@ def command(
     from dsmopt.runtime.jit import first_run_notice
 
     items, data = load_benchmark(benchmark, columns=columns, sheet=sheet), load(source, language=language)
+    items = replace(items, lower_is_similar=True) if lower_is_similar else items
     chosen = as_config(",".join(settings or []), data, base=as_config(config, data))
     basis = int(svd_words) if svd_words and svd_words.isdecimal() else read_labels(svd_words)
     if notice := first_run_notice():
         say(notice)
-    engine = engine_for(data, stop_words=read_labels(stop_words), svd_words=basis, unknown=unknown)
-    row = {name: values[0] for name, values in score_table(engine, items, [chosen]).items()}
+    engine = engine_for(data, stop_words=read_labels(stop_words), svd_words=basis)
+    table = score_table(engine, items, [chosen], unknown)
+    row = {name: None if isinstance(value, float) and math.isnan(value) else value for name, (value,) in table.items()}
     if as_json:
         print_json(row)
         return
@@ -49,6 +59,8 @@ def command(
     if used.get("Weight", chosen.Weight) != chosen.Weight:
         used["Weight"] += f" ({chosen.VecSim} brings its own weights)"
     scores = [(name, value) for name, value in row.items() if isinstance(value, float)]
+    if unknown == "drop" or row["covered"] == row["items"]:  # they would only repeat the others
+        scores = [(name, value) for name, value in scores if not name.startswith("known_")]
     coverage = f"{row['covered']} of {row['items']} {items.unit}; those with an unknown word {UNKNOWN_RULES[unknown]}"
     print_table(
         ["benchmark", items.name], [*used.items(), *scores, ("covered", coverage), ("signature", row["signature"])]

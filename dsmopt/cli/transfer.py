@@ -1,9 +1,10 @@
 """`dsmopt transfer`: score configurations across sources and benchmarks."""
 
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
+from dsmopt.cli.compare import LowerIsSimilarOption, UnknownOption
 from dsmopt.cli.models import BenchmarksOption, ConfigsOption, TableOption
 from dsmopt.cli.options import SearchOption, StorageOption
 from dsmopt.cli.output import JsonOption, print_json, print_table, say
@@ -19,20 +20,36 @@ def command(
     benchmarks: BenchmarksOption = None,
     storage: StorageOption = None,
     search: SearchOption = None,
+    unknown: UnknownOption = None,
+    lower_is_similar: LowerIsSimilarOption = False,
     output: TableOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score each study's winner, and any configurations, on each source: across corpora, kinds and languages."""
+    from dsmopt.api.arguments import UnknownRule
     from dsmopt.api.transferring import transfer
-    from dsmopt.report.tables import format_cell, save_table
+    from dsmopt.report.cells import format_cell
+    from dsmopt.report.tables import save_table
 
-    table = transfer(studies, configs, sources, benchmarks, storage=storage, search=search)
+    table = transfer(
+        studies,
+        configs,
+        sources,
+        benchmarks,
+        storage=storage,
+        search=search,
+        unknown=cast(UnknownRule | None, unknown),
+        lower_is_similar=lower_is_similar,
+    )
     for reason in filter(None, table["reason"].unique()):
         say(f"Not scored: {reason}")
     if as_json:
         print_json(table.astype(object).where(table.notna(), None).to_dict("records"))
     else:
         shown = table.drop(columns=["signature", "reason"], errors="ignore").rename(columns=LETTERS)
-        print_table(list(shown), [list(map(format_cell, shown, row)) for row in shown.itertuples(index=False)])
+        header = [
+            f"whole {LETTERS[name.removeprefix('whole_')]}" if name.startswith("whole_") else name for name in shown
+        ]
+        print_table(header, [list(map(format_cell, shown, row)) for row in shown.itertuples(index=False)])
     if output:
         save_table(table, output)

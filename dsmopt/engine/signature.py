@@ -8,6 +8,7 @@ from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.sources.source import Source
 from dsmopt.engine.configs import config_text
 from dsmopt.model.config import Config
+from dsmopt.model.parameters import registered
 from dsmopt.model.reduction import BasisWords, needs_basis
 
 
@@ -19,11 +20,12 @@ def signature(
     unknown: str = "zero",
     stop_words: Collection[str] | None = None,
     svd_words: BasisWords = None,
+    scale: object = None,
 ) -> str:
     """Data, benchmark, unknown-word rule, settings and version, such as
     `counts:5be1a0c2|men-test:91f3d7aa|unknown:zero|Cos-PPmi,DimRed=SVD 200|dsmopt:0.2.0`.
 
-    Word lists of the user's own are named by a digest, where the configuration uses them.
+    Word lists and formulas of the user's own are named by a digest, where the configuration uses them.
     """
     fields = [
         f"{source.kind}:{source.fingerprint[:8]}",
@@ -31,8 +33,12 @@ def signature(
         f"unknown:{unknown}",
         config_text(config, source.kind),
     ]
-    if stop_words is not None and config.StopW == "true":
-        fields.append(f"stop:{_digest(stop_words)}")
+    if config.StopW == "true":  # counts that name no language have one fingerprint, whichever list they are given
+        fields.append(f"stop:{source.language or 'guessed' if stop_words is None else _digest(stop_words)}")
+    if own := [repr(entry) for entry in registered() if entry.name in (config.VecSim, config.Weight)]:
+        fields.append(f"formula:{_digest(own)}")
+    if scale is not None:
+        fields.append(f"scale:{_digest([repr(scale)])}")
     if svd_words is not None and needs_basis(config.DimRed):
         fields.append(f"basis:{svd_words if isinstance(svd_words, int) else _digest(svd_words)}")
     return "|".join([*fields, f"dsmopt:{__version__}"])

@@ -1,91 +1,125 @@
 """Putting a search's winner and its rivals to the test sets."""
 
+from contextlib import suppress
+from statistics import fmean
+
 import numpy as np
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
-from dsmopt.engine.model import Model
-from dsmopt.model.config import Config, resolve
+from dsmopt.engine.configs import as_config
+from dsmopt.errors import DsmoptError
+from dsmopt.model.config import Config, baseline_name
 from dsmopt.runs.importance import balanced_part
 from dsmopt.runs.result import ONE_AT_A_TIME, WINNER, Entrant, HeldOutTest, Result
-from dsmopt.scoring.paired import paired_scores
-from dsmopt.scoring.score_row import ScoreRow
-from dsmopt.scoring.ties import count_ties
-from dsmopt.store.record import HEURISTIC
+from dsmopt.scoring.names import TIE_DIGITS
+from dsmopt.scoring.paired import Contender, SideBySide
+from dsmopt.scoring.scale import scale_of
+from dsmopt.scoring.tasks import task_of
+from dsmopt.scoring.ties import Ties, count_ties
+from dsmopt.search.searches import stored_search
 from dsmopt.store.runs import Run
 from dsmopt.study.study import Study
 
-# The conventional configuration, then the thesis's winners.
-_BASELINES = {"counts": ["Cos-PPmi", "BestCvbmDcBnc2", "BestCvbmDcBnc"], "vectors": ["Cos", "BestPmMv2", "BestPmMv"]}
+# After the conventional configuration: the one that needs no search, then the thesis's winners.
+_RIVALS = {"counts": ["Recommended", "BestCvbmDcBnc2", "BestCvbmDcBnc"], "vectors": ["BestPmMv2", "BestPmMv"]}
 _FOR_LANGUAGE = {"es": "BestCvbmDcEsWiki", "hu": "BestCvbmDcHuWiki"}
 
 
 def assess(study: Study, run: Run) -> Result:
-    development, engine = study.sets("phase2"), study.engine
-    ranking = run.ranking().drop_duplicates(run.parameters)
-    ranked, scores = run.configs(ranking), ranking["score"].to_numpy()
-    rivals = _rivals(study, run)
-    models = [Model(engine, config, name) for name, config in {WINNER: ranked[0], **rivals}.items()]
+    assert run.record.outcome and run.winner
+    objective, score = study.objective("phase2"), run.record.outcome.score
+    contenders = [Contender(WINNER, study.engine, run.winner), *_rivals(study, run)]
     tests = [(test, study.held_out(test)) for test in study.tests]
-    sets = list(dict.fromkeys([*development, *(part for both in tests for part in both)]))
-    rows = dict(zip(sets, paired_scores(models, sets), strict=True))
-    rival_scores = [
-        np.mean([_objective(rows[part], model, run.objective) for part in development]) for model in models[1:]
+    scorer = SideBySide(contenders, list(dict.fromkeys([*objective.sets, *(part for both in tests for part in both)])))
+    development = [
+        row
+        for part, metric in zip(objective.sets, objective.metrics, strict=True)
+        for row in scorer.rows(part, study.file.unknown)
+        if row.metric == metric
     ]
-    metric = "accuracy" if all(part.is_questions for part in development) else run.objective
-    ties = count_ties(engine, development, ranked, scores, run.objective)
+    entrants = [
+        Entrant(
+            name=each.name,
+            settings=each.config.effective().settings(run.kind),
+            score=score if each.name == WINNER else fmean(row.score for row in development if row.model == each.name),
+            rescaled=each.scale is not None,
+        )
+        for each in contenders
+    ]
+    candidates, ties = _ties(study, run, run.winner, score)
     return Result(
         study=run.name,
         search=run.label,
-        metric=metric,
-        development=[part.name for part in development],
-        unknown=engine.unknown,
+        metric=objective.metric,
+        development=[part.name for part in objective.sets],
+        development_metrics=objective.metrics,
+        development_items=sum(map(len, study.sets("phase2"))),
+        development_scored=sum(map(len, objective.sets)),
+        unknown=study.file.unknown,
         evaluations=run.evaluations,
-        entrants=[
-            Entrant(name=model.name, settings=model.settings, score=float(score))
-            for model, score in zip(models, [scores[0], *rival_scores], strict=True)
-        ],
-        tests=[_held_out_test(*both, rows, run.objective, metric, scores[0]) for both in tests],
-        candidates=len(ranked),
+        verdict=run.record.outcome.verdict,
+        entrants=entrants,
+        tests=[_held_out_test(study, scorer, test, unseen, score) for test, unseen in tests],
+        candidates=candidates,
         tied=ties.tied,
         tied_is_exact=ties.is_exact,
     )
 
 
-def _rivals(study: Study, run: Run) -> dict[str, Config]:
-    names = list(_BASELINES[run.kind])
+def _ties(study: Study, run: Run, winner: Config, score: float) -> tuple[int, Ties]:
+    """The number of distinct configurations, and of those tied with the winner, which need not rank first."""
+    ranking = run.ranking().drop_duplicates(run.parameters)
+    others = dict(zip(run.configs(ranking), ranking["score"], strict=True))
+    others.pop(winner, None)
+    scores = np.array([score, *others.values()])
+    return len(scores), count_ties(study.engine, study.objective("phase2"), [winner, *others], scores)
+
+
+def _rivals(study: Study, run: Run) -> list[Contender]:
+    engine, conventional = study.engine, baseline_name(run.kind)
+    rivals = [Contender(conventional, engine, study.baseline)]
+    if scale := scale_of(engine, study.baseline, study.development):
+        rivals.append(Contender(f"{conventional}, rescaled", engine, study.baseline, scale))
+    names = list(_RIVALS[run.kind])
     if run.kind == "counts" and (own := _FOR_LANGUAGE.get(study.source.language or "")):
         names.append(own)
-    rivals = {name: resolve(name, run.kind) for name in names}
+    for name in names:
+        with suppress(DsmoptError):
+            rivals.append(Contender(name, engine, as_config(name, study.source)))
     if leaders := _leaders(run):
-        rivals[ONE_AT_A_TIME] = study.baseline._replace(**leaders)
-    return {name: config for name, config in rivals.items() if not study.engine.why_not(config)}
+        rivals.append(Contender(ONE_AT_A_TIME, engine, study.baseline._replace(**leaders)))
+    return [rival for rival in rivals if not engine.why_not(rival.config)]
 
 
 def _leaders(run: Run) -> dict[str, str]:
     """Each parameter's best setting, judged alone: phase one's leader, or the best on average over a full grid."""
-    if run.search == HEURISTIC:
+    search = stored_search(run.search)
+    if search.screens:
         leaders = run.measures().drop_duplicates("parameter")
         return dict(zip(leaders["parameter"], leaders["setting"], strict=True))
-    if run.search == "grid":
+    if search.balanced:
         grid = balanced_part(run.ranking(), run.parameters)
-        return {name: grid.groupby(name, observed=True)["score"].mean().round(12).idxmax() for name in run.parameters}
+        means = {name: grid.groupby(name, observed=True)["score"].mean() for name in run.parameters}
+        return {name: by_setting.round(TIE_DIGITS).idxmax() for name, by_setting in means.items()}
     return {}
 
 
-def _held_out_test(
-    test: Benchmark, unseen: Benchmark, rows: dict[Benchmark, list[ScoreRow]], objective: str, tuned: str, score: float
-) -> HeldOutTest:
-    """`tuned` is the metric of the winner's phase-two `score`."""
-    metric = "accuracy" if test.is_questions else objective
+def _held_out_test(study: Study, scorer: SideBySide, test: Benchmark, unseen: Benchmark, tuned: float) -> HeldOutTest:
+    """`tuned` is the winner's phase-two score."""
+    task, rule = task_of(test), study.file.unknown
+    metric, scores = task.metric(study.file.objective), scorer.rows(unseen, rule)
+    winner = next((row for row in scores if row.metric == metric), None)
+    counts_unknown = winner is not None and winner.covered < winner.scored
+    is_whole = winner is not None and winner.scored == len(test)
     return HeldOutTest(
         name=test.name,
         metric=metric,
+        unit=test.unit,
+        method=task.method,
+        items=len(unseen),
         left_out=len(test) - len(unseen),
-        scores=rows[unseen],
-        whole=[row for row in rows[test] if row.model == WINNER and len(unseen) < len(test)],
-        gap=next((row.score - score for row in rows[unseen] if row.metric == metric == tuned), None),
+        scores=scores,
+        known=scorer.rows(unseen, "drop") if counts_unknown else [],
+        whole=[] if is_whole else [row for row in scorer.rows(test, "zero") if row.model == WINNER],
+        gap=winner.score - tuned if winner and metric == study.objective("phase2").metric else None,
     )
-
-
-def _objective(rows: list[ScoreRow], model: Model, objective: str) -> float:
-    return next((row.score for row in rows if row.model == model.name and row.metric in (objective, "accuracy")), 0.0)

@@ -1,20 +1,29 @@
 """A finished search's final result. It is computed once, and then kept in the store beside the run."""
 
 from contextlib import suppress
-from typing import Any
+from html import escape
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel
+import pandas as pd
+from pydantic import BaseModel, PrivateAttr
 
 from dsmopt import __version__
 from dsmopt.errors import DsmoptError
+from dsmopt.scoring.names import LETTERS, title_of_mean
 from dsmopt.scoring.score_row import ScoreRow
 from dsmopt.store.runs import Run
 from dsmopt.study import identity
+from dsmopt.study.sets import ROLES
 from dsmopt.study.study import Study
+
+if TYPE_CHECKING:
+    import optuna
 
 WINNER = "Winner"
 ONE_AT_A_TIME = "One at a time"
-_FORMAT = 2
+_FORMAT = 3
+# H rewards the scale of a measure as much as its order, so a lead in one is never shown without that in the other.
+_BESIDE = {"h": ["spearman"], "spearman": ["h"], "pearson": ["spearman", "h"]}
 
 
 class Entrant(BaseModel):
@@ -23,6 +32,7 @@ class Entrant(BaseModel):
     name: str
     settings: dict[str, str]
     score: float
+    rescaled: bool = False  # put on the ratings' scale by an increasing map, fitted on the development sets
 
 
 class HeldOutTest(BaseModel):
@@ -30,19 +40,27 @@ class HeldOutTest(BaseModel):
 
     name: str
     metric: str  # the one that stands for the study's objective
+    unit: str
+    method: str  # a sentence on the statistics
+    items: int  # that are left
     left_out: int
-    scores: list[ScoreRow]  # of all entrants; none if no item is left
-    whole: list[ScoreRow]  # the winner's on all items, if some were left out
+    scores: list[ScoreRow]  # of all entrants, under the study's rule for unknown words; none if no item counts
+    known: list[ScoreRow]  # of all entrants on the known items, if `scores` has unknown ones too
+    whole: list[ScoreRow]  # the winner's on all items under the thesis's rule, if `scores` is on fewer
     gap: float | None  # this set's score less the phase-two score, where both are of one metric
 
     @property
-    def unit(self) -> str:
-        return "questions" if self.metric == "accuracy" else "pairs"
+    def shown(self) -> list[str]:
+        """The metrics whose leads are shown, the objective first."""
+        return [self.metric, *_BESIDE.get(self.metric, [])]
+
+    def rows(self, metric: str, *, known: bool = False) -> list[ScoreRow]:
+        """Each entrant's row for a metric, the winner's first: from `scores`, or from `known`."""
+        return [row for row in (self.known if known else self.scores) if row.metric == metric]
 
     @property
     def headline(self) -> list[ScoreRow]:
-        """Each entrant's row for the objective, the winner's first."""
-        return [row for row in self.scores if row.metric == self.metric]
+        return self.rows(self.metric)
 
     @property
     def winner(self) -> list[ScoreRow]:
@@ -50,19 +68,40 @@ class HeldOutTest(BaseModel):
 
 
 class Result(BaseModel):
-    """The winner of a search, and how it does on items that the search never saw."""
+    """The winner of a search, and how it does on items that the search never saw.
+
+    Attributes
+    ----------
+    best : dict
+        The winner's settings.
+    score : float
+        Its phase-two score, which flatters it. `metric` names the metric, and is "mean" for unlike ones.
+    verdict : str
+        Why this is the answer, where the highest score alone did not decide.
+    test : dict
+        The winner's scores on each test set.
+    table : pandas.DataFrame
+        The winner and its rivals on each test set, with intervals and paired tests.
+    evaluations : int
+        The number of trials.
+    """
 
     study: str
     search: str
     metric: str  # of the phase-two scores
     development: list[str]
+    development_metrics: list[str]  # one for each of those sets
+    development_items: int
+    development_scored: int  # the items that the phase-two scores rest on
     unknown: str
     evaluations: int
+    verdict: str
     entrants: list[Entrant]  # the winner, the conventional configuration, then other rivals
     tests: list[HeldOutTest]
     candidates: int  # the distinct configurations that phase two scored
     tied: int
     tied_is_exact: bool
+    _run: Run | None = PrivateAttr(None)
 
     @property
     def best(self) -> dict[str, str]:
@@ -73,36 +112,100 @@ class Result(BaseModel):
         return self.entrants[0].score
 
     @property
+    def metric_title(self) -> str:
+        """Such as "H", or "mean of H and accuracy"."""
+        return title_of_mean(self.development_metrics)
+
+    @property
     def test(self) -> dict[str, dict[str, Any]]:
         """The winner's scores on each test set, as `evaluate` gives them."""
-        return {
-            test.name: {
-                **(_as_evaluated(test.winner) if test.winner else {test.metric: None, "items": 0, "covered": 0}),
-                "left_out": test.left_out,
-                **({"whole": _as_evaluated(test.whole)} if test.whole else {}),
-            }
-            for test in self.tests
-        }
+        found = {}
+        for test in self.tests:
+            own = _as_evaluated(test.winner) if test.winner else {test.metric: None, "items": test.items, "covered": 0}
+            others = {"whole": test.whole, "known": [row for row in test.known if row.model == WINNER]}
+            more = {name: _as_evaluated(rows) for name, rows in others.items() if rows}
+            found[test.name] = {**own, "left_out": test.left_out, **more}
+        return found
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The columns of `compare`, for the winner and its rivals."""
+        rows = [row.model_dump() for test in self.tests for row in test.scores]
+        return pd.DataFrame(rows, columns=list(ScoreRow.model_fields))
+
+    @property
+    def optuna_study(self) -> "optuna.Study":
+        """The run's overview, for `optuna.visualization`."""
+        if self._run is None:
+            raise DsmoptError("This copy of a result has no store. `dsmopt.run` gives one that has.")
+        return self._run.overview()
 
     def as_json(self) -> dict[str, Any]:
         summary = {"best": self.best, "score": self.score, "evaluations": self.evaluations, "test": self.test}
-        return {**summary, "statistics": self.model_dump(exclude={"evaluations"})}
+        return {**summary, "verdict": self.verdict, "statistics": self.model_dump(exclude={"evaluations"})}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and self.__dict__ == other.__dict__
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "__pydantic_private__": {"_run": None}}  # a connection cannot travel
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "Result":
+        return Result.model_validate(self.model_dump())
+
+    def __repr__(self) -> str:
+        return "\n".join(part if isinstance(part, str) else part.to_string(index=False) for part in self._display())
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        parts = self._display()
+        return "".join(
+            f"<p>{escape(part)}</p>" if isinstance(part, str) else part.to_html(index=False) for part in parts
+        )
+
+    def _display(self) -> list[str | pd.DataFrame]:
+        parts: list[str | pd.DataFrame] = [
+            f"Winner of the {self.search} search of {self.study}, after {self.evaluations:,} trials:",
+            ", ".join(f"{name}={setting}" for name, setting in self.best.items()),
+            f"Development ({', '.join(self.development)}): {self.metric_title} {self.score:.3f}.",
+            *filter(None, [self.verdict]),
+        ]
+        for test in self.tests:
+            for known, rows in ((False, test.scores), (True, test.known)):
+                if rows:
+                    parts.append(f"Test ({test.name}), on {rows[0].scored:,} of {test.items:,} {test.unit}:")
+                    parts.append(_leads(test, known))
+        return parts
+
+
+def _leads(test: HeldOutTest, known: bool) -> pd.DataFrame:
+    columns = {"model": [row.model for row in test.rows(test.metric, known=known)]}
+    for metric in test.shown:
+        rows, letter = test.rows(metric, known=known), LETTERS[metric]
+        columns[letter] = [f"{row.score:z.3f}" for row in rows]
+        columns[f"lead in {letter}"] = ["", *(f"{row.difference:+z.3f} (p {row.p_holm:.3f})" for row in rows[1:])]
+    return pd.DataFrame(columns)
 
 
 def _as_evaluated(rows: list[ScoreRow]) -> dict[str, Any]:
-    return {**{row.metric: row.score for row in rows}, **rows[0].model_dump(include={"items", "covered", "signature"})}
+    return {
+        **{row.metric: row.score for row in rows},
+        **rows[0].model_dump(include={"items", "covered", "scored", "signature"}),
+    }
 
 
 def result_key(study: Study, run: Run) -> str:
     """Changes with anything that the result depends on. Test sets may change after the search has ended."""
-    sets = [(part.name, part.fingerprint) for part in (*study.sets("phase1"), *study.tests)]
+    study = study.as_begun(run.record.identity)
+    sets = [part.name for part in study.benchmarks.as_written], [study.fingerprints(role) for role in ROLES]
     return identity.digest((_FORMAT, __version__, run.digest, sets))
 
 
 def stored_result(study: Study, run: Run) -> Result | None:
     with suppress(KeyError):
         if run.finished and run.notes["result"]["key"] == result_key(study, run):
-            return Result.model_validate(run.notes["result"]["value"])
+            return _of_run(Result.model_validate(run.notes["result"]["value"]), run)
     return None
 
 
@@ -114,8 +217,14 @@ def final_result(study: Study, run: Run) -> Result:
         return result
     from dsmopt.runs.assessment import assess  # brings in the engine, which a stored result has no use for
 
+    study = study.as_begun(run.record.identity)
     run.verify(study)
     result = assess(study, run)
     with suppress(DsmoptError):  # a read-only store only costs time
         run.note("result", {"key": result_key(study, run), "value": result.model_dump()})
+    return _of_run(result, run)
+
+
+def _of_run(result: Result, run: Run) -> Result:
+    result._run = run
     return result

@@ -1,11 +1,10 @@
-"""From similarities to scores: Pearson's P, Spearman's S, their harmonic mean H, and accuracy on questions."""
+"""From similarities to scores: Pearson's P, Spearman's S, their harmonic mean H, accuracy, and the AUC."""
 
 import numpy as np
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.runtime.jit import kernel
-
-SIGNIFICANT_DIGITS = 12  # similarities that agree this far are tied, so that rounding noise cannot order them
+from dsmopt.scoring.names import TIE_DIGITS
 
 
 def correlations(similarities: np.ndarray, ratings: np.ndarray | tuple[float, ...]) -> np.ndarray:
@@ -31,21 +30,22 @@ def correct(similarities: np.ndarray, questions: Benchmark) -> np.ndarray:
     return _correct(np.ascontiguousarray(similarities, dtype=np.float64), starts)
 
 
-def scores(similarities: np.ndarray, benchmark: Benchmark) -> np.ndarray:
-    """P, S and H for each row; for questions, the accuracy three times."""
-    if benchmark.ratings is not None:
-        return correlations(similarities, benchmark.ratings)
-    accuracy = correct(similarities, benchmark).sum(axis=1, keepdims=True) / max(1, len(benchmark))
-    return np.repeat(accuracy, 3, axis=1)
+def auc(similarities: np.ndarray, related: np.ndarray) -> np.ndarray:
+    """For each row, the chance that a related pair is more similar than an unrelated one. A tie counts half."""
+    yes, no = int(related.sum()), int((~related).sum())
+    if not yes or not no:
+        return np.full(len(similarities), 0.5)
+    ranks = mean_ranks(np.ascontiguousarray(similarities, dtype=np.float64))
+    return (ranks @ related.astype(np.float64) - yes * (yes + 1) / 2) / (yes * no)
 
 
 @kernel
 def _tied(a: float, b: float) -> bool:
     if a == b:
         return True
-    if abs(a - b) > abs(a) * 10.0 ** (1 - SIGNIFICANT_DIGITS):
+    if abs(a - b) > abs(a) * 10.0 ** (1 - TIE_DIGITS):
         return False
-    unit = 10.0 ** (np.floor(np.log10(min(abs(a), abs(b)))) + 1 - SIGNIFICANT_DIGITS)
+    unit = 10.0 ** (np.floor(np.log10(min(abs(a), abs(b)))) + 1 - TIE_DIGITS)
     return np.rint(a / unit) == np.rint(b / unit)
 
 

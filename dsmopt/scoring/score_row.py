@@ -22,5 +22,7 @@ class ScoreRow(BaseModel):
     p_holm: float | None = None
     p_williams: float | None = None
     items: int
-    covered: int
+    covered: int  # the items that this model knows
+    scored: int  # the items that `score` rests on
+    whole_score: float  # on all items, with similarity 0 for an unknown word, as the thesis has it
     signature: str

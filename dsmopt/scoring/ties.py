@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.planning import Workload, batches
 from dsmopt.model.config import Config
 from dsmopt.model.reduction import needs_basis
-from dsmopt.scoring.paired import scored_items
-from dsmopt.scoring.significance import LEVEL, scores_of
+from dsmopt.scoring.intervals import LEVEL
+from dsmopt.scoring.objective import Objective
 
 _MOST_SIMILARITIES = 2_000_000  # in a sample
 _SMALLEST_SAMPLE = 200
@@ -24,26 +23,22 @@ class Ties(NamedTuple):
     is_exact: bool
 
 
-def count_ties(
-    engine: Engine, sets: Sequence[Benchmark], ranked: Sequence[Config], scores: np.ndarray, objective: str
-) -> Ties:
-    """Of `ranked`, best first with these scores, those that the paired test finds no worse than the first on any set.
+def count_ties(engine: Engine, objective: Objective, ranked: Sequence[Config], scores: np.ndarray) -> Ties:
+    """Of `ranked`, the winner and then the best first, those that the paired test finds no worse on any set.
 
     Where scoring all again would take long, a sample is tested. Each of the others is tied if its gap to the winner
     is less than the smallest significant gap of a tested configuration that ranks close to it.
     """
-    sets = [items for part in sets if len(items := scored_items(part, [engine]))]
-    if not sets:
-        return Ties(len(ranked) - 1, is_exact=True)
+    sets = objective.sets
     size, gaps = Workload.of(engine.source, sets[0]), scores[0] - scores
     most = int(np.clip(_MOST_SIMILARITIES // (size.comparisons * len(sets)), 50, 2000))
     fitted = np.array([needs_basis(config.DimRed) for config in ranked])
-    undecided = (gaps <= _REACH * _half_width(engine, sets, ranked[0], objective)) & (np.arange(len(ranked)) > 0)
+    undecided = (gaps <= _REACH * _half_width(engine, objective, ranked[0])) & (np.arange(len(ranked)) > 0)
     tied, is_exact = 0, True
     for ranks in (np.flatnonzero(undecided & fitted), np.flatnonzero(undecided & ~fitted)):
         if len(ranks):
             tested = _affordable(ranks, ranked, size, most)
-            verdicts, least_gaps = _test(engine, sets, ranked[0], [ranked[rank] for rank in tested], objective)
+            verdicts, least_gaps = _test(engine, objective, ranked[0], [ranked[rank] for rank in tested])
             others = np.setdiff1d(ranks, tested)
             nearest = np.interp(others, tested, np.arange(len(tested))).round().astype(int)
             tied += verdicts.sum() + (gaps[others] <= least_gaps[nearest]).sum()
@@ -51,8 +46,11 @@ def count_ties(
     return Ties(int(tied), is_exact)
 
 
-def _half_width(engine: Engine, sets: Sequence[Benchmark], winner: Config, objective: str) -> float:
-    intervals = [scores_of(engine.similarities(part, [winner]), part).interval(0, objective) for part in sets]
+def _half_width(engine: Engine, objective: Objective, winner: Config) -> float:
+    intervals = [
+        task.scores(engine.similarities(task.benchmark, [winner])).interval(0, metric)
+        for task, metric in zip(objective.tasks, objective.metrics, strict=True)
+    ]
     return max(value - low for value, low, _ in intervals)
 
 
@@ -73,12 +71,12 @@ def _affordable(ranks: np.ndarray, ranked: Sequence[Config], size: Workload, mos
 
 
 def _test(
-    engine: Engine, sets: Sequence[Benchmark], winner: Config, others: Sequence[Config], objective: str
+    engine: Engine, objective: Objective, winner: Config, others: Sequence[Config]
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each of the others, whether it is tied, and the gap in score at which it would cease to be."""
     differences = []
-    for part in sets:
-        scores = scores_of(engine.similarities(part, [winner, *others]), part)
-        differences.append([scores.difference(0, at, objective) for at in range(1, len(others) + 1)])
+    for task, metric in zip(objective.tasks, objective.metrics, strict=True):
+        scores = task.scores(engine.similarities(task.benchmark, [winner, *others]))
+        differences.append([scores.difference(0, at, metric) for at in range(1, len(others) + 1)])
     value, low, _, p = np.moveaxis(np.array(differences), 2, 0)
-    return ~((value > 0) & (p < LEVEL / len(sets))).any(axis=0), (value - low).mean(axis=0)
+    return ~((value > 0) & (p < LEVEL / len(objective.sets))).any(axis=0), (value - low).mean(axis=0)

@@ -1,4 +1,4 @@
-"""Standard errors of P, S and H that allow for pairs sharing words.
+"""Standard errors that allow for pairs sharing words.
 
 A score is close to a sum of one term per pair, the pair's *influence*. Influences of pairs with a word in common
 move together, so the variance of the sum takes in their products: the dyadic estimate of Aronow, Samii and
@@ -10,6 +10,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.special import stdtrit
 
 from dsmopt.scoring.metrics import mean_ranks
 
@@ -47,6 +48,10 @@ class SharedWords:
         trace_of_square = related.sum() - 2 * (related @ related) / size + (related.sum() / size) ** 2
         self._unbiasing = (size - 1) / trace if trace > 0 else 1.0
         self.degrees_of_freedom = min(max(1.0, trace**2 / max(trace_of_square, 1e-9)), _MOST_DEGREES_OF_FREEDOM)
+
+    def critical(self, level: float) -> float:
+        """How many standard errors a two-sided test at this level needs."""
+        return float(-stdtrit(self.degrees_of_freedom, level / 2))
 
     def standard_error(self, influences: np.ndarray) -> np.ndarray:
         """For each row of influences, that of their sum: never less than if the pairs were independent."""
@@ -95,3 +100,12 @@ def influences(similarities: np.ndarray, ratings: np.ndarray) -> np.ndarray:
     total = np.maximum(np.abs(pearson) + np.abs(spearman), 1e-12)
     on_h = 2 * (spearman**2 * on_pearson + pearson**2 * on_spearman) / total**2
     return np.stack([on_pearson, on_spearman, on_h], axis=1)
+
+
+def auc_influences(similarities: np.ndarray, related: np.ndarray) -> np.ndarray:
+    """Each pair's influence on the AUC, from the share of the other group that it is rightly ordered with."""
+    ranks, out = mean_ranks(similarities), np.zeros(similarities.shape)
+    for own, others, sign in ((related, ~related, -1), (~related, related, 1)):
+        share_above = _sum_above(ranks, np.broadcast_to(others / others.sum(), ranks.shape))[:, own]
+        out[:, own] = sign * (share_above - share_above.mean(axis=1, keepdims=True)) / max(own.sum() - 1, 1)
+    return out

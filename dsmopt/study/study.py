@@ -1,5 +1,6 @@
 """A study's data and settings, each loaded when it is first needed."""
 
+import copy
 import gc
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -8,9 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from dsmopt.data.benchmarks import builtin, splits
+from dsmopt.data.benchmarks import splits
 from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
-from dsmopt.data.benchmarks.loading import load_benchmark
 from dsmopt.data.corpora import CountOptions, cached_counts
 from dsmopt.data.demo import demo_counts_path
 from dsmopt.data.sources.loading import load
@@ -20,12 +20,14 @@ from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, baseline_name, resolve
 from dsmopt.model.parameters import Choices
 from dsmopt.model.reduction import basis_or_default
-from dsmopt.study import spaces
+from dsmopt.study import formulas, spaces
 from dsmopt.study.quotas import Quota, quotas
-from dsmopt.study.study_file import RatingSet, SourceFile, StudyFile, parse_study, read_study
+from dsmopt.study.sets import Role, StudySets
+from dsmopt.study.study_file import SourceFile, StudyFile, parse_study, read_study
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the engine is slow to import, and a finished run has no use for it
     from dsmopt.engine.engine import Engine
+    from dsmopt.scoring.objective import Objective
 
 Phase = Literal["phase1", "phase2"]
 PHASES: tuple[Phase, ...] = ("phase1", "phase2")
@@ -42,6 +44,9 @@ class Study:
         self.label = label or str(path or file.name)
         self.counting: dict[str, Any] = {}  # where a corpus is counted: options of `cached_counts`
         self._folder = path.parent if path else Path()
+        self._by_spelling = False
+        self._objectives: dict[Phase, Objective] = {}
+        formulas.register_formulas(file)
 
     def _located(self, path: str | PathLike[str]) -> Path:
         return self._folder / Path(path).expanduser()
@@ -113,42 +118,69 @@ class Study:
         except DsmoptError as error:
             raise DsmoptError(f"{key}: {error}") from None
 
-    def _load(self, entry: RatingSet) -> Benchmark:
-        given = entry.file
-        if isinstance(given, PathLike) or (isinstance(given, str) and not builtin.canonical_name(given)):
-            given = self._located(given)
-        return load_benchmark(given, columns=entry.columns, keep_tags=entry.keep_tags, sheet=entry.sheet)
-
     @cached_property
-    def _sets(self) -> dict[str, list[Benchmark]]:
-        table = self.file.benchmarks
-        sets = {role: list(map(self._load, getattr(table, role))) for role in (*PHASES, "test")}
-        if table.split:
-            parts = splits.split(self._load(table.split), seed=table.seed, disjoint_words=table.disjoint_words)
-            sets = {role: [part, *others] for (role, others), part in zip(sets.items(), parts, strict=True)}
-        return sets
+    def benchmarks(self) -> StudySets:
+        return StudySets(self.file.benchmarks, self._folder, lambda: self.source.vocabularies, self._by_spelling)
 
     def sets(self, phase: Phase) -> list[Benchmark]:
-        """The development sets of a phase, whose mean score it maximises."""
-        return self._sets[phase]
+        """The development sets of a phase, with their unknown items too."""
+        return self.benchmarks.of(phase)
 
-    @cached_property
+    def fingerprints(self, role: Role) -> list[str]:
+        """What a run remembers of the sets of a phase, or of the test sets. It does not load the source."""
+        return self.benchmarks.fingerprints(role)
+
+    @property
+    def development(self) -> list[Benchmark]:
+        """All that a search sees, phase two first."""
+        return list(dict.fromkeys([*self.sets("phase2"), *self.sets("phase1")]))
+
+    @property
     def tests(self) -> list[Benchmark]:
         """The test sets, whole, each with a name of its own."""
-        tests = self._sets["test"]
+        tests = self.benchmarks.of("test")
         names = distinct_names((test.name for test in tests), "-")
         return [replace(test, name=name) for test, name in zip(tests, names, strict=True)]
 
     def held_out(self, test: Benchmark) -> Benchmark:
-        return splits.held_out(test, [*self.sets("phase1"), *self.sets("phase2")])
+        return splits.held_out(test, self.development, self.source.vocabularies)
+
+    def objective(self, phase: Phase) -> "Objective":
+        """What a phase maximises, on the items that count under the study's rule for unknown words."""
+        from dsmopt.scoring.known import counted_items
+        from dsmopt.scoring.objective import Objective
+
+        if phase not in self._objectives:
+            sets = [counted_items(part, [self.engine], self.file.unknown) for part in self.sets(phase)]
+            self._objectives[phase] = Objective(sets, self.file.objective)
+        return self._objectives[phase]
+
+    def as_begun(self, identity: Mapping[str, Any]) -> "Study":
+        """The study under the rules that a stored run began with, where the file leaves them open."""
+        unknown = self.file.unknown if "unknown" in self.file.model_fields_set else identity["unknown"]
+        stored = {"phase1": identity.get("the phase-one set"), "phase2": identity["the phase-two set"]}
+
+        def has_its_sets(study: Study) -> bool:
+            return all(stored[phase] in (None, study.fingerprints(phase)) for phase in PHASES)
+
+        if not has_its_sets(self) and has_its_sets(earlier := self._under(unknown, by_spelling=True)):
+            return earlier
+        return self if unknown == self.file.unknown else self._under(unknown, by_spelling=self._by_spelling)
+
+    def _under(self, unknown: str, *, by_spelling: bool) -> "Study":
+        changed = copy.copy(self)  # shares the source, if that is loaded
+        changed.file = self.file.model_copy(update={"unknown": unknown})
+        changed._by_spelling, changed._objectives = by_spelling, {}
+        changed.__dict__.pop("benchmarks", None)
+        return changed
 
     @property
     def engine_options(self) -> dict[str, Any]:
-        return {"stop_words": self.stop_words, "svd_words": self.svd_words, "unknown": self.file.unknown}
+        return {"stop_words": self.stop_words, "svd_words": self.svd_words}
 
     @cached_property
     def engine(self) -> "Engine":
-        from dsmopt.engine.engine import Engine  # slow to import, and a finished run has no use for it
+        from dsmopt.engine.engine import Engine
 
         return Engine(self.source, **self.engine_options)
 
@@ -160,11 +192,12 @@ class Study:
     def space(self) -> Choices:
         """The settings to search, for each parameter that applies."""
         space = spaces.full_space(self.file.space, self.kind, wide=self.file.wide)
+        foreign = formulas.of_other_studies(self.file)
         for name, listed in space.items():
             reasons = {setting: self.source.why_not(name, setting) for setting in listed}
             if name in self.file.space and (reason := next(filter(None, reasons.values()), None)):
                 raise DsmoptError(f"space.{name}: {reason}")
-            space[name] = [setting for setting, reason in reasons.items() if not reason]
+            space[name] = [setting for setting, reason in reasons.items() if not reason and setting not in foreign]
         return space
 
     @cached_property
@@ -177,14 +210,14 @@ class Study:
 
     def check(self) -> None:
         """Raise for the first thing that would stop a search."""
-        sets = [*self.sets("phase1"), *self.sets("phase2")]
+        from dsmopt.study import soundness
+
+        written = self.benchmarks.as_written
         self.quotas(self.basic)
-        for benchmark in sets:
-            if not self.engine.covered(benchmark).any():
-                raise DsmoptError(
-                    f"The source knows no item of {benchmark.name}, so all models would score alike. "
-                    f"`dsmopt check {self.label}` shows the missing words."
-                )
+        for benchmark in reversed(self.development):
+            soundness.check_searchable(self.engine, benchmark, self.file.unknown, self.label)
+        for benchmark in written:
+            soundness.check_direction(self.engine, self.baseline, benchmark)
 
 
 StudyLike = Study | str | PathLike[str] | Mapping[str, Any]
@@ -193,6 +226,7 @@ StudyLike = Study | str | PathLike[str] | Mapping[str, Any]
 def open_study(study: StudyLike) -> Study:
     """A study from a TOML file, from a mapping with the same keys, or the bundled `"demo"`."""
     if isinstance(study, Study):
+        formulas.register_formulas(study.file)  # another study may have taken their names since
         return study
     if isinstance(study, Mapping):
         return Study(parse_study(study, "The study"))

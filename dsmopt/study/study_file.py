@@ -10,6 +10,7 @@ from unicodedata import normalize
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from dsmopt.data.corpora import CountOptions
+from dsmopt.data.validation import first_problem
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.parameters import parameter_name
 from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS
@@ -92,6 +93,8 @@ class RatingSet(_Table):
     columns: list[str | int] | str | None = None
     keep_tags: bool = False
     sheet: str | None = None
+    lower_is_similar: bool = False
+    kind: Annotated[str | None, AnyCase] = None
 
 
 OneSet = Annotated[RatingSet, BeforeValidator(_as_table)]
@@ -117,6 +120,29 @@ class Benchmarks(_Table):
         return self
 
 
+class _Formula(_Table):
+    formula: str
+    definitions: dict[str, str] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _alone(cls, given: Any) -> Any:
+        return {"formula": given} if isinstance(given, str) else given
+
+
+class OwnMeasure(_Formula):
+    """The arguments of `register_measure`."""
+
+    distance: bool = False
+    symmetric: bool = True
+
+
+class OwnScheme(_Formula):
+    """The arguments of `register_scheme`."""
+
+    zero_if: str = ""
+
+
 class Select(_Table):
     """For each parameter, how many settings go to phase two or which: in the main grid, and in the SVD grid."""
 
@@ -140,7 +166,7 @@ class StudyFile(_Table):
     corpus: CountOptions | None = None
     language: Annotated[str | None, AnyCase] = None
     objective: Annotated[Literal["h", "pearson", "spearman"], AnyCase] = "h"
-    unknown: Annotated[Literal["zero", "drop"], AnyCase] = "zero"
+    unknown: Annotated[Literal["zero", "drop"], AnyCase] = "drop"
     wide: bool = False
     dense: bool = False
     search: Annotated[str, AnyCase] = "heuristic"
@@ -150,6 +176,8 @@ class StudyFile(_Table):
     space: Lists = {}
     basic: Lists = {}
     select: Select = Select()
+    measures: dict[str, OwnMeasure] = {}
+    schemes: dict[str, OwnScheme] = {}
 
     @field_validator("name")
     @classmethod
@@ -180,21 +208,9 @@ def parse_study(table: Mapping[str, Any], origin: str) -> StudyFile:
     try:
         return StudyFile.model_validate(table)
     except ValidationError as error:
-        first = error.errors()[0]
-        keys = [key for key in first["loc"] if isinstance(key, str) and key.isidentifier() and key != "main"]
-        problem = first["msg"].removeprefix("Value error, ")
-        if first["type"] == "extra_forbidden":
-            problem = f"unknown key.{did_you_mean(keys[-1], CountOptions.model_fields)}"
-        elif first["type"] == "missing":
-            problem = "this is required"
-        elif first["type"] == "too_short":
-            problem = "the list is empty"
-        elif first["type"] in ("model_type", "dict_type"):
-            problem = f"this must be a table, written [{'.'.join(keys)}]"
-        elif first["type"] != "value_error":
-            problem = f"{problem.replace('Input should', 'this should')}, not {first['input']!r}"
-        message = ": ".join([origin, *([".".join(keys)] if keys else []), problem])
-        raise DsmoptError(message if message.endswith((".", "?")) else f"{message}.") from None
+        keys, problem = first_problem(error, CountOptions.model_fields)
+        place = ".".join(key for key in keys if key != "main")  # [select] has no such table for the user
+        raise DsmoptError(": ".join(filter(None, [origin, place, problem]))) from None
 
 
 def read_study(path: Path) -> StudyFile:

@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 import dsmopt
 from dsmopt.api.cross_validation import fold_studies
 from dsmopt.cli import app
-from dsmopt.data.benchmarks.splits import item_key
 from dsmopt.store.store import Store
 from dsmopt.study.study import open_study
 from tests.support.studies import SPEC, write_tiny_study
@@ -19,7 +18,7 @@ PAIRS = dsmopt.load_benchmark(SPEC / "pipeline-pairs.tsv")
 
 
 def keys(*sets):
-    return [item_key(item) for part in sets for item in part.items]
+    return [tuple(sorted(item[:2])) for part in sets for item in part.items]
 
 
 @settings(max_examples=20, derandomize=True, deadline=None)

@@ -10,6 +10,7 @@ from dsmopt.model.config import resolve
 from dsmopt.runs.result import ONE_AT_A_TIME, final_result
 from dsmopt.scoring import ties
 from dsmopt.scoring.batch_scores import batch_scores
+from dsmopt.scoring.objective import Objective
 from dsmopt.scoring.significance import holm, scores_of
 from dsmopt.store.runs import load_runs
 from dsmopt.study.study import open_study
@@ -18,9 +19,9 @@ from dsmopt.study.study import open_study
 def test_test_scores_are_those_of_evaluate_without_development_pairs(finished):
     result = finished.result
     (found,) = result.test.values()
-    for scores, pairs in [(found, finished.test[:-1]), (found["whole"], finished.test)]:
-        expected = dsmopt.evaluate(finished.counts, pairs, result.best).iloc[0]
-        for column in ("pearson", "spearman", "h", "items", "covered"):
+    for scores, pairs, unknown in [(found, finished.test[:-1], "drop"), (found["whole"], finished.test, "zero")]:
+        expected = dsmopt.evaluate(finished.counts, pairs, result.best, unknown=unknown).iloc[0]
+        for column in ("pearson", "spearman", "h", "items", "covered", "signature"):
             assert scores[column] == pytest.approx(expected[column], abs=1e-12)
     assert found["left_out"] == 1
     assert result.tests[0].gap == pytest.approx(found["h"] - result.score)
@@ -29,10 +30,21 @@ def test_test_scores_are_those_of_evaluate_without_development_pairs(finished):
 
 def test_the_winner_is_tested_against_each_rival(finished):
     winner, *rivals = finished.result.tests[0].headline
-    assert [row.model for row in rivals] == ["Cos-PPmi", "BestCvbmDcBnc2", "BestCvbmDcBnc", ONE_AT_A_TIME]
+    assert [row.model for row in rivals] == [
+        "Cos-PPmi",
+        "Cos-PPmi, rescaled",
+        "BestCvbmDcBnc2",
+        "BestCvbmDcBnc",
+        ONE_AT_A_TIME,
+    ]
     assert [row.p_holm for row in rivals] == holm([row.p for row in rivals])
     for row, entrant in zip(rivals, finished.result.entrants[1:], strict=True):
-        assert row.score == pytest.approx(dsmopt.evaluate(finished.counts, finished.test[:-1], entrant.settings).h[0])
+        plain = dsmopt.evaluate(finished.counts, finished.test[:-1], entrant.settings).iloc[0]
+        if entrant.rescaled:
+            assert finished.result.tests[0].rows("spearman")[2].score == pytest.approx(plain.known_spearman)
+            assert row.score > plain.known_h
+            continue
+        assert row.score == pytest.approx(plain.known_h)
         assert entrant.score == pytest.approx(dsmopt.evaluate(finished.counts, finished.second, entrant.settings).h[0])
         assert row.difference == pytest.approx(winner.score - row.score)
 
@@ -81,8 +93,8 @@ def test_ties_are_counted_exactly_or_estimated_closely(world, monkeypatch):
     tested = scores_of(engine.similarities(pairs, ranked), pairs)
     expected = sum(tested.difference(0, other, "h").p >= 0.05 for other in range(1, len(ranked)))
     assert 5 < expected < len(ranked) / 2
-    assert ties.count_ties(engine, [pairs], ranked, scores, "h") == (expected, True)
+    assert ties.count_ties(engine, Objective([pairs], "h"), ranked, scores) == (expected, True)
 
     monkeypatch.setattr(ties, "_MOST_SIMILARITIES", 1)
-    estimate, is_exact = ties.count_ties(engine, [pairs], ranked, scores, "h")
+    estimate, is_exact = ties.count_ties(engine, Objective([pairs], "h"), ranked, scores)
     assert (estimate, is_exact) == (pytest.approx(expected, rel=0.25), False)

@@ -1,32 +1,147 @@
-"""Rated word pairs and synonym questions."""
+"""What a model is judged on: rated pairs, synonym questions, yes-or-no pairs or categories."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
+from numbers import Real
+
+from dsmopt.data.benchmarks import drawing
+from dsmopt.errors import DsmoptError
+
+RATED, QUESTIONS, YES_NO, CATEGORIES = "pairs", "questions", "yes-no", "categories"
+UNJUDGED = "unjudged"  # words to compare, with no right answer
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Benchmark:
-    """Items to score a model on.
+    """Items to score a model on. `load_benchmark` reads them from files and tables.
 
-    With `ratings`, each item is a pair of words. Without, each item is a question: the word, its right
-    answer, then the other choices.
+    Parameters
+    ----------
+    name : str
+        What results call the set.
+    items : sequence of sequences of str
+        Pairs of words; or questions, each the word, its right answer, then the other choices.
+    ratings : sequence of float, optional
+        One for each pair. For yes-or-no pairs, 1 and 0.
+    kind : {"pairs", "questions", "yes-no", "categories"}, optional
+        By default "pairs" if there are ratings, and else "questions". `from_categories` makes categories.
+    lower_is_similar : bool
+        Whether the ratings are distances or reaction times.
+    members : sequence of (str, str)
+        For categories, each word with its class.
     """
 
     name: str
     items: tuple[tuple[str, ...], ...]
     ratings: tuple[float, ...] | None = None
+    _: KW_ONLY
+    kind: str = ""
+    lower_is_similar: bool = False
+    members: tuple[tuple[str, str], ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "items", _word_rows(self.name, self.items))
+        object.__setattr__(self, "ratings", _numbers(self.name, self.ratings))
+        object.__setattr__(self, "members", _word_rows(self.name, self.members))
+        object.__setattr__(self, "kind", self.kind or (QUESTIONS if self.ratings is None else RATED))
+        if self.name != "joined" and (problem := self._problem()):
+            raise DsmoptError(f"{self.name}: {problem}")
+
+    def _problem(self) -> str | None:
+        widths = set(map(len, self.items))
+        if self.ratings is not None and len(self.ratings) != len(self.items):
+            return f"there are {len(self.items):,} items but {len(self.ratings):,} ratings."
+        if self.kind in (RATED, YES_NO, CATEGORIES) and (self.ratings is None or widths - {2}):
+            return "each item must be two words, with a rating."
+        if self.kind == QUESTIONS and (self.ratings is not None or 2 in widths):
+            return (
+                "pairs need ratings, and a question needs its word, the right answer and another choice. "
+                "For pairs that are all related, use Benchmark.from_related."
+            )
+        if self.kind in (YES_NO, CATEGORIES) and set(self.ratings or ()) - {0, 1}:
+            return "the ratings of yes-or-no pairs are 1 and 0."
+        if self.kind == CATEGORIES and not {word for word, _ in self.members}.issuperset(self.words):
+            return "each word needs a class. Use Benchmark.from_categories."
+        if self.lower_is_similar and self.kind in (QUESTIONS, CATEGORIES):
+            return f"lower_is_similar is for pairs with ratings, but these are {self.kind}."
+        return None
+
+    @classmethod
+    def from_categories(
+        cls, name: str, members: Iterable[Sequence[str]] | Mapping[str, Iterable[str]], *, seed: int = 0
+    ) -> "Benchmark":
+        """Words in classes. The items are the pairs that share a class, and a sample of those that do not.
+
+        Parameters
+        ----------
+        name : str
+            What results call the set.
+        members : iterable of (word, class), or mapping of class to words
+            A word may be in several classes.
+        seed : int
+            Picks the sample.
+
+        Returns
+        -------
+        Benchmark
+
+        >>> Benchmark.from_categories("tiny", {"pet": ["cat", "dog"], "sky": ["sun", "moon"]})
+        <Benchmark tiny: 4 words in 2 classes, as 6 pairs>
+        """
+        if isinstance(members, Mapping):
+            if any(isinstance(words, str) for words in members.values()):
+                raise DsmoptError(f"{name}: give a list of words for each class, such as {{'pet': ['cat', 'dog']}}.")
+            members = [(word, category) for category, words in members.items() for word in words]
+        rows = sorted(set(_word_rows(name, members)))
+        if any(len(row) != 2 for row in rows):
+            raise DsmoptError(f"{name}: each row must be a word and its class.")
+        listed = tuple((word, category) for word, category in rows)
+        same, others = drawing.pairs_of_classes(listed, seed)
+        if not same or not others:
+            raise DsmoptError(f"{name}: categories need two or more classes, and two words that share one.")
+        return cls(name, (*same, *others), (1.0,) * len(same) + (0.0,) * len(others), kind=CATEGORIES, members=listed)
+
+    @classmethod
+    def from_related(cls, name: str, pairs: Iterable[Sequence[str]], *, seed: int = 0) -> "Benchmark":
+        """Yes-or-no pairs from the related ones alone. The others pair the same words anew, so are as frequent.
+
+        Parameters
+        ----------
+        name : str
+            What results call the set.
+        pairs : iterable of (str, str)
+            Pairs of related words, such as a glossary's synonyms.
+        seed : int
+            Picks the unrelated pairs.
+
+        Returns
+        -------
+        Benchmark
+        """
+        related = _word_rows(name, pairs)
+        if any(len(pair) != 2 for pair in related):
+            raise DsmoptError(f"{name}: each item must be two words.")
+        if not (others := drawing.paired_anew(related, seed)):
+            raise DsmoptError(f"{name}: its {len(related):,} pairs are too few or too linked to draw unrelated ones.")
+        return cls(name, (*related, *others), (1.0,) * len(related) + (0.0,) * len(others), kind=YES_NO)
 
     def __len__(self) -> int:
         return len(self.items)
 
+    def __repr__(self) -> str:
+        classes = f"{len(self.words):,} words in {len(self.classes)} classes, as " if self.kind == CATEGORIES else ""
+        return f"<Benchmark {self.name}: {classes}{len(self):,} {self.unit}>"
+
     @property
     def is_questions(self) -> bool:
-        return self.ratings is None
+        return self.kind == QUESTIONS
 
     @property
     def unit(self) -> str:
+        """What the items are called."""
         return "questions" if self.is_questions else "pairs"
 
     @cached_property
@@ -35,9 +150,21 @@ class Benchmark:
         return tuple(dict.fromkeys(word for item in self.items for word in item))
 
     @cached_property
+    def classes(self) -> dict[str, list[str]]:
+        """For categories, the words of each class that some item has."""
+        used, classes = set(self.words), dict[str, list[str]]()
+        for word, category in self.members:
+            if word in used:
+                classes.setdefault(category, []).append(word)
+        return classes
+
+    @cached_property
     def fingerprint(self) -> str:
-        """A digest of the content, whatever the name or the file's layout."""
-        return hashlib.sha256(repr((self.items, self.ratings)).encode()).hexdigest()[:16]
+        """A digest of the content, whatever the name or the file's layout. Stored runs depend on its form."""
+        content: tuple[object, ...] = (self.items, self.ratings)
+        if self.lower_is_similar or self.kind not in (RATED, QUESTIONS):
+            content += (self.kind, self.lower_is_similar, self.members)
+        return hashlib.sha256(repr(content).encode()).hexdigest()[:16]
 
     def subset(self, positions: Iterable[int], name: str | None = None) -> "Benchmark":
         """The items at `positions`, in that order."""
@@ -45,6 +172,31 @@ class Benchmark:
         ratings = None if self.ratings is None else tuple(self.ratings[position] for position in kept)
         items = tuple(self.items[position] for position in kept)
         return replace(self, name=name or self.name, items=items, ratings=ratings)
+
+
+def _word_rows(name: str, rows: Iterable[Sequence[str]]) -> tuple[tuple[str, ...], ...]:
+    if hasattr(rows, "to_numpy"):  # iterating over a data frame would give its titles
+        rows = rows.to_numpy().tolist()
+    checked = []
+    for row in rows if isinstance(rows, Iterable) else [rows]:
+        words = () if isinstance(row, str) or not isinstance(row, Iterable) else tuple(row)
+        if len(words) < 2 or not all(isinstance(word, str) for word in words):
+            raise DsmoptError(f"{name}: an item is two or more words, such as ('cat', 'dog'), not {row!r}.")
+        checked.append(words)
+    return tuple(checked)
+
+
+def _numbers(name: str, ratings: Iterable[float] | None) -> tuple[float, ...] | None:
+    if ratings is None:
+        return None
+    if not isinstance(ratings, Iterable):
+        raise DsmoptError(f"{name}: give a rating for each pair, not {ratings!r}.")
+    if not isinstance(ratings, tuple):
+        ratings = tuple(ratings.tolist() if hasattr(ratings, "tolist") else ratings)
+    for position, rating in enumerate(ratings, 1):
+        if not isinstance(rating, float | Real) or not math.isfinite(rating):
+            raise DsmoptError(f"{name}: rating {position} is {rating!r}, not a finite number.")
+    return ratings
 
 
 def distinct_names(names: Iterable[str], joint: str = " #") -> list[str]:

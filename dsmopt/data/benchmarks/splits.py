@@ -1,69 +1,160 @@
-"""Dividing a benchmark into parts, and keeping test items apart from development items."""
+"""Dividing a benchmark into parts, and keeping test items apart from development items.
+
+To a source that keeps lemmas, *cats* is *cat*. So two items are the same if they come to the same rows of the source.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import cycle
+from typing import TypeVar
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
-from dsmopt.data.benchmarks.benchmark import Benchmark
-from dsmopt.data.benchmarks.loading import load_benchmark
+from dsmopt.data.benchmarks.benchmark import CATEGORIES, Benchmark
+from dsmopt.data.benchmarks.drawing import frozen_random
+from dsmopt.data.benchmarks.loading import BenchmarkLike, load_benchmark
+from dsmopt.data.sources.loading import SourceLike, load
+from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
 from dsmopt.errors import DsmoptError, warn
 
+Thing = TypeVar("Thing")
+
 _IMBALANCE = 1.05  # how far above an even share of the words' occurrences a part may grow
+_FEWEST_CLASSES = 4  # in each part, for whole classes to be kept apart
 
 
-def item_key(item: tuple[str, ...]) -> tuple[str, ...]:
-    """Equal for pairs of the same words in any order or case, and for questions with the same word and answer."""
-    return tuple(sorted(word.lower() for word in item[:2]))
+def same_words(words: Iterable[str], vocabularies: Sequence[Vocabulary] = ()) -> dict[str, str]:
+    """For each word, one spelling that stands for all those that differ only in case or share a row with it."""
+    words = list(dict.fromkeys(words))
+    linked = DisjointSet(word.lower() for word in words)
+    for vocabulary in vocabularies:
+        first_at: dict[int, str] = {}
+        for word in words:
+            if (row := vocabulary.row(word)) != UNKNOWN:
+                linked.merge(first_at.setdefault(row, word.lower()), word.lower())
+    return {word: min(linked.subset(word.lower())) for word in words}
 
 
-def also_in(benchmark: Benchmark, others: Iterable[Benchmark]) -> np.ndarray:
+def item_keys(benchmark: Benchmark, spelling: dict[str, str]) -> list[tuple[str, ...]]:
+    """Equal for pairs of the same words in any order, and for questions with the same word and answer."""
+    return [tuple(sorted(spelling[word] for word in item[:2])) for item in benchmark.items]
+
+
+def repeats(benchmark: Benchmark, vocabularies: Sequence[Vocabulary] = ()) -> list[list[int]]:
+    """The positions of each distinct item, in an order that does not depend on the file's."""
+    positions = defaultdict(list)
+    for position, key in enumerate(item_keys(benchmark, same_words(benchmark.words, vocabularies))):
+        positions[key].append(position)
+    return [positions[key] for key in sorted(positions)]
+
+
+def also_in(benchmark: Benchmark, others: Sequence[Benchmark], vocabularies: Sequence[Vocabulary] = ()) -> np.ndarray:
     """For each item, whether one of the other sets has it too."""
-    seen = {item_key(item) for other in others for item in other.items}
-    return np.array([item_key(item) in seen for item in benchmark.items], dtype=bool)
+    spelling = same_words((word for each in (benchmark, *others) for word in each.words), vocabularies)
+    seen = {key for other in others for key in item_keys(other, spelling)}
+    return np.array([key in seen for key in item_keys(benchmark, spelling)], dtype=bool)
 
 
-def held_out(test: Benchmark, development_sets: Iterable[Benchmark]) -> Benchmark:
+def held_out(test: Benchmark, development: Sequence[Benchmark], vocabularies: Sequence[Vocabulary] = ()) -> Benchmark:
     """`test` without the items that also sit in a development set."""
-    return test.subset(np.flatnonzero(~also_in(test, development_sets)))
+    return test.subset(np.flatnonzero(~also_in(test, development, vocabularies)))
 
 
-def split(benchmark: Any, parts: int = 3, *, seed: int = 0, disjoint_words: bool = False) -> list[Benchmark]:
+def split(
+    benchmark: BenchmarkLike,
+    parts: int = 3,
+    *,
+    seed: int = 0,
+    disjoint_words: bool = False,
+    source: "SourceLike | None" = None,
+) -> list[Benchmark]:
     """Divide a benchmark at random into parts of nearly equal size. Repeats of an item stay in one part.
 
-    With `disjoint_words` the parts share no word, and items that would join two parts are left out, with a warning.
+    Categories are divided by class if each part can have four classes, and else by word.
+
+    Parameters
+    ----------
+    benchmark : name, path, table or Benchmark
+        As for `load_benchmark`.
+    parts : int
+        How many.
+    seed : int
+        The same seed always gives the same parts.
+    disjoint_words : bool
+        Whether the parts must share no word. Items that would join two parts are left out, with a warning.
+    source : path, Counts or Vectors, optional
+        The source that the parts are for. Words that share one of its rows, such as *cat* and *cats*, count as one.
+
+    Returns
+    -------
+    list of Benchmark
 
     >>> [len(part) for part in split("men")]
     [1000, 1000, 1000]
     """
-    whole = load_benchmark(benchmark)
+    vocabularies = [] if source is None else load(source).vocabularies
+    return divide(load_benchmark(benchmark), parts, vocabularies, seed=seed, disjoint_words=disjoint_words)
+
+
+def divide(
+    whole: Benchmark, parts: int, vocabularies: Sequence[Vocabulary], *, seed: int = 0, disjoint_words: bool = False
+) -> list[Benchmark]:
+    """`split`, on what is already loaded."""
     if parts < 2 or seed < 0:
         raise DsmoptError(f"A split needs 2 or more parts and a seed of 0 or more; got {parts} and {seed}.")
-    random = np.random.RandomState(seed % 2**32)  # its stream is frozen, so a seed gives the same parts for good
-    groups = (_by_words if disjoint_words else _by_items)(whole, parts, random)
-    if min(map(len, groups)) < (1 if whole.is_questions else 2):
+    random, names = frozen_random(seed), [f"{whole.name}-part{number}" for number in range(1, parts + 1)]
+    if whole.kind == CATEGORIES:
+        shares = _by_classes(whole, parts, same_words(whole.words, vocabularies), random)
+        return [Benchmark.from_categories(name, share, seed=seed) for name, share in zip(names, shares, strict=True)]
+    if disjoint_words:
+        spelling = same_words(whole.words, vocabularies)
+        groups = _by_words([[spelling[word] for word in item] for item in whole.items], parts, random)
+    else:
+        groups = _evenly(repeats(whole, vocabularies), parts, random)
+    if min(map(len, groups)) < (1 if whole.ratings is None else 2):
         rule = " that share no word" if disjoint_words else ""
         raise DsmoptError(f"{whole.name} has too few items ({len(whole)}) for {parts} parts{rule}.")
     if lost := len(whole) - sum(map(len, groups)):
         warn(f"Left out {lost} of the {len(whole)} items of {whole.name}, so that the parts share no word.")
-    return [whole.subset(sorted(group), f"{whole.name}-part{number}") for number, group in enumerate(groups, 1)]
+    return [whole.subset(sorted(group), name) for name, group in zip(names, groups, strict=True)]
 
 
-def _by_items(benchmark: Benchmark, parts: int, random: np.random.RandomState) -> list[list[int]]:
-    repeats = defaultdict(list)
-    for position, item in enumerate(benchmark.items):
-        repeats[item_key(item)].append(position)
-    keys = sorted(repeats)  # so that the order of the file does not matter
-    groups: list[list[int]] = [[] for _ in range(parts)]
-    for index in random.permutation(len(keys)):
-        min(groups, key=len).extend(repeats[keys[index]])
+def joined(parts: Sequence[Benchmark], name: str) -> Benchmark:
+    """Parts of one benchmark, together again."""
+    if parts[0].kind == CATEGORIES:
+        return Benchmark.from_categories(name, [member for part in parts for member in part.members])
+    ratings = parts[0].ratings and tuple(rating for part in parts for rating in part.ratings or ())
+    return replace(parts[0], name=name, items=tuple(item for part in parts for item in part.items), ratings=ratings)
+
+
+def _evenly(bundles: list[list[Thing]], parts: int, random: np.random.RandomState) -> list[list[Thing]]:
+    """Each bundle goes whole to the part that is smallest so far."""
+    groups: list[list[Thing]] = [[] for _ in range(parts)]
+    for index in random.permutation(len(bundles)):
+        min(groups, key=len).extend(bundles[index])
     return groups
 
 
-def _by_words(benchmark: Benchmark, parts: int, random: np.random.RandomState) -> list[list[int]]:
+def _by_classes(
+    whole: Benchmark, parts: int, spelling: dict[str, str], random: np.random.RandomState
+) -> list[list[tuple[str, str]]]:
+    """The members of each part. A word that two parts would have stays in the first."""
+    classes = [[(word, name) for word in words] for name, words in sorted(whole.classes.items())]
+    if len(classes) >= _FEWEST_CLASSES * parts:
+        groups = _evenly(classes, parts, random)
+    else:
+        groups = [[] for _ in range(parts)]
+        shuffled = (members[at] for members in classes for at in random.permutation(len(members)))
+        for member, group in zip(shuffled, cycle(groups)):
+            group.append(member)
+    home = {spelling[word]: part for part in reversed(range(parts)) for word, _ in groups[part]}
+    return [[member for member in groups[part] if home[spelling[member[0]]] == part] for part in range(parts)]
+
+
+def _by_words(items: list[list[str]], parts: int, random: np.random.RandomState) -> list[list[int]]:
     """Cut the graph of words into even parts along few items: walk it, cut the walk, then move words to their links."""
-    items = [[word.lower() for word in item] for item in benchmark.items]
     links: dict[str, list[str]] = defaultdict(list)
     for item in sorted(items):
         for position, word in enumerate(item):

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 import dsmopt
 from dsmopt import Benchmark, DsmoptError, DsmoptWarning
-from dsmopt.data.benchmarks.splits import held_out, item_key
+from dsmopt.data.benchmarks.splits import held_out
 
 words = st.sampled_from("abcdefghijABC")
 pairs = st.lists(st.tuples(words, words), min_size=30, max_size=60).filter(
-    lambda items: len(set(map(item_key, items))) > 9
+    lambda items: len({frozenset(map(str.lower, item)) for item in items}) > 9
 )
 
 

@@ -1,0 +1,90 @@
+"""What every kind of benchmark defines. Searches, tests and reports know nothing else about it."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.scoring.intervals import Scores
+
+TASKS: dict[str, type["Task"]] = {}  # by the kind of benchmark
+
+_CLEAR = 0.01  # the level at which a model clearly runs against the ratings
+
+
+class Review(NamedTuple):
+    """One model's similarities beside the right answers, with an entry for each item."""
+
+    columns: dict[str, np.ndarray]
+    badness: np.ndarray  # the worst item has the most
+    is_mistake: np.ndarray
+
+
+class Task(ABC):
+    """A benchmark's items with the way to score them. Defining a subclass makes its `kind` usable everywhere.
+
+    Similarities come as an array [model, comparison]: each item's first word against each of its others, in order.
+    """
+
+    kind: ClassVar[str]
+    metrics: ClassVar[tuple[str, ...]]  # from `define_metric`; higher is better
+    method: ClassVar[str]  # a sentence on the statistics, for a paper
+    order_metric: ClassVar[str | None] = None  # the one that falls below `chance` if the ratings run the other way
+    chance: ClassVar[float] = 0.0
+    is_coarse: ClassVar[bool] = False  # whether different models often have the very same score
+
+    def __init_subclass__(cls) -> None:
+        TASKS[cls.kind] = cls
+
+    def __init__(self, benchmark: Benchmark) -> None:
+        self.benchmark = benchmark
+
+    @abstractmethod
+    def values(self, similarities: np.ndarray) -> np.ndarray:
+        """An array [model, metric] of finite numbers. Searches call this for every trial, so it must be quick."""
+
+    @abstractmethod
+    def scores(self, similarities: np.ndarray) -> Scores:
+        """The same values, with intervals and the paired test."""
+
+    def why_useless(self) -> str | None:
+        """Why all models would score alike; None if they would not."""
+        return None if len(self.benchmark) else "it has no items"
+
+    def smallest_gap(self) -> float:
+        """The least difference in score that reaches significance on these items, for two typical models."""
+        return round(min(1.0, 1 / np.sqrt(max(len(self.benchmark), 1))), 3)
+
+    def why_too_small(self) -> str | None:
+        """What a search on these items lacks, beyond what `smallest_gap` shows."""
+        return None
+
+    def review(self, similarities: np.ndarray) -> Review:
+        """The items with one model's similarities, and which it does worst on."""
+        nothing = np.zeros(len(self.benchmark), dtype=bool)
+        return Review(self.word_columns(), badness=nothing.astype(float), is_mistake=nothing)
+
+    @property
+    def comparisons(self) -> int:
+        return sum(len(item) - 1 for item in self.benchmark.items)
+
+    @cached_property
+    def gold(self) -> np.ndarray:
+        """The ratings, turned so that higher is more similar."""
+        ratings = np.array(self.benchmark.ratings or (), dtype=np.float64)
+        return -ratings if self.benchmark.lower_is_similar else ratings
+
+    def metric(self, objective: str) -> str:
+        """The metric that stands for a study's objective."""
+        return objective if objective in self.metrics else self.metrics[0]
+
+    def runs_backwards(self, similarities: np.ndarray) -> bool:
+        """Whether one model's similarities clearly fall where the ratings say that they should rise."""
+        if self.order_metric is None or self.why_useless():
+            return False
+        return self.scores(similarities[None]).interval(0, self.order_metric, _CLEAR).high < self.chance
+
+    def word_columns(self) -> dict[str, np.ndarray]:
+        return {f"word {at + 1}": np.array([item[at] for item in self.benchmark.items]) for at in range(2)}

@@ -1,0 +1,76 @@
+"""A study's benchmarks, by their roles."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+from dsmopt.data.benchmarks import builtin, splits
+from dsmopt.data.benchmarks.benchmark import RATED, YES_NO, Benchmark
+from dsmopt.data.benchmarks.loading import load_benchmark
+from dsmopt.data.words.vocabulary import Vocabulary
+from dsmopt.study.study_file import Benchmarks, RatingSet
+
+Role = Literal["phase1", "phase2", "test"]
+ROLES: tuple[Role, ...] = ("phase1", "phase2", "test")
+
+
+@dataclass(frozen=True)
+class StudySets:
+    """`by_spelling` is for runs that began when splits ignored the source, and ratings of 1 and 0 were correlated."""
+
+    table: Benchmarks
+    folder: Path
+    vocabularies: Callable[[], Sequence[Vocabulary]]  # called only to split, since it loads the source
+    by_spelling: bool = False
+
+    def of(self, role: Role) -> list[Benchmark]:
+        return [self._parts[role], *self._listed[role]] if self.undivided is not None else self._listed[role]
+
+    def fingerprints(self, role: Role) -> list[str]:
+        """With the source's own, these tell whether the sets have changed. They need no source."""
+        if self.undivided is None or self.by_spelling:
+            return [part.fingerprint for part in self.of(role)]
+        recipe = (self.undivided.fingerprint, self.table.seed, self.table.disjoint_words, role)
+        digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
+        return [digest, *(part.fingerprint for part in self._listed[role])]
+
+    @property
+    def files(self) -> list[Path]:
+        entries = [*self.table.phase1, *self.table.phase2, *self.table.test, self.table.split]
+        return [path for entry in entries if entry and (path := self._path(entry))]
+
+    @property
+    def as_written(self) -> list[Benchmark]:
+        """Each set once, and the `split` one whole."""
+        listed = [part for role in ROLES for part in self._listed[role]]
+        return list(dict.fromkeys(listed if self.undivided is None else [self.undivided, *listed]))
+
+    @cached_property
+    def undivided(self) -> Benchmark | None:
+        return self._load(self.table.split) if self.table.split else None
+
+    @cached_property
+    def _listed(self) -> dict[Role, list[Benchmark]]:
+        return {role: list(map(self._load, getattr(self.table, role))) for role in ROLES}
+
+    @cached_property
+    def _parts(self) -> dict[Role, Benchmark]:
+        assert self.undivided is not None
+        vocabularies = [] if self.by_spelling else self.vocabularies()
+        options = self.table.model_dump(include={"seed", "disjoint_words"})
+        return dict(zip(ROLES, splits.divide(self.undivided, len(ROLES), vocabularies, **options), strict=True))
+
+    def _path(self, entry: RatingSet) -> Path | None:
+        given = entry.file
+        is_path = isinstance(given, PathLike) or (isinstance(given, str) and not builtin.canonical_name(given))
+        return self.folder / Path(given).expanduser() if is_path else None
+
+    def _load(self, entry: RatingSet) -> Benchmark:
+        options = entry.model_dump(exclude={"file", "lower_is_similar"}, exclude_unset=True)
+        loaded = load_benchmark(self._path(entry) or entry.file, **options)
+        loaded = replace(loaded, lower_is_similar=True) if entry.lower_is_similar else loaded
+        return replace(loaded, kind=RATED) if self.by_spelling and loaded.kind == YES_NO else loaded

@@ -1,0 +1,44 @@
+"""Refusing, before any search, the sets on which a winner would mean nothing."""
+
+from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.engine.engine import Engine
+from dsmopt.errors import DsmoptError
+from dsmopt.model.config import Config, baseline_name
+from dsmopt.scoring.intervals import FEWEST_ITEMS
+from dsmopt.scoring.known import counted_items
+from dsmopt.scoring.names import TITLES
+from dsmopt.scoring.tasks import task_of
+
+
+def check_searchable(engine: Engine, whole: Benchmark, unknown: str, label: str) -> None:
+    """Raise unless the known items of a development set can tell models apart."""
+    if reason := task_of(whole).why_useless():
+        raise DsmoptError(f"All models would score alike on {whole.name}, as {reason}.")
+    known, advice = counted_items(whole, [engine]), f"`dsmopt check {label}` shows the missing words."
+    if not len(known):
+        raise DsmoptError(f"The source knows no item of {whole.name}, so all models would score alike. {advice}")
+    if unknown == "drop" and (len(known) < min(FEWEST_ITEMS, len(whole)) or task_of(known).why_useless()):
+        raise DsmoptError(
+            f"The source knows {len(known):,} of the {len(whole):,} {whole.unit} of {whole.name}, "
+            f"which are too few to search on. {advice}"
+        )
+
+
+def check_direction(engine: Engine, conventional: Config, whole: Benchmark) -> None:
+    """Raise if the conventional model clearly runs against the ratings: a search would reward doing the opposite."""
+    task = task_of(counted_items(whole, [engine]))
+    if task.order_metric is None:
+        return
+    similarities = engine.similarities(task.benchmark, [conventional])
+    if task.runs_backwards(similarities[0]):
+        score = task.values(similarities)[0, task.metrics.index(task.order_metric)]
+        remedy = (
+            "Remove lower_is_similar from this set."
+            if whole.lower_is_similar
+            else "If they are distances or reaction times, name the set as "
+            '{ file = "FILE", lower_is_similar = true }. If not, check that the right column was read.'
+        )
+        raise DsmoptError(
+            f"The ratings of {whole.name} run against the conventional model {baseline_name(engine.source.kind)} "
+            f"({TITLES[task.order_metric]} {score:.2f}), so a search would pick a model that runs backwards. {remedy}"
+        )
