@@ -3,12 +3,11 @@
 import os
 from pathlib import Path
 
-from dsmopt.api.models import best_run
 from dsmopt.errors import DsmoptError, warn
 from dsmopt.report.folder import ReportFolder, report_digest
 from dsmopt.runs.result import final_result
 from dsmopt.store.database import Storage
-from dsmopt.store.runs import load_runs
+from dsmopt.store.runs import best_run, load_runs
 from dsmopt.study.study import StudyLike, open_study
 
 
