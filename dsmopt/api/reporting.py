@@ -39,8 +39,8 @@ def write_report(
     folder, digest = ReportFolder.of(study, output), report_digest(study, runs)
     if folder.shows(digest) and not force:
         return folder.page
-    from dsmopt.report.contents import Contents  # brings in the plotting library and the engine
-    from dsmopt.report.page import report_files
+    from dsmopt.report.page import report_files  # brings in the plotting library and the engine
+    from dsmopt.report.section import Findings
 
     lead, problem = best_run(runs), ""
     try:
@@ -52,5 +52,5 @@ def write_report(
     except DsmoptError as error:  # the data has moved or changed, but the trials can still be shown
         problem = str(error)
         warn(f"The report lacks the parts that need the data. {error}")
-    folder.write(report_files(Contents(study, runs, lead, problem)), "" if problem else digest)
+    folder.write(report_files(Findings(study, runs, problem)), "" if problem else digest)
     return folder.page

@@ -1,34 +1,56 @@
 """Printing a finished search's result, and models side by side."""
 
+import shutil
+import textwrap
 from collections.abc import Sequence
 
 from dsmopt.cli.output import print_table
+from dsmopt.model.parameters import OFF
 from dsmopt.report import wording
+from dsmopt.report.summary import Answer, Duel
 from dsmopt.runs.result import Result
 from dsmopt.scoring.names import LETTERS
 from dsmopt.scoring.score_row import ScoreRow
 
+_WIDEST = 100
+_UNBROKEN = "\N{NO-BREAK SPACE}"
+
 
 def print_result(result: Result) -> None:
-    print(f"Winner of the {result.search} search of {result.study}, after {result.evaluations:,} trials\n")
-    print_table(["Parameter", "Setting"], result.best.items())
-    winner, baseline = result.entrants[:2]
-    print(
-        f"\nDevelopment ({', '.join(result.development)}): {LETTERS[result.metric]} {winner.score:.3f}, "
-        f"against {baseline.score:.3f} for {baseline.name}."
+    """One screen. The report has the other rivals, the other metrics and the signatures."""
+    answer = Answer(result)
+    _print_wrapped(f"{answer.headline}.", *answer.scores)
+    if len(answer.duels) > 1:
+        _print_duels(answer.duels)
+    _print_wrapped(*answer.notes)
+    print()
+    _print_wrapped("What the winner does:", *answer.description)
+    active = {name: setting for name, setting in result.best.items() if setting != OFF[name] or name == "VecSim"}
+    settings = ", ".join(f"{name}={setting}".replace(" ", _UNBROKEN) for name, setting in active.items())
+    _print_wrapped(
+        f"Its settings: {settings}; the others are off." if active != result.best else f"Its settings: {settings}."
     )
-    print(wording.ties(result))
-    for test in result.tests:
-        print(f"\nTest ({test.name}): {wording.all_metrics(test.winner)}".rstrip())
-        print(*wording.coverage(test, result.unknown))
-        if test.gap is not None:
-            print(wording.gap(test, result))
-        if test.scores:
-            print()
-            print_side_by_side(test.headline)
-            print(f"\nSignature: {test.winner[0].signature}")
-    if not result.tests:
-        print("\nThe study has no test set. The development score is the best of many, so it flatters the winner.")
+    _print_wrapped(answer.development, wording.ties(result))
+
+
+def _print_duels(duels: Sequence[Duel]) -> None:
+    rows = [
+        [
+            duel.test.name,
+            f"{duel.winner.covered:,}/{duel.winner.items:,}",
+            f"{LETTERS[duel.test.metric]} {wording.interval(duel.winner)}",
+            f"{duel.rival.score:z.3f}",
+            duel.standing.value,
+        ]
+        for duel in duels
+    ]
+    print_table(["Test set", "Known", "Winner", duels[0].rival.model, "The winner is"], rows)
+
+
+def _print_wrapped(*sentences: str) -> None:
+    width = min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST)
+    for line in textwrap.wrap(" ".join(sentences), width, break_long_words=False, break_on_hyphens=False):
+        print(line.replace(_UNBROKEN, " "))
 
 
 def print_side_by_side(rows: Sequence[ScoreRow]) -> None:

@@ -26,6 +26,7 @@ SYMBOLS = {
     "Sigm": "1/(1 + exp(-x)) - 1/2",
     "UnLb": "the inverse of Lb, at most 2^100",
     "UnSigm": "the inverse of Sigm at x/n; 2^100 from n/2 on",
+    "Pow": "x*sqrt(|x|)",
     "P1D2": "(x + 1)/2",
     "Rank": "the place in the row, largest first",
     "lb": "the logarithm to base 2",

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import cycle
 
 import matplotlib as mpl
 import numpy as np
@@ -37,7 +38,7 @@ def progress_plot(curves: pd.DataFrame, effort: str, letter: str, baseline: tupl
     """The best score so far against `effort`, trials or seconds. The seeds of one search share a colour."""
     with _plot(svg := io.StringIO()) as axes:
         methods = curves["search"].str.partition("-")[0]
-        for colour, (method, seeds) in zip(_COLOURS, curves.groupby(methods, sort=False), strict=False):
+        for colour, (method, seeds) in zip(cycle(_COLOURS), curves.groupby(methods, sort=False), strict=False):
             for number, (_, curve) in enumerate(seeds.groupby("search")):
                 x, label = curve[effort].clip(lower=1e-3), None if number else method
                 axes.plot(x, curve["best"], "o-", drawstyle="steps-post", markevery=[-1], color=colour, label=label)

@@ -8,13 +8,37 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from dsmopt import __version__
+from dsmopt.model.parameters import PARAMETERS
+from dsmopt.model.words.description import joined, meaning
+from dsmopt.model.words.glossary import GLOSSARY
 from dsmopt.report import wording
-from dsmopt.report.tables import format_cell
+from dsmopt.report.cells import column_title, format_cell
 from dsmopt.runs.result import ONE_AT_A_TIME
-from dsmopt.scoring.names import LETTERS
+from dsmopt.scoring.names import LETTERS, SENTENCES
+
+_MEASURES = {
+    "Max": "The setting's best {} in any trial.",
+    "Avg": "The setting's mean {} over its trials.",
+    "T10": "The share of the setting's trials that are among the parameter's best tenth by {}.",
+}
+_COLUMNS = {
+    "runs": "The number of trials with this setting.",
+    "mean_rank": "The setting's mean rank over the Max, Avg and T10 columns, which decides the order.",
+    "low": "The lower end of the score's 95% interval.",
+    "high": "The upper end of the score's 95% interval.",
+    "difference": GLOSSARY["lead"],
+    "difference_low": "The lower end of the lead's 95% interval.",
+    "difference_high": "The upper end of the lead's 95% interval.",
+    "p": "The p-value of the paired test against the winner.",
+    "p_holm": "The p-value after Holm's correction for testing several rivals. This one decides.",
+    "p_williams": "Williams' test, as older papers give it. It takes pairs to be independent, so it is too lenient.",
+    "covered": "The items in which the model knows every word.",
+    "scored": "The items that the score rests on.",
+    "whole_score": "The score on all items, with similarity 0 for an unknown word, as in most published figures.",
+}
 
 
-class Scale:
+class Axis:
     """An axis with round ticks, on which the page places the marks of its HTML charts."""
 
     def __init__(self, values: Iterable[float]) -> None:
@@ -36,11 +60,35 @@ def environment() -> jinja2.Environment:
     jinja.globals.update(
         LETTERS=LETTERS,
         ONE_AT_A_TIME=ONE_AT_A_TIME,
-        Scale=Scale,
+        PARAMETERS=PARAMETERS,
+        Axis=Axis,
+        column_title=column_title,
         format_cell=format_cell,
         is_number=pd.api.types.is_numeric_dtype,
+        meaning=meaning,
+        meaning_of=meaning_of,
         version=__version__,
         wording=wording,
     )
-    jinja.filters.update(format=format, base64=lambda text: base64.b64encode(text.encode()).decode())
+    jinja.filters.update(format=format, base64=_base64, joined=joined, titled=_titled)
     return jinja
+
+
+def meaning_of(code: str) -> str | None:
+    """A sentence on a parameter, a model, a term or the head of a column."""
+    if code in PARAMETERS:
+        return PARAMETERS[code].sentence
+    of_letter = {letter: SENTENCES[metric] for metric, letter in LETTERS.items()}
+    for prefix, measure in _MEASURES.items():
+        if code.startswith(prefix) and (letter := code.removeprefix(prefix)) in of_letter:
+            return measure.format(letter)
+    return GLOSSARY.get(code) or of_letter.get(code) or _COLUMNS.get(code) or wording.rival_sentence(code)
+
+
+def _titled(name: str) -> str:
+    """A parameter in words, with its code."""
+    return f"{PARAMETERS[name].title} ({name})" if name in PARAMETERS else name
+
+
+def _base64(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()

@@ -10,7 +10,7 @@ from typing import IO, Any
 import pandas as pd
 
 from dsmopt.errors import DsmoptError
-from dsmopt.report.cells import column_title, format_cell  # noqa: F401
+from dsmopt.report.cells import column_title
 from dsmopt.report.latex import to_latex
 from dsmopt.runtime.writing import write_text
 from dsmopt.scoring.names import LETTERS

@@ -1,12 +1,17 @@
 import json
+import re
 import shlex
 import shutil
+import sys
 
 import pandas as pd
 import pytest
 
 import dsmopt
+from dsmopt.report import page as report_page
+from dsmopt.report.section import Section
 from dsmopt.runs.session import Session
+from tests.report.typesetting import too_large
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",
@@ -44,7 +49,7 @@ def test_the_page_works_in_a_browser_with_no_error_or_request(page, browser, tmp
     tab.on("request", lambda request: requests.append(request.url))
     tab.goto(alone.as_uri())
     assert tab.inner_text("h1") == "<i>own & co"
-    assert tab.locator("h1 *, td *, u").count() == 0
+    assert tab.locator("h1 *, td :not(abbr), u").count() == 0
     assert tab.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
 
     weights = tab.locator("article", has=tab.locator(".filter"))
@@ -52,12 +57,94 @@ def test_the_page_works_in_a_browser_with_no_error_or_request(page, browser, tmp
     assert weights.locator("tbody tr:visible").count() > 1
     weights.locator("select").select_option("")
     weights.locator("input").fill("npmi")
-    assert weights.locator("tbody tr:visible td:nth-child(2)").all_inner_texts() == ["NPmi"]
+    names = weights.locator("tbody tr:visible td:nth-child(2)")
+    assert names.all_inner_texts() == ["NPmi"]
+    weights.locator("input").fill("pmi")
+    assert names.first.inner_text() == "Pmi"
+
+    tab.locator("#phase-two abbr", has_text="VecSim").first.click()
+    assert tab.inner_text("#meaning") == f"VecSim: {dsmopt.explain('VecSim')[0]['meaning']}"
+    with tab.expect_download() as download:
+        tab.locator("#phase-two a", has_text="CSV").click()
+    assert download.value.path().read_bytes() == page.with_name(download.value.suggested_filename).read_bytes()
+    assert tab.locator("a:not([href^='#'], [href^='data:'])").count() == 0
 
     tab.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
     assert problems == []
     assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
+
+
+@pytest.mark.parametrize("size", [(1200, 700), (360, 640)])
+def test_the_first_screen_answers_in_words(page, finished, browser, size):
+    tab = browser.new_page(viewport=dict(zip(("width", "height"), size, strict=True)))
+    tab.goto(page.as_uri())
+    assert "conventional model" in tab.inner_text("#answer h2")
+    row = finished.result.tests[0].headline[0]
+    assert f"{row.score:.3f} (95% interval {row.low:.3f} to {row.high:.3f})" in tab.inner_text("#score")
+    assert "It compares two words by" in tab.inner_text("#description")
+    assert tab.evaluate("document.querySelector('#description').getBoundingClientRect().bottom") <= size[1]
+    assert tab.evaluate("[...document.querySelectorAll('abbr')].filter(code => !code.title).length") == 0
+
+
+def test_a_wide_table_keeps_its_names_and_heads_in_view(page, browser):
+    tab = browser.new_page(viewport={"width": 360, "height": 640})
+    tab.goto(page.as_uri())
+    weights = tab.locator("article", has=tab.locator(".filter"))
+    weights.locator("summary").click()
+    frame = weights.locator(".scroll")
+    assert min(frame.evaluate("frame => (frame.scrollTo(9999, 9999), [frame.scrollLeft, frame.scrollTop])")) > 100
+    assert weights.locator("td.name").last.bounding_box()["x"] == pytest.approx(frame.bounding_box()["x"], abs=1)
+    assert weights.locator("th").last.bounding_box()["y"] == pytest.approx(frame.bounding_box()["y"], abs=1)
+
+
+def test_a_report_from_postgresql(world, postgresql, browser):
+    world.storage = postgresql
+    result = world.run(world.vector_study(), search="grid")
+    page = dsmopt.write_report(world.vector_study(), postgresql)
+    tab = browser.new_page()
+    tab.goto(page.resolve().as_uri())
+    assert f"{result.tests[0].headline[0].score:.3f}" in tab.inner_text("#score")
+    assert re.search(r"--storage '?postgresql\S*://[^:@]+(:\*+)?@", tab.inner_text("#methods pre")), "No password"
+
+
+def test_every_latex_table_fits_a_page(page, tmp_path):
+    assert too_large(page.parent.glob("*.tex"), tmp_path) == []
+
+
+def test_every_setting_says_why_it_was_kept_or_dropped(page):
+    for file in page.parent.glob("phase-one-*.csv"):
+        settings = pd.read_csv(file)
+        assert (settings["selected"].isna() != settings["dropped"].isna()).all()
+    weights = pd.read_csv(page.with_name("phase-one-Weight.csv"))
+    assert weights["dropped"].dropna().iloc[-1].startswith("ranks below")
+
+
+def test_what_matters_accounts_for_every_parameter(page, finished, browser):
+    tab = browser.new_page()
+    tab.goto(page.as_uri())
+    left_out = set(re.findall(r"\((\w+)\)", tab.inner_text(".left-out")))
+    shares = pd.read_csv(page.with_name("importance.csv")).query("parameters == 1")
+    assert sorted([*left_out, *shares["term"]]) == sorted(finished.result.best)
+
+
+def test_the_methods_paragraph_counts_and_describes_its_rivals(page, finished):
+    paragraph = page.with_name("methods.txt").read_text()
+    rivals = finished.result.entrants[1:]
+    assert f"the {len(rivals)} comparisons" in paragraph
+    for rival in rivals:
+        assert f" for {rival.name} (p " in paragraph
+        assert re.search(rf"(with|;) {rival.name} \([^p]", paragraph)
+
+
+def test_an_added_section_is_on_the_page(finished, tmp_path, monkeypatch):
+    def more(findings):
+        return Section("words", "More <words>", {"terms": {"x": findings.lead.label}, "parameters": []}, {"x.txt": "x"})
+
+    monkeypatch.setattr(report_page, "SECTIONS", [*report_page.SECTIONS[:1], more])
+    page = dsmopt.write_report(finished.study, finished.storage, tmp_path)
+    assert "<h2>More &lt;words&gt;</h2>" in page.read_text()
+    assert page.with_name("x.txt").read_text() == "x"
 
 
 def test_the_tables_hold_the_results_and_users_text_as_text(page, finished):
@@ -115,6 +202,17 @@ def test_an_unfinished_study_has_a_report_but_no_test_score(world, monkeypatch, 
     assert ("The best so far" in page.read_text()) == (phase == "phase2")
     assert page.with_name("phase-one-VecSim.csv").exists()
     assert not page.with_name("test-scores.csv").exists()
+
+
+def test_the_test_sets_are_not_called_unseen_above_their_scores(world, monkeypatch):
+    world.run(search="random", trials=10)
+    monkeypatch.setattr(Session, "_show", lambda session, shown, gained, *_: gained and sys.exit())
+    with pytest.raises(SystemExit):
+        world.run()
+    text = dsmopt.write_report(world.study, world.storage).read_text()
+    assert "The heuristic search has not finished" in text
+    assert "95% interval" in text
+    assert "stay unseen" not in text
 
 
 def test_a_study_in_which_every_trial_failed_has_a_report(world):

@@ -6,6 +6,7 @@ _FUNCTIONS = {
     "Sigm": "squeezes the {} into a fixed range",
     "Sq": "sharpens the {} by squaring them",
     "Cu": "sharpens the {} by cubing them",
+    "Pow": "sharpens the {} by raising them to the power 1.5",
     "P1D2": "moves the {} halfway towards 1",
     "Rank": "replaces the {} by their ranks",
 }

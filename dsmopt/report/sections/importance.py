@@ -1,0 +1,62 @@
+"""What matters: each parameter's share of the variance in score, or why it has none."""
+
+import pandas as pd
+
+from dsmopt.model.words.description import joined
+from dsmopt.report.section import Findings, Section, table_files
+from dsmopt.runs.importance import phase_two_grid, variance_shares
+from dsmopt.store.runs import Run
+
+
+def importance(findings: Findings) -> Section | None:
+    if findings.lead.score is None:
+        return None
+    if not (run := findings.gridded):
+        return Section("importance", "What matters", {"run": None})
+    grid = phase_two_grid(run)
+    terms = variance_shares(grid, run.parameters, "score")
+    rows = [(" × ".join(names), len(names), share) for names, share in terms.items()]
+    shares = pd.DataFrame(rows, columns=["term", "parameters", "share"])
+    shares = shares.sort_values("share", ascending=False, kind="stable")
+    values = {
+        "run": run,
+        "trials": len(grid),
+        "shares": shares,
+        "ranges": (ranges := _phase_one_ranges(findings.screening)),
+        "left_out": {name: _why_left_out(run, grid, name) for name in run.parameters if (name,) not in terms},
+        "outside": _outside(run, grid),
+        "own": findings.results.get(run.label),
+    }
+    files = table_files("importance", shares) | table_files("importance-phase-one", ranges)
+    return Section("importance", "What matters", values, files)
+
+
+def _phase_one_ranges(run: Run | None) -> pd.DataFrame:
+    """How high each parameter's worst, middle and best setting reached in phase one, the widest range first."""
+    if run is None:
+        return pd.DataFrame()
+    reached = run.measures().groupby("parameter", sort=False)["max_score"]
+    ranges = reached.agg(settings="size", worst="min", median="median", best="max").reset_index()
+    ranges = ranges[ranges["settings"] > 1]
+    return ranges.loc[(ranges["worst"] - ranges["best"]).sort_values(kind="stable").index]
+
+
+def _why_left_out(run: Run, grid: pd.DataFrame, parameter: str) -> str:
+    tried = run.ranking()[parameter].nunique()
+    if len(run.record.space[parameter]) == 1:
+        return "the study gives it only one setting"
+    if tried == 1:
+        return "only one of its settings has a score in phase two"
+    if grid[parameter].nunique() == 1:
+        return "its other settings were not tried with all the rest"
+    return "all the grid's trials score the same"
+
+
+def _outside(run: Run, grid: pd.DataFrame) -> str:
+    """The settings that phase two scored, but not in every combination."""
+    scored, parts = run.ranking(), []
+    for name in run.parameters:
+        missing = sorted(set(scored[name].unique()) - set(grid[name].unique()))
+        if missing:
+            parts.append(f"{name} {joined(missing)}" if len(missing) <= 3 else f"{len(missing):,} settings of {name}")
+    return "; ".join(parts)

@@ -1,0 +1,119 @@
+"""How each setting did in phase one, and why it went on to phase two or was dropped."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from dsmopt.errors import DsmoptError
+from dsmopt.model.config import baseline_name, resolve, why_not
+from dsmopt.model.parameters import representative
+from dsmopt.model.reduction import is_svd
+from dsmopt.model.words.description import joined, meaning
+from dsmopt.report.section import Findings, Section, table_files
+from dsmopt.store.runs import Run
+
+_LEADING_FAMILIES = 12
+_MOST_SETTINGS_CHARTED = 40
+_BY_RANK = "rank "  # how the selection's reason begins where phase one decided
+
+
+@dataclass(frozen=True)
+class Screened:
+    """One parameter in phase one."""
+
+    name: str
+    settings: pd.DataFrame  # best first
+    chart: pd.DataFrame  # rows of `settings`, with `members` where they stand for families
+    meanings: dict[str, str]  # by family
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        """The outcome stands beside the name, where a narrow screen shows it."""
+        table = self.settings.drop(columns=["selected", "dropped", "max_score", "avg_score"])
+        selected = ("★ " + self.settings["selected"]).where(self.settings["selected"] != "")
+        table.insert(2, "outcome", selected.fillna(self.settings["dropped"]))
+        return table
+
+
+def phase_one(findings: Findings) -> Section | None:
+    if not (run := findings.screening) or (measures := run.measures()).empty:
+        return None
+    parameters = [_screened(run, str(name), own) for name, own in measures.groupby("parameter", sort=False)]
+    files = {}
+    for each in parameters:
+        table = each.settings.drop(columns=["max_score", "avg_score"])
+        files |= table_files(f"phase-one-{each.name}", table, cut=True)
+    return Section("phase-one", "Phase one", {"run": run, "parameters": parameters}, files)
+
+
+def _screened(run: Run, parameter: str, measures: pd.DataFrame) -> Screened:
+    selected = list(map(_why_selected, measures["selected"], measures["selected_svd"]))
+    settings = measures.drop(columns=["parameter", "selected_svd"]).assign(selected=selected)
+    settings.insert(0, "rank", range(1, len(settings) + 1))
+    settings["dropped"] = why_dropped(run, parameter, settings)
+    chart = _by_family(settings) if len(settings) > _MOST_SETTINGS_CHARTED else settings
+    if unscored := _unscored(run, parameter, settings):
+        more = pd.DataFrame({"setting": list(unscored), "selected": "", "dropped": list(unscored.values())})
+        settings = pd.concat([settings, more], ignore_index=True).astype({"rank": "Int64", "runs": "Int64"})
+    leaders = settings.dropna(subset="family").drop_duplicates("family")
+    meanings = {row.family: meaning(parameter, row.setting) for row in leaders.itertuples()}
+    return Screened(parameter, settings, chart, meanings)
+
+
+def _why_selected(main: str, svd: str) -> str:
+    if main and main == svd:
+        return f"{main}, both grids"
+    return "; ".join(filter(None, [main, svd and f"SVD grid: {svd}"]))
+
+
+def why_dropped(run: Run, parameter: str, settings: pd.DataFrame) -> list[str]:
+    """For each setting, best first, why it has no place in phase two; nothing if it has one."""
+    if not (selection := run.record.selection):
+        return ["undecided until phase one ends"] * len(settings)
+    rank = {setting: place for place, setting in enumerate(settings["setting"])}
+    family = dict(zip(settings["setting"], settings["family"], strict=True))
+    usual = resolve(baseline_name(run.kind), run.kind)
+
+    def reason(setting: str) -> str:
+        has_own_grid = parameter == "DimRed" and is_svd(setting) and "svd" in selection
+        grid = selection["svd"] if has_own_grid else next(iter(selection.values()))
+        chosen = grid.get(parameter, {})
+        earned = [other for other, why in chosen.items() if why.startswith(_BY_RANK)]
+        if parameter == "DimRed" and is_svd(setting) != any(map(is_svd, chosen)):
+            return f"phase two has no grid {'with' if is_svd(setting) else 'without'} SVD"
+        if twins := [other for other in chosen if _computed(parameter, other) == _computed(parameter, setting)]:
+            return f"computes the same as {twins[0]}"
+        if not earned:
+            return f"no place beside {joined([f'{other} ({why})' for other, why in chosen.items()][:3])}"
+        if rank[setting] > rank[last := max(earned, key=rank.__getitem__)]:
+            return f"ranks below {last}, which took the last place"
+        if kin := [other for other in chosen if family.get(other) == family[setting]]:
+            return f"its family already has its share of the places ({len(kin)} of {len(chosen)})"
+        in_grid = usual._replace(DimRed=next(iter(grid.get("DimRed", [usual.DimRed]))))
+        return why_not(in_grid._replace(**{parameter: setting}), run.kind) or "not among those that [select] allows"
+
+    return ["" if row.selected else reason(row.setting) for row in settings.itertuples()]
+
+
+def _computed(parameter: str, setting: str) -> str:
+    try:
+        return representative(parameter, setting)
+    except DsmoptError:  # a user's own setting, which this process has not registered
+        return setting
+
+
+def _unscored(run: Run, parameter: str, settings: pd.DataFrame) -> dict[str, str]:
+    """The settings that have no score in phase one, with the reason."""
+    trials = run.trials("phase1")
+    failed = trials[(trials["group"] == parameter) & trials["score"].isna()]
+    reasons = dict(zip(failed[parameter], failed["reason"], strict=True))
+    scored = set(settings["setting"])
+    return {each: reasons.get(each, "not tried yet") for each in run.record.space[parameter] if each not in scored}
+
+
+def _by_family(settings: pd.DataFrame) -> pd.DataFrame:
+    """The selected settings and the first of each leading family. Only a family's first row counts its `members`."""
+    is_first = ~settings["family"].duplicated()
+    is_leading = is_first & (is_first.cumsum() <= _LEADING_FAMILIES)
+    members = settings.groupby("family")["rank"].transform("size").where(is_first, 0)
+    return settings.assign(members=members)[is_leading | (settings["selected"] != "")]

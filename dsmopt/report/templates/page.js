@@ -1,0 +1,51 @@
+// Shows the meaning of a code that is tapped or has the focus, as a phone has no hover.
+const meaning = document.getElementById("meaning");
+for (const type of ["click", "focusin"]) {
+  document.addEventListener(type, ({ target }) => {
+    const code = target.closest("abbr");
+    meaning.hidden = !code;
+    if (code) meaning.textContent = `${code.textContent}: ${code.title}`;
+  });
+}
+
+// Narrows a parameter's table to the settings that match a text and a family.
+for (const filter of document.querySelectorAll(".filter")) {
+  const SHOWN = 40;
+  const article = filter.closest("article");
+  const [text, family, count, showAll] = filter.children;
+  const about = article.querySelector(".family");
+  const body = article.querySelector("tbody");
+  const plain = (name) => name.toLowerCase().replace(/[-._\s]/g, "");
+  const settings = [...body.rows].map((row) => ({
+    row,
+    name: plain(row.cells[1].textContent),
+    family: row.cells[3].textContent,
+  }));
+
+  const update = (most = SHOWN) => {
+    const wanted = plain(text.value);
+    // The exact name comes first, then names that begin with it. The sort is stable, so equals stay in rank order.
+    const distance = ({ name }) => (name === wanted ? 0 : name.startsWith(wanted) ? 1 : 2);
+    const matches = settings
+      .filter((setting) => setting.name.includes(wanted) && [setting.family, ""].includes(family.value))
+      .sort((first, second) => distance(first) - distance(second));
+    const rows = matches.slice(0, most).map(({ row }) => row);
+    for (const row of rows) row.hidden = false;
+    body.replaceChildren(...rows);
+    body.closest(".scroll").scrollTop = 0;
+    count.value = matches.length > most ? `The first ${most} of ${matches.length}` : `${matches.length} found`;
+    showAll.hidden = matches.length <= most;
+    about.textContent = family.selectedOptions[0].title;
+  };
+  filter.addEventListener("input", () => update());
+  showAll.addEventListener("click", () => update(Infinity));
+  for (const button of article.querySelectorAll("button[data-family]")) {
+    button.addEventListener("click", () => {
+      [text.value, family.value] = ["", button.dataset.family];
+      filter.closest("details").open = true;
+      update();
+      filter.scrollIntoView({ block: "center" });
+    });
+  }
+  update();
+}
