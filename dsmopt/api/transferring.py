@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from dsmopt.api.arguments import UnknownRule, as_list, loaded_sets, rule_for, source_name, unseen_parts
-from dsmopt.api.models import best_run, configured, winner_of
+from dsmopt.api.models import configured, winner_of
 from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
 from dsmopt.data.benchmarks.loading import BenchmarkLike
 from dsmopt.data.sources.loading import SourceLike, load
@@ -18,7 +18,7 @@ from dsmopt.model.parameters import VECTOR_PARAMETERS
 from dsmopt.scoring.intervals import FEWEST_ITEMS
 from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.store.database import Storage
-from dsmopt.store.runs import load_runs
+from dsmopt.store.runs import best_run, load_runs
 from dsmopt.study.formulas import check_alike
 from dsmopt.study.study import StudyLike, open_study
 

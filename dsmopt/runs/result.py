@@ -140,6 +140,11 @@ class Result(BaseModel):
             raise DsmoptError("This copy of a result has no store. `dsmopt.run` gives one that has.")
         return self._run.overview()
 
+    def of(self, run: Run) -> "Result":
+        """This result, tied to the run that `optuna_study` reads."""
+        self._run = run
+        return self
+
     def as_json(self) -> dict[str, Any]:
         summary = {"best": self.best, "score": self.score, "evaluations": self.evaluations, "test": self.test}
         return {**summary, "verdict": self.verdict, "statistics": self.model_dump(exclude={"evaluations"})}

@@ -9,7 +9,7 @@ from dsmopt.data.benchmarks.benchmark import UNJUDGED, Benchmark
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.signature import signature
 from dsmopt.model.config import Config
-from dsmopt.scoring.known import counted, counted_items, of_items
+from dsmopt.scoring.known import counted, of_items
 from dsmopt.scoring.scale import Scale
 from dsmopt.scoring.score_row import ScoreRow
 from dsmopt.scoring.significance import holm
@@ -23,10 +23,6 @@ class Contender(NamedTuple):
     engine: Engine
     config: Config
     scale: Scale | None = None
-
-
-def scored_items(benchmark: Benchmark, engines: Sequence[Engine]) -> Benchmark:
-    return counted_items(benchmark, engines)
 
 
 class SideBySide:

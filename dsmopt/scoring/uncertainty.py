@@ -60,6 +60,18 @@ class SharedWords:
         return np.sqrt(np.maximum(shared * self._unbiasing, np.square(centred).sum(axis=-1)))
 
 
+class SharedClasses(SharedWords):
+    """The same for pairs of classes. Most of the variance comes from the pairs within each class, as from clusters."""
+
+    def __init__(self, pairs: Sequence[Sequence[str]], sizes: Sequence[int]) -> None:
+        super().__init__(pairs)
+        within = np.array(sizes) * (np.array(sizes) - 1.0)
+        # Where some classes are much larger than the others, there are in effect fewer.
+        classes = max(3.0, within.sum() ** 2 / max(within @ within, 1))
+        self.degrees_of_freedom = min(classes - 1, _MOST_DEGREES_OF_FREEDOM)
+        self._unbiasing = (classes / (classes - 1)) ** 3  # the exponent and the 3.0 come from simulation
+
+
 def _standardised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rows centred and scaled to length 1 (a constant row is all 0), and the factor that scaled them."""
     peak = np.abs(values).max(axis=-1, keepdims=True)

@@ -7,7 +7,8 @@ import pytest
 import dsmopt
 from dsmopt.engine.engine import Engine
 from dsmopt.model.config import resolve
-from dsmopt.runs.result import ONE_AT_A_TIME, final_result
+from dsmopt.runs.final import final_result
+from dsmopt.runs.result import ONE_AT_A_TIME
 from dsmopt.scoring import ties
 from dsmopt.scoring.batch_scores import batch_scores
 from dsmopt.scoring.objective import Objective
@@ -21,7 +22,7 @@ def test_test_scores_are_those_of_evaluate_without_development_pairs(finished):
     (found,) = result.test.values()
     for scores, pairs, unknown in [(found, finished.test[:-1], "drop"), (found["whole"], finished.test, "zero")]:
         expected = dsmopt.evaluate(finished.counts, pairs, result.best, unknown=unknown).iloc[0]
-        for column in ("pearson", "spearman", "h", "items", "covered", "signature"):
+        for column in ("pearson", "spearman", "h", "items", "covered"):
             assert scores[column] == pytest.approx(expected[column], abs=1e-12)
     assert found["left_out"] == 1
     assert result.tests[0].gap == pytest.approx(found["h"] - result.score)

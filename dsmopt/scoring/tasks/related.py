@@ -12,7 +12,7 @@ from dsmopt.data.benchmarks.benchmark import CATEGORIES, YES_NO
 from dsmopt.scoring.intervals import FEWEST_ITEMS, LEVEL, Difference, Interval, Scores, two_sided_p
 from dsmopt.scoring.metrics import auc, mean_ranks
 from dsmopt.scoring.tasks.task import Review, Task
-from dsmopt.scoring.uncertainty import SharedWords, auc_influences
+from dsmopt.scoring.uncertainty import SharedClasses, SharedWords, auc_influences
 
 ENOUGH_WORDS, ENOUGH_CLASSES = 300, 15  # to pick a model by categories
 _FEWEST_CLASSES = 4  # fewer are the frame of the set, not a draw from all classes
@@ -112,7 +112,8 @@ class Categories(YesOrNoPairs):
         if len(classes) < _FEWEST_CLASSES:
             return by_word
         class_of = {word: str(number) for number, words in enumerate(classes.values()) for word in words}
-        return [*by_word, SharedWords([[class_of[word] for word in pair] for pair in self.benchmark.items])]
+        pairs = [[class_of[word] for word in pair] for pair in self.benchmark.items]
+        return [*by_word, SharedClasses(pairs, [len(words) for words in classes.values()])]
 
     def smallest_gap(self) -> float:
         return round(min(1.0, _GAP_BY_WORDS / math.sqrt(max(len(self.benchmark.words), 1e-9))), 3)

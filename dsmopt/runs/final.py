@@ -1,0 +1,43 @@
+"""A finished search's final test. It is computed once, and then kept in the store beside the run."""
+
+from contextlib import suppress
+
+from dsmopt import __version__
+from dsmopt.errors import DsmoptError
+from dsmopt.runs.result import Result
+from dsmopt.store.runs import Run
+from dsmopt.study import identity
+from dsmopt.study.sets import ROLES
+from dsmopt.study.study import Study
+
+_FORMAT = 3
+
+
+def result_key(study: Study, run: Run) -> str:
+    """Changes with anything that the result depends on. Test sets may change after the search has ended."""
+    study = study.as_begun(run.record.identity)
+    sets = [part.name for part in study.benchmarks.as_written], [study.fingerprints(role) for role in ROLES]
+    return identity.digest((_FORMAT, __version__, run.digest, sets))
+
+
+def stored_result(study: Study, run: Run) -> Result | None:
+    with suppress(KeyError):
+        if run.finished and run.notes["result"]["key"] == result_key(study, run):
+            return Result.model_validate(run.notes["result"]["value"]).of(run)
+    return None
+
+
+def final_result(study: Study, run: Run) -> Result:
+    """Test scores with intervals, paired tests against the baselines, and the number of ties."""
+    if not run.finished:
+        raise DsmoptError(f"The {run.label} search of {run.name} has not finished. `dsmopt run` continues it.")
+    if result := stored_result(study, run):
+        return result
+    from dsmopt.runs.assessment import assess  # brings in the engine, which a stored result has no use for
+
+    study = study.as_begun(run.record.identity)
+    run.verify(study)
+    result = assess(study, run)
+    with suppress(DsmoptError):  # a read-only store only costs time
+        run.note("result", {"key": result_key(study, run), "value": result.model_dump()})
+    return result.of(run)
