@@ -19,7 +19,8 @@ _UNBROKEN = "\N{NO-BREAK SPACE}"
 def print_result(result: Result) -> None:
     """One screen. The report has the other rivals, the other metrics and the signatures."""
     answer = Answer(result)
-    _print_wrapped(f"{answer.headline}.", *answer.scores)
+    _print_wrapped(f"{answer.headline}.")
+    _print_wrapped(*answer.scores)
     if len(answer.duels) > 1:
         _print_duels(answer.duels)
     _print_wrapped(*answer.notes)

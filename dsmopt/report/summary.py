@@ -6,9 +6,9 @@ from enum import Enum
 from dsmopt.model.config import baseline_name
 from dsmopt.model.parameter import KINDS
 from dsmopt.model.words.description import describe, joined
-from dsmopt.report.wording import SIGNIFICANT, lead_and_p, p_equals
+from dsmopt.report.wording import SIGNIFICANT, described_rival, lead_and_p, metric_sentence, p_equals
 from dsmopt.runs.result import HeldOutTest, Result
-from dsmopt.scoring.names import LETTERS, SENTENCES, TITLES
+from dsmopt.scoring.names import LETTERS, TITLES
 from dsmopt.scoring.score_row import ScoreRow
 
 _ORDER = "spearman"  # the metric that a measure's scale cannot move
@@ -23,7 +23,7 @@ class Standing(Enum):
     """The winner against a rival."""
 
     BETTER = "better"
-    BETTER_IN_SCALE = "better in scale, not clearly in order"
+    BETTER_IN_SCALE = "better in scale only"
     UNCLEAR = "not clearly different"
     WORSE = "worse"
 
@@ -93,7 +93,7 @@ class Answer:
         if worse:
             return f"The winner is worse than the conventional model on {worse} of {total} test sets"
         if Standing.BETTER_IN_SCALE in standings:
-            return "The winner scores higher than the conventional model, but does not order the pairs clearly better"
+            return "The winner does not order pairs clearly better than the conventional model"
         return "The winner is not clearly better than the conventional model"
 
     @property
@@ -104,7 +104,7 @@ class Answer:
             return [f"{lack}, so there is no fair score: the development score is the best of many."]
         if len(self.duels) == 1:
             return self._on_one_set(self.duels[0])
-        return ["The search never saw these sets. Each score has its 95% interval."]
+        return ["Scores on unseen sets, with 95% intervals:"]
 
     def _on_one_set(self, duel: Duel) -> list[str]:
         test, row = duel.test, duel.winner
@@ -115,15 +115,16 @@ class Answer:
         if self._is_conventional:
             return [f"{score}."]
         judged = duel.judged()
-        gap = "On the known words alone, its lead" if test.known else "Its lead"
-        is_clear = _standing(judged) is not Standing.UNCLEAR
+        subject = "The difference"
+        if test.known:
+            subject = f"On the known words alone, the difference is {judged.difference:+z.3f}, which"
+        finding = "could be chance" if _standing(judged) is Standing.UNCLEAR else "is significant"
         sentences = [
-            f"{score}, against {duel.rival.score:z.3f}.",
-            f"{gap} of {judged.difference:+z.3f} {'is significant' if is_clear else 'could be chance'} "
-            f"({p_equals(judged.p_holm)}).",
+            f"{score}, against the conventional {duel.rival.score:z.3f}.",
+            f"{subject} {finding} ({p_equals(judged.p_holm)}).",
         ]
         if duel.in_order:
-            sentences.append(f"In the order of the pairs alone (Spearman), it is {lead_and_p(duel.in_order)}.")
+            sentences.append(f"In the order of the pairs alone (Spearman), its lead is {lead_and_p(duel.in_order)}.")
         return sentences
 
     @property
@@ -135,8 +136,9 @@ class Answer:
         if any(duel.test.known for duel in self.duels):
             notes.append("Unknown words count as 0 in these scores, but leads are judged without them.")
         for metric in dict.fromkeys(duel.test.metric for duel in self.duels):
-            sentence = SENTENCES[metric]
-            notes.append(_SCALES.get(metric) or f"{LETTERS[metric]} is {sentence[0].lower()}{sentence[1:]}")
+            notes.append(_SCALES.get(metric) or metric_sentence(metric))
+        if any(duel.standing is Standing.BETTER_IN_SCALE for duel in self.duels):
+            notes.append("Similarities that are only spread more like the ratings (their scale) also score higher.")
         return list(filter(None, notes))
 
     def _losses(self) -> list[str]:
@@ -144,8 +146,8 @@ class Answer:
         for place, rival in enumerate(self.result.entrants[2:], 2):
             lost = [duel.test.name for duel in self.duels if Duel(duel.test, place).standing is Standing.WORSE]
             if lost and not rival.rescaled:
-                losses.append(f"{rival.name} on {joined(lost)}")
-        return [f"It loses to {'; to '.join(losses)}."] if losses else []
+                losses.append(f"On {joined(lost)}, it loses to {described_rival(rival.name)}.")
+        return losses
 
     @property
     def description(self) -> list[str]:

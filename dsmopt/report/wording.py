@@ -1,8 +1,10 @@
 """Phrases that the terminal and the page share."""
 
+import re
+
 from dsmopt.model.words.settings import CONFIGURATIONS
 from dsmopt.runs.result import ONE_AT_A_TIME, HeldOutTest, Result
-from dsmopt.scoring.names import LETTERS, UNKNOWN_RULES
+from dsmopt.scoring.names import LETTERS, SENTENCES, UNKNOWN_RULES
 from dsmopt.scoring.score_row import ScoreRow
 
 SIGNIFICANT = 0.05
@@ -42,10 +44,23 @@ def rival_sentence(name: str) -> str | None:
         return "The settings that did best for each parameter alone, put together."
     if name.endswith(_RESCALED):
         return (
-            f"{name.removesuffix(_RESCALED)} with its similarities put on the ratings' scale by an increasing map, "
+            "The conventional model with its similarities put on the ratings' scale by an increasing map, "
             "fitted on the development sets."
         )
     return CONFIGURATIONS.get(name)
+
+
+def described_rival(name: str) -> str:
+    """A rival's name, with what it is in brackets."""
+    if not (sentence := rival_sentence(name)):
+        return name
+    phrase = re.sub(r" \((\d{4})\)", r" \1", sentence.removesuffix("."))
+    return f"{name} ({phrase[0].lower()}{phrase[1:]})"
+
+
+def metric_sentence(metric: str) -> str:
+    sentence = SENTENCES[metric]
+    return f"{LETTERS[metric]} is {sentence[0].lower()}{sentence[1:]}"
 
 
 def ties(result: Result) -> str:

@@ -51,7 +51,7 @@ def result(*tests):
         ([held_out(LOSS)], "is worse than the conventional model"),
         (
             [held_out(WIN, TIE)],
-            "scores higher than the conventional model, but does not order the pairs clearly better",
+            "does not order pairs clearly better than the conventional model",
         ),
         ([held_out(WIN, known=LOSS)], "is worse than the conventional model"),
         ([held_out(WIN)] * 3, "beats the conventional model on all 3 test sets"),
@@ -65,7 +65,7 @@ def test_the_headline_sums_up_all_test_sets(tests, headline):
 
 def test_a_rival_that_beats_the_winner_is_named():
     answer = Answer(result(held_out(WIN), held_out(WIN, other=LOSS, name="hard")))
-    assert answer.notes[0] == "It loses to BestCvbmDcBnc on hard."
+    assert answer.notes[0].startswith("On hard, it loses to BestCvbmDcBnc (the winner of Dobó 2019 on English")
 
 
 def test_five_test_sets_fit_a_terminal_and_come_before_the_development_score(capsys, monkeypatch):

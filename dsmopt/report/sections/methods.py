@@ -11,7 +11,7 @@ from dsmopt.model.words.description import joined
 from dsmopt.report import wording
 from dsmopt.report.section import Findings, Section
 from dsmopt.runs.result import HeldOutTest, Result
-from dsmopt.scoring.names import LETTERS, SENTENCES, TITLES, UNKNOWN_RULES
+from dsmopt.scoring.names import LETTERS, TITLES, UNKNOWN_RULES
 from dsmopt.search.searches import stored_search
 from dsmopt.store.runs import Run
 from dsmopt.study.study import Study
@@ -53,10 +53,6 @@ def _credited(names: list[str]) -> str:
     return joined([f"{name} ({known.credit})" if (known := _builtin(name)) else name for name in names])
 
 
-def _in_a_sentence(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:].partition(". ")[0].removesuffix(".")
-
-
 def _search(study: Study, run: Run, result: Result) -> list[str]:
     data = "co-occurrence counts" if run.kind == "counts" else "word vectors"
     seed = "" if run.seed is None else f", seed {run.seed}"
@@ -76,7 +72,7 @@ def _search(study: Study, run: Run, result: Result) -> list[str]:
     if result.verdict:
         sentences.append(result.verdict)
     for metric in dict.fromkeys([*result.development_metrics, *(test.metric for test in result.tests)]):
-        sentences.append(f"{LETTERS[metric]} is {_in_a_sentence(SENTENCES[metric])}.")
+        sentences.append(wording.metric_sentence(metric))
     sentences.append(f"Items with an unknown word {UNKNOWN_RULES[result.unknown]}.")
     if is_svd(result.best.get("DimRed", "")):
         basis = study.basis(run.kind)
@@ -89,9 +85,7 @@ def _tests(result: Result) -> list[str]:
     if not (tested := [test for test in result.tests if test.scores]):
         return []
     rivals = [rival.name for rival in result.entrants[1:]]
-    described = [
-        f"{name} ({_in_a_sentence(text)})" if (text := wording.rival_sentence(name)) else name for name in rivals
-    ]
+    described = map(wording.described_rival, rivals)
     sentences = [f"We compared it with {'; '.join(described)}.", *map(_on_one_set, tested)]
     sentences += dict.fromkeys(test.method for test in tested)
     if len(rivals) > 1:
