@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dsmopt.errors import DsmoptError, warn
 from dsmopt.report.folder import ReportFolder, report_digest
-from dsmopt.runs.result import final_result
+from dsmopt.runs.final import final_result
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import best_run, load_runs
 from dsmopt.study.study import StudyLike, open_study

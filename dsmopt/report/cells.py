@@ -4,6 +4,14 @@ from typing import Any
 
 import pandas as pd
 
+_TITLES = {
+    "difference": "lead",
+    "difference_low": "lead low",
+    "difference_high": "lead high",
+    "p_holm": "p (Holm)",
+    "p_williams": "p (Williams)",
+}
+
 
 def format_cell(column: str, cell: Any) -> str:
     """A cell for people to read: three decimals, and a bound for the smallest p-values."""
@@ -20,4 +28,4 @@ def format_cell(column: str, cell: Any) -> str:
 
 
 def column_title(name: str) -> str:
-    return name.replace("_", " ") if name.islower() else name
+    return _TITLES.get(name) or (name.replace("_", " ") if name.islower() else name)

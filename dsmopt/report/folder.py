@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 
 from dsmopt import __version__
 from dsmopt.errors import DsmoptError, listed, warn
-from dsmopt.runs.result import result_key
+from dsmopt.runs.final import result_key
 from dsmopt.runtime.writing import write_text
 from dsmopt.store.runs import Run
 from dsmopt.study import identity

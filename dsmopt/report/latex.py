@@ -34,9 +34,9 @@ _LETTER_WIDTHS = {
 }
 _OTHER_LETTER = 1.6
 _NORMAL_WIDTH, _NORMAL_GAP, _NORMAL_HEIGHT = 66, 2.4, 34
-_SMALL_WIDTH, _SMALL_GAP, _SMALL_HEIGHT = 77, 1.4, 44
+_SMALL_WIDTH, _SMALL_GAP, _SMALL_HEIGHT = 80, 1.32, 57
 _WIDEST_CELL = 30
-_RULE_LINES = 1.5  # what a tabular's three rules take, with the space below it
+_RULE_LINES = 1.7  # what a tabular's three rules take, with the space below it
 
 
 @dataclass(frozen=True)
@@ -150,5 +150,5 @@ def _tabular(columns: Sequence[_Column], rows: range) -> str:
 def _block(parts: list[list[_Column]], rows: range, note: str) -> str:
     """One box, so that it can be centred or scaled like a plain tabular."""
     pieces = [*(_tabular(part, rows) for part in parts), *([note] if note else [])]
-    opening = r"\noindent{\footnotesize\setlength{\tabcolsep}{2.8pt}\begin{tabular}{@{}l@{}}"
+    opening = r"\noindent{\fontsize{8}{9.5}\selectfont\setlength{\tabcolsep}{2.8pt}\begin{tabular}{@{}l@{}}"
     return "\n".join([opening, " \\\\\\addlinespace\n".join(pieces), r"\end{tabular}}", ""])

@@ -10,7 +10,8 @@ import pandas as pd
 from dsmopt.errors import DsmoptError
 from dsmopt.report.latex import to_latex
 from dsmopt.report.tables import csv_text
-from dsmopt.runs.result import Result, stored_result
+from dsmopt.runs.final import stored_result
+from dsmopt.runs.result import Result
 from dsmopt.scoring.names import CORRELATIONS, LETTERS, name_of_mean
 from dsmopt.search.searches import stored_search
 from dsmopt.store.ranking import metrics_of

@@ -9,7 +9,9 @@ from dsmopt.model.config import baseline_name, resolve, why_not
 from dsmopt.model.parameters import representative
 from dsmopt.model.reduction import is_svd
 from dsmopt.model.words.description import joined, meaning
-from dsmopt.report.section import Findings, Section, table_files
+from dsmopt.report.latex import to_latex
+from dsmopt.report.section import Findings, Section
+from dsmopt.report.tables import csv_text
 from dsmopt.store.runs import Run
 
 _LEADING_FAMILIES = 12
@@ -42,7 +44,10 @@ def phase_one(findings: Findings) -> Section | None:
     files = {}
     for each in parameters:
         table = each.settings.drop(columns=["max_score", "avg_score"])
-        files |= table_files(f"phase-one-{each.name}", table, cut=True)
+        files[f"phase-one-{each.name}.csv"] = csv_text(table)
+        printed = table.drop(columns=["family", "runs", "dropped"])
+        printed["selected"] = printed["selected"].mask(printed["selected"] != "", "yes")
+        files[f"phase-one-{each.name}.tex"] = to_latex(printed, cut=True)
     return Section("phase-one", "Phase one", {"run": run, "parameters": parameters}, files)
 
 
@@ -83,6 +88,10 @@ def why_dropped(run: Run, parameter: str, settings: pd.DataFrame) -> list[str]:
             return f"phase two has no grid {'with' if is_svd(setting) else 'without'} SVD"
         if twins := [other for other in chosen if _computed(parameter, other) == _computed(parameter, setting)]:
             return f"computes the same as {twins[0]}"
+        if list(chosen.values()) == ["conventional"] and rank[setting] > rank.get(
+            only := next(iter(chosen)), len(rank)
+        ):
+            return f"ranks below {only}, which has the only place"
         if not earned:
             return f"no place beside {joined([f'{other} ({why})' for other, why in chosen.items()][:3])}"
         if rank[setting] > rank[last := max(earned, key=rank.__getitem__)]:
