@@ -11,18 +11,20 @@ from dsmopt.cli.output import say
 
 def command(
     files: Annotated[list[str] | None, typer.Argument(help="Counts, vectors or a corpus; then any ratings.")] = None,
-    ratings: Annotated[list[str] | None, Option(help="A file or built-in benchmark; may be repeated.")] = None,
+    ratings: Annotated[
+        list[str] | None, Option(help="A file, a folder of word lists or a built-in name; may be repeated.")
+    ] = None,
     output: Annotated[Path, Option("--output", "-o", help="The study file to write.")] = Path("study.toml"),
     language: Annotated[str | None, Option(help="An ISO code such as en. Default: told from the words.")] = None,
     force: Annotated[bool, Option("--force", help="Replace the study file if it exists.")] = False,
 ) -> None:
     """Write a commented study file for your files.
 
-    One set of ratings is split three ways, and a second is a further test set. Of three or more, the first two serve
-    the two phases. With none, the language's built-in sets are used.
+    One set of ratings is split three ways, and a second is a further test set. Of three or more, the first two
+    choose the winner. With none, the language's built-in sets are used.
     """
-    from dsmopt.study.starter import write_study
+    from dsmopt.study.starter import init
 
-    for line in write_study(output, files or [], ratings or [], language=language, force=force):
+    for line in str(init(files or [], ratings or [], output=output, language=language, force=force)).splitlines():
         say(line)
     print(f"Wrote {output}. Next: dsmopt check {output}")

@@ -3,115 +3,204 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+import tomllib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
 from dsmopt.data.benchmarks import builtin
+from dsmopt.data.benchmarks.benchmark import RATED
 from dsmopt.data.benchmarks.loading import load_benchmark
+from dsmopt.data.corpora import count
 from dsmopt.data.corpora.files import find_files, language_of_text
-from dsmopt.data.sources.loading import is_corpus, language_of
+from dsmopt.data.counts.source import Counts
+from dsmopt.data.sources.loading import first_words, holds_triples, is_corpus, load
+from dsmopt.data.sources.source import Source
 from dsmopt.data.tables.files import HEAD_BYTES, existing_file, open_bytes
-from dsmopt.data.words.languages import language_code
+from dsmopt.data.words.languages import guess_language, language_code
+from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.errors import DsmoptError
+from dsmopt.study.starter_sets import Roles, roles_of_builtin_sets, roles_of_own_sets
 from dsmopt.study.study_file import parse_study
 
-_DEFAULT_SETS = {
-    "en": ["men"],
-    "es": ["wordsim-353-es", "moldovan-es", "rg-65-es"],
-    "hu": ["toefl-hu-1", "toefl-hu-2", "rg-65-hu"],
-}
+Names = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+_FIRST_WORDS = 100_000
+_LARGE_BYTES = 5_000_000  # a larger corpus knows enough of any set, and no set is larger
 _CORPUS = """
 # Counted on first use, and again only when the files or these options change.
 [corpus]
 files = {files}
-# window = 3  # neighbours on each side
+preset = "wide"  # counts what every setting of a wide search needs
 # min_frequency = 1
 # lemmas = true
 """
-
-
-def write_study(
-    output: Path, files: Sequence[str], ratings: Sequence[str] = (), *, language: str | None = None, force: bool = False
-) -> list[str]:
-    """Write a commented study file, and return a line on how each input was understood.
-
-    `files` are counts, vectors or a corpus, then any ratings. With none, the study uses the demo counts.
-    """
-    output = output.expanduser()
-    if output.exists() and not force:
-        raise DsmoptError(f"{output} exists already. Choose another --output, or pass --force to replace it.")
-    if output.suffix.lower() != ".toml":
-        raise DsmoptError(f"A study file's name ends in .toml, unlike {output}.")
-    files, ratings = ([os.path.expanduser(file) for file in given] for given in (files, ratings))  # noqa: PTH111
-    has_corpus = bool(files) and (not Path(files[0]).is_file() or is_corpus(Path(files[0])))
-    if has_corpus and not Path(files[0]).is_dir() and not re.search(r"[*?\[]", files[0]):
-        existing_file(files[0])
-    texts = [*files[:1], *(file for file in files[1:] if has_corpus and _is_more_corpus(file))]
-    sets = [*(file for file in files[1:] if file not in texts), *ratings]
-    for own in sets:
-        if not builtin.canonical_name(own):
-            load_benchmark(own)
-    first = find_files(texts)[0] if has_corpus else Path(files[0]) if files else None
-    language = language_code(language) if language else _language_of(first, has_corpus)
-    if not sets and language not in _DEFAULT_SETS:
-        raise DsmoptError(f"There are no built-in ratings for the language {language!r}. Give a file of your own.")
-    sets = sets or _DEFAULT_SETS[language]
-
-    paths = [_relative(text, output) for text in texts] or ["demo"]
-    name = output.stem if output.stem != "study" or not files else Path(files[0]).resolve().name.partition(".")[0]
-    name = re.sub(r"[^\w .-]", "", name).strip(". ") or "study"
-    roles = _roles([builtin.canonical_name(entry) or _relative(entry, output) for entry in sets])
-    parse_study({"name": name, "source": paths[0], "benchmarks": roles}, str(output))
-    text = Template(Path(__file__).with_name("starter.toml").read_text(encoding="utf-8")).substitute(
-        name=_toml(name),
-        language=_toml(language),
-        source="" if has_corpus else f"source = {_toml(paths[0])}  # counts or word vectors\n",
-        corpus=_CORPUS.format(files=_toml(paths)) if has_corpus else "",
-        benchmarks="\n".join(f"{role} = {_toml(value)}  # {_ROLES[role]}" for role, value in roles.items()),
-    )
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(text, encoding="utf-8")
-    understood = {"corpus" if has_corpus else "source": paths, "language": language, **roles}
-    return [f"{key}: {value if isinstance(value, str) else ', '.join(value)}" for key, value in understood.items()]
-
-
 _ROLES = {
-    "split": "divided at random: phase one, phase two, test",
-    "phase1": "rates each parameter's settings",
-    "phase2": "picks the winner",
+    "split": "divided at random: two parts to choose the winner, one to test it",
+    "phase1": "for choosing the winner",
+    "phase2": "for choosing the winner",
     "test": "scored once, at the end",
 }
 
 
-def _roles(sets: list[str]) -> dict[str, str | list[str]]:
-    if len(sets) >= 3:
-        return {"phase1": sets[0], "phase2": sets[1], "test": sets[2:]}
-    return {"split": sets[0], "test": sets[1:]} if sets[1:] else {"split": sets[0]}
+@dataclass(frozen=True)
+class NewStudy:
+    """A study file that `init` wrote. It serves wherever its path does."""
+
+    path: Path
+    understood: dict[str, list[str]]  # the corpus or source, the language, and the sets in each role
+    advice: list[str]
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __str__(self) -> str:
+        return "\n".join([*(f"{key}: {', '.join(names)}" for key, names in self.understood.items()), *self.advice])
 
 
-def _is_more_corpus(file: str) -> bool:
-    """Beside a corpus, a file is ratings if it reads as such. A table that does not is a mistake, not a corpus."""
-    if builtin.canonical_name(file):
+def init(
+    files: Names = (),
+    ratings: Names = (),
+    *,
+    output: str | os.PathLike[str] = "study.toml",
+    language: str | None = None,
+    force: bool = False,
+) -> NewStudy:
+    """Write a commented study file for your files: a wide, adaptive search for Spearman's correlation.
+
+    Parameters
+    ----------
+    files : str, path, or several of them
+        Counts, vectors or a corpus (files, folders or patterns), then any benchmarks. With none, the demo counts.
+    ratings : str, path, or several of them
+        Benchmarks: files, folders of word lists or built-in names. One is split three ways, and a second is a further
+        test set. Of three or more, the first two choose the winner. With none, the language's built-in sets serve.
+    output : str or path
+        The study file to write.
+    language : str, optional
+        An ISO 639 code such as "en". By default it is told from the words.
+    force : bool
+        Replace the study file if it exists.
+
+    Returns
+    -------
+    NewStudy
+        The file's `path`, how each input was `understood`, and any `advice`. `run` takes it as it takes the path.
+    """
+    output = Path(output).expanduser()
+    if output.exists() and not force:
+        raise DsmoptError(f"{output} exists already. Choose another --output, or pass --force to replace it.")
+    if output.suffix.lower() != ".toml":
+        raise DsmoptError(f"A study file's name ends in .toml, unlike {output}.")
+    inputs = _Inputs.of(_as_names(files), _as_names(ratings), output)
+    language = language_code(language) if language else inputs.language()
+    if inputs.sets:
+        sets = {builtin.canonical_name(name) or _relative(name, output): load_benchmark(name) for name in inputs.sets}
+        roles, advice = roles_of_own_sets(sets), list[str]()
+    else:
+        roles, advice = roles_of_builtin_sets(language, inputs.lookup(language))
+
+    paths = [_relative(name, output) for name in inputs.data] or ["demo"]
+    text = _study_text(_study_name(inputs.data, output), language, paths, bool(inputs.corpus_files), roles)
+    parse_study(tomllib.loads(text), str(output))
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_text(text, encoding="utf-8")
+    understood = {"corpus" if inputs.corpus_files else "source": paths, "language": [language], **roles}
+    return NewStudy(output, understood, advice)
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    data: list[str]  # the corpus or the sources, as the user named them
+    sets: list[str]
+    corpus_files: list[Path]
+    source: Source | None  # enough of the first source to look words up
+
+    @classmethod
+    def of(cls, files: list[str], ratings: list[str], output: Path) -> "_Inputs":
+        if not files or (files[0] == "demo" and not Path("demo").exists()):
+            return cls([], files[1:] + ratings, [], load("demo"))
+        first = Path(files[0])
+        is_pattern = not first.exists() and re.search(r"[*?\[]", files[0])
+        has_corpus = is_pattern or first.is_dir() or is_corpus(existing_file(first))
+        is_more_data = _is_more_corpus if has_corpus else _is_another_source
+        data = [files[0], *filter(is_more_data, files[1:])]
+        sets = [name for name in files[1:] if name not in data] + ratings
+        if has_corpus:
+            own = [output, *(Path(name) for name in sets if not builtin.canonical_name(name))]
+            return cls(data, sets, [file for file in find_files(data) if file not in own], None)
+        return cls(data, sets, [], first_words(first, _FIRST_WORDS))
+
+    def language(self) -> str:
+        if self.source is None:
+            return corpus_language(self.corpus_files)
+        if isinstance(self.source, Counts):
+            return self.source.told_language()
+        return self.source.language or guess_language(self.source.ranked_words(1000))
+
+    def lookup(self, language: str) -> Callable[[str], bool]:
+        """Whether the data knows a word. Only a small corpus is counted to find out."""
+        if self.source is None and sum(file.stat().st_size for file in self.corpus_files) > _LARGE_BYTES:
+            return lambda word: True
+        try:
+            source = self.source or count(self.corpus_files, language=language, window=1)
+        except DsmoptError:  # it needs an option in the file that is yet to be written, as `check` will say
+            return lambda word: True
+        return lambda word: any(vocabulary.row(word) != UNKNOWN for vocabulary in source.vocabularies)
+
+
+def _is_more_corpus(name: str) -> bool:
+    """A table that is no benchmark is a mistake, not a corpus. Short lines of text can pass for any benchmark."""
+    path = Path(name)
+    if builtin.canonical_name(name) or (path.is_file() and not is_corpus(path)):
         return False
-    if not Path(file).is_file():
+    if not path.exists() or (path.is_file() and path.stat().st_size > _LARGE_BYTES):
         return True
     try:
-        load_benchmark(file)
+        benchmark = load_benchmark(path)
     except DsmoptError:
-        if Path(file).suffix.lower() in (".csv", ".tsv", ".xlsx") or not is_corpus(Path(file)):
-            raise
         return True
-    return False
+    if path.is_dir():
+        return 2 * sum(" " in word for word in benchmark.words) > len(benchmark.words)
+    is_table = path.suffix.lower() in (".csv", ".tsv", ".xlsx")
+    return not (is_table or benchmark.kind == RATED or benchmark.is_questions)
 
 
-def _language_of(path: Path | None, is_text: bool) -> str:
-    if path is None:
-        return "en"
-    if not is_text:
-        return language_of(path)
-    with open_bytes(path) as stream:  # the encoding is yet to be written into the study file
-        return language_of_text(stream.read(HEAD_BYTES).decode(errors="ignore"))
+def _is_another_source(name: str) -> bool:
+    """Triples look just like rated pairs, so beside a source they are taken for those."""
+    path = Path(name)
+    if builtin.canonical_name(name) or not path.is_file():
+        return False
+    try:
+        return not holds_triples(path)
+    except DsmoptError:  # no source at all
+        return False
+
+
+def _study_name(data: list[str], output: Path) -> str:
+    name = output.stem if output.stem != "study" or not data else Path(data[0]).resolve().name.partition(".")[0]
+    return re.sub(r"[^\w .-]", "", name).strip(". ") or "study"
+
+
+def _study_text(name: str, language: str, paths: list[str], has_corpus: bool, roles: Roles) -> str:
+    template = Template(Path(__file__).with_name("starter.toml").read_text(encoding="utf-8"))
+    lines = [
+        f"{role} = {_toml(names if role == 'test' or names[1:] else names[0])}  # {_ROLES[role]}"
+        for role, names in roles.items()
+    ]
+    return template.substitute(
+        name=_toml(name),
+        language=_toml(language),
+        source="" if has_corpus else f"source = {_toml(paths if paths[1:] else paths[0])}  # counts or word vectors\n",
+        corpus=_CORPUS.format(files=_toml(paths)) if has_corpus else "",
+        benchmarks="\n".join(lines),
+    )
+
+
+def _as_names(given: Names) -> list[str]:
+    names = [given] if isinstance(given, str | os.PathLike) else given
+    return [os.path.expanduser(name) for name in names]  # noqa: PTH111 (a Path would turn ./men into men)
 
 
 def _relative(file: str, output: Path) -> str:
@@ -123,3 +212,8 @@ def _relative(file: str, output: Path) -> str:
 
 def _toml(value: str | list[str]) -> str:
     return json.dumps(value, ensure_ascii=False)  # JSON's strings and lists are valid TOML
+
+
+def corpus_language(files: list[Path]) -> str:
+    with open_bytes(files[0]) as stream:
+        return language_of_text(stream.read(HEAD_BYTES).decode(errors="ignore"))

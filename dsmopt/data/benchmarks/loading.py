@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from dsmopt.data.benchmarks import builtin
+from dsmopt.data.benchmarks import builtin, categories
 from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.data.benchmarks.builtin_files import read_builtin
 from dsmopt.data.benchmarks.items import read_benchmark
 from dsmopt.data.tables.files import existing_file
 from dsmopt.data.tables.reading import object_sheet, read_sheet
 from dsmopt.data.tables.sheet import Columns, as_columns
-from dsmopt.data.tables.word_pairs import read_pair_sheet
 from dsmopt.errors import DsmoptError, did_you_mean
 
 if TYPE_CHECKING:
@@ -28,46 +28,85 @@ _TAGGED = re.compile(r"(.+)-[nvjar]")
 
 
 def load_benchmark(
-    benchmark: BenchmarkLike, *, columns: Columns | str | None = None, sheet: str | None = None, keep_tags: bool = False
+    benchmark: BenchmarkLike,
+    *,
+    columns: Columns | str | None = None,
+    sheet: str | None = None,
+    keep_tags: bool = False,
+    lower_is_similar: bool = False,
+    kind: str | None = None,
+    seed: int = 0,
 ) -> Benchmark:
-    """Rated pairs or synonym questions: a built-in name, a file, a data frame, or rows such as `(word, word, 7.5)`.
+    """Read rated pairs, synonym questions, yes-or-no pairs or categories.
 
-    `columns` gives titles, or positions from 1, where they cannot be told: two words and the rating, or a question's
-    word, answer and other choices. `sheet` names an Excel sheet. Tags such as MEN's `sun-n` are removed
-    unless `keep_tags` is set.
+    Parameters
+    ----------
+    benchmark : str, path, data frame, rows or mapping
+        A name from `dsmopt list benchmarks`; a text table or a workbook; a folder with a list of words for each
+        category; a data frame; rows such as `("cat", "dog", 7.5)`; or a mapping of pairs to ratings, or of
+        categories to their words.
+    columns : sequence of str or int, or str, optional
+        Titles, or positions from 1, where they cannot be told: two words and their rating or yes-or-no; a word and
+        its category; two related words; or a question's word, answer and other choices. One string has commas.
+    sheet : str, optional
+        The sheet of a workbook that has several tables.
+    keep_tags : bool
+        Keep tags such as MEN's `sun-n`, which are removed when every word has one.
+    lower_is_similar : bool
+        The ratings are distances or reaction times.
+    kind : {"pairs", "questions", "yes-no", "categories"}, optional
+        What the table holds, where its layout could mean either.
+    seed : int
+        Picks the unrelated pairs, for categories and for a file of only related pairs.
+
+    Returns
+    -------
+    Benchmark
+        The items, named after the file.
 
     >>> load_benchmark([("cat", "dog", 9), ("cat", "sun", 1)]).ratings
     (9.0, 1.0)
     """
     if isinstance(benchmark, Benchmark):
-        return benchmark
-    columns = as_columns(columns)
-    if isinstance(benchmark, str) and (name := builtin.canonical_name(benchmark)):
-        loaded = read_benchmark(read_sheet(builtin.locate(name)), name)
-        return builtin.repaired(loaded)
-    if isinstance(benchmark, str | os.PathLike):
-        path = _existing(Path(benchmark).expanduser())
-        loaded = read_benchmark(read_sheet(path, sheet), path.stem, columns)
+        loaded = benchmark
+    elif isinstance(benchmark, str) and (name := builtin.canonical_name(benchmark)):
+        loaded = read_builtin(name, seed)
     else:
-        loaded = read_benchmark(object_sheet(benchmark), "ratings", columns)
-    if keep_tags or not all(_TAGGED.fullmatch(word) for word in loaded.words):
-        return loaded
-    return replace(loaded, items=tuple(tuple(word[:-2] for word in item) for item in loaded.items))
+        loaded = _read(benchmark, as_columns(columns), sheet, kind, seed)
+        loaded = loaded if keep_tags else _without_tags(loaded, seed)
+    return replace(loaded, lower_is_similar=True) if lower_is_similar else loaded
 
 
-def load_pairs(file: str | os.PathLike[str]) -> list[tuple[str, str]]:
-    """Pairs of words from a table of two columns, or from any set of rated pairs."""
-    path = Path(file).expanduser()
-    if path.is_file():
-        return read_pair_sheet(path).pairs
-    benchmark = load_benchmark(file)
-    if benchmark.is_questions:
-        raise DsmoptError(f"{file} holds synonym questions, not pairs of words.")
-    return [(item[0], item[1]) for item in benchmark.items]
+def benchmark_files(path: Path) -> list[Path]:
+    """The files that `load_benchmark` reads for this path."""
+    return categories.list_files(path) if path.is_dir() else [path]
 
 
-def _existing(path: Path) -> Path:
+def _read(given: object, columns: Columns, tab: str | None, kind: str | None, seed: int) -> Benchmark:
+    if not isinstance(given, str | os.PathLike):
+        try:
+            sheet = object_sheet(given)
+        except TypeError:
+            raise DsmoptError(
+                f"A benchmark is a name, a path, a data frame or rows of words and ratings; got {type(given).__name__}."
+            ) from None
+        return read_benchmark(sheet, "ratings", columns, kind=kind, seed=seed)
+    path = Path(given).expanduser()
+    if path.is_dir():
+        return Benchmark.from_categories(
+            path.resolve().name, categories.members_of_lists(benchmark_files(path)), seed=seed
+        )
     if not path.suffix and not path.exists():
         hint = did_you_mean(path.name, builtin.BENCHMARKS) or " `dsmopt list benchmarks` shows the names."
         raise DsmoptError(f"{path} is neither a file nor a built-in benchmark.{hint}")
-    return existing_file(path)
+    return read_benchmark(read_sheet(existing_file(path), tab), path.stem, columns, kind=kind, seed=seed)
+
+
+def _without_tags(benchmark: Benchmark, seed: int) -> Benchmark:
+    if not all(map(_TAGGED.fullmatch, benchmark.words)):
+        return benchmark
+    if benchmark.members:
+        return Benchmark.from_categories(
+            benchmark.name, [(word[:-2], name) for word, name in benchmark.members], seed=seed
+        )
+    return replace(benchmark, items=tuple(tuple(word[:-2] for word in item) for item in benchmark.items))

@@ -5,6 +5,9 @@ from dsmopt.data.tables.cells import SPACES
 from dsmopt.data.tables.sheet import Sheet
 from dsmopt.data.tables.word_pairs import without_tags
 
+_FEWEST_IN_A_CATEGORY = 3
+_FEWEST_QUESTIONS = 30  # no set that can choose a model is smaller
+
 
 def holds_questions(sheet: Sheet, texts: list[int], numeric: list[int]) -> bool:
     if numeric:
@@ -15,8 +18,20 @@ def holds_questions(sheet: Sheet, texts: list[int], numeric: list[int]) -> bool:
     cells = [cell for cells in sheet.sample for cell in cells]
     if is_ragged or sum(cell.count(" ") for cell in cells) > 2 * len(cells):
         return False  # running text
-    is_plainly_questions = sheet.separator == "|" or sheet.origin == "The rows" or sheet.titled(titles.ANSWER, texts)
+    are_python_rows = sheet.header is not None and not sheet.titles
+    is_plainly_questions = sheet.separator == "|" or are_python_rows or sheet.titled(titles.ANSWER, texts)
     return len(without_tags(sheet, texts)) >= (3 if is_plainly_questions else 4)
+
+
+def check_for_doubt(sheet: Sheet, texts: list[int]) -> None:
+    """Refuse a short table of different words that could as well be a column for each category."""
+    words = [cell for column in texts for cell in sheet.sampled(column)]
+    is_plain = sheet.separator in ("|", SPACES) or sheet.header is not None or len(set(words)) < 0.95 * len(words)
+    if not is_plain and _FEWEST_IN_A_CATEGORY < len(sheet.body) < _FEWEST_QUESTIONS:
+        raise sheet.fail(
+            "each line could be a synonym question, or each column a category under its name. "
+            'Set the option `kind` to "questions" or "categories", or write the header `word,answer,a,b` for questions.'
+        )
 
 
 def find_columns(sheet: Sheet, texts: list[int], numeric: list[int]) -> list[int]:

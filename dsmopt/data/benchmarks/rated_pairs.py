@@ -1,12 +1,30 @@
 """Pairs of words with a rating, or with a yes or a no, in a sheet."""
 
+import re
+
 from dsmopt.data.tables import titles
 from dsmopt.data.tables.cells import SPACES, trimmed
 from dsmopt.data.tables.numbers import number
 from dsmopt.data.tables.sheet import Sheet
-from dsmopt.data.tables.word_pairs import word_columns
+from dsmopt.data.tables.word_pairs import without_tags, word_columns
+from dsmopt.errors import listed, warn
 
 _NAME_THEM = "Name the two word columns and the rating column with the option `columns`"
+_YES = "1 1.0 1,0 yes y true t related rel synonym synonyms same positive ja oui sí si igen wahr vrai verdadero igaz"
+_NO = "0 0.0 0,0 no n false f unrelated unrel different negative nein non nem falsch faux falso hamis"
+_VERDICTS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
+# As spreadsheets shorten them where a point separates day and month: German, the Nordic languages and Finnish.
+_MONTHS = [
+    "jan|tammi",
+    "feb|helmi",
+    "mar|mär|mrz|maalis",
+    "apr|huhti",
+    "mai|maj|touko",
+    "jun|kesä",
+    "jul|heinä",
+    "aug|elo",
+    "sep|syys",
+]
 
 
 def number_columns(sheet: Sheet, texts: list[int]) -> list[int]:
@@ -30,13 +48,44 @@ def find_columns(sheet: Sheet, texts: list[int], numeric: list[int]) -> list[int
     return [*word_columns(sheet, texts, rating), rating]
 
 
-def read_rated_pairs(sheet: Sheet, columns: list[int]) -> tuple[tuple[tuple[str, str], ...], tuple[float, ...]]:
-    pairs = read_pairs(sheet, columns)
-    ratings = sheet.numbers(columns[2])
+def read_ratings(sheet: Sheet, column: int) -> tuple[float, ...]:
+    ratings = sheet.numbers(column)
+    if None in ratings:
+        ratings = _with_dates_undone(sheet, column, ratings)
     if None in ratings:
         row = sheet.body[ratings.index(None)]
         raise sheet.fail(f"{sheet.quote(row)} has no number as its rating. Correct or remove the line.")
-    return pairs, tuple(rating for rating in ratings if rating is not None)
+    return tuple(rating for rating in ratings if rating is not None)
+
+
+def holds_verdicts(sheet: Sheet, column: int) -> bool:
+    """Whether nearly every cell says yes or no. A stray one is then an error, and no reason to read them otherwise."""
+    cells = sheet.sampled(column)
+    known = sum(cell.casefold() in _VERDICTS for cell in cells)
+    if sheet.is_numeric(column):
+        return known == len(cells) and len(set(cells)) > 1 and len(cells) > 2
+    return bool(cells) and known >= 0.75 * len(cells) and not set(cells) <= {"n", "N"}  # N alone is a noun's tag
+
+
+def find_verdict_columns(sheet: Sheet, texts: list[int], verdicts: list[int]) -> list[int]:
+    """The two words and the yes or no."""
+    words = without_tags(sheet, [column for column in texts if column not in verdicts])
+    titled = sheet.titled(titles.PAIR_MEMBER, words)
+    if len(verdicts) > 1 or 2 not in (len(words), len(titled)):
+        raise sheet.fail(
+            f"there is no rating column, and it is not clear which two of the columns {sheet.describe(words)} are "
+            f"judged by the yes or no in {sheet.describe(verdicts)}. Name the two word columns and the yes-or-no "
+            "column with the option `columns`."
+        )
+    return [*word_columns(sheet, words), verdicts[0]]
+
+
+def read_verdicts(sheet: Sheet, column: int) -> tuple[float, ...]:
+    cells = [cell.casefold() for cell in sheet.column(column)]
+    for row, cell in zip(sheet.body, cells, strict=True):
+        if cell not in _VERDICTS:
+            raise sheet.fail(f"{sheet.quote(row)} says neither yes nor no. Write yes or no, or 1 or 0.")
+    return tuple(_VERDICTS[cell] for cell in cells)
 
 
 def read_pairs(sheet: Sheet, columns: list[int]) -> tuple[tuple[str, str], ...]:
@@ -48,6 +97,21 @@ def read_pairs(sheet: Sheet, columns: list[int]) -> tuple[tuple[str, str], ...]:
         if not all(pair):
             raise sheet.fail(f"{sheet.quote(row)} lacks a word. Complete it, or remove it if it is a total or a note.")
     return pairs
+
+
+def _with_dates_undone(sheet: Sheet, column: int, ratings: list[float | None]) -> list[float | None]:
+    """A spreadsheet may take 1.8 for a date and save `1.aug`. As that could be 1.08, no rating may look like it."""
+    cells = sheet.column(column)
+    if any(re.fullmatch(r"\d+[.,]\d\d", cell) for cell in cells):
+        return ratings
+    undone = {}
+    for month, names in enumerate(_MONTHS, 1):
+        dates = (re.fullmatch(rf"(\d\d?)\. ?({names})", cell, re.IGNORECASE) for cell in cells)
+        undone.update({date[0]: float(f"{date[1]}.{month}") for date in dates if date})
+    if undone:
+        readings = listed([f"{date!r} as {rating}" for date, rating in undone.items()])
+        warn(f"{sheet.origin}: a spreadsheet has turned some ratings into dates. Read {readings}.")
+    return [undone.get(cell, rating) for cell, rating in zip(cells, ratings, strict=True)]
 
 
 def _check_for_stray_separators(sheet: Sheet, columns: list[int]) -> None:

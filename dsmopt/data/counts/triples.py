@@ -13,40 +13,42 @@ import numpy as np
 import scipy.sparse as sp
 
 from dsmopt.data.counts.source import Counts
-from dsmopt.data.tables import cells as tables
+from dsmopt.data.counts.triangles import mirrored_if_triangular
+from dsmopt.data.tables.cells import SPACES, is_remark, literal_cells, split_line
 from dsmopt.data.tables.files import open_text
-from dsmopt.data.tables.numbers import number as numbers_rule
+from dsmopt.data.tables.numbers import ambiguity, decimal_mark, number
 from dsmopt.errors import DsmoptError
 
 _CHARACTERS_AT_ONCE = 1 << 24
-_GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")
+_THREE_DECIMALS = re.compile(r"\.\d{3}(?!\d)")
 
 
 @dataclass(frozen=True)
-class TripleLayout:
+class TripleFormat:
     path: Path
     separator: str
     order: tuple[int, int, int]  # the columns of the word, the feature and the count
     first_line: int
     quoted: bool
-    width: int = 3  # more only under a header that names the three columns
+    decimal_mark: str  # empty if the first lines do not show it
+    width: int  # more than three only under a header
 
 
-def read_triples(layout: TripleLayout, language: str | None) -> Counts:
+def read_triples(triples: TripleFormat, language: str | None) -> Counts:
     """Words and features are numbered as they first appear. Repeated cells add up."""
     words: dict[str, int] = {}
     features: dict[str, int] = {}
     rows, columns, counts = [], [], []
-    with open_text(layout.path) as stream:
-        for first_line, text in _chunks(stream, layout.first_line):
-            word, feature, count = _parse_plain(text, layout) or _parse_unusual(text, first_line, layout)
+    with open_text(triples.path) as stream:
+        for first_line, text in _chunks(stream, triples.first_line):
+            word, feature, count = _parse_plain(text, triples) or _parse_unusual(text, first_line, triples)
             rows.append(_numbered(word, words))
             columns.append(_numbered(feature, features))
             counts.append(count)
     cells = np.concatenate(counts), (np.concatenate(rows), np.concatenate(columns))
     del rows, columns, counts
     matrix = sp.coo_array(cells, shape=(len(words), len(features)))
-    return Counts(matrix, list(words), list(features), language=language)
+    return mirrored_if_triangular(Counts(matrix, list(words), list(features), language=language), triples.path)
 
 
 def _chunks(stream: IO[str], first_line: int) -> Iterator[tuple[int, str]]:
@@ -65,56 +67,54 @@ def _numbered(labels: np.ndarray, numbers: dict[str, int]) -> np.ndarray:
     return np.array(known, dtype=np.int32)[codes]
 
 
-def _parse_plain(text: str, layout: TripleLayout) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
+def _parse_plain(text: str, triples: TripleFormat) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """The quick way, for a chunk with nothing unusual in it."""
     import pandas as pd
 
     if "\0" in text:  # pandas would end the word there
         return None
+    if triples.decimal_mark != "." and _THREE_DECIMALS.search(text):  # pandas would not ask what 1.200 means
+        return None
     try:
         frame = pd.read_csv(
             StringIO(text),
-            sep=r"\s+" if layout.separator == tables.SPACES else layout.separator,
+            sep=r"\s+" if triples.separator == SPACES else triples.separator,
             header=None,
-            dtype=dict.fromkeys(range(layout.width), object) | {layout.order[2]: np.float64},
+            dtype=dict.fromkeys(range(triples.width), object) | {triples.order[2]: np.float64},
             na_filter=False,
-            quoting=csv.QUOTE_MINIMAL if layout.quoted else csv.QUOTE_NONE,
+            quoting=csv.QUOTE_MINIMAL if triples.quoted else csv.QUOTE_NONE,
         )
     except ValueError:
         return None
-    if frame.shape[1] != layout.width:
+    if frame.shape[1] != triples.width:
         return None
-    word, feature, count = (frame[column].to_numpy() for column in layout.order)
+    word, feature, count = (frame[column].to_numpy() for column in triples.order)
     is_sound = np.isfinite(count).all() and (count >= 0).all() and word.all() and feature.all()
     return (word, feature, count) if is_sound else None
 
 
-def _parse_unusual(text: str, first_line: int, layout: TripleLayout) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _parse_unusual(text: str, first_line: int, triples: TripleFormat) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    split = split_line if triples.quoted else literal_cells
+    lines = text.split("\n")
+    rows = [split(line, triples.separator) for line in lines]
+    written_counts = (cells[triples.order[2]] for cells in rows if len(cells) > triples.order[2])
+    mark = triples.decimal_mark or decimal_mark(written_counts, triples.separator)
     words, features, counts = [], [], []
-    for number, line in enumerate(text.split("\n"), first_line):
-        if layout.quoted:
-            cells = tables.split_line(line, layout.separator)
-        else:
-            cells = tables.trimmed(
-                re.findall(r"[^ \t]+", line) if layout.separator == " " else line.split(layout.separator)
-            )
-        fits = max(layout.order) < len(cells) <= layout.width
-        word, feature, written = (cells[column] for column in layout.order) if fits else ("", "", "")
-        count = numbers_rule(written)
-        if not cells or (count is None and tables.is_remark(line)):
+    for line_number, (line, cells) in enumerate(zip(lines, rows, strict=True), first_line):
+        fits = max(triples.order) < len(cells) <= triples.width
+        word, feature, written = (cells[column] for column in triples.order) if fits else ("", "", "")
+        count = number(written)
+        if not cells or (count is None and is_remark(line)):
             continue
         if not (word and feature):
-            problem = "expected a word, a feature and a count"
+            problem: str | None = "expected a word, a feature and a count"
         elif count is None or count < 0:
             problem = f"the count {written!r} is not a finite number of 0 or more"
-        elif _GROUPED.fullmatch(written):
-            problem = (
-                f"{written!r} may have a decimal comma or a thousands mark. Write it with a point, or with neither"
-            )
         else:
-            words.append(word)
-            features.append(feature)
-            counts.append(count)
-            continue
-        raise DsmoptError(f"{layout.path}, line {number} ({line[:60]!r}): {problem}.")
+            problem = ambiguity(written, mark)
+        if problem:
+            raise DsmoptError(f"{triples.path}, line {line_number} ({line[:60]!r}): {problem}.")
+        words.append(word)
+        features.append(feature)
+        counts.append(count)
     return np.array(words, dtype=object), np.array(features, dtype=object), np.array(counts, dtype=np.float64)

@@ -1,6 +1,7 @@
-"""NumPy and SciPy files with their word lists."""
+"""NumPy, SciPy and Matrix Market files with their word lists."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -14,7 +15,7 @@ import scipy.sparse as sp
 from dsmopt.data.counts.file import is_counts_file
 from dsmopt.data.sources.objects import from_matrix
 from dsmopt.data.sources.source import Source
-from dsmopt.data.tables.files import archive_members, open_bytes, reporting_damage
+from dsmopt.data.tables.files import archive_members, open_bytes, open_text, read_head, reporting_damage
 from dsmopt.data.tables.labels import LabelsLike, read_labels
 from dsmopt.errors import DsmoptError
 
@@ -23,24 +24,55 @@ MATRIX_MARKET = b"%%MatrixMarket"
 # What a list is called: beside `m.npz` as `m.rows` or `m.words.txt`, in its folder as `words.txt`, or inside it.
 WORD_LISTS = ("rows", "words", "vocab", "vocabulary")
 FEATURE_LISTS = ("cols", "features", "contexts", "columns")
+_MARKET_COMMENT = re.compile(r"(?<=\n)%.*")
 _MATRIX_SUFFIX = re.compile(r"\.(np[yz]|mtx|mm|dm)(\.(gz|bz2|xz|zst|zip))?$", re.IGNORECASE)
 
 
-def read_array(path: Path, *, is_archive: bool, words: LabelsLike, features: LabelsLike, **options: Any) -> Source:
-    """A `.npy` file, which stays on disk unless it is compressed, or a dense or sparse `.npz` file."""
-    with _refusing_pickles(path):
-        matrix, inside = _read_npz(path) if is_archive else (_read_npy(path), {})
+def read_array(path: Path, *, words: LabelsLike, features: LabelsLike, **options: Any) -> Source:
+    """A `.npy` file, which stays on disk unless it is compressed, a dense or sparse `.npz` file, or Matrix Market."""
+    inside: dict[str, np.ndarray] = {}
+    is_market = not is_npz(path) and read_head(path).removeprefix(BOM_UTF8).startswith(MATRIX_MARKET)
+    if is_market:
+        matrix = _read_matrix_market(path)
+    else:
+        with _refusing_pickles(path):
+            matrix, inside = _read_npz(path) if is_npz(path) else (_read_npy(path), {})
     words = _labels(words, path, WORD_LISTS, inside)
     features = _labels(features, path, FEATURE_LISTS, inside)
     if words is None:
         raise DsmoptError(
-            f"{path} is a NumPy matrix without its words. List them, one a line in row order, in "
+            f"{path} is a {'Matrix Market' if is_market else 'NumPy'} matrix without its words. "
+            "Name their file with the option `words`, or list them, one a line in row order, in "
             f"{_stem(path)}.rows beside it (and, for counts, the features in {_stem(path)}.cols)."
         )
+    if is_market and matrix.shape[0] != len(words) == matrix.shape[1]:  # gensim and R's tm put documents in rows
+        matrix = matrix.T
     try:
-        return from_matrix(matrix, words, features, **options)
+        return from_matrix(matrix, words, features, origin=path, **options)
     except DsmoptError as error:
         raise DsmoptError(f"{path}: {error}") from None
+
+
+def is_npz(path: Path) -> bool:
+    members = archive_members(path)
+    return bool(members) and all(member.endswith(".npy") for member in members)
+
+
+def is_matrix(head: bytes) -> bool:
+    return head.removeprefix(BOM_UTF8).startswith((NPY_SIGNATURE, MATRIX_MARKET))
+
+
+def _read_matrix_market(path: Path) -> Any:
+    from scipy.io import mmread
+
+    with open_text(path) as stream:
+        text = _MARKET_COMMENT.sub("%", stream.read())
+    if "," in text:  # SciPy would stop reading the number at its comma
+        raise DsmoptError(f"{path} has commas in its numbers. Matrix Market needs decimal points.")
+    try:
+        return mmread(BytesIO(text.strip().encode() + b"\n"))
+    except (ValueError, OverflowError) as error:
+        raise DsmoptError(f"{path} is a damaged Matrix Market file: {error}") from None
 
 
 @contextmanager
@@ -90,7 +122,7 @@ def takes_lists(path: Path) -> bool:
         if members := archive_members(path):
             return not is_counts_file(path) and all(map(_MATRIX_SUFFIX.search, members))
         with open_bytes(path) as stream:
-            return ".dm" in path.suffixes or stream.read(len(MATRIX_MARKET)).startswith((NPY_SIGNATURE, MATRIX_MARKET))
+            return ".dm" in path.suffixes or is_matrix(stream.read(32))
     except (OSError, DsmoptError):  # loading it will say what is wrong
         return False
 

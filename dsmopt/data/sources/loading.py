@@ -6,22 +6,24 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
+import numpy as np
+
 from dsmopt.data.counts.file import is_counts_file, load_counts
 from dsmopt.data.counts.source import Counts
-from dsmopt.data.counts.triples import TripleLayout, read_triples
+from dsmopt.data.counts.triples import TripleFormat, read_triples
 from dsmopt.data.demo import demo_counts_path
 from dsmopt.data.sources import arrays, objects
 from dsmopt.data.sources.source import Source
-from dsmopt.data.sources.text_sources import FrameLayout, text_layout
+from dsmopt.data.sources.text_sources import WideFormat, text_format
 from dsmopt.data.tables import files
 from dsmopt.data.tables.labels import LabelsLike
-from dsmopt.data.vectors.formats import Layout, binary_layout
+from dsmopt.data.vectors.formats import VectorFormat, binary_format
 from dsmopt.data.vectors.reading import read_vectors
-from dsmopt.data.words.languages import guess_language, language_code
+from dsmopt.data.vectors.source import Vectors
+from dsmopt.data.words.languages import language_code
 from dsmopt.errors import DsmoptError
 
 if TYPE_CHECKING:
-    import numpy as np
     import pandas as pd
     import scipy.sparse as sp
     from numpy.typing import ArrayLike
@@ -31,7 +33,7 @@ class KeyedVectors(Protocol):
     """What is used of gensim's class."""
 
     index_to_key: list[str]
-    vectors: "np.ndarray"
+    vectors: np.ndarray
 
 
 class TrainedModel(Protocol):
@@ -54,11 +56,23 @@ def load(
     features: LabelsLike = None,
     kind: str | None = None,
 ) -> Source:
-    """Counts or vectors from a file, an array, a sparse matrix, a data frame, a mapping or gensim's KeyedVectors.
+    """Read counts or word vectors. A file's format is told by its content.
 
-    `words` and `features` label a bare matrix, each as a collection or a file. `kind` says whether a dense matrix
-    holds "counts" or "vectors". `language` picks the stop list, and the words of a multilingual Numberbatch file.
-    "demo" names the bundled counts.
+    Parameters
+    ----------
+    source : str, path, array, sparse matrix, data frame, mapping or gensim's KeyedVectors
+        What to read. "demo" names the bundled counts. A source that is already loaded comes back as it is.
+    language : str, optional
+        An ISO 639 code. It picks the stop list, and the words of a multilingual Numberbatch file.
+    words, features : iterable of str or path, optional
+        The labels of a bare matrix's rows and columns, as a collection or a file with one on each line.
+    kind : {"counts", "vectors"}, optional
+        What a dense matrix holds. By default it holds counts if its columns are named by words.
+
+    Returns
+    -------
+    Counts or Vectors
+        The source, ready for `evaluate`, `run` or `load_model`.
 
     >>> load({"cat": [1, 0], "dog": [4, 3]}).kind
     'vectors'
@@ -89,58 +103,67 @@ def source_files(path: Path, *, words: LabelsLike = None, features: LabelsLike =
 
 
 def is_corpus(path: Path) -> bool:
-    """Whether a file is text to count, rather than a source. Only its start is read."""
+    """Whether a file is text to count. Only its start is read. `load` refuses just these files as corpora."""
     try:
-        _layout_unless_numpy(path)
+        _format(path)
     except files.CorpusError:
         return True
+    except DsmoptError:
+        pass
     return False
 
 
-def language_of(path: Path) -> str:
-    """A source's language, told from its commonest words if it names none. Vector files are read only at the start."""
-    if isinstance(layout := _layout_unless_numpy(path), Layout):
-        with files.open_bytes(path) as stream:
-            return guess_language(islice((word for block in layout.blocks(stream) for word in block.words), 1000))
-    source = load(path)
-    return source.told_language() if isinstance(source, Counts) else guess_language(source.ranked_words(1000))
+def holds_triples(path: Path) -> bool:
+    """Whether a source's lines are a word, a feature and a count. A file that is no source is an error."""
+    return isinstance(_format(path), TripleFormat)
 
 
-def _is_archive(path: Path) -> bool:
-    members = files.archive_members(path)
-    return bool(members) and (is_counts_file(path) or all(member.endswith(".npy") for member in members))
+def first_words(path: Path, most: int) -> Source:
+    """The source, or for a file of vectors a stand-in with only its first words, which are usually the commonest."""
+    found = _format(path)
+    if not isinstance(found, VectorFormat):
+        return load(path)
+    with files.open_bytes(path) as stream:
+        words = list(islice((word for block in found.blocks(stream) for word in block.words), most))
+    return load(path) if not words or words[0].startswith("/c/") else Vectors(np.zeros((len(words), 1)), words)
 
 
-def _layout_unless_numpy(path: Path) -> Layout | TripleLayout | FrameLayout | None:
-    if _is_archive(path) or (head := files.read_head(path)).startswith(arrays.NPY_SIGNATURE):
-        return None
-    return binary_layout(path, head) or text_layout(path, head, is_whole=len(head) < files.HEAD_BYTES)
-
-
-def _load_file(path: Path, language: str | None, words: LabelsLike, features: LabelsLike, kind: str | None) -> Source:
+def _format(path: Path) -> VectorFormat | TripleFormat | WideFormat | None:
+    """How the file's rows are read; None for a matrix that a library reads whole."""
     if path.suffix.lower() == ".toml":
         raise DsmoptError(f"{path} is a study file. Name its counts or vectors, or score it with `dsmopt compare`.")
     members = files.archive_members(path)
-    if members and is_counts_file(path):
-        return load_counts(path)
-    if "xl/workbook.xml" in members:
-        raise DsmoptError(f"{path} is an Excel workbook. Save its counts or vectors as CSV in UTF-8.")
+    if members and (is_counts_file(path) or arrays.is_npz(path)):
+        return None
     if any(member.endswith(".pkl") for member in members):
         raise DsmoptError(f"{path} is a PyTorch file, a pickle, which dsmopt never reads. Save the matrix as .npy.")
-    if (layout := _layout_unless_numpy(path)) is None:
-        return arrays.read_array(
-            path, is_archive=_is_archive(path), words=words, features=features, kind=kind, language=language
-        )
-    if isinstance(layout, TripleLayout):
-        return read_triples(layout, language)
-    if isinstance(layout, FrameLayout):
-        return objects.read_frame(path, layout, language)
-    vectors = read_vectors(layout, language)
+    try:
+        if files.is_workbook(path):
+            raise DsmoptError(f"{path} is an Excel workbook. Save its counts or vectors as CSV in UTF-8.")
+        if arrays.is_matrix(head := files.read_head(path)):
+            return None
+        return binary_format(path, head) or text_format(path, head, is_whole=len(head) < files.HEAD_BYTES)
+    except DsmoptError as error:
+        if isinstance(error, files.CorpusError) or "word list, text" not in str(error):
+            raise
+        raise files.CorpusError(
+            f"{path} is a corpus, not counts or vectors. Count it first with `dsmopt count`."
+        ) from None
+
+
+def _load_file(path: Path, language: str | None, words: LabelsLike, features: LabelsLike, kind: str | None) -> Source:
+    found = _format(path)
+    if found is None:
+        if is_counts_file(path):
+            return load_counts(path)
+        return arrays.read_array(path, words=words, features=features, kind=kind, language=language)
+    if isinstance(found, TripleFormat):
+        return read_triples(found, language)
+    if isinstance(found, WideFormat):
+        table, titles = objects.read_wide_table(found, language)
+    else:
+        table, titles = read_vectors(found, language), list(getattr(found, "titles", ()))
     # DISSECT's dense layout is GloVe's, so only its name can say that it holds counts.
-    if kind == "counts" or features is not None or (kind is None and ".dm" in path.suffixes):
-        matrix = vectors.matrix[:]
-        if kind or features is not None or (matrix >= 0).all():
-            if features is None and arrays.takes_lists(path):
-                features = arrays.list_beside(path, arrays.FEATURE_LISTS)
-            return objects.from_matrix(matrix, vectors.vocabulary.words, features, kind="counts", language=language)
-    return vectors
+    if ".dm" in path.suffixes and (kind == "counts" or (kind is None and (table.matrix[:] >= 0).all())):
+        kind, features = "counts", arrays.list_beside(path, arrays.FEATURE_LISTS) if features is None else features
+    return objects.from_table(table, titles, features, kind=kind, origin=path)

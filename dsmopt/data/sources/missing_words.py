@@ -9,18 +9,17 @@ from unicodedata import normalize
 
 from dsmopt.data.sources.source import Source
 from dsmopt.data.words.lemmas import dictionary_lemma
-from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
+from dsmopt.data.words.vocabulary import TAG, UNKNOWN, Vocabulary
 
 _NEAR_MATCHES = 3
 _SHORTEST_FOR_TYPOS = 4  # any shorter word is one letter away from many
 _LONGEST_FOR_TYPOS = 40
 _ACCENTS_AND_JOINTS = re.compile(r"[\u0300-\u036f \t_\-\u00a0\u00ad\u200b]")
-_TAG = re.compile(r"(?:[-_/|.](?:[nvjar]|noun|propn|verb|adj|adv|nn\w?|vb\w?|jj|rb))$", re.IGNORECASE | re.MULTILINE)
 
 
 def _folded(text: str) -> str:
     """Without case, accents, spaces, hyphens and part-of-speech tags. Line ends stay."""
-    return _ACCENTS_AND_JOINTS.sub("", normalize("NFD", _TAG.sub("", text).lower()))
+    return _ACCENTS_AND_JOINTS.sub("", normalize("NFD", TAG.sub("", text).lower()))
 
 
 class MissingWords:
@@ -37,7 +36,7 @@ class MissingWords:
         if repaired := [spelling for spelling in _decoded_again(word) if self.knows(spelling)]:
             return "garbled: the file was encoded twice", repaired[:1]
         if alike := self._spellings.get(_folded(word)):
-            if bool(_TAG.search(word)) != bool(_TAG.search(alike[0])):
+            if bool(TAG.search(word)) != bool(TAG.search(alike[0])):
                 return "differs by a part-of-speech tag", alike[:_NEAR_MATCHES]
             same_joints = re.findall(r"[\W_]", word) == re.findall(r"[\W_]", alike[0])
             return f"differs by {'its accents' if same_joints else 'a space or a hyphen'}", alike[:_NEAR_MATCHES]

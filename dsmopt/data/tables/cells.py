@@ -29,6 +29,11 @@ def split_line(line: str, separator: str) -> list[str]:
     return cells if separator == SPACES else trimmed(cells)
 
 
+def literal_cells(line: str, separator: str) -> list[str]:
+    """As `split_line`, in a file where quotation marks are letters like any others."""
+    return re.findall(r"[^ \t\r\n]+", line) if separator == SPACES else trimmed(line.split(separator))
+
+
 def trimmed(cells: Iterable[str]) -> list[str]:
     kept = [cell.strip() for cell in cells]
     while kept and not kept[-1]:

@@ -17,6 +17,10 @@ from dsmopt.errors import DsmoptError, did_you_mean, listed
 HEAD_BYTES = 1 << 18
 _DAMAGE = EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile
 _CONLLU = rb"(#.*\n)*1(-\d+)?\t([^\t\n]*\t){2}[A-Z_]+(\t[^\t\n]*){6}\n"
+_DOCUMENTATION = re.compile(
+    r"(^|/)(\.|~\$|(readme|licen[cs]e|copying|citation|changelog|meta(data)?|thumbs|desktop)\b)[^/]*$|\.(md|pdf|json)$",
+    re.IGNORECASE,
+)
 _FOREIGN = {
     rb"\xba\x16\x4f\x2f": "a fastText binary model, not word2vec binary. Use the .vec file that comes with it.",
     rb"\x80[\x02-\x05]|\([dl]p\d\n|ccopy_reg\n": "a Python pickle, such as a saved gensim model. "
@@ -34,6 +38,8 @@ _FOREIGN = {
     rb"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`.",
     rb"(?i:\s*<(!doctype|html|\?xml))": "an HTML or XML page. If it is a download, fetch the raw file instead.",
     rb'\s*(\{\s*"|\[\s*[\[{])': "JSON. Load it in Python and pass the data to dsmopt, or save it as a text table.",
+    rb"![a-z]+[A-Za-z]*(Frequencies|Tuples)\s": "a file of counts from the thesis author's Java program, a format that "
+    "dsmopt does not read. Count the corpus with `dsmopt count`, or save the counts as `word feature count`.",
     rb"term\tf\b": "a wordspace table of marginal frequencies. Name the file of triplets that comes with it.",
 }
 
@@ -63,6 +69,11 @@ def archive_members(path: Path) -> list[str]:
         return [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
 
 
+def is_documentation(name: str) -> bool:
+    """Whether a file only comes with the data: a README, a licence, metadata, or something hidden."""
+    return _DOCUMENTATION.search(name) is not None
+
+
 def is_workbook(path: Path) -> bool:
     return "xl/workbook.xml" in archive_members(path)
 
@@ -84,7 +95,7 @@ def reporting_damage(path: Path) -> Iterator[None]:
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The content of a plain or compressed file."""
-    members = archive_members(path)
+    members = _data_members(archive_members(path))
     if len(members) > 1:
         raise DsmoptError(f"{path} is a zip archive of {listed(members)}. Unpack it and name one file, or save as CSV.")
     with reporting_damage(path), ExitStack() as stack:
@@ -92,6 +103,14 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             yield stack.enter_context(stack.enter_context(zipfile.ZipFile(path)).open(members[0]))
         else:
             yield stack.enter_context(xopen(path, "rb", threads=0))
+
+
+def _data_members(members: list[str]) -> list[str]:
+    """An archive's files without their documentation. Of vectors saved both as text and as binary, the binary."""
+    data = [name for name in members if not is_documentation(name)] or members
+    outermost = min((name.count("/") for name in data), default=0)
+    data = [name for name in data if name.count("/") == outermost]  # folders beside the data hold its parts
+    return [name for name in data if not (name.endswith(".txt") and f"{name[:-4]}.bin" in data)]
 
 
 @contextmanager

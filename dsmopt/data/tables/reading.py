@@ -114,7 +114,7 @@ def _chosen_tab(path: Path, tab: str | None) -> str:
             sheet.reset_dimensions()  # some programs write wrong ones
             widths[sheet.title] = max((len(trimmed(map(_text, row))) for row in _first_rows(sheet)), default=0)
     # Beside a table of three columns, a tab of two is a legend or notes.
-    least = max(2, min(3, max(widths.values(), default=0)))
+    least = max(1, min(3, max(widths.values(), default=0)))
     fitting = [name for name, width in widths.items() if (name == tab if tab else width >= least)]
     if len(fitting) != 1:
         problem = f"no sheet {tab!r}" if tab else f"{len(fitting)} sheets with {least} or more columns"

@@ -22,6 +22,8 @@ PAIR_MEMBER = _whole(
 SECOND = _whole(r"(second|right).*|.*(2|[ _]b|two)")
 FEATURE = _within(r"features?|contexts?|collocates?|documents?|doc|neighbou?r")
 COUNT = _whole(r"counts?|freq|frequency|f|n|weight|value|co-?occ\w*")
+FREQUENCY = _within(r"freq\w*|counts?|rank|fpm|zipf|occurrences|häufigkeit|gyakoriság|frecuencia")
+TAG = _whole(r"[ux]?pos|tag|part.of.speech")
 
 MEAN = _within(r"mean|average|avg|media|promedio|átlag|mittelwert|moyenne")
 RATING = _within(r"score|rating|sim|similarity|relatedness|gold|human|simlex\d*|similitud|puntuación|hasonlóság")
@@ -34,4 +36,10 @@ CHOICE = _whole(r"(choice|option|distractor|alternative|other|wrong|foil|opción
 CATEGORY = _whole(
     r"(semantic|word)?[ _.-]?(category|categories|class|group|cluster|field|domain|topic|type|label"
     r"|kategorie|klasse|catégorie|classe|categor[ií]a|clase|kategória|osztály|категория)[ _.-]?(\d|name|id)?"
+)
+# Names that people give their categories. Under these, a table of equally long columns is not one of questions.
+CATEGORY_NAME = _within(
+    r"(animal|mammal|bird|fish|insect|pet|plant|tree|flower|fruit|vegetable|food|drink|tool|weapon|vehicle|transport"
+    r"|furniture|clothing|clothe|building|instrument|colou?r|emotion|feeling|profession|job|sport|metal|weather|body"
+    r"|country|countrie|city|citie|month|disease|drug|symptom)s?|(category|class|group)[ _]?\w"
 )

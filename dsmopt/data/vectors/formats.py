@@ -1,4 +1,4 @@
-"""The two layouts of vector files, text and word2vec binary, read a block at a time."""
+"""The two formats of vector files, text and word2vec binary, read a block at a time."""
 
 import re
 from collections.abc import Iterator
@@ -8,15 +8,16 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from dsmopt.data.tables import cells as tables
-from dsmopt.data.tables.numbers import number as numbers_rule
+from dsmopt.data.tables.cells import SPACES, is_remark, literal_cells, split_line
+from dsmopt.data.tables.numbers import ambiguity, decimal_mark, number
 from dsmopt.errors import DsmoptError
 
 BLOCK_BYTES = 1 << 20
 _MAX_ROW_BYTES = 1 << 24
+_QUOTED = re.compile(r'".*"')
 
 
-class Block(NamedTuple):
+class ParsedRows(NamedTuple):
     words: list[str]  # empty for a row without a word
     values: np.ndarray
     spans: np.ndarray  # [row, 2]: the bytes of the content that each row takes up
@@ -24,14 +25,14 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class VectorFormat:
     path: Path
     dimension: int
     start: int  # the first row's byte
     first_line: int
     declared_rows: int | None
 
-    def blocks(self, stream: IO[bytes]) -> Iterator[Block]:
+    def blocks(self, stream: IO[bytes]) -> Iterator[ParsedRows]:
         """Every row, checked."""
         raise NotImplementedError
 
@@ -41,13 +42,16 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class TextLayout(Layout):
+class TextFormat(VectorFormat):
     """word2vec text, GloVe, fastText .vec, Numberbatch, and tables saved from a spreadsheet or a data frame."""
 
     separator: str = " "
     line_end: bytes = b"\n"
+    quoted: bool = False  # whether quotation marks enclose words, or belong to them
+    decimal_mark: str = "."  # empty if the first lines do not show it
+    titles: tuple[str, ...] = ()  # of the columns of numbers
 
-    def blocks(self, stream: IO[bytes]) -> Iterator[Block]:
+    def blocks(self, stream: IO[bytes]) -> Iterator[ParsedRows]:
         stream.read(self.start)
         offset, line, rest = self.start, self.first_line, b""
         while fresh := stream.read(BLOCK_BYTES) or (b"\n" if rest else b""):
@@ -63,7 +67,7 @@ class TextLayout(Layout):
     def values(self, rows: list[bytes]) -> np.ndarray:
         return self._parse(b"\n".join([*rows, b""]), 0)[0].values
 
-    def _parse(self, text: bytes, first_line: int) -> tuple[Block, int]:
+    def _parse(self, text: bytes, first_line: int) -> tuple[ParsedRows, int]:
         from dsmopt.data.vectors.number_lines import parse_lines
 
         characters = np.frombuffer(text, dtype=np.uint8)
@@ -71,11 +75,13 @@ class TextLayout(Layout):
         starts = np.concatenate([[0], ends + 1])[:-1]
         values = np.empty((len(ends), self.dimension))
         word_ends = np.empty_like(ends)
-        parse_lines(characters, ends, ord(self.separator), values, word_ends)
+        parse_lines(characters, ends, ord(self.separator), ord(self.decimal_mark or "\0"), values, word_ends)
         words = [
             text[start:end].decode(errors="replace") if end >= 0 else ""
             for start, end in zip(starts.tolist(), word_ends.tolist(), strict=True)
         ]
+        if self.quoted:
+            words = [word[1:-1].replace('""', '"') if _QUOTED.fullmatch(word) else word for word in words]
         is_row = word_ends >= 0
         for index in np.flatnonzero(~is_row).tolist():
             line = text[starts[index] : ends[index]].decode(errors="replace")
@@ -85,36 +91,43 @@ class TextLayout(Layout):
         kept = np.flatnonzero(is_row)
         if len(kept) < len(ends):
             words, values = [words[index] for index in kept], values[kept]
-        return Block(words, values, np.column_stack([starts, ends])[kept], first_line + kept), len(ends)
+        return ParsedRows(words, values, np.column_stack([starts, ends])[kept], first_line + kept), len(ends)
 
-    def _parse_unusual(self, line: str, number: int) -> tuple[str, list[float]] | None:
+    def _parse_unusual(self, line: str, line_number: int) -> tuple[str, list[float]] | None:
         """A word that is blank, quoted or holds spaces; numbers in a rare notation; or a mistake. None if no row."""
-        cells = tables.split_line(line, self.separator)
+        cells = (split_line if self.quoted else literal_cells)(line, self.separator)
         if len(cells) == 2 and self.separator == "\t":
             cells = [cells[0], *cells[1].split()]
         if not cells:
             return None
-        numbers = [numbers_rule(cell) for cell in cells]
+        numbers = [number(cell) for cell in cells]
         if len(cells) == self.dimension and numbers[0] is not None and line[0] in " \t":
             cells, numbers = ["", *cells], [None, *numbers]
         word, values = cells[: -self.dimension], numbers[-self.dimension :]
-        spaced_word = self.separator == tables.SPACES and all(value is None for value in numbers[1 : len(word)])
+        spaced_word = self.separator == SPACES and all(value is None for value in numbers[1 : len(word)])
         if None not in values and (len(word) == 1 or (word and spaced_word)):
+            self._refuse_ambiguous(cells[-self.dimension :], line_number)
             return " ".join(word), [value for value in values if value is not None]
-        if tables.is_remark(line):
+        if is_remark(line):
             return None
         wrong = [cell for cell, value in zip(cells[1:], numbers[1:], strict=True) if value is None]
         problem = f"has {len(cells) - 1} values, not {self.dimension}. Is the file cut short or damaged?"
         if wrong:
             problem = f"holds {wrong[-1][:30]!r}, which is not a finite number. Correct or remove the line."
-        raise DsmoptError(f"{self.path}, line {number}: the vector of {cells[0][:50]!r} {problem}")
+        raise DsmoptError(f"{self.path}, line {line_number}: the vector of {cells[0][:50]!r} {problem}")
+
+    def _refuse_ambiguous(self, cells: list[str], line_number: int) -> None:
+        mark = self.decimal_mark or decimal_mark(cells, self.separator)
+        for cell in cells:
+            if problem := ambiguity(cell, mark):
+                raise DsmoptError(f"{self.path}, line {line_number}: {problem}.")
 
 
 @dataclass(frozen=True)
-class BinaryLayout(Layout):
+class BinaryFormat(VectorFormat):
     """word2vec binary: a word, a space and float32 values, with or without a line end between the rows."""
 
-    def blocks(self, stream: IO[bytes]) -> Iterator[Block]:
+    def blocks(self, stream: IO[bytes]) -> Iterator[ParsedRows]:
         stream.read(self.start)
         offset, line, data, size = self.start, self.first_line, b"", 4 * self.dimension
         while fresh := stream.read(BLOCK_BYTES):
@@ -129,7 +142,7 @@ class BinaryLayout(Layout):
                 row = int(np.isfinite(values).all(axis=1).argmin())
                 raise DsmoptError(f"{self.path}, line {line + row}: the vector of {words[row]!r} is not finite.")
             spans = offset + np.array(starts, dtype=np.int64)[:, None] + [0, size]
-            yield Block(words, values, spans, line + np.arange(len(words)))
+            yield ParsedRows(words, values, spans, line + np.arange(len(words)))
             offset, line, data = offset + at, line + len(words), data[at:]
             if len(data) > _MAX_ROW_BYTES:
                 break
@@ -143,8 +156,8 @@ class BinaryLayout(Layout):
         return np.frombuffer(b"".join(rows), dtype="<f4").reshape(len(rows), self.dimension)
 
 
-def binary_layout(path: Path, head: bytes) -> BinaryLayout | None:
-    """The layout of a word2vec binary file; None if `head` starts anything else."""
+def binary_format(path: Path, head: bytes) -> BinaryFormat | None:
+    """The format of a word2vec binary file; None if `head` starts anything else."""
     header = re.match(rb"(\d{1,12}) ([1-9]\d{0,5}) *\r?\n", head)
     if not header:
         return None
@@ -155,4 +168,4 @@ def binary_layout(path: Path, head: bytes) -> BinaryLayout | None:
     numbers = sum(len(line) for line in after_words if re.fullmatch(rb"[ -~\t]*", line))
     if 2 * numbers >= sum(map(len, after_words)):
         return None
-    return BinaryLayout(path, dimension, header.end(), 2, rows)
+    return BinaryFormat(path, dimension, header.end(), 2, rows)

@@ -3,11 +3,12 @@
 from fractions import Fraction
 
 import numpy as np
-from numba import njit
 
-_TAB, _LF, _CR, _SPACE, _QUOTE, _PLUS, _COMMA, _MINUS, _POINT, _ZERO, _NINE, _E = b'\t\n\r "+,-.09e'
+from dsmopt.runtime.jit import compiled
+
+_TAB, _CR, _SPACE, _PLUS, _MINUS, _ZERO, _NINE, _E = b"\t\r +-09e"
 # Nothing here allocates, and counting references to the text would cost more than parsing it.
-_kernel = njit(cache=True, nogil=True, _nrt=False, error_model="numpy")  # type: ignore[call-overload]
+_kernel = compiled(_nrt=False, error_model="numpy")
 _MAX_DIGITS = 19  # what 64 bits hold
 _MAX_POWER = 64
 _EXACT_POWERS = np.array([float(10**power) for power in range(23)])
@@ -19,22 +20,22 @@ _POWERS_LOW = np.array([float(power - Fraction(float(power))) for power in _POWE
 
 @_kernel
 def parse_lines(
-    text: np.ndarray, line_ends: np.ndarray, separator: int, values: np.ndarray, word_ends: np.ndarray
+    text: np.ndarray, line_ends: np.ndarray, separator: int, mark: int, values: np.ndarray, word_ends: np.ndarray
 ) -> None:
     """For each line, fill in its row of `values` and where its word ends: -1 for an unusual line."""
     start = 0
     for line, end in enumerate(line_ends):
-        word_ends[line] = _parse_line(text, start, end, separator, values[line])
+        word_ends[line] = _parse_line(text, start, end, separator, mark, values[line])
         start = end + 1
 
 
 @_kernel
-def _parse_line(text: np.ndarray, start: int, end: int, separator: int, row: np.ndarray) -> int:
+def _parse_line(text: np.ndarray, start: int, end: int, separator: int, mark: int, row: np.ndarray) -> int:
     at = start
     while at < end and text[at] != separator and text[at] != _TAB:
         at += 1
     word_end = at
-    if at == start or text[start] == _SPACE or text[at - 1] == _SPACE or text[start] == _QUOTE:
+    if at == start or text[start] == _SPACE or text[at - 1] == _SPACE:
         return -1
     for column in range(len(row)):
         if text[at] != separator and text[at] != _TAB and text[at] != _SPACE:
@@ -42,7 +43,7 @@ def _parse_line(text: np.ndarray, start: int, end: int, separator: int, row: np.
         at += 1
         while text[at] == _SPACE:
             at += 1
-        at, row[column] = _parse_number(text, at, _POINT if separator == _COMMA else _COMMA)
+        at, row[column] = _parse_number(text, at, mark)
         if at < 0:
             return -1
     while text[at] == _SPACE or text[at] == _CR or text[at] == separator:
@@ -51,14 +52,14 @@ def _parse_line(text: np.ndarray, start: int, end: int, separator: int, row: np.
 
 
 @_kernel
-def _parse_number(text: np.ndarray, at: int, other_point: int) -> tuple[int, float]:
+def _parse_number(text: np.ndarray, at: int, mark: int) -> tuple[int, float]:
     """The end and the value of the number at `at`; the end is -1 if it is not a plain one."""
     negative = text[at] == _MINUS
     at += negative  # no branch: the sign is a coin toss
     first = at
     at, digits = _add_digits(text, at, np.uint64(0))
     length, power = at - first, 0
-    if text[at] == _POINT or text[at] == other_point:
+    if text[at] == mark:
         point = at
         at, digits = _add_digits(text, at + 1, digits)
         power = point + 1 - at

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dsmopt.data.tables.files import open_bytes
-from dsmopt.data.vectors.formats import Block, Layout
+from dsmopt.data.vectors.formats import ParsedRows, VectorFormat
 from dsmopt.data.vectors.source import ValuesDigest, Vectors
 from dsmopt.errors import DsmoptError, listed, warn
 
@@ -18,19 +18,21 @@ _ROWS_AT_ONCE = 2048
 _CONCEPT = re.compile(r"/c/([a-z-]+)/")
 
 
-def read_vectors(layout: Layout, language: str | None) -> Vectors:
-    scan = _Scan(layout, language or "en")
+def read_vectors(file_format: VectorFormat, language: str | None) -> Vectors:
+    scan = _Scan(file_format, language or "en")
     if scan.languages and not scan.words:
         if language or len(scan.languages) > 1:
             raise DsmoptError(
-                f"{layout.path} has no words in the language {language or 'en'!r}. "
+                f"{file_format.path} has no words in the language {language or 'en'!r}. "
                 f"Set `language` to one of: {listed(sorted(scan.languages), 20)}."
             )
-        scan = _Scan(layout, *scan.languages)
+        scan = _Scan(file_format, *scan.languages)
     elif len(scan.languages) > 1 and not language:
-        warn(f"{layout.path} holds {len(scan.languages)} languages. Read the English words; `language` picks others.")
+        warn(f"{file_format.path} holds {len(scan.languages)} languages. Read English; `language` picks others.")
     scan.report()
-    rows = scan.head if len(scan.head) == len(scan.words) else FileRows(layout, scan.head, np.concatenate(scan.spans))
+    rows = (
+        scan.head if len(scan.head) == len(scan.words) else FileRows(file_format, scan.head, np.concatenate(scan.spans))
+    )
     found = scan.language if scan.languages else language
     return Vectors.from_checked_rows(rows, scan.words, language=found, digest=str(scan.digest))
 
@@ -44,8 +46,8 @@ def warn_of_repeats(origin: object, words: Sequence[str]) -> None:
 class _Scan:
     """What one pass over the file learns. Of Numberbatch's `/c/en/word` keys, it keeps those of one language."""
 
-    def __init__(self, layout: Layout, language: str) -> None:
-        self.layout, self.language = layout, language
+    def __init__(self, file_format: VectorFormat, language: str) -> None:
+        self.format, self.language = file_format, language
         self.words: list[str] = []
         self.spans: list[np.ndarray] = []
         self.languages: set[str] = set()
@@ -53,11 +55,11 @@ class _Scan:
         self.rows_seen = 0
         self.blank_lines: list[int] = []
         self.garbled_lines: list[int] = []
-        with open_bytes(layout.path) as stream:
-            self.head = self._read(block for block in layout.blocks(stream) if block.words)
+        with open_bytes(file_format.path) as stream:
+            self.head = self._read(block for block in file_format.blocks(stream) if block.words)
 
-    def _read(self, blocks: Iterable[Block]) -> np.ndarray:
-        head = np.empty((0, self.layout.dimension))
+    def _read(self, blocks: Iterable[ParsedRows]) -> np.ndarray:
+        head = np.empty((0, self.format.dimension))
         for block in map(self._usable_rows, blocks):
             if not self.words:  # pages that are never written take no memory
                 head = np.empty(
@@ -70,7 +72,7 @@ class _Scan:
             self.digest.add(block.values)
         return head[: len(self.words)]
 
-    def _usable_rows(self, block: Block) -> Block:
+    def _usable_rows(self, block: ParsedRows) -> ParsedRows:
         words = block.words
         has_concepts = self.languages or (not self.rows_seen and _CONCEPT.match(words[0]))
         self.rows_seen += len(words)
@@ -83,10 +85,10 @@ class _Scan:
         if all(words):
             return block._replace(words=words)
         kept = np.array(list(map(bool, words)))
-        return Block(list(filter(None, words)), block.values[kept], block.spans[kept], block.lines[kept])
+        return ParsedRows(list(filter(None, words)), block.values[kept], block.spans[kept], block.lines[kept])
 
     def report(self) -> None:
-        path, declared = self.layout.path, self.layout.declared_rows
+        path, declared = self.format.path, self.format.declared_rows
         if declared is not None and self.rows_seen < declared:
             last = f", the last being {self.words[-1]!r} on line {self.rows_seen + 1}" if self.words else ""
             raise DsmoptError(
@@ -107,14 +109,14 @@ class _Scan:
 class FileRows:
     """The rows of a large file: the first from memory, the others read again on request."""
 
-    def __init__(self, layout: Layout, head: np.ndarray, spans: np.ndarray) -> None:
-        self._layout, self._head, self._spans = layout, head, spans
-        self._path = layout.path.resolve()
+    def __init__(self, file_format: VectorFormat, head: np.ndarray, spans: np.ndarray) -> None:
+        self._format, self._head, self._spans = file_format, head, spans
+        self._path = file_format.path.resolve()
         self._stamp = _stamp(self._path)
 
     @property
     def shape(self) -> tuple[int, int]:
-        return len(self._spans), self._layout.dimension
+        return len(self._spans), self._format.dimension
 
     def __getitem__(self, rows: Any) -> np.ndarray:
         wanted, order = np.unique(np.arange(len(self._spans))[rows], return_inverse=True)
@@ -134,7 +136,7 @@ class FileRows:
                 for start, end in spans[first : first + _ROWS_AT_ONCE].tolist():
                     stream.seek(start)  # always forwards, so a compressed file is unpacked once
                     rows.append(stream.read(end - start))
-                values[first : first + len(rows)] = self._layout.values(rows)
+                values[first : first + len(rows)] = self._format.values(rows)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

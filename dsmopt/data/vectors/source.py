@@ -4,17 +4,22 @@ import hashlib
 import mmap
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 import numpy as np
 
 from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
 from dsmopt.errors import DsmoptError
 
+if TYPE_CHECKING:
+    import pandas as pd
+    import scipy.sparse as sp
+    from numpy.typing import ArrayLike
+
 _CELLS_AT_ONCE = 1 << 21
 
 
-class Rows(Protocol):
+class LazyMatrix(Protocol):
     """A matrix that need not be in memory."""
 
     @property
@@ -26,24 +31,41 @@ class Rows(Protocol):
 class Vectors:
     """Ready-made word vectors: a dense matrix with a row per word. Of a repeated word, the first row counts.
 
+    Parameters
+    ----------
+    matrix : array, rows of numbers or data frame
+        A row for each word, of finite numbers. An array is not copied.
+    words : iterable of str, optional
+        The word of each row. A data frame's index serves by default.
+    language : str, optional
+        An ISO 639 code such as "en".
+
     >>> Vectors([[1, 0], [4, 3]], ["cat", "dog"]).dimension
     2
     """
 
     kind = "vectors"
 
-    def __init__(self, matrix: Any, words: Iterable[str] | None = None, *, language: str | None = None) -> None:
+    def __init__(
+        self,
+        matrix: "ArrayLike | pd.DataFrame | sp.sparray",
+        words: Iterable[str] | None = None,
+        *,
+        language: str | None = None,
+    ) -> None:
         if words is None:
-            if not hasattr(matrix, "columns"):
+            if not (hasattr(matrix, "columns") and hasattr(matrix, "index")):
                 raise DsmoptError("Vectors need the word of each row: Vectors(matrix, words).")
-            words = matrix.index
+            words = cast("pd.DataFrame", matrix).index
         labels = [str(word) for word in words]
-        self.matrix: Rows = _checked(matrix, labels)
+        self.matrix: LazyMatrix = _checked(matrix, labels)
         self.vocabulary = Vocabulary(labels)
         self.language = language
 
     @classmethod
-    def from_checked_rows(cls, rows: Rows, words: Sequence[str], *, language: str | None, digest: str) -> "Vectors":
+    def from_checked_rows(
+        cls, rows: LazyMatrix, words: Sequence[str], *, language: str | None, digest: str
+    ) -> "Vectors":
         """For readers, which check and digest the values as they stream past."""
         vectors = cls.__new__(cls)
         vectors.matrix, vectors.vocabulary, vectors.language = rows, Vocabulary(words), language
@@ -70,7 +92,7 @@ class Vectors:
     @cached_property
     def _values_digest(self) -> str:
         digest = ValuesDigest()
-        for _, block in _blocks(self.matrix):
+        for _, block in blocks_of_rows(self.matrix):
             digest.add(block)
         return str(digest)
 
@@ -82,7 +104,7 @@ class Vectors:
         """Vectors have no variants, so no setting asks for one that they lack."""
         return None
 
-    def take(self, rows: Any) -> np.ndarray:
+    def take(self, rows: Sequence[int] | np.ndarray) -> np.ndarray:
         """The given rows as a new float64 array. Ask for many at once: a large file is read again for each call."""
         return np.asarray(self.matrix[np.asarray(rows, dtype=np.intp)], dtype=np.float64)
 
@@ -109,7 +131,7 @@ class ValuesDigest:
         return self._hash.hexdigest()
 
 
-def _blocks(matrix: Rows) -> Iterator[tuple[int, np.ndarray]]:
+def blocks_of_rows(matrix: LazyMatrix) -> Iterator[tuple[int, np.ndarray]]:
     step = max(1, _CELLS_AT_ONCE // matrix.shape[1])
     for start in range(0, matrix.shape[0], step):
         yield start, matrix[start : start + step]
@@ -131,7 +153,7 @@ def _checked(matrix: Any, words: Sequence[str]) -> np.ndarray:
         raise DsmoptError(f"Vectors need a row per word and a column per dimension; got the shape {values.shape}.")
     if len(values) != len(words):
         raise DsmoptError(f"The matrix has {len(values):,} rows but there are {len(words):,} words.")
-    for start, block in _blocks(values):
+    for start, block in blocks_of_rows(values):
         if not np.isfinite(block).all():
             row = start + int(np.isfinite(block).all(axis=1).argmin())
             raise DsmoptError(f"The vector of {words[row]!r} (row {row + 1}) holds a NaN or an infinity.")

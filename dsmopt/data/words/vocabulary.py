@@ -1,5 +1,6 @@
 """Finding the row of an evaluation word."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from unicodedata import is_normalized, normalize
@@ -7,6 +8,9 @@ from unicodedata import is_normalized, normalize
 import numpy as np
 
 UNKNOWN = -1
+TAG = re.compile(r"(?<=.)([_|/][A-Z][A-Z\d$]{0,5}|[-_/|.]([nvjar]|noun|propn|verb|adj|adv))$", re.MULTILINE)
+
+_JOINTS = "_", " ", "::"
 
 
 class Vocabulary:
@@ -26,17 +30,26 @@ class Vocabulary:
         return Vocabulary, (self.words, self.lemma, self.too_rare)  # the indexes are quicker to rebuild than to send
 
     def row(self, word: str) -> int:
-        """The first that exists of: the exact spelling, lower case, any other case, the lemma. Else UNKNOWN."""
+        """The first that exists of: the spelling in any case, its words joined otherwise, the lemma. Else UNKNOWN."""
         word = normalize("NFC", word)
-        row = self._exact.get(word, self._exact.get(word.lower()))
-        if row is None:
-            row = self._capitalised.get(word.lower())
+        row = self._spelt(word)
+        if row is None and (" " in word or "_" in word):
+            parts = word.replace("_", " ").split()
+            rows = (self._spelt(joint.join(parts)) for joint in _JOINTS)
+            row = next((row for row in rows if row is not None), None)
         if row is None and self.lemma is not None:
             lemma = self.lemma(word.lower())
             if lemma not in self._exact:  # a dictionary may strip only the last of two suffixes
                 lemma = self.lemma(lemma)
             row = self._exact.get(lemma)
         return UNKNOWN if row is None or (self.too_rare is not None and self.too_rare[row]) else row
+
+    def _spelt(self, word: str) -> int | None:
+        """The exact spelling, lower case, any other case, or the first row that adds a part of speech."""
+        row = self._exact.get(word, self._exact.get(word.lower()))
+        if row is None:
+            row = self._capitalised.get(word.lower())
+        return self._untagged.get(word.lower()) if row is None else row
 
     @cached_property
     def _exact(self) -> dict[str, int]:
@@ -49,3 +62,11 @@ class Vocabulary:
     def _capitalised(self) -> dict[str, int]:
         rows = sorted(((row, word) for word, row in self._exact.items() if not word.islower()), reverse=True)
         return {word.lower(): row for row, word in rows}
+
+    @cached_property
+    def _untagged(self) -> dict[str, int]:
+        """Empty unless most rows have tags: elsewhere `vitamin-a` is a word of its own."""
+        sample = self.words[:: 1 + len(self.words) // 1000]
+        if 2 * sum(TAG.search(word) is not None for word in sample) < len(sample):
+            return {}
+        return {TAG.sub("", word).lower(): row for word, row in sorted(self._exact.items(), key=lambda item: -item[1])}

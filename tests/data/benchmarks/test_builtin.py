@@ -3,12 +3,11 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from threading import Thread
 
-import pooch
 import pytest
 
 import dsmopt
 from dsmopt import DsmoptError
-from dsmopt.data.benchmarks import builtin
+from dsmopt.data.benchmarks import builtin, downloads
 from dsmopt.data.benchmarks.splits import held_out
 
 FILE, CONTENT = builtin.BENCHMARKS["rg-65"].file, b"cat\tdog\t9\ncat\tsun\t1\n"
@@ -19,11 +18,11 @@ def served(tmp_path, monkeypatch):
     """A folder on a loopback server that stands in for the download site, whose rg-65 should be CONTENT."""
     folder = tmp_path / "site"
     folder.mkdir()
-    (tmp_path / "checksums.txt").write_text(f"{FILE} {hashlib.sha256(CONTENT).hexdigest()}\n")
+    (tmp_path / "files.tsv").write_text(f"file\tsha256\turl\n{FILE}\t{hashlib.sha256(CONTENT).hexdigest()}\t-\n")
     server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
     Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    monkeypatch.setattr(builtin, "_BUNDLED", tmp_path)
-    monkeypatch.setattr(pooch, "os_cache", lambda name: tmp_path / "cache")
+    monkeypatch.setattr(downloads, "BUNDLED", tmp_path)
+    monkeypatch.setattr(downloads, "cache_folder", lambda kind: tmp_path / "cache" / kind)
     monkeypatch.setenv("DSMOPT_DATA_URL", f"http://127.0.0.1:{server.server_port}/")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("DSMOPT_DATA", raising=False)
@@ -79,15 +78,15 @@ def test_unknown_name_gets_near_matches():
         dsmopt.load_benchmark("simlex-99")
 
 
-@pytest.fixture
-def real_sets(real_data, monkeypatch):
-    monkeypatch.setenv("DSMOPT_DATA", str(real_data))
+@pytest.fixture(scope="module")
+def real_sets(real_data):
     return {name: dsmopt.load_benchmark(name) for name in builtin.BENCHMARKS}
 
 
 def test_sizes_and_kinds_are_as_listed(real_sets):
     for name, listed in builtin.BENCHMARKS.items():
-        assert (len(real_sets[name]), real_sets[name].is_questions) == (listed.size, listed.kind == "questions")
+        loaded = real_sets[name]
+        assert (name, len(loaded.members or loaded), loaded.kind) == (name, listed.size, listed.kind)
 
 
 def test_spanish_sets_are_spelt_as_in_text(real_sets):

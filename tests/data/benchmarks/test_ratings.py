@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import dsmopt
 from dsmopt import DsmoptError, DsmoptWarning
-from dsmopt.data.benchmarks.loading import load_pairs
+from dsmopt.data.tables.word_pairs import read_pair_sheet
 
 pytestmark = pytest.mark.filterwarnings("error::dsmopt.errors.DsmoptWarning")
 
@@ -24,6 +24,10 @@ def read(tmp_path):
         return dsmopt.load_benchmark(tmp_path / "ratings.txt", **options)
 
     return from_text
+
+
+def load_pairs(path):
+    return read_pair_sheet(path).pairs
 
 
 def rows(benchmark):
