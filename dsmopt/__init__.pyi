@@ -32,5 +32,6 @@ from .model.formulas.weighting import register_scheme as register_scheme
 from .runs.result import Result as Result
 from .search.dimensions import suggest as suggest
 from .store.runs import results as results
+from .study.checking import check as check
 
 __version__: str

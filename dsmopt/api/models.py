@@ -43,11 +43,6 @@ def configured(engine: Engine, config: ConfigLike) -> Model:
     return Model(engine, resolved, config if isinstance(config, str) else config_text(resolved, kind))
 
 
-def best_run(runs: "Sequence[Run]") -> "Run":
-    """The finished search with the best phase-two score, or else the best so far. No test score has a say."""
-    return max(runs, key=lambda run: (run.finished, run.score is not None, round(run.score or 0, 12)))
-
-
 def winner_of(study: "Study", run: "Run") -> Model:
     if (winner := run.winner) is None:
         raise DsmoptError(f"The {run.label} search of {run.name} has no winner yet. `dsmopt run` continues it.")
@@ -62,6 +57,7 @@ def load_model(
     config: "ConfigLike | None" = None,
     *,
     settings: "ConfigLike | None" = None,
+    rating_scale: bool = False,
     storage: "Storage" = None,
     search: str | None = None,
 ) -> Model:
@@ -75,6 +71,9 @@ def load_model(
         A name, settings or both. By default a study's winner, or a source's conventional configuration.
     settings
         Changes to that configuration, such as `"VecSim=Cos"`.
+    rating_scale
+        Give similarities on the scale of the study's ratings, through an increasing map that is fitted on its
+        development sets.
     storage
         Where the study's runs are, as for `run`.
     search
@@ -92,15 +91,28 @@ def load_model(
     """
     study = as_study(target)
     if study is not None and config is None:
-        from dsmopt.store.runs import load_runs
+        from dsmopt.store.runs import best_run, load_runs
 
-        model = winner_of(study, best_run(load_runs(study, storage, search)))
+        run = best_run(load_runs(study, storage, search))
+        study = run.study_for(study)
+        model = winner_of(study, run)
     elif search:
         raise DsmoptError("`search` picks a study's winner, so it goes with a study and no configuration.")
     else:
         engine = _engine_of(study or target)
         model = configured(engine, baseline_name(engine.source.kind) if config is None else config)
-    return replace(model, config=as_config(settings, model.engine.source, base=model.config))
+    model = replace(model, config=as_config(settings, model.engine.source, base=model.config))
+    return _on_rating_scale(model, study) if rating_scale else model
+
+
+def _on_rating_scale(model: Model, study: "Study | None") -> Model:
+    from dsmopt.scoring.scale import scale_of
+
+    if study is None:
+        raise DsmoptError("The ratings' scale is fitted on a study's development sets, so name a study, not a source.")
+    if (scale := scale_of(model.engine, model.config, study.development)) is None:
+        raise DsmoptError(f"{study.label} has no rated pairs among its development sets, so there is no scale to fit.")
+    return replace(model, scale=scale)
 
 
 def load_models(

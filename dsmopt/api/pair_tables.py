@@ -98,7 +98,7 @@ class _AddedColumns:
             if row == sheet.header and len(sheet.titles) > len(cells):  # R gives its row names no title
                 cells = ["", *cells]
             if row not in self.of_row:
-                yield cells, ()
+                yield cells if any(cells) else [], ()
             else:
                 yield cells if len(cells) == place else (cells + [""] * place)[:place], self.of_row[row]
 

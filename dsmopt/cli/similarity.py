@@ -30,6 +30,9 @@ def command(
         Path | None, typer.Option("--output", "-o", help="Write the table here: .csv, .tsv or .xlsx. [default: print]")
     ] = None,
     overwrite: OverwriteOption = False,
+    rating_scale: Annotated[
+        bool, typer.Option("--rating-scale", help="Give values on the scale of the study's ratings, in the same order.")
+    ] = False,
     config: ConfigOption = None,
     settings: SetOption = None,
     storage: StorageOption = None,
@@ -44,7 +47,8 @@ def command(
         raise DsmoptError("--columns, --sheet and --output go with --file.")
     from dsmopt.api.models import load_model
 
-    model = load_model(target, config, settings=",".join(settings or []), storage=storage, search=search)
+    changes = ",".join(settings or [])
+    model = load_model(target, config, settings=changes, rating_scale=rating_scale, storage=storage, search=search)
     if file:
         from dsmopt.api.pair_tables import add_similarities
 

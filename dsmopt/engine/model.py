@@ -2,7 +2,7 @@
 
 import html
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 import scipy.sparse as sp
 
-from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.data.benchmarks.benchmark import UNJUDGED, Benchmark
 from dsmopt.data.sources.missing_words import MissingWords
 from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.engine.configs import config_text
@@ -53,11 +53,14 @@ class Model:
         A setting for each parameter.
     name
         What tables and messages call the model.
+    scale
+        An increasing map that every similarity goes through, such as that onto the ratings' scale.
     """
 
     engine: Engine
     config: Config
     name: str = ""
+    scale: Callable[[np.ndarray], np.ndarray] | None = None
 
     def __post_init__(self) -> None:
         if reason := self.engine.why_not(self.config):
@@ -99,7 +102,9 @@ class Model:
         numpy.ndarray
             A similarity for each pair; 0 if either word is unknown.
         """
-        return self.engine.similarities(_unrated(_pairs(pairs)), [self.config])[0]
+        words = _unjudged(_pairs(pairs))
+        values = self.engine.similarities(words, [self.config])[0]
+        return np.where(self.engine.covered(words), self.scale(values), 0) if self.scale else values
 
     def estimate(self, pairs: PairsLike) -> Estimates:
         """Compare words or phrases. An unknown word takes its lemma's vector, and a phrase the mean of its parts'.
@@ -125,14 +130,14 @@ class Model:
         sizes = np.array([len(first) * len(second) for first, second in compared])
         similarities = np.full(len(given), np.nan)
         if len(plain := np.flatnonzero(sizes == 1)):
-            words = _unrated([compared[at][0] + compared[at][1] for at in plain.tolist()])
+            words = _unjudged([compared[at][0] + compared[at][1] for at in plain.tolist()])
             values = self.engine.similarities(words, [self.config])[0]
             similarities[plain] = np.where(self.engine.covered(words), values, np.nan)
         if len(composed := np.flatnonzero(sizes > 1)):
             similarities[composed] = phrase_similarities(self.engine, self.config, [compared[at] for at in composed])
         notes = [_both(note_of[first], note_of[second]) for first, second in given]
         unknown = [text for text, words in used.items() if text.strip() and not words]
-        return Estimates(given, similarities, notes, unknown)
+        return Estimates(given, self._scaled(similarities), notes, unknown)
 
     def covered(self, pairs: PairsLike) -> np.ndarray:
         """Tell which pairs the model knows.
@@ -147,7 +152,7 @@ class Model:
         numpy.ndarray
             For each pair, whether both words are known.
         """
-        return self.engine.covered(_unrated(_pairs(pairs)))
+        return self.engine.covered(_unjudged(_pairs(pairs)))
 
     def vectors(self, words: WordsLike) -> np.ndarray | sp.csr_array:
         """Give words' vectors as the measure sees them.
@@ -216,12 +221,6 @@ class Model:
 
     # The rest serves dsmopt's own functions.
 
-    def similarities_on(self, benchmarks: Sequence[Benchmark]) -> list[np.ndarray]:
-        """For each benchmark, those of its pairs or choices. One pass serves all, so an SVD is folded into once."""
-        pairs = [[(item[0], other) for item in benchmark.items for other in item[1:]] for benchmark in benchmarks]
-        ends = np.cumsum([len(each) for each in pairs], dtype=int)
-        return np.split(self.similarities(list(chain.from_iterable(pairs))), ends)[:-1]
-
     def known_and_unknown(self, words: WordsLike) -> tuple[list[str], list[str]]:
         """The words that the source has, and those that it lacks, each once."""
         is_known = {word: set(self.rows_of(word)) != {UNKNOWN} for word in as_words(words)}
@@ -252,11 +251,15 @@ class Model:
         # Measures such as AdjCos give all close words 1, so the cosine orders equal values.
         configs = list(dict.fromkeys([self.config.effective(), self.config.effective()._replace(VecSim="Cos")]))
         if len(used) == 1:
-            values = self.engine.similarities(_unrated([(used[0], other) for other in candidates]), configs)
+            values = self.engine.similarities(_unjudged([(used[0], other) for other in candidates]), configs)
         else:
             pairs = [(used, (other,)) for other in candidates]
             values = np.array([phrase_similarities(self.engine, config, pairs) for config in configs])
-        return ((candidates[at], float(values[0, at])) for at in np.lexsort(-values[::-1]))
+        scaled = self._scaled(values[0])
+        return ((candidates[at], float(scaled[at])) for at in np.lexsort(-values[::-1]))
+
+    def _scaled(self, similarities: np.ndarray) -> np.ndarray:
+        return self.scale(similarities) if self.scale else similarities
 
 
 def _both(first: str, second: str) -> str:
@@ -284,5 +287,5 @@ def _pairs(pairs: PairsLike) -> list[tuple[str, ...]]:
     return list(zip(*table.T.tolist(), strict=True))
 
 
-def _unrated(pairs: list[tuple[str, ...]]) -> Benchmark:
-    return Benchmark("pairs", tuple(pairs), (0.0,) * len(pairs))
+def _unjudged(pairs: list[tuple[str, ...]]) -> Benchmark:
+    return Benchmark("pairs", tuple(pairs), kind=UNJUDGED)

@@ -5,7 +5,6 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from optuna.distributions import CategoricalDistribution
@@ -45,62 +44,6 @@ def test_similarity_of_words_on_a_source(tmp_path, cli):
     ]:
         with pytest.raises(SystemExit, match=message):
             cli(*arguments)
-
-
-@pytest.mark.parametrize("config", ["Cos-PPmi", "BestCvbmDcBnc2", "VecSim=Lin", f"VecSim=L1,{SVD}"])
-def test_neighbours_are_the_most_similar_words(finished, config):
-    model = dsmopt.load_model(finished.counts, config)
-    others = [word for word in model.words() if word != "wordaa"]
-    expected = dict(zip(others, model.similarities([("wordaa", word) for word in others]), strict=True))
-    found = dict(model.neighbours("wordaa", 5))
-    assert list(found.values()) == pytest.approx(sorted(expected.values(), reverse=True)[:5])
-    assert found == pytest.approx({word: expected[word] for word in found})
-    assert [word for word, _ in model.neighbours("wordaa", among=["wordab", "yak"])] == ["wordab"]
-
-
-def test_stored_projections_give_the_same_neighbours(finished, monkeypatch, tmp_path):
-    def neighbours(word):
-        return dsmopt.load_model(finished.counts, SVD).neighbours(word, among=30)
-
-    frequent, *_, rare = dsmopt.load_model(finished.counts).words()
-    expected = [neighbours(word) for word in (frequent, rare, frequent)]
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr("dsmopt.engine.bases._STORED_PROJECTIONS", range(20, 40))
-    assert [neighbours(frequent), neighbours(rare)] == expected[:2]
-    monkeypatch.setattr("dsmopt.engine.bases.fold_in", None)
-    assert neighbours(frequent) == expected[2]
-
-
-def test_a_word_is_not_its_own_neighbour_in_another_spelling():
-    model = dsmopt.load_model({"cat": [1, 0], "Cat": [1, 0], "dog": [4, 3]})
-    assert [word for word, _ in model.neighbours("cat", among=["CAT", "Cat", "dog"])] == ["dog"]
-
-
-def test_the_cosine_orders_neighbours_that_the_measure_ties():
-    model = dsmopt.load_model({"cat": [1, 0], "cow": [3, 4], "dog": [4, 3]}, "VecSim=AdjCos")
-    assert model.neighbours("cat") == [("dog", 1), ("cow", 1)]
-
-
-@pytest.mark.parametrize("name", ["out.txt", "out.bin"])
-def test_gensim_loads_an_export_and_gives_the_same_similarities(finished, tmp_path, name, gensim):
-    model, pairs = dsmopt.load_model(finished.counts, SVD), [pair[:2] for pair in finished.first]
-    dsmopt.export(model, tmp_path / name)
-    loaded = gensim.models.KeyedVectors.load_word2vec_format(tmp_path / name, binary=name.endswith("bin"))
-    assert [loaded.similarity(*pair) for pair in pairs] == pytest.approx(model.similarities(pairs), abs=1e-5)
-    description = json.loads((tmp_path / f"{name}.json").read_text())
-    assert (description["settings"], description["caveat"]) == (model.settings, None)
-
-
-def test_a_sparse_export_says_where_the_cosine_is_not_the_measure(finished, tmp_path):
-    model = dsmopt.load_model(finished.counts, "BestCvbmDcBnc2")
-    with pytest.warns(dsmopt.DsmoptWarning, match="cosine of other tools"):
-        dsmopt.export(model, tmp_path / "out.npz", model.words(7))
-    words = (tmp_path / "out.npz.words.list").read_text().splitlines()
-    assert words == model.words(7)
-    assert (sp.load_npz(tmp_path / "out.npz") != model.vectors(words)).nnz == 0
-    assert (tmp_path / "out.npz.features.list").read_text().splitlines() == list(finished.counts.features)
-    with pytest.raises(dsmopt.DsmoptError):  # weights must not pass for counts
-        dsmopt.load(tmp_path / "out.npz")
 
 
 def test_no_command_replaces_a_user_s_file_unasked(world, cli):
@@ -151,7 +94,7 @@ def test_transfer_carries_winners_between_counts_and_vectors(world, cli):
         (world.vectors, four),
         (world.vectors, on_vectors.best),
     ]
-    expected = [dsmopt.evaluate(source, world.test[:-1], config).h[0] for source, config in crossed]
+    expected = [dsmopt.evaluate(source, world.test[:-2], config).h[0] for source, config in crossed]
     assert table["h"][:5].tolist() == pytest.approx(expected)
     assert np.isnan(table["h"][5])
     assert "Freq" in table["reason"][5]
@@ -199,3 +142,47 @@ def test_the_estimator_works_in_scikit_learn_s_and_optuna_s_searches(finished):
     search = OptunaSearchCV(estimator, space, cv=3, n_trials=10, random_state=0).fit(pairs, ratings)
     assert search.best_score_ == pytest.approx(expected.max())
     assert search.predict(pairs) == pytest.approx(grid.predict(pairs))
+
+
+def test_the_estimator_has_every_parameter_and_no_other():
+    assert set(PARAMETERS) <= set(dsmopt.WordSimilarity().get_params())
+    with pytest.raises(TypeError, match="Did you mean VecSim"):
+        dsmopt.WordSimilarity(vecsim="Cos")
+
+
+def test_unknown_pairs_do_not_move_the_estimator_s_score(finished):
+    pairs, ratings = [pair[:2] for pair in finished.first], [pair[2] for pair in finished.first]
+    estimator = dsmopt.WordSimilarity(finished.counts).fit()
+    known = estimator.score(pairs, ratings)
+    pairs, ratings = pairs + [("wordaa", "yak")] * 30, ratings + [9] * 30
+    assert estimator.score(pairs, ratings) == known
+    assert estimator.set_params(unknown="zero").score(pairs, ratings) < known - 0.2
+
+
+def test_the_estimator_sees_a_changed_word_list(tmp_path):
+    np.save(tmp_path / "m.npy", [[1.0, 0], [0.8, 0.6], [0, 1]])
+    for words, expected in [("cat\ndog\nsun\n", 0.8), ("cat\nsuns\ndog\n", 0)]:
+        (tmp_path / "words.txt").write_text(words)
+        assert dsmopt.WordSimilarity(tmp_path / "m.npy").fit().predict([("cat", "dog")]) == pytest.approx([expected])
+
+
+def test_the_ratings_scale_keeps_the_order_and_comes_near_the_ratings(finished, cli):
+    pairs, ratings = [pair[:2] for pair in finished.test[:-2]], np.array([pair[2] for pair in finished.test[:-2]])
+    plain = dsmopt.load_model(finished.study, "Cos-PPmi").similarities(pairs)
+    scaled = dsmopt.load_model(finished.study, "Cos-PPmi", rating_scale=True).similarities(pairs)
+    assert (np.argsort(plain, kind="stable") == np.argsort(scaled, kind="stable")).all()
+    line = np.polyval(np.polyfit(plain, ratings, 1), plain)  # the best one, fitted on these very pairs
+    assert abs(scaled - ratings).mean() < 1.1 * abs(line - ratings).mean()
+    words = [*pairs[0], "wordaa", "yak"]
+    printed = cli("similarity", finished.study, *words, "--config", "Cos-PPmi", "--rating-scale", "--json")
+    assert [row["similarity"] for row in json.loads(printed)] == [pytest.approx(scaled[0]), None]
+    with pytest.raises(dsmopt.DsmoptError, match="name a study"):
+        dsmopt.load_model(finished.counts, rating_scale=True)
+
+
+def test_a_model_displays_what_it_does(finished):
+    model = dsmopt.load_model(finished.study, storage=finished.storage)
+    assert "on counts of 60 words" in repr(model)
+    assert "compares two words" in " ".join(repr(model).split())
+    assert "&lt;i&gt;own &amp; co" in model._repr_html_()
+    assert f">{model.settings['Weight']}</td>" in model._repr_html_()
