@@ -86,7 +86,7 @@ def _configurations(kind: str, wide: bool) -> list[Listed]:
 def _benchmarks(kind: str, wide: bool) -> list[Listed]:
     facts = ("size", "kind", "rates", "language", "terms", "credit")
     by_language = sorted(BENCHMARKS.items(), key=lambda item: item[1].language)
-    return [{"name": name, **{fact: getattr(each, fact, "") for fact in facts}} for name, each in by_language]
+    return [{"name": name, **{fact: getattr(each, fact) for fact in facts}} for name, each in by_language]
 
 
 def _terms(kind: str, wide: bool) -> list[Listed]:

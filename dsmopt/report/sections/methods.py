@@ -119,7 +119,7 @@ def _references(paragraph: str, run: Run, result: Result) -> list[str]:
     entries = [entry for cited, entry in citable.items() if cited in paragraph]
     screened = run.record.sets["phase1"] if run.done("phase1") else []
     for name in [*screened, *result.development, *(test.name for test in result.tests if test.scores)]:
-        entries += getattr(known, "references", ()) if (known := _builtin(name)) else ()
+        entries += known.references if (known := _builtin(name)) else ()
     by_authors_and_year = {re.split(r"(?<=\d{4}\))", entry)[0]: entry for entry in reversed(entries)}
     return sorted(by_authors_and_year.values(), key=str.casefold)
 
@@ -127,9 +127,10 @@ def _references(paragraph: str, run: Run, result: Result) -> list[str]:
 def _commands(study: Study, run: Run) -> dict[str, str]:
     """The search again, and its winner's scores without any search or store."""
     label = f"./{study.label}" if study.label.startswith("-") else study.label
+    is_cut_short = run.finished and run.record.outcome is not None and run.record.outcome.cut_short
     options = {
         "--search": None if run.search == study.file.search else run.search,
-        "--trials": run.budget,
+        "--trials": run.evaluations if run.budget and is_cut_short else run.budget,
         "--seed": run.seed,
         "--storage": run.storage,
     }

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from dsmopt.model.words.description import joined
 from dsmopt.report.figures import progress_plot
 from dsmopt.report.section import Findings, Section, table_files
-from dsmopt.scoring.names import LETTERS, UNKNOWN_RULES
+from dsmopt.scoring.names import LETTERS
 from dsmopt.store.runs import Run
 
 _COMMONEST_REASONS = 5
@@ -24,9 +23,7 @@ def searches(findings: Findings) -> Section:
         baseline = (conventional.name, conventional.score) if conventional else None
         for effort in ("trials", "seconds"):
             files[f"progress-{effort}.svg"] = progress_plot(curves, effort, findings.letter, baseline)
-    return Section(
-        "searches", "Searches", {"table": table, "failures": failures, "rules": _rules(findings.runs)}, files
-    )
+    return Section("searches", "Searches", {"table": table, "failures": failures}, files)
 
 
 def _summary(findings: Findings, run: Run) -> dict[str, object]:
@@ -42,15 +39,6 @@ def _summary(findings: Findings, run: Run) -> dict[str, object]:
             if test.scores:
                 row[f"test {LETTERS[test.metric]}: {test.name}"] = test.headline[0].score
     return row
-
-
-def _rules(runs: Sequence[Run]) -> str:
-    """A run keeps the rule for unknown words that it began with, so the runs of one study can differ in it."""
-    rules = dict.fromkeys(run.unknown for run in runs)
-    if len(rules) == 1:
-        return ""
-    labels = {rule: joined([run.label for run in runs if run.unknown == rule]) for rule in rules}
-    return "; ".join(f"in {labels[rule]} they {UNKNOWN_RULES[rule]}" for rule in rules)
 
 
 def _progress(runs: Sequence[Run]) -> pd.DataFrame:

@@ -21,6 +21,12 @@ for (const filter of document.querySelectorAll(".filter")) {
     name: plain(row.cells[1].textContent),
     family: row.cells[3].textContent,
   }));
+  const sentences = new Map([...family.options].map((option) => [option.value, option.title]));
+  for (const { row, family } of settings.filter((setting) => setting.family)) {
+    const code = Object.assign(document.createElement("abbr"), { tabIndex: 0, title: sentences.get(family) });
+    code.append(...row.cells[1].childNodes);
+    row.cells[1].append(code);
+  }
 
   const update = (most = SHOWN) => {
     const wanted = plain(text.value);
