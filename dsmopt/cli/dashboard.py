@@ -9,16 +9,17 @@ from dsmopt.cli.output import say
 
 
 def command(
-    study: Annotated[str | None, typer.Argument(help="Print the links of this study only.")] = None,
+    study: Annotated[str | None, typer.Argument(help="Show only this study: its file or name.")] = None,
     storage: StorageOption = None,
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="[default: 8080, or any if that is taken]")] = None,
+    blocks: Annotated[bool, typer.Option("--blocks", help="Also list the blocks that hold every trial.")] = False,
+    wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="For a run that is just starting.")] = 60,
 ) -> None:
-    """Serve optuna-dashboard on this machine only, until Ctrl-C."""
-    from dsmopt.runs.dashboard import dashboard
+    """Watch the runs in optuna-dashboard, read-only and on this machine only, until Ctrl-C."""
+    from dsmopt.api.runs import dashboard
 
-    server, pages = dashboard(storage, port, study)
-    with server:
-        print(f"http://{server.server_address[0]!s}:{server.server_port}/dashboard/", flush=True)
-        for name, page in pages.items():
+    with dashboard(study, storage=storage, port=port, blocks=blocks, wait=wait) as server:
+        print(server.address, flush=True)
+        for name, page in server.pages.items():
             say(f"{name}: {page}")
-        server.serve_forever()
+        server.serve()

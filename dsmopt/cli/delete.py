@@ -16,17 +16,13 @@ def command(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Delete a study's trials from the store, after asking. Files and reports stay."""
-    from dsmopt.store.deleting import delete_run
-    from dsmopt.store.record import HEURISTIC
-    from dsmopt.store.runs import load_runs
+    from dsmopt.api.runs import delete
+    from dsmopt.store.store import Store
 
-    runs = load_runs(study, storage, search or (HEURISTIC if phase_two else None))
-    for run in runs:
-        trials = f"{run.done('phase2'):,} trials of phase two" if phase_two else f"{run.done():,} trials"
-        say(f"{run.name}, {run.label}: {trials}")
-    if not yes:
-        typer.confirm(f"Delete these from {runs[0].store}?", abort=True, err=True)
-    for run in runs:
-        delete_run(run, phase_two_only=phase_two)
-    runs[0].store.database.compact()
+    def confirm(trials: dict[str, int]) -> bool:
+        for run, count in trials.items():
+            say(f"{study}, {run}: {count:,} trials{' of phase two' * phase_two}")
+        return yes or typer.confirm(f"Delete these from {Store(storage)}?", abort=True, err=True)
+
+    delete(study, storage=storage, search=search, phase_two=phase_two, confirm=confirm)
     say("Deleted.")

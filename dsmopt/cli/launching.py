@@ -10,11 +10,16 @@ import typer
 
 from dsmopt.cli.output import say
 from dsmopt.cli.watchdog import STOPPED, watchdog
-from dsmopt.search.searches import SEARCHES
+from dsmopt.search.searches import SAMPLERS, SEARCHES, short_name
 
 _SEARCHES = f"One of {', '.join(SEARCHES)}."
 MethodOption = Annotated[str, typer.Option(help=_SEARCHES)]
 SearchToRunOption = Annotated[str | None, typer.Option(help=f"{_SEARCHES} [default: the study's key `search`]")]
+SamplerOption = Annotated[
+    str | None,
+    typer.Option(help=f"One of Optuna's samplers as the search: tpe, random, {', '.join(map(short_name, SAMPLERS))}."),
+]
+TimeoutOption = Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop then. The same command resumes.")]
 TrialsOption = Annotated[int | None, typer.Option(help="The budget in all, trials done before included.")]
 SeedOption = Annotated[int | None, typer.Option(help="For searches that draw at random. [default: 0]")]
 JobsOption = Annotated[int | None, typer.Option(help="Worker processes. [default: one per core]")]

@@ -1,16 +1,27 @@
 """`dsmopt run`: launch or resume a search."""
 
-from dsmopt.cli.launching import JobsOption, SchedulerOption, SearchToRunOption, SeedOption, TrialsOption, stoppable
+from dsmopt.cli.launching import (
+    JobsOption,
+    SamplerOption,
+    SchedulerOption,
+    SearchToRunOption,
+    SeedOption,
+    TimeoutOption,
+    TrialsOption,
+    stoppable,
+)
 from dsmopt.cli.options import StorageOption, StudyArgument
-from dsmopt.cli.output import JsonOption, print_json, say
+from dsmopt.cli.output import JsonOption, print_json
 
 
 def command(
     study: StudyArgument,
     storage: StorageOption = None,
     search: SearchToRunOption = None,
+    sampler: SamplerOption = None,
     trials: TrialsOption = None,
     seed: SeedOption = None,
+    timeout: TimeoutOption = None,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
@@ -18,16 +29,27 @@ def command(
     """Search for the best model and test it. The same command resumes an interrupted run."""
     with stoppable():
         from dsmopt.api.reporting import write_report
+        from dsmopt.api.running import run
+        from dsmopt.api.runs import status
         from dsmopt.cli.summary import print_result
-        from dsmopt.runs.launch import launch
-        from dsmopt.runs.result import final_result, stored_result
         from dsmopt.study.study import open_study
 
         opened = open_study(study)
-        run = launch(opened, storage=storage, search=search, trials=trials, seed=seed, jobs=jobs, scheduler=scheduler)
-        if stored_result(opened, run) is None:
-            say("Testing the winner against its rivals, and writing the report.")
-        result = final_result(opened, run)
+        result = run(
+            opened,
+            storage=storage,
+            search=search,
+            sampler=sampler,
+            trials=trials,
+            seed=seed,
+            timeout=timeout,
+            jobs=jobs,
+            scheduler=scheduler,
+        )
+        if result is None:  # stopped before there was a winner
+            if as_json:
+                print_json(status(opened, storage=storage, search=search or opened.file.search)[0].model_dump())
+            return
         if not as_json:
             print_result(result)
         report = write_report(opened, storage)

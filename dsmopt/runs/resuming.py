@@ -6,7 +6,7 @@ from dsmopt.errors import DsmoptError
 from dsmopt.search.searches import Search, stored_search
 from dsmopt.store.ownership import origin_of
 from dsmopt.store.record import Record
-from dsmopt.store.runs import Run, stored_runs
+from dsmopt.store.runs import Run, own_runs
 from dsmopt.store.store import Store
 from dsmopt.study import identity
 from dsmopt.study.study import PHASES, Study
@@ -26,7 +26,6 @@ def has_nothing_to_do(run: Run, study: Study, trials: int | None) -> bool:
         and run.record.written == _written(study)
         and run.record.source_stamp == identity.source_stamp(study)
         and not run.changes(study)
-        and run.overview_name in run.store.names(run.overview_name)
     )
 
 
@@ -49,7 +48,7 @@ def new_record(study: Study, store: Store, search: str, seed: int | None, method
 
 def resumed(new: Run, study: Study) -> Run:
     """The stored run that `new` continues, or else `new`. All searches of one name must be on the same study."""
-    stored = stored_runs(new.store, study.name)
+    stored = own_runs(new.store, study)
     if new.label not in {run.label for run in stored} and (
         new.store.names(new.prefix + "phase") or new.store.names(new.overview_name)
     ):

@@ -9,16 +9,17 @@ from threadpoolctl import threadpool_limits
 from dsmopt.engine.engine import Engine
 from dsmopt.model import parameters
 from dsmopt.model.config import Config
-from dsmopt.runs.workers import Scored, score_batch
+from dsmopt.runs.batch_scoring import Scored, score_batch
 from dsmopt.study.study import PHASES, Phase, Study
 
 
 class WorkerData(WorkerPlugin):
-    """The scheduler hands this to each worker once, and also to those that join later."""
+    """Our own workers share one copy. A user's scheduler hands one to each worker, also to those that join later."""
 
-    def __init__(self, study: Study) -> None:
-        self.sets = {phase: study.sets(phase) for phase in PHASES}
-        words = [word for sets in self.sets.values() for part in sets for word in part.words]
+    def __init__(self, study: Study, name: str) -> None:
+        self.name = name
+        self.objectives = {phase: study.objective(phase) for phase in PHASES if study.sets(phase)}
+        words = [word for objective in self.objectives.values() for part in objective.sets for word in part.words]
         basis = study.basis(study.kind)
         first, listed = (basis, []) if isinstance(basis, int) else (0, basis)
         self.source = study.source.subset([*words, *listed], first=first)  # a file of gigabytes need not travel
@@ -40,4 +41,4 @@ class WorkerData(WorkerPlugin):
 def score_on_worker(key: str, phase: Phase, configs: Sequence[Config]) -> Scored:
     data = get_worker().plugins[key]
     assert isinstance(data, WorkerData)
-    return score_batch(data.engine(), data.sets[phase], configs)
+    return score_batch(data.engine(), data.objectives[phase], configs)

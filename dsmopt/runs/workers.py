@@ -8,58 +8,39 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from functools import partial
-from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dsmopt.data.benchmarks.benchmark import Benchmark
-from dsmopt.engine.engine import Engine
+from dsmopt.data.counts.source import Counts
 from dsmopt.engine.planning import Batch, engine_memory
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
+from dsmopt.runs.batch_scoring import RESUME, Scored, score_batch
 from dsmopt.runtime.allocator import release_freed_memory
-from dsmopt.runtime.cluster import available_cores, available_memory, open_cluster
-from dsmopt.scoring.batch_scores import batch_scores
+from dsmopt.runtime.cluster import available_cores, open_cluster
+from dsmopt.runtime.memory import shared_free_memory
+from dsmopt.runtime.shared_memory import mapped, shared_file
 from dsmopt.study.study import Phase, Study
 
 if TYPE_CHECKING:
     from distributed import Client
+
+    from dsmopt.runs.worker_data import WorkerData
 
 _WORTH_A_CLUSTER = 8.0  # estimated seconds of work
 _QUEUED_PER_THREAD = 3  # keeps workers busy while this process writes
 _GATHER_SECONDS = 2.0  # fewer, larger transactions are cheaper; this is also the most that a kill loses
 _SHARE_FOR_ENGINES = 0.8  # of the free memory
 _LONG_BATCH_SECONDS = 4.0
-_RESUME = "All finished trials are saved, and the same command continues."
-
-
-Scored = tuple[np.ndarray, np.ndarray]
-
-
-def score_batch(engine: Engine, sets: Sequence[Benchmark], configs: Sequence[Config]) -> Scored:
-    """For each configuration: Pearson, Spearman and H as the mean over the sets; and why it does not apply, or ""."""
-    reasons = np.array([engine.why_not(config) or "" for config in configs], dtype=object)
-    scores = np.full((len(configs), 3), np.nan)
-    scores[reasons == ""] = _scores(engine, sets, list(compress(configs, reasons == "")))
-    return scores, reasons
-
-
-def _scores(engine: Engine, sets: Sequence[Benchmark], configs: Sequence[Config]) -> np.ndarray:
-    try:
-        return np.mean([batch_scores(engine, benchmark, configs) for benchmark in sets], axis=0)
-    except Exception as error:
-        if len(configs) > 1:  # halve the batch, to name the one that raises
-            halves = configs[: len(configs) // 2], configs[len(configs) // 2 :]
-            return np.concatenate([_scores(engine, sets, half) for half in halves])
-        settings = ", ".join(f"{name}={setting}" for name, setting in configs[0].settings(engine.source.kind).items())
-        raise DsmoptError(f"Scoring {settings} raised {type(error).__name__}: {error}. {_RESUME}") from error
+_QUIET_SECONDS = 5.0  # without a result, after which we ask a cluster how its workers are
+_PAUSED_SECONDS = 60.0
 
 
 def _fitted(study: Study, jobs: int | None) -> tuple[int, float]:
     """How many local workers there are, and the memory that they leave for SVDs."""
-    each, free = engine_memory(study.source), available_memory()
+    each, free = engine_memory(study.source), shared_free_memory()
     count = jobs or max(1, min(available_cores(), int(_SHARE_FOR_ENGINES * free / each)))
     return count, free - count * each
 
@@ -74,7 +55,7 @@ class Workers:
         self._study, self._key, self._say, self._scheduler = study, key, say, scheduler
         self._patience = 0.0 if jobs or scheduler else _WORTH_A_CLUSTER
         self._client: Client | None = None
-        self._stack = ExitStack()
+        self._stack, self._said = ExitStack(), ""
         # A thread leaves this one free to answer Ctrl-C. One BLAS thread everywhere gives the same last bits.
         self._executor: Executor = ThreadPoolExecutor(1)
         self._stack.callback(self._executor.shutdown, wait=False, cancel_futures=True)
@@ -90,25 +71,35 @@ class Workers:
             self._connect()
 
     def _connect(self) -> None:
-        from dsmopt.runs.worker_data import WorkerData
+        from dsmopt.runs.worker_data import WorkerData  # Dask is slow to import
 
-        self._client = client = self._stack.enter_context(open_cluster(self.count, self._scheduler))
+        study, data = self._study, WorkerData(self._study, self._key)
+        if self._scheduler:
+            client = self._join(data)
+            study.unload()
+        else:
+            # The matrix of the counted window is shared too, although it could be made again from the rest.
+            file = self._stack.enter_context(shared_file(data, whole=(Counts,)))
+            is_whole = data.source is study.source
+            del data
+            study.unload()
+            if is_whole and "source" not in vars(study):  # the final test then need not load it again
+                study.source = mapped(file.fileno()).source
+            client = self._stack.enter_context(open_cluster(self.count, plugin=file))
+        self._client, self._executor = client, client.get_executor(pure=False)
+        self.count = self._threads() or 1
+
+    def _join(self, data: "WorkerData") -> "Client":
+        client = self._stack.enter_context(open_cluster(scheduler=self._scheduler))
         try:
-            client.register_plugin(WorkerData(self._study), name=self._key)
+            client.register_plugin(data, name=self._key)
         except Exception as error:
             raise DsmoptError(
                 f"The workers cannot take the study's data ({type(error).__name__}: {error}). "
                 "They need the same versions of Python and dsmopt as this process."
             ) from error
-        if self._scheduler:
-            self._stack.callback(self._release, client)
-        else:  # no worker joins a cluster of our own, so its scheduler, which is in this process, needs no copy
-            client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.worker_plugins.clear())
-        self._study.unload()
-        self._executor = client.get_executor(pure=False)
-        if not (threads := self._threads()):
-            self._say(f"Waiting for workers to join {self._scheduler}.")
-        self.count = threads or 1
+        self._stack.callback(self._release, client)
+        return client
 
     def _release(self, client: "Client") -> None:
         """Free the data on a cluster that outlives us. A busy or lost one must not hold up Ctrl-C."""
@@ -134,14 +125,15 @@ class Workers:
 
             task = partial(score_on_worker, self._key, phase)
         else:
-            task = partial(score_batch, self._study.engine, self._study.sets(phase))
+            task = partial(score_batch, self._study.engine, self._study.objective(phase))
         waiting = list(batches)
         if self._client:  # long ones first, or one worker would still be at the last when the others have finished
             waiting.sort(key=lambda batch: -max(batch.seconds, _LONG_BATCH_SECONDS))
             release_freed_memory()  # planning and writing leave much of it, and the workers need the room
         running: dict[Future[Scored], Batch] = {}
         done: list[tuple[Any, ...]] = []
-        due = time.monotonic() + _GATHER_SECONDS
+        last_result = time.monotonic()
+        due = last_result + _GATHER_SECONDS
         while waiting or running:
             failure = None
             try:
@@ -150,6 +142,9 @@ class Workers:
                     running[self._executor.submit(task, [configs[index] for index in batch.indices])] = batch
                 for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                     done.append((running.pop(future).indices, *future.result()))
+                    last_result, self._said = time.monotonic(), ""
+                if self._scheduler and (quiet := time.monotonic() - last_result) > _QUIET_SECONDS:
+                    self._explain_the_wait(quiet)
             except Exception as error:
                 failure = error
             if done and (failure or time.monotonic() >= due or not (waiting or running)):
@@ -159,6 +154,24 @@ class Workers:
                     release_freed_memory()
             if failure:
                 raise self._explained(failure)
+
+    def _explain_the_wait(self, seconds: float) -> None:
+        """A user's cluster may have no worker, or only some that Dask has paused and may never let go on."""
+        assert self._client is not None
+        workers = self._client.sync(self._client.scheduler.identity)["workers"].values()
+        paused = [worker for worker in workers if worker["status"] == "paused"]
+        reason = "" if workers else f"Waiting for workers to join {self._scheduler}."
+        if paused:
+            reason = (
+                f"Dask has paused {len(paused)} of its {len(workers)} workers, which are near their --memory-limit. "
+                "Start fewer workers with more memory each."
+            )
+            at_work = any(worker["metrics"].get("task_counts", {}).get("executing") for worker in workers)
+            if seconds > _PAUSED_SECONDS and not at_work:
+                raise DsmoptError(f"{reason} {RESUME}")
+        if reason and reason != self._said:
+            self._say(reason)
+        self._said = reason
 
     def _take(self, waiting: list[Batch], running: Collection[Batch]) -> Batch | None:
         """The first batch that fits in memory beside any of those that were handed out."""
@@ -173,11 +186,11 @@ class Workers:
             return 1
         threads = self._threads()
         if not threads and not self._scheduler:
-            raise DsmoptError(f"All workers have died, perhaps for lack of memory: try fewer --jobs. {_RESUME}")
+            raise DsmoptError(f"All workers have died, perhaps for lack of memory: try fewer --jobs. {RESUME}")
         return _QUEUED_PER_THREAD * max(threads, 1)
 
     def _explained(self, error: Exception) -> Exception:
         if isinstance(error, DsmoptError) or self._client is None:
             return error
         cause = "Its workers kept dying" if type(error).__name__ == "KilledWorker" else "The scheduler is lost"
-        return DsmoptError(f"The Dask cluster has failed. {cause} ({type(error).__name__}). {_RESUME}")
+        return DsmoptError(f"The Dask cluster has failed. {cause} ({type(error).__name__}). {RESUME}")

@@ -6,13 +6,15 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, TYPE_CHECKING, Any
 
 import psutil
 
 from dsmopt.errors import DsmoptError
+from dsmopt.runtime.shared_memory import mapped
 
 if TYPE_CHECKING:
     from distributed import Client, Security
@@ -20,7 +22,15 @@ if TYPE_CHECKING:
 LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS = 10
 _START_SECONDS = 120
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
+_KEYS = "DSMOPT_WORKER_KEYS"  # other users can read a process's arguments, but not its environment
+# VECLIB is Apple's Accelerate, which threadpoolctl cannot limit.
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 _NO_WEB_PAGES = {"distributed.scheduler.http.routes": (), "distributed.worker.http.routes": ()}
 
 
@@ -31,16 +41,14 @@ def available_cores() -> int:
     return CPU_COUNT
 
 
-def available_memory() -> int:
-    """The bytes that new processes may take, within a container's limits."""
-    from distributed.system import MEMORY_LIMIT
-
-    return min(psutil.virtual_memory().available, MEMORY_LIMIT - psutil.Process().memory_info().rss)
-
-
 @contextmanager
-def open_cluster(jobs: int | None = None, scheduler: str | None = None) -> Iterator["Client"]:
-    """A client of the cluster at `scheduler`, or of `jobs` new single-threaded processes (default: one per core)."""
+def open_cluster(
+    jobs: int | None = None, scheduler: str | None = None, plugin: IO[bytes] | None = None
+) -> Iterator["Client"]:
+    """A client of the cluster at `scheduler`, or of `jobs` new single-threaded processes (default: one per core).
+
+    New processes start with the `WorkerPlugin` in `plugin`, a file of `shared_file`.
+    """
     import dask
     from distributed import Client, Security
 
@@ -53,11 +61,9 @@ def open_cluster(jobs: int | None = None, scheduler: str | None = None) -> Itera
         jobs = jobs or available_cores()
         # Dask runs whatever it is sent, and a machine's other users reach loopback too. So ours asks for a key.
         keys = None if scheduler else Security.temporary()
-        address = scheduler or stack.enter_context(_local_cluster(jobs, keys))
+        address = scheduler or stack.enter_context(_local_cluster(jobs, keys, plugin))
         try:
             client = stack.enter_context(Client(address, security=keys, timeout=_CONNECT_SECONDS, set_as_default=False))
-            if not scheduler:
-                client.wait_for_workers(jobs, timeout=_START_SECONDS)
         except (OSError, TypeError, ValueError) as error:  # TypeError: a TLS address, but no keys
             remedy = "Check that `dask scheduler` runs there." if scheduler else "Try --jobs 1."
             raise DsmoptError(f"Cannot reach the Dask cluster at {address} ({error}). {remedy}") from None
@@ -65,12 +71,13 @@ def open_cluster(jobs: int | None = None, scheduler: str | None = None) -> Itera
 
 
 @contextmanager
-def _local_cluster(jobs: int, keys: "Security | None") -> Iterator[str]:
-    """Plain subprocesses, unlike Dask's own, do not import the user's script again, and can be ended at once."""
+def _local_cluster(jobs: int, keys: "Security | None", plugin: IO[bytes] | None) -> Iterator[str]:
+    """Dask's own workers would import the user's script again, and its SubprocessCluster takes no keys."""
     import dask
     from distributed import LocalCluster
 
-    environment = {**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)}
+    environment = os.environ | dict.fromkeys(_THREAD_LIMITS, "1")
+    environment |= {"PYTHONPATH": os.pathsep.join(sys.path), _KEYS: pickle.dumps(keys).hex()}
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(_NO_WEB_PAGES))
         cluster = stack.enter_context(
@@ -84,38 +91,45 @@ def _local_cluster(jobs: int, keys: "Security | None") -> Iterator[str]:
                 silence_logs=logging.CRITICAL,
             )
         )
-        for _ in range(jobs):
-            command = [sys.executable, "-P", "-m", __name__, cluster.scheduler_address]
-            worker = subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, start_new_session=True)
-            stack.enter_context(worker)
+        command = [sys.executable, "-P", "-m", __name__, cluster.scheduler_address, str(os.getpid())]
+        workers = []
+        for _ in range(jobs):  # standard input is the one file that a child inherits on every system
+            worker = subprocess.Popen(
+                command, env=environment, stdin=plugin or subprocess.DEVNULL, start_new_session=True
+            )
+            workers.append(stack.enter_context(worker))
             stack.callback(worker.kill)
-            assert worker.stdin is not None
-            pickle.dump(keys, worker.stdin)  # arguments are public
-            worker.stdin.flush()
+        end = time.monotonic() + _START_SECONDS
+        while len(cluster.scheduler.workers) < jobs:
+            if time.monotonic() > end or any(worker.poll() is not None for worker in workers):
+                raise DsmoptError("The worker processes did not start, perhaps for lack of memory. Try --jobs 1.")
+            time.sleep(0.02)
         yield cluster.scheduler_address
 
 
-def _exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)  # returns when the parent ends, however it ends
+def _exit_with(parent: int) -> None:
+    """Polls, because on Windows a thread that waits on a pipe can block the import of SciPy."""
+    with suppress(psutil.Error):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
     os._exit(0)
 
 
-def _serve(scheduler: str) -> None:
+def _serve(scheduler: str, parent: int) -> None:
+    threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
     import asyncio
 
     import dask
     from distributed import Worker
 
-    try:
-        keys = pickle.load(sys.stdin.buffer)
-    except EOFError:  # the parent has ended
-        return
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    options: dict[str, Any] = {"host": LOOPBACK, "dashboard_address": f"{LOOPBACK}:0", "dashboard": False}
+    options["security"] = pickle.loads(bytes.fromhex(os.environ.pop(_KEYS)))
+    options["plugins"] = (mapped(os.dup(0)),) if os.fstat(0).st_size else ()
     dask.config.set(_NO_WEB_PAGES)
 
     async def work() -> None:
-        addresses: dict[str, Any] = {"host": LOOPBACK, "dashboard_address": f"{LOOPBACK}:0", "dashboard": False}
-        async with Worker(scheduler, security=keys, nthreads=1, memory_limit=0, **addresses) as worker:
+        async with Worker(scheduler, nthreads=1, memory_limit=0, **options) as worker:
             await worker.finished()
 
     logging.disable(logging.CRITICAL)
@@ -123,4 +137,4 @@ def _serve(scheduler: str) -> None:
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1])
+    _serve(sys.argv[1], int(sys.argv[2]))

@@ -1,5 +1,6 @@
 """Every search that `--search` names, each defined once."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING
 from dsmopt.errors import DsmoptError, did_you_mean
 
 if TYPE_CHECKING:
+    from optuna.samplers import BaseSampler
+
     from dsmopt.search.session import Session
 
 
@@ -25,9 +28,9 @@ class Search:
     balanced: bool = False  # phase two is made of full grids, so the variance of its scores can be analysed
 
 
-def _on_call(where: str) -> Callable[["Session"], None]:
+def _on_call(where: str, *arguments: object) -> Callable[["Session"], None]:
     """Optuna and the engine are slow to import, and `--help` or a finished run has no use for them."""
-    return lambda session: resolve_name(f"{__package__}.{where}")(session)
+    return lambda session: resolve_name(f"{__package__}.{where}")(session, *arguments)
 
 
 _BERGSTRA = {
@@ -62,14 +65,41 @@ SEARCHES = {
 }
 
 
-def search_named(name: str) -> Search:
-    """The search that a launch runs."""
-    if name not in SEARCHES:
-        hint = did_you_mean(name, SEARCHES) or f" The searches are {', '.join(SEARCHES)}."
-        raise DsmoptError(f"There is no search {name!r}.{hint}")
-    return SEARCHES[name]
+# Optuna's other samplers that can draw categories. Its CMA-ES would draw them at random.
+SAMPLERS = ("NSGAIISampler", "NSGAIIISampler", "QMCSampler", "GPSampler", "BruteForceSampler")
+
+
+def short_name(sampler: str) -> str:
+    return re.sub(r"[-_ ]|sampler$", "", sampler.strip().lower())
+
+
+def _sampler_search(name: str, sampler: "str | BaseSampler") -> Search:
+    function = _on_call("sampling:sampler_search", sampler)
+    return Search(function, f"the sampler {name}", seeded=True, trials=SEARCHES["random"].trials)
+
+
+def chosen_search(search: str | None, sampler: "str | BaseSampler | None", default: str) -> tuple[str, Search]:
+    """The search that a launch runs, and the name that its run is stored under."""
+    if sampler is not None and short_name(search or "tpe") not in ("tpe", "random", short_name(str(sampler))):
+        raise DsmoptError(f"A sampler is a search of its own, so it does not go with the {search} search.")
+    if sampler is not None and not isinstance(sampler, str):
+        if not hasattr(sampler, "sample_independent") or isinstance(sampler, type):
+            raise DsmoptError(
+                f"sampler must be a name, or an object such as optuna.samplers.TPESampler(), not {sampler!r}."
+            )
+        return type(sampler).__name__, _sampler_search(type(sampler).__name__, sampler)
+    names = [*(SEARCHES if sampler is None else ("tpe", "random")), *SAMPLERS]
+    wanted, known = sampler or search or default, {short_name(name): name for name in names}
+    if (name := known.get(short_name(wanted))) is None:
+        kind, listed = ("search", SEARCHES) if sampler is None else ("sampler", known)
+        raise DsmoptError(
+            f"There is no {kind} {wanted!r}.{did_you_mean(wanted, known)} Choose from {', '.join(listed)}."
+        )
+    return name, SEARCHES.get(name) or _sampler_search(name, name)
 
 
 def stored_search(name: str) -> Search:
     """What is known of a stored run's search, which another program may have defined."""
-    return SEARCHES.get(name) or Search(lambda _: None, f"the search {name!r}")
+    if name in SEARCHES:
+        return SEARCHES[name]
+    return _sampler_search(name, name) if name.endswith("Sampler") else Search(lambda _: None, f"the search {name!r}")

@@ -6,12 +6,9 @@ import numpy as np
 import pandas as pd
 
 from dsmopt.model.parameters import Choices
-from dsmopt.scoring.names import LETTERS
+from dsmopt.scoring.names import LETTERS, TIE_DIGITS
 
 Standings = dict[str, dict[str, tuple[float, float]]]  # parameter, setting: its best and mean score in phase one
-
-# Configurations that compute the same by different routes differ in the last bits, and must tie.
-_DECIMALS = 12
 
 
 def metrics_of(trials: pd.DataFrame) -> list[str]:
@@ -32,10 +29,10 @@ def nine_measures(trials: pd.DataFrame, space: Choices) -> pd.DataFrame:
 
 def _measures(runs: pd.DataFrame, parameter: str, metrics: list[str]) -> pd.DataFrame:
     def summary(column: str) -> dict[str, pd.Series]:
-        ordered = runs[column].round(_DECIMALS).sort_values()  # so that no sum depends on the order of evaluation
+        ordered = runs[column].round(TIE_DIGITS).sort_values()  # so that no sum depends on the order of evaluation
         cut = ordered.iloc[-math.ceil(len(ordered) / 10)]
         both = pd.DataFrame({"value": ordered, "top": ordered >= cut}).groupby(runs[parameter], observed=True)
-        return {"Max": both["value"].max(), "Avg": both["value"].mean().round(_DECIMALS), "T10": both["top"].mean()}
+        return {"Max": both["value"].max(), "Avg": both["value"].mean().round(TIE_DIGITS), "T10": both["top"].mean()}
 
     table = pd.DataFrame(
         {f"{name}{LETTERS[metric]}": values for metric in metrics for name, values in summary(metric).items()}
@@ -53,7 +50,7 @@ def _measures(runs: pd.DataFrame, parameter: str, metrics: list[str]) -> pd.Data
 def best_first(trials: pd.DataFrame, parameters: list[str], standings: Standings) -> pd.DataFrame:
     """The trials that apply, by score. Ties go to the settings that did better in phase one, then to list order."""
     scored = trials[trials["score"].notna()]
-    keys = [-scored["score"].round(_DECIMALS).to_numpy()]
+    keys = [-scored["score"].round(TIE_DIGITS).to_numpy()]
     for name in filter(standings.__contains__, parameters):
         settings = scored[name].cat
         known = np.array([standings[name].get(setting, (-np.inf, -np.inf)) for setting in settings.categories])

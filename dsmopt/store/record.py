@@ -56,13 +56,9 @@ class Record(BaseModel):
     outcome: Outcome | None = None
     notes: dict[str, Any] = {}
 
-    def study_for(self, study: Study) -> Study:
-        """The study under the rule for unknown words that this run began with, unless its file names a rule."""
-        return identity.under_rule(study, self.identity["unknown"])
-
     def changes(self, study: Study) -> list[str]:
         """In what the study's data differs from this run's. Loads the source only if its files were touched."""
-        study = self.study_for(study)
+        study = study.as_begun(self.identity)
         untouched = self.source_stamp and self.source_stamp == identity.source_stamp(study)
         source = self.identity[identity.SOURCE] if untouched else None
         phase_one = identity.SETS["phase1"] in self.identity

@@ -1,6 +1,7 @@
 """Reading the runs in a store, finished or not. A run is one search of one study."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,17 +12,22 @@ import pandas as pd
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.config import Config, baseline_name, resolve
 from dsmopt.model.parameters import family
+from dsmopt.scoring.names import TIE_DIGITS
 from dsmopt.store import grids, ranking
 from dsmopt.store.database import Database, Storage
 from dsmopt.store.ownership import check_owner
 from dsmopt.store.record import HEURISTIC, Record, read_record, run_label
 from dsmopt.store.store import Store
-from dsmopt.store.trial_frames import trial_frame
+from dsmopt.store.trial_frames import ReadBlock, trial_frame
 from dsmopt.study import identity
 from dsmopt.study.study import PHASES, Phase, Study, StudyLike, open_study
 
 if TYPE_CHECKING:
     import optuna
+
+
+class NoRunError(DsmoptError):
+    """The store has no run of the study, or none at all."""
 
 
 class Run:
@@ -35,6 +41,8 @@ class Run:
         self.label = run_label(record.search, record.seed)
         self.prefix = f"{self.name}/" if self.search == HEURISTIC else f"{self.name}/{self.label}/"
         self.overview_name = f"{self.prefix}overview"
+        self.setting_views = {name: f"{self.prefix}phase1/{name}" for name in self.parameters}
+        self._read: dict[Phase, tuple[dict[str, int], list[ReadBlock]]] = {}
         self._trials: dict[Phase | None, pd.DataFrame] = {}
 
     def __repr__(self) -> str:
@@ -93,21 +101,37 @@ class Run:
     def running(self) -> bool:
         return self.store.database.is_locked((self.name, self.label))
 
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        """Keep launches away from this run. Raises if one is at work."""
+
+        def refuse() -> None:
+            raise DsmoptError(f"The {self.label} search of {self.name} is running. Stop it first.")
+
+        with self.store.database.lock((self.name, self.label), refuse):
+            self.refresh()
+            yield
+
     @property
     def digest(self) -> str:
         """Changes whenever the trials do."""
         return identity.digest((self.record.identity, self.record.selection, self.record.outcome, self._counts))
 
-    def trials(self, phase: Phase | None = None) -> pd.DataFrame:
+    def trials(self, phase: Phase | None = None, *, with_times: bool = False) -> pd.DataFrame:
         """A row per trial, in order of evaluation. `seconds` is the running time until then, without pauses."""
         if phase not in self._trials:
-            if None in self._trials:
-                return self._trials[None][self._trials[None]["phase"] == phase].reset_index(drop=True)
-            trials = trial_frame(self.store.read(f"{self.prefix}{phase or 'phase'}"), self.prefix, self.record.space)
+            blocks = [block for each in ([phase] if phase else PHASES) for block in self._blocks(each)]
+            self._trials[phase] = trials = trial_frame(blocks, self.prefix, self.record.space)
             if phase == "phase2" and self.done("phase1"):
                 trials["seconds"] += self.store.seconds(f"{self.prefix}phase1/")
-            self._trials[phase] = trials
-        return self._trials[phase]
+        return self._trials[phase] if with_times else self._trials[phase].drop(columns=["started", "finished"])
+
+    def _blocks(self, phase: Phase) -> list[ReadBlock]:
+        """Phase one takes seconds to read, and stays as it is while phase two gains trials."""
+        counts = {name: self._counts[name] for name in self.studies(phase)}
+        if phase not in self._read or self._read[phase][0] != counts:
+            self._read[phase] = counts, self.store.read(f"{self.prefix}{phase}/") if counts else []
+        return self._read[phase][1]
 
     def measures(self) -> pd.DataFrame:
         """Phase one's nine measures of each setting, and why it went to the main grid or the SVD grid, if it did."""
@@ -142,7 +166,7 @@ class Run:
 
     def study_for(self, study: Study) -> Study:
         """The study as this run scores it: a stored run goes on under the rule for unknown words that it began with."""
-        return self.record.study_for(study)
+        return study.as_begun(self.record.identity)
 
     def changes(self, study: Study) -> list[str]:
         """In what the study's data differs from this run's."""
@@ -202,13 +226,8 @@ def own_runs(store: Store, study: Study) -> list[Run]:
 
 
 def best_run(runs: Sequence[Run]) -> Run:
-    """The finished search with the best phase-two score, or else the best so far. No test score has a say.
-
-    Scores under two rules for unknown words cannot be compared. The runs that count such words as 0 then give way.
-    """
-    return max(
-        runs, key=lambda run: (run.finished, run.score is not None, run.unknown != "zero", round(run.score or 0, 12))
-    )
+    """The finished search with the best phase-two score, or else the best so far. No test score has a say."""
+    return max(runs, key=lambda run: (run.finished, run.score is not None, round(run.score or 0, TIE_DIGITS)))
 
 
 def load_runs(study: StudyLike | None, storage: Storage = None, search: str | None = None) -> list[Run]:
@@ -222,7 +241,7 @@ def load_runs(study: StudyLike | None, storage: Storage = None, search: str | No
         name, runs = opened.name, own_runs(store, opened)
     if not runs:
         hint = did_you_mean(name or "", {run.name for run in stored_runs(store)}) or " `dsmopt run` starts one."
-        raise DsmoptError(f"The store {store} has no run{f' of {name!r}' if name else ''}.{hint}")
+        raise NoRunError(f"The store {store} has no run{f' of {name!r}' if name else ''}.{hint}")
     chosen = [run for run in runs if search is None or search.lower() in (run.search.lower(), run.label.lower())]
     if not chosen:
         raise DsmoptError(f"There is no {search} run, only {', '.join(dict.fromkeys(run.label for run in runs))}.")

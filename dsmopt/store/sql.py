@@ -7,17 +7,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from dsmopt.scoring.names import LETTERS
-
-METRICS = tuple(LETTERS)
 MARK = "dsmopt"  # a user attribute that holds the trial's number, so that a copy of the trial does not pass
 MARKED = (
     "JOIN trial_user_attributes mark ON mark.trial_id = t.trial_id "
     f"AND mark.key = '{MARK}' AND mark.value_json = CAST(t.number AS TEXT)"
 )
 NAMED = "dsmopt:name"  # a block's system attribute that holds its name, so that a copy of the study does not pass
-_BLOCK_NAME = re.compile(r"[^/]+(/[^/]+)?/phase[12](/.+)?/[0-9]{3,}")
-ATTRIBUTES = (*METRICS, "reason")
+BLOCK_NAME = re.compile(r"[^/]+(/[^/]+)?/phase[12](/.+)?/[0-9]{3,}")
 
 
 def execute(connection: sa.Connection, statement: str, **values: Any) -> sa.CursorResult[Any]:
@@ -45,5 +41,5 @@ def block_ids(connection: sa.Connection, prefix: str) -> dict[str, int]:
     return {
         name: study
         for name, study in study_ids(connection, prefix).items()
-        if _BLOCK_NAME.fullmatch(name) and (study not in named or json.loads(named[study]) == name)
+        if BLOCK_NAME.fullmatch(name) and (study not in named or json.loads(named[study]) == name)
     }

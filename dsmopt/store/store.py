@@ -5,8 +5,7 @@ Other code may touch these studies. So a trial counts only if it carries our mar
 whatever else sits in it.
 """
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,10 +17,10 @@ from dsmopt.store import grids
 from dsmopt.store.database import Database, Storage
 from dsmopt.store.grids import Block
 from dsmopt.store.reading import read_block
-from dsmopt.store.sql import MARKED, METRICS, block_ids, execute, fetch, listed, study_ids
-from dsmopt.store.writing import BlockResults, claim, delete_study, extend, locked_study, write
+from dsmopt.store.sql import MARKED, block_ids, execute, fetch, listed, study_ids
+from dsmopt.store.writing import BlockResults, claim, delete_study, extend, write
 
-__all__ = ["BYTES_PER_TRIAL", "METRICS", "BlockResults", "Store"]
+__all__ = ["BYTES_PER_TRIAL", "BlockResults", "Store"]
 
 SCHEMA_REVISION = "v3.2.0.a"
 BYTES_PER_TRIAL = 3300
@@ -62,7 +61,7 @@ class Store:
                     columns = "name TEXT, label TEXT, record TEXT NOT NULL, PRIMARY KEY (name, label)"
                     execute(connection, f"CREATE TABLE dsmopt_runs ({columns})")
 
-    def for_optuna(self) -> Any:
+    def for_optuna(self, subclass: type | None = None) -> Any:
         """The same database as an `optuna.storages.RDBStorage`."""
         from optuna.storages import RDBStorage
 
@@ -71,7 +70,7 @@ class Store:
         url = self.database.url.render_as_string(hide_password=False)
         with self.database.explained():
             # RDBStorage fills in a template, so braces in a path must be doubled.
-            storage = RDBStorage(url.replace("{", "{{").replace("}", "}}"), options)
+            storage = (subclass or RDBStorage)(url.replace("{", "{{").replace("}", "}}"), options)
         if storage.get_head_version() != SCHEMA_REVISION:
             raise DsmoptError(f"This Optuna has left the schema {SCHEMA_REVISION}. Upgrade dsmopt.")
         return storage
@@ -137,32 +136,16 @@ class Store:
         with self.database.writing() as connection:
             write(self.database, connection, [claim(connection, entry) for entry in entries])
 
-    def append(self, entries: Sequence[BlockResults], *, replace: bool = False) -> None:
-        """Add trials that belong to no grid, all in one transaction. With `replace`, the blocks start afresh."""
+    def append(self, results: Sequence[BlockResults]) -> None:
+        """Add trials that belong to no grid, all in one transaction."""
         with self.database.writing() as connection:
-            placed = []
-            for entry in entries:
-                if replace:
-                    delete_study(connection, entry.block.name)
-                placed.append(extend(connection, entry))
-            write(self.database, connection, placed)
+            write(self.database, connection, [extend(connection, each) for each in results])
 
     def read(self, prefix: str) -> list[tuple[Block, np.ndarray, pd.DataFrame]]:
         """Our trials in the studies whose names start so: each block, its trials' cells, and their results."""
         with self.database.reading() as connection:
             blocks = (read_block(connection, name, study) for name, study in block_ids(connection, prefix).items())
             return [block for block in blocks if block]
-
-    def describe(self, name: str, attributes: Mapping[str, Any]) -> None:
-        """Set a study's user attributes, which the dashboard shows."""
-        statement = (
-            "INSERT INTO study_user_attributes (study_id, key, value_json) VALUES (:study, :key, :value) "
-            "ON CONFLICT (study_id, key) DO UPDATE SET value_json = excluded.value_json"
-        )
-        with self.database.writing() as connection:
-            study = locked_study(connection, name)
-            for key, value in attributes.items():
-                execute(connection, statement, study=study, key=key, value=json.dumps(value))
 
     def delete(self, names: Iterable[str]) -> None:
         for name in names:

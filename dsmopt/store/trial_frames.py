@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from dsmopt.model.parameters import Choices
+from dsmopt.scoring.names import LETTERS
 from dsmopt.store import grids
 from dsmopt.store.grids import Block
-from dsmopt.store.store import METRICS
 from dsmopt.study.study import PHASES
 
+ReadBlock = tuple[Block, np.ndarray, pd.DataFrame]
 
-def trial_frame(blocks: Sequence[tuple[Block, np.ndarray, pd.DataFrame]], prefix: str, space: Choices) -> pd.DataFrame:
+
+def trial_frame(blocks: Sequence[ReadBlock], prefix: str, space: Choices) -> pd.DataFrame:
     """A row per trial in order of evaluation, from what `Store.read` gives for studies named `<prefix><phase>/…`."""
     lengths = [len(cells) for _, cells, _ in blocks]
     paths = [block.name.removeprefix(prefix).split("/") for block, _, _ in blocks]
@@ -30,10 +32,12 @@ def trial_frame(blocks: Sequence[tuple[Block, np.ndarray, pd.DataFrame]], prefix
         ]
         columns[name] = pd.Categorical.from_codes(np.concatenate([np.zeros(0, int), *codes]), list(code))
     if not blocks:
-        return pd.DataFrame(columns).assign(score=np.zeros(0), reason="", seconds=np.zeros(0))
+        times = np.zeros(0, "datetime64[us]")
+        nothing = {"score": np.zeros(0), "reason": "", "seconds": np.zeros(0), "started": times, "finished": times}
+        return pd.DataFrame(columns).assign(**nothing)
     results = pd.concat([rows for _, _, rows in blocks], ignore_index=True)
     results["seconds"] = (results["finished"] - results["started"]).dt.total_seconds()
-    kept = ["score", *(metric for metric in METRICS if metric in results), "reason", "seconds"]
+    kept = ["score", *(metric for metric in LETTERS if metric in results), "reason", "seconds", "started", "finished"]
     trials = pd.DataFrame(columns).join(results[kept])
     trials = trials.iloc[np.argsort(results["finished"].to_numpy(), kind="stable")].reset_index(drop=True)
     return trials.assign(seconds=trials["seconds"].cumsum())

@@ -10,10 +10,11 @@ import pandas as pd
 import sqlalchemy as sa
 
 from dsmopt.model.parameters import Choices
+from dsmopt.scoring.names import LETTERS
 from dsmopt.store import grids
 from dsmopt.store.database import Database
 from dsmopt.store.grids import Block
-from dsmopt.store.sql import ATTRIBUTES, MARK, MARKED, METRICS, NAMED, execute, fetch, listed
+from dsmopt.store.sql import MARK, MARKED, NAMED, execute, fetch, listed
 
 _TRIAL_PARTS = ("params", "values", "user_attributes", "system_attributes", "intermediate_values", "heartbeats")
 _STUDY_PARTS = ("trials", "study_directions", "study_user_attributes", "study_system_attributes", "studies")
@@ -21,7 +22,7 @@ _STUDY_PARTS = ("trials", "study_directions", "study_user_attributes", "study_sy
 
 @dataclass(frozen=True)
 class BlockResults:
-    """Results for one block. `rows` has the columns score, started, finished, reason and some of METRICS."""
+    """Results for one block. `rows` has the columns score, started, finished, reason and some metrics."""
 
     block: Block
     cells: np.ndarray  # places in the product of the block's choices
@@ -110,7 +111,9 @@ def extend(connection: sa.Connection, entry: BlockResults) -> Placed:
 
 def write(database: Database, connection: sa.Connection, placed: Sequence[Placed]) -> None:
     """Send one row per trial, and let the database spread it over the 17 rows that Optuna wants."""
-    texts = ", ".join(f"{name} TEXT" for name in ATTRIBUTES)
+    metrics = [metric for metric in LETTERS if any(metric in results.rows for _, _, results in placed)]
+    columns = {**{metric: f"metric{at}" for at, metric in enumerate(metrics)}, "reason": "reason"}
+    texts = ", ".join(f"{column} TEXT" for column in columns.values())
     for table in (
         "dsmopt_batch (trial_id INTEGER PRIMARY KEY, study_id INTEGER, cell BIGINT, score DOUBLE PRECISION, "
         f"started TIMESTAMP, finished TIMESTAMP, {texts})",
@@ -118,7 +121,7 @@ def write(database: Database, connection: sa.Connection, placed: Sequence[Placed
         "PRIMARY KEY (study_id, name))",
     ):
         execute(connection, f"CREATE TEMPORARY TABLE {table}")
-    database.insert(connection, "dsmopt_batch", _batch_rows(placed))
+    database.insert(connection, "dsmopt_batch", _batch_rows(placed, metrics))
     database.insert(
         connection,
         "dsmopt_choices",
@@ -137,7 +140,10 @@ def write(database: Database, connection: sa.Connection, placed: Sequence[Placed
         "FROM dsmopt_batch b CROSS JOIN dsmopt_choices c WHERE c.study_id = b.study_id",
         "INSERT INTO trial_values (trial_id, objective, value, value_type) "
         "SELECT trial_id, 0, score, 'FINITE' FROM dsmopt_batch WHERE reason IS NULL",
-        *(f"{add_attribute}, '{key}', {key} FROM dsmopt_batch WHERE {key} IS NOT NULL" for key in ATTRIBUTES),
+        *(
+            f"{add_attribute}, '{key}', {column} FROM dsmopt_batch WHERE {column} IS NOT NULL"
+            for key, column in columns.items()
+        ),
         f"{add_attribute}, '{MARK}', CAST(number AS TEXT) FROM trials WHERE {in_batch})",
         "UPDATE trials SET state = 'COMPLETE', (datetime_start, datetime_complete) = "
         f"(SELECT started, finished {of_trial}) WHERE {in_batch})",
@@ -152,32 +158,30 @@ def distribution_json(settings: list[str]) -> str:
     return _compact({"name": "CategoricalDistribution", "attributes": {"choices": settings}})
 
 
-def _batch_rows(placed: Sequence[Placed]) -> list[tuple[Any, ...]]:
+def _batch_rows(placed: Sequence[Placed], metrics: list[str]) -> list[tuple[Any, ...]]:
     rows = pd.concat([entry.rows for _, _, entry in placed])
     applies = (rows["reason"] == "").tolist()
-    if not np.isfinite(rows.loc[applies, rows.columns.intersection(["score", *METRICS])].to_numpy(float)).all():
+    if not np.isfinite(rows.loc[applies, ["score", *metrics]].to_numpy(float)).all():
         raise ArithmeticError("A score is not finite.")
 
     def scores(name: str, form: Any) -> list[Any]:
-        values = rows[name].tolist() if name in rows else [None] * len(rows)
-        return [
-            form(value) if kept and value is not None else None for value, kept in zip(values, applies, strict=True)
-        ]
-
-    def times(name: str) -> list[str]:
-        return [text.replace("T", " ") for text in np.datetime_as_string(rows[name].to_numpy(), "us").tolist()]
+        return [form(value) if kept else None for value, kept in zip(rows[name].tolist(), applies, strict=True)]
 
     columns = [
         np.concatenate([trials for _, trials, _ in placed]).tolist(),
         [study for study, trials, _ in placed for _ in range(len(trials))],
         np.concatenate([entry.cells for _, _, entry in placed]).tolist(),
         scores("score", float),
-        times("started"),
-        times("finished"),
-        *(scores(metric, repr) for metric in METRICS),
+        time_texts(rows["started"]),
+        time_texts(rows["finished"]),
+        *(scores(metric, repr) for metric in metrics),
         [_compact(reason) if reason else None for reason in rows["reason"].tolist()],
     ]
     return sorted(zip(*columns, strict=True))
+
+
+def time_texts(times: pd.Series) -> list[str]:
+    return [text.replace("T", " ") for text in np.datetime_as_string(times.to_numpy(), "us").tolist()]
 
 
 def _compact(value: Any) -> str:

@@ -1,12 +1,12 @@
 """What a run's scores depend on, so that changed data or settings never mix with old trials."""
 
-import glob
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from dsmopt.data.sources.loading import source_files
 from dsmopt.errors import listed
 from dsmopt.model.parameters import Choices, registered
 from dsmopt.study.study import Study
@@ -23,27 +23,14 @@ def file_digest(path: Path) -> str:
     return digest(path.read_bytes())
 
 
-def under_rule(study: Study, unknown: str) -> Study:
-    """The study with this rule for unknown words in place of the default. A rule in its file stays."""
-    if study.file.unknown == unknown or "unknown" in study.file.model_fields_set:
-        return study
-    ruled = Study(study.file.model_copy(update={"unknown": unknown}), study.path, study.label)
-    ruled.counting = study.counting
-    if "source" in vars(study):
-        ruled.source = study.source
-    return ruled
-
-
 def source_stamp(study: Study) -> str | None:
-    """Changes whenever the source's file or a word list beside it is touched. Costs no reading."""
+    """Changes whenever a file that the source is read from is touched, or another takes its place. Reads none."""
     path = study.source_path
     if path is None or not path.is_file():
         return None
-    beside = path.parent.glob(f"{glob.escape(path.name.partition('.')[0])}*")
-    files = sorted({*beside, *study.source_labels.values()})
-    stats = [file.stat() for file in files if file.is_file() and file.suffix != ".toml"]
-    times = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
-    return digest((str(path.resolve()), study.file.language, study.file.source and study.file.source.kind, times))
+    stats = {str(file.resolve()): file.stat() for file in source_files(path, **study.source_labels) if file.is_file()}
+    times = [(file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats.items()]
+    return digest((study.file.language, study.file.source and study.file.source.kind, times))
 
 
 def identity(
@@ -58,8 +45,8 @@ def identity(
 
     return {
         SOURCE: source or study.source.fingerprint,
-        **({SETS["phase1"]: [part.fingerprint for part in study.sets("phase1")]} if phase_one else {}),
-        SETS["phase2"]: [part.fingerprint for part in study.sets("phase2")],
+        **({SETS["phase1"]: study.fingerprints("phase1")} if phase_one else {}),
+        SETS["phase2"]: study.fingerprints("phase2"),
         "the stop words": words(study.stop_words),
         "svd_words": basis if isinstance(basis, int) else words(basis),
         **{key: getattr(study.file, key) for key in ("language", "objective", "unknown", "wide")},

@@ -4,16 +4,13 @@ import json
 import os
 import subprocess
 import sys
-import threading
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from typer.testing import CliRunner
 
 import dsmopt
 from dsmopt.cli import app
-from dsmopt.runs.dashboard import dashboard
 from dsmopt.store.runs import load_runs
 from tests.support.launching import after_writes, run_alone
 
@@ -32,7 +29,7 @@ def test_run_prints_the_winner_and_its_test_as_python_returns_them(tiny, storage
 
     test = dsmopt.split("pairs.tsv")[2]
     [expected] = dsmopt.evaluate(
-        "counts.tsv", test, [printed["best"]], stop_words=Path("stop.txt").read_text().split()
+        "counts.tsv", test, [printed["best"]], stop_words=Path("stop.txt").read_text().split(), unknown="drop"
     )["h"]
     assert printed["test"][test.name]["h"] == pytest.approx(expected)
     assert dsmopt.run(tiny, storage=storage).test == printed["test"]
@@ -65,22 +62,10 @@ def test_delete_asks_first(tiny):
 
 
 def test_reading_creates_no_store(tiny):
-    for command in (["status"], ["results", tiny], ["dashboard"], ["delete", tiny]):
+    for command in (["status"], ["results", tiny], ["dashboard", "--wait", 0], ["delete", tiny]):
         with pytest.raises(dsmopt.DsmoptError, match="has no run"):
             dsmopt_command(*command)
     assert not Path("storage").exists()
-
-
-def test_the_dashboard_serves_the_overview_on_loopback(tiny, storage):
-    run = run_alone(tiny, storage)
-    server, pages = dashboard(storage, port=0)
-    with server:
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-        with build_opener(ProxyHandler({})).open(pages["tiny/overview"].replace("/dashboard/", "/api/")) as answer:
-            study = json.load(answer)
-        server.shutdown()
-    assert server.server_address[0] == "127.0.0.1"
-    assert study["best_trials"][0]["values"] == [run.score]
 
 
 def test_a_tilde_means_the_home_folder_wherever_a_path_is_taken(tiny, monkeypatch, tmp_path_factory):

@@ -345,13 +345,13 @@ def test_our_own_cluster_serves_only_clients_with_its_key():
 @pytest.mark.parametrize(("free", "jobs", "count"), [(64e9, None, 16), (2e9, None, 3), (0, None, 1), (2e9, 6, 6)])
 def test_no_more_workers_start_than_fit_in_memory(tiny, monkeypatch, free, jobs, count):
     monkeypatch.setattr(workers, "available_cores", lambda: 16)
-    monkeypatch.setattr(workers, "available_memory", lambda: free)
+    monkeypatch.setattr(workers, "shared_free_memory", lambda: free)
     with closing(workers.Workers(open_study(tiny), "key", print, jobs)) as pool:
         assert pool.count == count
 
 
 def test_svds_that_do_not_fit_side_by_side_take_turns(tiny, monkeypatch):
-    monkeypatch.setattr(workers, "available_memory", lambda: 4e9)
+    monkeypatch.setattr(workers, "shared_free_memory", lambda: 4e9)
     small, large, other = Batch([0], 1), Batch([1], 1, 2e9), Batch([2], 1, 2e9)
     with closing(workers.Workers(open_study(tiny), "key", print, jobs=2)) as pool:
         waiting = [other, small]
@@ -360,6 +360,6 @@ def test_svds_that_do_not_fit_side_by_side_take_turns(tiny, monkeypatch):
 
 
 def test_a_run_ends_however_little_memory_is_free(tiny, uninterrupted, monkeypatch):
-    monkeypatch.setattr(workers, "available_memory", lambda: 0)
+    monkeypatch.setattr(workers, "shared_free_memory", lambda: 0)
     monkeypatch.setattr(session, "batches", partial(session.batches, seconds=0.01))
     assert_same(run_alone(tiny, jobs=2), uninterrupted)

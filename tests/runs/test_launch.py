@@ -11,13 +11,12 @@ import pytest
 import dsmopt
 from dsmopt.errors import DsmoptError
 from dsmopt.model import parameters
-from dsmopt.runs import overview
 from dsmopt.store import grids
 from dsmopt.store.deleting import delete_run
 from dsmopt.store.record import FORMAT
 from dsmopt.store.runs import load_runs
 from dsmopt.study.study import open_study
-from tests.support.launching import after_writes, assert_same, edit, interrupt, run_alone, stored_trials, trials_of
+from tests.support.launching import after_writes, assert_same, edit, interrupt, run_alone, trials_of
 
 FIXTURES = Path(__file__).with_name("fixtures")
 
@@ -53,22 +52,8 @@ def test_stock_optuna_reads_every_study_and_finds_the_grids_exhausted(uninterrup
         study = optuna.load_study(study_name=name, storage=storage)
         if name == "tiny/overview":
             assert study.best_params == uninterrupted.winner.settings()
-        else:
+        elif name[-3:].isdecimal():
             assert optuna.samplers.GridSampler(study.trials[0].system_attrs["search_space"]).is_exhausted(study)
-
-
-def test_the_overview_holds_the_best_and_a_sample_of_the_rest(tiny, monkeypatch):
-    monkeypatch.setattr(overview, "BEST", 5)
-    monkeypatch.setattr(overview, "SAMPLE", 20)
-    run = run_alone(tiny)
-    values = [
-        trial.value for trial in optuna.load_study(study_name="tiny/overview", storage=run.store.for_optuna()).trials
-    ]
-    scores = run.ranking()["score"].tolist()
-    values.sort(reverse=True)
-    assert len(values) == 25
-    assert values[:5] == pytest.approx(scores[:5], abs=1e-12)
-    assert min(values) < np.median(scores) < max(values[5:])
 
 
 @pytest.mark.parametrize("writes", [1, 2])
@@ -88,7 +73,7 @@ def test_a_finished_run_gains_no_trial_and_needs_no_source(tiny, uninterrupted, 
     assert_same(run_alone(tiny), uninterrupted)
 
 
-@pytest.mark.parametrize("name", ["tiny/phase1/Weight/000", "tiny/phase2/000", "tiny/overview"])
+@pytest.mark.parametrize("name", ["tiny/phase1/Weight/000", "tiny/phase2/000", "tiny/overview", "tiny/phase1/Weight"])
 def test_a_study_deleted_by_other_code_comes_back(tiny, uninterrupted, name):
     optuna.delete_study(study_name=name, storage=run_alone(tiny).store.for_optuna())
     assert_same(run_alone(tiny), uninterrupted)
@@ -161,7 +146,7 @@ def test_deleting_a_run_spares_the_others(tiny, storage):
     delete_run(heuristic)
     [left] = load_runs(tiny, storage)
     assert (left.label, left.finished) == ("grid", True)
-    assert stored_trials(left) == grid.evaluations + overview.BEST + overview.SAMPLE
+    assert set(left.store.names("")) == {*grid.studies(), grid.overview_name}
 
 
 def test_the_full_grid_records_what_does_not_apply_and_bounds_the_heuristic(tiny, uninterrupted):
@@ -190,14 +175,18 @@ def test_the_objective_and_the_mean_over_sets(tiny):
     space = {"VecSim": ["Cos", "L1"], "FeatTransf": "NoTransf", "MinWFWeight": "NoLimit"}
     study = {"source": dsmopt.load(vectors), "objective": "pearson", "benchmarks": {"phase2": halves}, "space": space}
     run = run_alone(study, search="grid")
-    expected = sum(dsmopt.evaluate(vectors, half, run.configs(run.trials()))["pearson"] for half in halves) / 2
+    expected = (
+        sum(dsmopt.evaluate(vectors, half, run.configs(run.trials()), unknown="drop")["pearson"] for half in halves) / 2
+    )
     assert run.trials()["score"].tolist() == pytest.approx(expected.tolist())
     assert run.parameters == ["VecSim", "FeatTransf", "VecNorm", "MinWFWeight"]
 
 
 def test_questions_work_in_both_phases(tiny):
     words = dsmopt.load_benchmark("pairs.tsv").words
-    Path("pairs.tsv").write_text("".join(" | ".join(words[at : at + 4]) + "\n" for at in range(24)))
+    Path("pairs.tsv").write_text(
+        "".join(" | ".join(words[at : at + 3 * step + 1 : step]) + "\n" for step in (1, 2, 3, 4) for at in range(16))
+    )
     run = run_alone(tiny)
     assert run.trials()["score"].equals(run.trials()["accuracy"])
     assert {"MaxA", "AvgA", "T10A"} == set(run.measures().filter(regex="^(Max|Avg|T10)"))

@@ -19,9 +19,10 @@ def trials_of(run):
 
 
 def stored_trials(run):
-    """How many trials Optuna's table holds, ours or not, finished or not."""
+    """How many trials Optuna's table holds, ours or not, finished or not. The overview's depend on their order."""
+    query = "SELECT COUNT(*) FROM trials JOIN studies USING (study_id) WHERE study_name <> 'tiny/overview'"
     with run.store.database.reading() as connection:
-        return connection.exec_driver_sql("SELECT COUNT(*) FROM trials").scalar()
+        return connection.exec_driver_sql(query).scalar()
 
 
 def assert_same(run, uninterrupted):

@@ -1,0 +1,1 @@
+"""Watching a run in optuna-dashboard: the few studies that show it, and the server."""

@@ -1,0 +1,42 @@
+"""Figures that are saved with a study, in Plotly's format. The dashboard draws them; Plotly need not be installed."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any
+
+import pandas as pd
+
+from dsmopt.model.parameters import PARAMETERS
+
+Figure = dict[str, Any]
+
+
+def progress(scores: pd.Series, count: int, objective: str) -> Figure:
+    """The best score against the number of trials. The index of `scores` holds the trials' numbers, from 0."""
+    best = scores.cummax().drop_duplicates()
+    steps = {"x": [*(best.index + 1).tolist(), count], "y": [*best, *best.tail(1)], "line": {"shape": "hv"}}
+    return _figure(
+        {"type": "scatter", "mode": "lines", **steps}, "Best score so far", "Trials, of both phases", objective
+    )
+
+
+def importance(shares: Mapping[str, float]) -> Figure:
+    names = [f"{PARAMETERS[name].title}<br>({name})" if name in PARAMETERS else escape(name) for name in shares]
+    percent = [round(100 * share, 1) for share in shares.values()]
+    return _bars(names, percent, "What matters in phase two", "% of the variance in score, over the full grid")
+
+
+def leading_settings(settings: Sequence[str], scores: Sequence[float], objective: str) -> Figure:
+    return _bars(list(map(escape, settings)), [round(score, 3) for score in scores], "The leading settings", objective)
+
+
+def _bars(names: list[str], values: list[float], title: str, axis: str) -> Figure:
+    figure = _figure({"type": "bar", "orientation": "h", "x": values, "y": names, "text": values}, title, axis, "")
+    figure["layout"]["yaxis"] |= {"type": "category", "autorange": "reversed"}
+    return figure
+
+
+def _figure(trace: Mapping[str, Any], title: str, across: str, up: str) -> Figure:
+    xaxis, yaxis = ({"title": {"text": escape(text, quote=False)}, "automargin": True} for text in (across, up))
+    margin = {"l": 50, "r": 10, "t": 50, "b": 50}
+    return {"data": [trace], "layout": {"title": {"text": title}, "xaxis": xaxis, "yaxis": yaxis, "margin": margin}}

@@ -1,0 +1,115 @@
+"""One study that is small enough for the dashboard, and stands for a whole run from its first batch on.
+
+Its trials keep their numbers and times. They are each trial that raised the best score, and a uniform sample, so that
+Optuna's charts of it are those of the whole. The two phases score on different sets, so phase one is shown only until
+phase two has a trial.
+"""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from dsmopt.model.config import Config
+from dsmopt.runs.importance import parameter_shares
+from dsmopt.runs.watching import charts
+from dsmopt.runs.watching.words import about_run, objective_title
+from dsmopt.scoring.names import LETTERS, TIE_DIGITS
+from dsmopt.store.runs import Run
+from dsmopt.store.views import Description, describe_view, write_view
+from dsmopt.study.study import Phase
+
+SAMPLE = 600
+_SAMPLE_WHILE_RUNNING = {"phase1": 100, "phase2": 300}
+_SHARE_OF_TIME = 0.01  # that rewriting it may take
+_TIE = 10.0**-TIE_DIGITS
+
+
+class LiveOverview:
+    """The overview while a launch adds trials. It keeps only those that it shows."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._random, self._due = run, np.random.default_rng(0), 0.0
+        self._phase, trials = _latest_phase(run)
+        self._count = run.evaluations
+        self._shown = trials[self._chosen(trials["score"], best=-np.inf)]
+
+    def add(self, phase: Phase, configs: Sequence[Config], rows: pd.DataFrame) -> None:
+        """Take in trials that were just recorded, and show them if that is due."""
+        first, self._count = self._count, self._count + len(rows)
+        if (phase, self._phase) == ("phase2", "phase1"):
+            self._phase, self._shown, self._due = phase, self._shown.head(0), 0.0
+        if phase == self._phase:
+            chosen = np.flatnonzero(self._chosen(rows["score"], max(self._shown["score"], default=-np.inf)))
+            settings = {name: [getattr(configs[at], name) for at in chosen] for name in self._run.parameters}
+            new = _shown_columns(rows.iloc[chosen].set_axis(first + chosen).assign(**settings), self._run)
+            self._shown = pd.concat([self._shown, new]) if len(self._shown) else new
+        if time.monotonic() >= self._due:
+            self.write()
+
+    def write(self) -> None:
+        start = time.monotonic()
+        _write(self._run, self._phase, self._shown, self._count, {})
+        self._due = start + (time.monotonic() - start) / _SHARE_OF_TIME
+
+    def _chosen(self, scores: pd.Series, best: float) -> np.ndarray:
+        rate = _SAMPLE_WHILE_RUNNING[self._phase] / max(self._run.record.planned.get(self._phase, 0), len(scores), 1)
+        is_drawn = self._random.random(len(scores)) < rate
+        return _raises_the_best(scores, best) | (is_drawn & scores.notna().to_numpy())
+
+
+def write_overview(run: Run) -> None:
+    """The overview of a run as it is stored."""
+    phase, trials = _latest_phase(run)
+    trials = trials.dropna(subset="score")
+    chosen = _raises_the_best(trials["score"], -np.inf)
+    chosen[np.random.default_rng(0).permutation(len(trials))[:SAMPLE]] = True
+    if run.finished and run.winner:
+        is_winner = (trials[run.parameters] == [getattr(run.winner, name) for name in run.parameters]).all(axis=1)
+        if is_winner.any():
+            trials = _with_winner(trials, is_winner.idxmax())
+            chosen |= trials["winner"].notna().to_numpy()
+    _write(run, phase, trials[chosen], run.evaluations, parameter_shares(run) if run.finished else {})
+
+
+def add_test_scores(run: Run) -> None:
+    """Describe the overview again, now that the winner has been tested."""
+    attributes, note = about_run(run, "phase2", run.evaluations)
+    describe_view(run.store, run.overview_name, Description(attributes=attributes, note=note))
+
+
+def _latest_phase(run: Run) -> tuple[Phase, pd.DataFrame]:
+    """The phase to show, and its trials under their numbers in the whole run."""
+    phase: Phase = "phase2" if run.done("phase2") else "phase1"
+    trials = run.trials(with_times=True)
+    return phase, _shown_columns(trials[trials["phase"] == phase], run)
+
+
+def _shown_columns(trials: pd.DataFrame, run: Run) -> pd.DataFrame:
+    return trials.filter([*run.parameters, "score", "started", "finished", *LETTERS])
+
+
+def _raises_the_best(scores: pd.Series, best: float) -> np.ndarray:
+    best_before = np.fmax.accumulate([best, *scores])[:-1]
+    return scores.to_numpy() > best_before + _TIE
+
+
+def _with_winner(trials: pd.DataFrame, winner: int) -> pd.DataFrame:
+    """Optuna calls any of the highest trials the best, so those that tie with the winner lose their last bit."""
+    score = trials.loc[winner, "score"]
+    is_winner = trials.index == winner
+    ties = ((trials["score"] - score).abs() <= _TIE) & ~is_winner
+    return trials.assign(
+        score=trials["score"].mask(ties, np.nextafter(score, -1)), winner=np.where(is_winner, "yes", None)
+    )
+
+
+def _write(run: Run, phase: Phase, shown: pd.DataFrame, count: int, shares: dict[str, float]) -> None:
+    objective = objective_title(run, phase, shown)
+    figures = {"progress": charts.progress(shown["score"], count, objective)}
+    if shares:
+        figures["importance"] = charts.importance(shares)
+    facts = {"phase": phase, "trials": count, "finished": run.finished, "shares": shares}
+    description = Description(objective, *about_run(run, phase, count), figures, facts)
+    write_view(run.store, run.overview_name, shown, run.parameters, description)
