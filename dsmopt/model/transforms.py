@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from dsmopt.model.formulas.functions import ODD, store_finite
+from dsmopt.model.elementwise import ODD_TRANSFORMS, store_finite
 from dsmopt.model.sparse.ordering import ranks
 from dsmopt.model.sparse.rows import Rows
 
+_FUNCTIONS = {**ODD_TRANSFORMS, "Pow": lambda x: x * np.sqrt(abs(x))}
 _CAN_OVERFLOW = ("Sq", "Cu", "Pow")
 
 
@@ -30,7 +31,7 @@ def transform(rows: Rows, function: str) -> Rows:
     if function == "P1D2":
         moved = (rows.values + 1) / 2
         return rows.with_values(moved if dense else np.multiply(moved, rows.values != 0, out=moved))
-    values = rows.values * np.sqrt(abs(rows.values)) if function == "Pow" else ODD[function](rows.values)
+    values = _FUNCTIONS[function](rows.values)
     if function in _CAN_OVERFLOW:
         store_finite(values, values)
     return rows.with_values(values)

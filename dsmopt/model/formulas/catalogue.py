@@ -7,7 +7,7 @@ from typing import Generic, Protocol, TypeVar
 from dsmopt.errors import DsmoptError, did_you_mean
 
 
-class Entry(Protocol):
+class NamedFormula(Protocol):
     @property
     def name(self) -> str: ...
 
@@ -16,7 +16,7 @@ class Entry(Protocol):
         """Equal for entries that compute the same."""
 
 
-EntryT = TypeVar("EntryT", bound=Entry)
+Setting = TypeVar("Setting", bound=NamedFormula)
 
 
 def spelling_key(name: str) -> str:
@@ -24,21 +24,21 @@ def spelling_key(name: str) -> str:
     return re.sub(r"[-._\s]", "", name).casefold()
 
 
-class Catalogue(Generic[EntryT]):
+class Catalogue(Generic[Setting]):
     """The settings of VecSim or Weight. `respell` turns the key of another spelling into that of a name."""
 
-    def __init__(self, parameter: str, entries: Iterable[EntryT], respell: Callable[[str], str]) -> None:
+    def __init__(self, parameter: str, entries: Iterable[Setting], respell: Callable[[str], str]) -> None:
         self.parameter = parameter
-        self.added: dict[str, EntryT] = {}
+        self.added: dict[str, Setting] = {}
         self._respell = respell
         self._by_name = {entry.name: entry for entry in entries}
         self._names = {spelling_key(name): name for name in self._by_name}
         self._representatives: dict[str, str] = {}
 
-    def __iter__(self) -> Iterator[EntryT]:
+    def __iter__(self) -> Iterator[Setting]:
         return iter(self._by_name.values())
 
-    def __getitem__(self, name: str) -> EntryT:
+    def __getitem__(self, name: str) -> Setting:
         entry = self._by_name.get(name) or self._by_name.get(self._find(name))
         if entry is None:
             raise DsmoptError(
@@ -50,7 +50,7 @@ class Catalogue(Generic[EntryT]):
     def __contains__(self, name: str) -> bool:
         return bool(self._find(name))
 
-    def add(self, entry: EntryT) -> None:
+    def add(self, entry: Setting) -> None:
         """Add a user's entry, or replace the one that they added under that name."""
         if not re.fullmatch(r"[^\W\d][\w.-]*", entry.name):
             raise DsmoptError(f"A name is a letter followed by letters, digits, '-' and '.', not {entry.name!r}.")

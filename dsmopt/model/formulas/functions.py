@@ -1,4 +1,4 @@
-"""The element-wise functions that formulas and transforms are made of."""
+"""The element-wise functions that formulas are made of."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import scipy  # loads scipy.special on first use
 
-from dsmopt.model.sparse.logarithm import signed_lb
+from dsmopt.model.elementwise import ODD_TRANSFORMS, as_floats, on_arrays
 from dsmopt.runtime.jit import kernel
 
 SATURATION = 2.0**100
@@ -16,15 +16,6 @@ RBO_PERSISTENCE = 0.995
 RBO_DEPTH = 10_000  # all deeper places together weigh less than 1e-23
 
 _TABLE_SIZE = 4096
-_FLOAT = np.dtype(np.float64)
-
-
-@kernel
-def _signed_sqrt(values: np.ndarray) -> np.ndarray:
-    out = np.empty_like(values)
-    for i in range(len(values)):
-        out[i] = math.copysign(math.sqrt(abs(values[i])), values[i])
-    return out
 
 
 @kernel
@@ -53,35 +44,6 @@ def _choose(condition: np.ndarray, yes: np.ndarray, no: np.ndarray) -> np.ndarra
     return out
 
 
-@kernel
-def store_finite(values: np.ndarray, out: np.ndarray) -> None:
-    """Copy `values`, with 0 in place of NaN and infinity."""
-    for i in range(len(values)):
-        out[i] = values[i] + 0.0 if abs(values[i]) < np.inf else 0.0
-
-
-def as_floats(value: Any, length: int) -> np.ndarray:
-    """A number, a mask or an array, as the flat array of floats that kernels take."""
-    if isinstance(value, np.ndarray) and value.ndim:
-        return value if value.dtype is _FLOAT else value.astype(np.float64)
-    return np.full(length, value, dtype=np.float64)
-
-
-def _on_arrays(compiled: Callable[..., np.ndarray], *arguments: Any) -> Any:
-    """Call a kernel of flat arrays on numbers too."""
-    for argument in arguments:
-        if isinstance(argument, np.ndarray) and argument.ndim:
-            return compiled(*[as_floats(each, len(argument)) for each in arguments])
-    return compiled(*[as_floats(each, 1) for each in arguments])[0]
-
-
-def _on_array(compiled: Callable[[np.ndarray], np.ndarray]) -> Callable[[Any], Any]:
-    """The same for a kernel with one argument, with less delay in the usual case."""
-    return lambda x: (
-        compiled(x) if x.__class__ is np.ndarray and x.ndim and x.dtype is _FLOAT else _on_arrays(compiled, x)
-    )
-
-
 def _where(condition: Any, yes: Any, no: Any) -> Any:
     if not np.ndim(condition):
         return yes if condition else no
@@ -91,12 +53,12 @@ def _where(condition: Any, yes: Any, no: Any) -> Any:
 def _quotient(top: Any, bottom: Any) -> Any:
     if isinstance(bottom, float):
         return top / bottom if bottom else 0.0
-    return _on_arrays(_divide_or_zero, top, bottom)
+    return on_arrays(_divide_or_zero, top, bottom)
 
 
 def _un_lb(z: Any) -> Any:
     size = np.expm1(np.minimum(abs(z), 101) * math.log(2))
-    return _on_arrays(_copy_sign, np.minimum(size, SATURATION), z)
+    return on_arrays(_copy_sign, np.minimum(size, SATURATION), z)
 
 
 def _un_sigm(z: Any, n: Any) -> Any:
@@ -139,11 +101,7 @@ def _rbo_tail(depth: Any) -> Any:
 
 # Increasing functions with f(-x) = -f(x).
 ODD: dict[str, Callable[..., Any]] = {
-    "Lb": _on_array(signed_lb),
-    "Sqrt": _on_array(_signed_sqrt),
-    "Sq": lambda x: x * abs(x),
-    "Cu": lambda x: x * x * x,
-    "Sigm": lambda x: np.tanh(x * 0.5) * 0.5,
+    **ODD_TRANSFORMS,
     "cbrt": np.cbrt,
     "UnLb": _un_lb,
     "UnSigm": _un_sigm,

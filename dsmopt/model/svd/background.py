@@ -1,7 +1,7 @@
 """The class cells of many smoothed rows, in a small part of the room that they would take.
 
 They are smooth functions of a word's and a class's statistics, apart from the bend that a weight limit makes. So within
-a band of neighbouring classes, all rows are sums of a few patterns. Where they are not, the band is kept as it is.
+a strip of neighbouring classes, all rows are sums of a few patterns. Where they are not, the strip is kept as it is.
 """
 
 from collections.abc import Iterator
@@ -10,12 +10,12 @@ import numpy as np
 
 from dsmopt.model.sparse.filled import FeatureClasses
 
-_BAND = 512  # classes
-_NEGLIGIBLE = 1e-11  # the length that a band may lose of a row of length 1
+_STRIP = 512  # classes
+_NEGLIGIBLE = 1e-11  # the length that a strip may lose of a row of length 1
 _WORTH_PATTERNS = 0.25  # patterns for each class, at most
 
 
-class Band:
+class Strip:
     """Some classes' cells in all rows: amounts @ patterns. The patterns are orthonormal; None stands for all."""
 
     def __init__(self, classes: slice, width: int) -> None:
@@ -66,29 +66,29 @@ class Background:
 
     def __init__(self, classes: FeatureClasses) -> None:
         self.classes, self.roots = classes, np.sqrt(classes.sizes)
-        begins = range(0, len(classes), _BAND)
-        self._bands = [Band(slice(begin, begin + _BAND), min(_BAND, len(classes) - begin)) for begin in begins]
+        begins = range(0, len(classes), _STRIP)
+        self._strips = [Strip(slice(begin, begin + _STRIP), min(_STRIP, len(classes) - begin)) for begin in begins]
 
     def append(self, values: np.ndarray) -> None:
         """Take further rows, by row and class."""
-        for band in self._bands:
-            band.append(values[:, band.classes] * self.roots[band.classes])
+        for strip in self._strips:
+            strip.append(values[:, strip.classes] * self.roots[strip.classes])
 
-    def __iter__(self) -> Iterator[Band]:
-        """The bands that are not all zero."""
-        return (band for band in self._bands if band.patterns is None or len(band.patterns))
+    def __iter__(self) -> Iterator[Strip]:
+        """The strips that are not all zero."""
+        return (strip for strip in self._strips if strip.patterns is None or len(strip.patterns))
 
     def by_class(self, by_row: np.ndarray) -> np.ndarray:
         """The transposed values times a matrix."""
         out = np.zeros((len(self.roots), by_row.shape[1]))
-        for band in self:
-            sums = band.amounts.T @ by_row
-            out[band.classes] = sums if band.patterns is None else band.patterns.T @ sums
+        for strip in self:
+            sums = strip.amounts.T @ by_row
+            out[strip.classes] = sums if strip.patterns is None else strip.patterns.T @ sums
         out /= self.roots[:, None]
         return out
 
     def add_by_row(self, by_class: np.ndarray, out: np.ndarray) -> None:
         """Add the values times a matrix to `out`."""
-        for band in self:
-            sums = by_class[band.classes] / self.roots[band.classes, None]
-            out += band.amounts @ (sums if band.patterns is None else band.patterns @ sums)
+        for strip in self:
+            sums = by_class[strip.classes] / self.roots[strip.classes, None]
+            out += strip.amounts @ (sums if strip.patterns is None else strip.patterns @ sums)

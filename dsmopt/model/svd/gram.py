@@ -50,19 +50,19 @@ def _add_background(gram: np.ndarray, own: sp.csc_array, background: Background)
                 blas.dsyrk(sign, np.hstack(waiting).T, 1.0, gram.T, trans=True, overwrite_c=True)
                 waiting.clear()
 
-    for band in background:
-        features = classes.members[classes.member_starts[:-1][band.classes][0] :]
-        features = features[: int(classes.sizes[band.classes].sum())]
+    for strip in background:
+        features = classes.members[classes.member_starts[:-1][strip.classes][0] :]
+        features = features[: int(classes.sizes[strip.classes].sum())]
         groups = classes.class_of[features]
-        averaging = (1 / background.roots[groups], (np.arange(len(features)), groups - band.classes.start))
+        averaging = (1 / background.roots[groups], (np.arange(len(features)), groups - strip.classes.start))
         by_class = own[:, features] @ sp.csc_array(averaging)
-        if band.patterns is None:
+        if strip.patterns is None:
             by_class.sort_indices()
             _add_sparse(gram, by_class, -1.0)
-            whole_amounts.append(by_class.toarray() + band.amounts)
+            whole_amounts.append(by_class.toarray() + strip.amounts)
         else:
-            own_amounts.append(by_class @ band.patterns.T)
-            whole_amounts.append(own_amounts[-1] + band.amounts)
+            own_amounts.append(by_class @ strip.patterns.T)
+            whole_amounts.append(own_amounts[-1] + strip.amounts)
         if sum(amounts.shape[1] for amounts in whole_amounts) >= _DENSE_COLUMNS:
             add_waiting()
     add_waiting()

@@ -43,11 +43,11 @@ class Stack(NamedTuple):
         arrays = [np.array(self.sparse.shape), self.sparse.indptr, self.sparse.indices, self.sparse.data]
         if self.background is not None:
             arrays.append(self.background.classes.class_of)
-            for band in self.background:
+            for strip in self.background:
                 arrays += [
-                    np.array(band.classes.start),
-                    band.amounts,
-                    *([] if band.patterns is None else band.patterns),
+                    np.array(strip.classes.start),
+                    strip.amounts,
+                    *([] if strip.patterns is None else strip.patterns),
                 ]
         digest = hashlib.sha256()
         for array in arrays:

@@ -37,6 +37,21 @@ def register_measure(
 ) -> None:
     """Add a setting of VecSim, written as sums over the weights `u` and `v`.
 
+    Parameters
+    ----------
+    name : str
+        The setting's name: a letter, then letters, digits, "-" and ".". Using it again replaces the measure.
+    formula : str
+        A pair's similarity, in the language of the formula reference.
+    distance : bool, default False
+        Whether the formula is a distance d, so that the similarity is 1/(1 + |d|).
+    symmetric : bool, default True
+        Whether swapping the two words leaves the score the same.
+    definitions : mapping of str to str, optional
+        Names or functions that the formula uses, such as ``{"half(x)": "x/2"}``.
+
+    Examples
+    --------
     >>> register_measure("RootDice", "2*shared(Sqrt(u*v))/(A(u) + A(v))")
     """
     MEASURES.add(Measure(name, formula, dict(definitions or {}), distance, symmetric))

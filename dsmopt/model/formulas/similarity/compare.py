@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from dsmopt.model.elementwise import as_floats, store_finite
 from dsmopt.model.formulas.expression import ONE, Node, apply
-from dsmopt.model.formulas.functions import as_floats, store_finite
 from dsmopt.model.formulas.program import PIECE
 from dsmopt.model.formulas.similarity import plan
 from dsmopt.model.formulas.similarity.fused import MANHATTAN, OF_PAIR, OF_WORD, FusedSums

@@ -40,6 +40,19 @@ def register_scheme(
 ) -> None:
     """Add a setting of Weight, written over a cell's count `a` and its statistics.
 
+    Parameters
+    ----------
+    name : str
+        The setting's name: a letter, then letters, digits, "-" and ".". Using it again replaces the scheme.
+    formula : str
+        A cell's weight, in the language of the formula reference. A result that is not finite becomes 0.
+    zero_if : str, optional
+        A condition under which the weight is 0, such as ``"a < 2"``.
+    definitions : mapping of str to str, optional
+        Names or functions that the formula uses, such as ``{"half(x)": "x/2"}``.
+
+    Examples
+    --------
     >>> register_scheme("RootPmi", "sqrt(a)*lb(X)")
     """
     SCHEMES.add(Scheme(name, formula, zero_if, dict(definitions or {})))

@@ -8,8 +8,8 @@ import numpy as np
 from cachetools import LRUCache
 
 from dsmopt.model.counts import CountRows
+from dsmopt.model.elementwise import as_floats, store_finite
 from dsmopt.model.formulas.expression import Node
-from dsmopt.model.formulas.functions import as_floats, store_finite
 from dsmopt.model.formulas.program import PIECE, Program
 from dsmopt.model.formulas.weighting.feature_statistics import FeatureStatistics
 from dsmopt.model.formulas.weighting.scheme import Scheme

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dsmopt.model.formulas.weighting.scheme import Scheme
 
 # A formula, or a formula and the condition under which the weight is 0.
-Table = Mapping[str, str | tuple[str, str]]
+Formulas = Mapping[str, str | tuple[str, str]]
 
 _CONDITIONAL = (
     "a/{Q}",
@@ -18,7 +18,7 @@ _CONDITIONAL = (
     "-(a/{Q})*lb(a/{Q})",
 )
 
-FREQUENCIES: Table = {
+FREQUENCIES: Formulas = {
     "Freq": "a",
     "LogFreq": "tf",
     "Identity": ("1", "a <= 0"),
@@ -30,7 +30,7 @@ FREQUENCIES: Table = {
     },
 }
 
-TF_IDF: Table = {
+TF_IDF: Formulas = {
     "TfIdf-1": "a/n",
     "TfIdf-2": "tf/lb(1 + F/n)",
     "TfIdf-3": "a*lb(N/C)",
@@ -62,7 +62,7 @@ TF_IDF: Table = {
 }
 
 _MD = "lb(a^2/(R*C))"
-PMI_VARIANTS: Table = {
+PMI_VARIANTS: Formulas = {
     "PmiWls": "lb((a + 1)*(N + 1)/((R + 1)*(C + 1)))",
     "PmiDisc": "lb((a - 0.95)*N/(R*C))",
     "PmiCurran": "lb(a*G/(T*C))",
@@ -100,7 +100,7 @@ PMI_VARIANTS: Table = {
 _T_TEST_1, _T_TEST_2 = "(a - E)/sqrt(a)", "(a - E)/sqrt(R*C)"
 _ALLR = "2*(a*ln(X) + xln(b, b*N/(R*(N - C))))"
 _EMPTY_MARGIN = "b == 0 or c == 0"
-TESTS: Table = {
+TESTS: Formulas = {
     "TTest-1": _T_TEST_1,
     "TTest-2": _T_TEST_2,
     "TTest-3": "(a - E)/sqrt(a*(1 - a/N))",
@@ -124,7 +124,7 @@ TESTS: Table = {
 }
 
 _DICE, _RISK, _ODDS = "2*a/(R + C)", "a*(N - C)/(b*C)", "a*d/(b*c)"
-COEFFICIENTS: Table = {
+COEFFICIENTS: Formulas = {
     "Dice": _DICE,
     "Jaccard": "a/(R + C - a)",
     **dict.fromkeys(["Ochiai", "DriverKroeber", "GMean"], "a/sqrt(R*C)"),
@@ -169,7 +169,7 @@ COEFFICIENTS: Table = {
 }
 
 # The thesis's count of 2907 leaves these out: they need a pass over every column's cells.
-EXTRA: Table = {
+EXTRA: Formulas = {
     "Rapp-1": "H",
     "Rapp-2": "tf*H",
     "Rapp-3": "(a/R)*H",
@@ -189,8 +189,8 @@ _TIMES_PMI = (
 )
 
 
-def schemes_of(table: Table) -> Iterator[Scheme]:
-    for name, row in table.items():
+def schemes_of(formulas: Formulas) -> Iterator[Scheme]:
+    for name, row in formulas.items():
         yield Scheme(name, row) if isinstance(row, str) else Scheme(name, row[0], row[1])
 
 
