@@ -181,11 +181,22 @@ def test_every_search_is_shown_and_the_page_follows_the_trials(world):
     results = [world.run(search=search, trials=trials) for search, trials in [("random", 12), ("adaptive", 400)]]
     searches = pd.read_csv(dsmopt.write_report(world.study, world.storage).with_name("searches.csv"), index_col=0)
     assert set(searches.index) == {"tpe-0", "random-0", "adaptive-0"}
+    assert "no two trials differ" in page.read_text()
     curves = pd.read_csv(page.with_name("progress.csv")).groupby("search").last()
     for result in results:
         assert curves.loc[result.search, ["trials", "best"]].tolist() == pytest.approx(
             [result.evaluations, result.score]
         )
+
+
+def test_without_a_grid_what_matters_rests_on_trials_that_differ_in_one_parameter(world):
+    study = world.vector_study()
+    study["space"] |= {"MinWFWeight": "NoLimit", "VecNorm": "L2"}
+    world.run(study, search="random", trials=20)
+    scores = dsmopt.results(study, storage=world.storage).drop_duplicates("VecSim")["score"]
+    ranges = pd.read_csv(dsmopt.write_report(study, world.storage).with_name("importance-ranges.csv"), index_col=0)
+    assert list(ranges.index) == ["VecSim"]
+    assert ranges.iloc[0].tolist() == pytest.approx([3, scores.min(), scores.median(), scores.max()])
 
 
 @pytest.mark.parametrize("phase", ["phase1", "phase2"])

@@ -12,7 +12,10 @@ def importance(findings: Findings) -> Section | None:
     if findings.lead.score is None:
         return None
     if not (run := findings.gridded):
-        return Section("importance", "What matters", {"run": None})
+        ranges = _single_changes(findings.lead)
+        unvaried = [name for name in findings.lead.parameters if name not in set(ranges["parameter"])]
+        values: dict[str, object] = {"run": None, "ranges": ranges, "unvaried": unvaried}
+        return Section("importance", "What matters", values, table_files("importance-ranges", ranges))
     grid = phase_two_grid(run)
     terms = variance_shares(grid, run.parameters, "score")
     rows = [(" × ".join(names), len(names), share) for names, share in terms.items()]
@@ -27,17 +30,32 @@ def importance(findings: Findings) -> Section | None:
         "outside": _outside(run, grid),
         "own": findings.results.get(run.label),
     }
-    files = table_files("importance", shares) | table_files("importance-phase-one", ranges)
+    files = table_files("importance", shares) | table_files("importance-ranges", ranges)
     return Section("importance", "What matters", values, files)
 
 
 def _phase_one_ranges(run: Run | None) -> pd.DataFrame:
-    """How high each parameter's worst, middle and best setting reached in phase one, the widest range first."""
+    """How high each parameter's worst, middle and best setting reached in phase one."""
     if run is None:
         return pd.DataFrame()
     reached = run.measures().groupby("parameter", sort=False)["max_score"]
     ranges = reached.agg(settings="size", worst="min", median="median", best="max").reset_index()
-    ranges = ranges[ranges["settings"] > 1]
+    return _widest_first(ranges[ranges["settings"] > 1])
+
+
+def _single_changes(run: Run) -> pd.DataFrame:
+    """For each parameter, the scores of the largest group of trials that differ in it alone; of equals, the best."""
+    trials, rows = run.trials().dropna(subset="score").drop_duplicates(["phase", *run.parameters]), []
+    for name in run.parameters:
+        others = ["phase", *(other for other in run.parameters if other != name)]
+        groups = trials.groupby(others, observed=True)["score"].agg(["size", "min", "median", "max"])
+        size, *scores = groups.sort_values(["size", "max"]).iloc[-1]
+        if size > 1:
+            rows.append((name, int(size), *scores))
+    return _widest_first(pd.DataFrame(rows, columns=["parameter", "settings", "worst", "median", "best"]))
+
+
+def _widest_first(ranges: pd.DataFrame) -> pd.DataFrame:
     return ranges.loc[(ranges["worst"] - ranges["best"]).sort_values(kind="stable").index]
 
 
