@@ -34,7 +34,8 @@ SECTIONS: list[Callable[[Findings], Section | None]] = [
 
 def report_files(findings: Findings) -> dict[str, str]:
     """Each file's text, by name."""
-    jinja, files, bodies = environment(), {}, []
+    jinja, bodies = environment(), []
+    files: dict[str, str] = {}
     parts = jinja.get_template("parts.html").module
     for section in filter(None, (make(findings) for make in SECTIONS)):
         template = jinja.get_template(f"{section.name}.html")

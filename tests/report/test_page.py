@@ -261,3 +261,14 @@ def test_the_report_survives_the_loss_of_the_source(world):
     with pytest.warns(dsmopt.DsmoptWarning, match="counts.npz"):
         page = dsmopt.write_report(world.study, world.storage)
     assert f"{result.tests[0].headline[0].score:.3f}" in page.read_text()
+
+
+def test_a_report_beside_the_studys_own_ratings_leaves_them_alone(world):
+    ratings = (world.folder / "=<u>test.tsv").rename("test-scores.csv")
+    world.study.write_text(world.study.read_text().replace("=<u>test.tsv", ratings.name))
+    before = ratings.read_bytes()
+    world.run(search="random", trials=5)
+    with pytest.warns(dsmopt.DsmoptWarning, match="test-scores.csv"):
+        page = dsmopt.write_report(world.study, world.storage, ".")
+    assert ratings.read_bytes() == before
+    assert "95% interval" in page.read_text()

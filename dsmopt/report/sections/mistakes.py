@@ -8,6 +8,7 @@ import pandas as pd
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.report.figures import scatter_plot
 from dsmopt.report.section import Findings, Section, table_files
+from dsmopt.scoring.known import counted_items
 from dsmopt.scoring.tasks import task_of
 
 _WORST = 10
@@ -26,12 +27,13 @@ def mistakes(findings: Findings) -> Section | None:
     lead = findings.lead
     if findings.problem or not (lead.finished and lead.winner):
         return None
-    study, inspections, files = findings.study.as_begun(lead.record.identity), [], {}
+    study, inspections = findings.study.as_begun(lead.record.identity), []
+    files: dict[str, str] = {}
     sets = [study.held_out(test) for test in study.tests] or study.sets("phase2")
     for number, benchmark in enumerate(sets, 1):
-        if not (known := study.engine.covered(benchmark)).any():
+        scored = counted_items(benchmark, [study.engine], study.file.unknown)
+        if not len(scored):
             continue
-        scored = benchmark if lead.unknown == "zero" else benchmark.subset(np.flatnonzero(known))
         known = study.engine.covered(scored)
         review = task_of(scored).review(study.engine.similarities(scored, [lead.winner])[0])
         order = np.lexsort([-review.badness, ~known])  # no setting could mend an item with an unknown word
