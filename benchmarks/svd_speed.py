@@ -33,7 +33,7 @@ def main():
 
     def ours():
         basis = Stack(rows.tocsc())
-        factors = factorise(basis, fitted_rank(f"SVD {args.rank}"))
+        factors = factorise(basis, args.rank, fitted_rank(f"SVD {args.rank}"))
         fold_in(basis, factors, basis._replace(sparse=basis.sparse[:600]), find_signs=True)
         return factors.singular[: args.rank]
 

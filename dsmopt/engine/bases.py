@@ -17,6 +17,7 @@ from dsmopt.model.config import Config
 from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.parameter import Stage
 from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS, BasisWords, basis_or_default, fitted_rank
+from dsmopt.model.svd.eigen import whole_instalments
 from dsmopt.model.svd.factors import Factors, factorise, fold_in
 from dsmopt.model.svd.stack import Stack
 from dsmopt.runtime import array_cache
@@ -27,6 +28,9 @@ _MEMORY_BYTES = 40 << 20
 _WORTH_STORING = 2000  # basis words; a smaller SVD is quicker to fit again
 _STORED_PROJECTIONS = range(10_000, 30_001)  # words: more than a benchmark has, as when listing neighbours
 _FOLDED_AT_ONCE = 100_000_000  # cells
+_NO_FACTORS = Factors(np.zeros((0, 0)), np.zeros(0))
+
+Projection = tuple[np.ndarray, np.ndarray]  # some words' rows of U·Σ, and Σ
 
 
 def basis_key(config: Config) -> tuple[Hashable, ...]:
@@ -48,33 +52,35 @@ class Bases:
             _MEMORY_BYTES, getsizeof=lambda arrays: arrays[0].nbytes + 1
         )
 
-    def project(self, prepared: Prepared, config: Config, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The words' rows of U·Σ, and Σ."""
-        key = (prepared.table.space.name, basis_key(config), words.tobytes())
+    def project(self, prepared: Prepared, config: Config, words: np.ndarray, rank: int | None = None) -> Projection:
+        """The words' coordinates: at least the first `rank`, or all that configurations with this SVD can use."""
+        most = fitted_rank(config.DimRed)
+        rank = whole_instalments(rank or most, most)
+        key = (prepared.table.space.name, basis_key(config), rank, words.tobytes())
         if (found := self._kept.get(key)) is None:
             with threadpool_limits(1):  # the last digits must not depend on the number of cores
                 project = self._project_once if len(words) in _STORED_PROJECTIONS else self._project
-                found = project(prepared, config, words)
+                found = project(prepared, config, words, rank)
             self._keep(key, found)
         return found
 
-    def _project_once(self, prepared: Prepared, config: Config, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _project_once(self, prepared: Prepared, config: Config, words: np.ndarray, rank: int) -> Projection:
         """Take the rows that an earlier process stored, and fold in only the others."""
-        settings = (self._source.fingerprint, prepared.table.space.name, basis_key(config))
+        settings = (self._source.fingerprint, prepared.table.space.name, basis_key(config), rank)
         path = _cache_path(settings, self._basis_words(prepared), prepared.counts.kept)
         stored = array_cache.load(path, "words", "coordinates", "singular")
         if stored is None or (missing := ~np.isin(words, stored[0])).mean() > 0.5:
-            coordinates, singular = self._project(prepared, config, words)
+            coordinates, singular = self._project(prepared, config, words, rank)
             order = np.argsort(words)
             array_cache.save(path, words=words[order], coordinates=coordinates[order], singular=singular)
             return coordinates, singular
         stored_words, stored_coordinates, singular = stored
         coordinates = stored_coordinates.take(np.searchsorted(stored_words, words), axis=0, mode="clip")
         if missing.any():
-            coordinates[missing] = self._project(prepared, config, words[missing])[0]
+            coordinates[missing] = self._project(prepared, config, words[missing], rank)[0]
         return coordinates, singular
 
-    def _project(self, prepared: Prepared, config: Config, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _project(self, prepared: Prepared, config: Config, words: np.ndarray, rank: int) -> Projection:
         def stack(rows: np.ndarray) -> Stack:
             return Stack.of(prepared.rows(rows, config, for_svd=True), len(rows), prepared.table.lengths[rows].sum())
 
@@ -84,22 +90,25 @@ class Bases:
         release_freed_memory()
         basis = stack(basis_words)
         release_freed_memory()
-        rank = fitted_rank(config.DimRed)
-        key = (basis.digest(), rank)  # many settings give the same rows, as when no weight is below a limit
+        most = fitted_rank(config.DimRed)
+        key = (basis.digest(), most)  # many settings give the same rows, as when no weight is below a limit
         path = _cache_path(key) if len(basis_words) >= _WORTH_STORING else None
         stored = self._kept.get(key) or (path and array_cache.load(path, *Factors._fields))
-        factors = Factors(*stored) if stored else factorise(basis, rank)
+        factors = Factors(*stored).first(rank) if stored else _NO_FACTORS
+        if is_new := len(factors.singular) < min(rank, len(basis_words)):
+            factors = factorise(basis, rank, most)
         group_count = min(len(words), 1 + prepared.lengths[words].sum() // _FOLDED_AT_ONCE)
         coordinates = [
-            fold_in(basis, factors, stack(group), find_signs=not stored and index == 0)
+            fold_in(basis, factors, stack(group), find_signs=is_new and index == 0)
             for index, group in enumerate(np.array_split(words, group_count))
         ]
         del basis
         release_freed_memory()
-        self._keep(key, factors)
-        if path and not stored:
-            array_cache.save(path, **factors._asdict())
-        return np.concatenate(coordinates), factors.singular
+        if is_new:
+            self._keep(key, factors)
+            if path:
+                array_cache.save(path, **factors._asdict())
+        return np.concatenate([each[:, :rank] for each in coordinates]), factors.singular[:rank]
 
     def _keep(self, key: Hashable, arrays: tuple[np.ndarray, np.ndarray]) -> None:
         if arrays[0].nbytes < _MEMORY_BYTES:

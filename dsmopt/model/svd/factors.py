@@ -22,12 +22,16 @@ class Factors(NamedTuple):
     left: np.ndarray
     singular: np.ndarray
 
+    def first(self, count: int) -> "Factors":
+        return Factors(self.left[:, :count], self.singular[:count])
 
-def factorise(basis: Stack, rank: int) -> Factors:
+
+def factorise(basis: Stack, needed: int, most: int) -> Factors:
+    """From `needed` to `most` factors. Each is the same however many are needed."""
     size = basis.sparse.shape[0]
     if not size:
         return Factors(np.zeros((0, 0)), np.zeros(0))
-    squares, left = leading_eigenvectors(gram_matrix(basis), rank)
+    squares, left = leading_eigenvectors(gram_matrix(basis), needed, most)
     real = squares > squares[0] * max(size, 100) * np.finfo(float).eps
     return Factors(np.ascontiguousarray(left[:, real]), np.sqrt(squares[real]))
 
