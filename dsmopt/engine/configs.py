@@ -39,7 +39,7 @@ def as_config(given: "ConfigLike | None", source: Source, *, base: Config | None
 
 def as_configs(given: "ConfigsLike | None", source: Source) -> list[Config]:
     """From one configuration, a collection of them, or a data frame with a row for each."""
-    return [as_config(each, source) for each in each_config(given) or [None]]
+    return [as_config(None, source)] if given is None else [as_config(each, source) for each in each_config(given)]
 
 
 def each_config(given: "ConfigsLike | None") -> "list[ConfigLike]":

@@ -14,10 +14,10 @@ from dsmopt.engine.sharing import early_function, freq_function
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import OFF, family
 from dsmopt.model.reduction import is_svd
-from dsmopt.runs.session import Plan, Session
 from dsmopt.search.dimensions import conventional
 from dsmopt.search.kinship import Kinship, distinct
 from dsmopt.search.racing import BudgetSpentError, Condition, Races
+from dsmopt.search.session import Plan, Session
 
 _ROUNDS = 3
 _USUAL_LENGTH = 5  # a whole search has about this many times the trials of its first round

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from dsmopt.errors import DsmoptError
 from dsmopt.model.parameters import Choices
-from dsmopt.runs.session import GridPlan, Session
 from dsmopt.search.selection import select
+from dsmopt.search.session import GridPlan, Session
 from dsmopt.store.record import Selection
 
 

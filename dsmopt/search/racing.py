@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Iterable
 
 from dsmopt.model.config import Config, why_not
-from dsmopt.runs.session import Session
+from dsmopt.search.session import Session
 from dsmopt.study.study import PHASES, Phase
 
 Condition = Callable[[Config], bool]

@@ -1,25 +1,31 @@
 """From a corpus in memory to counts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import scipy.sparse as sp
 
-from dsmopt.data.corpora.corpus import GAP, RESERVED, Corpus, require_memory
+from dsmopt.data.corpora.corpus import GAP, RESERVED, Corpus
 from dsmopt.data.corpora.lexicon import NONE, Labels, label_types, punctuation_types
 from dsmopt.data.corpora.options import CountOptions
-from dsmopt.data.corpora.windows import Band, WindowJob, bands, stacked
-from dsmopt.data.counts.checking import with_narrow_indices, without_empty_columns
-from dsmopt.data.counts.distances import Distances
-from dsmopt.data.counts.source import Counts
+from dsmopt.data.corpora.window_spaces import CountBands, WindowCounter
+from dsmopt.data.counts.checking import with_narrow_indices
+from dsmopt.data.counts.source import POSITIONS, TOPICS, Counts
 from dsmopt.data.counts.spaces import Space, WindowSpace
 from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError
+from dsmopt.runtime.memory import require_memory
 
-CountBands = Callable[[WindowJob, Sequence[Band]], Iterator[Distances]]
 _BYTES_PER_ARC = 120
-_FEWER_CELLS = "Raise min_frequency, or narrow the window."
+_CELLS_PER_WORD = 160  # under max_cells, there are no more words than can have this many cells each
+_FEWEST_WORDS = 50_000
+
+# Chosen on development sets; docs/models.md has the method.
+_POSITIONAL_CONTEXTS = 5000
+_TOPIC_CONTEXTS = 30_000
+_TOPIC_SUBSAMPLING = 1e-4
+_FEWEST_KEPT = 1000  # a word that occurs no more often is never thinned out, however small the corpus
 
 
 def extract(corpus: Corpus, options: CountOptions, count_bands: CountBands, workers: int = 1) -> Counts:
@@ -30,32 +36,42 @@ def extract(corpus: Corpus, options: CountOptions, count_bands: CountBands, work
     frequencies = corpus.frequencies()
     corpus_tokens = int(frequencies.sum())
     rows, contexts = label_types(corpus, frequencies, options)
-    rows = {name: labels for name, labels in rows.items() if labels.words}
+    most_words = options.max_cells and max(_FEWEST_WORDS, options.max_cells // _CELLS_PER_WORD)
+    rows = {name: commonest(labels, most_words) for name, labels in rows.items() if labels.words}
+    contexts = commonest(contexts, most_words)
 
     chances = _chances_of_dropping(rows, contexts, corpus_tokens, options)
     if chances.any():
         _drop(corpus, chances, options.close_gaps and not by_dependency, options.seed)
         frequencies = corpus.frequencies()
 
-    spaces: list[Space] | list[WindowSpace]
+    contexts = commonest(contexts, options.max_contexts)
+    counter = WindowCounter(corpus, rows, count_bands, workers, options.max_cells)
+    spaces: Sequence[Space | WindowSpace]
     if by_dependency:
         spaces = [_dependency_space(corpus, name, labels, contexts) for name, labels in rows.items()]
     else:
-        window, positional = options.max_window or options.window, options.contexts == "positional"
-        rows_of_type = {name: labels.of_type for name, labels in rows.items()}
-        job = WindowJob(corpus.tokens, rows_of_type, contexts.of_type, window, positional)
-        work = [band for name in rows for band in bands(name, _tokens_per_row(rows[name], frequencies), workers)]
-        parts = _collect(work, count_bands(job, work))
-        spaces = [_window_space(stacked(parts[name]), name, rows[name], contexts, positional) for name in rows]
-
+        spaces = counter.main_spaces(frequencies, contexts, options)
     if not (filled := [space for space in spaces if space.features]):
         raise DsmoptError(_why_empty(corpus_tokens, options))
+
+    companions = {}
+    if options.positions and not by_dependency:
+        nearby = commonest(contexts, _POSITIONAL_CONTEXTS)
+        companions[POSITIONS] = counter.companions(filled, frequencies, nearby, options.positions, positional=True)
+    if options.topic_window and not by_dependency:
+        common = max(_TOPIC_SUBSAMPLING, _FEWEST_KEPT / corpus_tokens)
+        _drop(corpus, _subsampling(contexts, corpus_tokens, common), close_gaps=True, seed=options.seed)
+        wide = commonest(contexts, _TOPIC_CONTEXTS)
+        companions[TOPICS] = counter.companions(filled, corpus.frequencies(), wide, options.topic_window)
+    keeps_distances = any(isinstance(space, WindowSpace) for space in filled)
     return Counts.of_spaces(
         filled,
         corpus_tokens=corpus_tokens,
         language=options.language,
-        window=None if by_dependency else (options.window, options.weights),
+        window=(options.window, options.weights) if keeps_distances else None,
         word_limit=options.word_limit,
+        companions=companions,
     )
 
 
@@ -73,14 +89,28 @@ def _why_empty(corpus_tokens: int, options: CountOptions) -> str:
 
 
 def _chances_of_dropping(rows: dict[str, Labels], contexts: Labels, tokens: int, options: CountOptions) -> np.ndarray:
-    chances, known = np.zeros(len(contexts.of_type)), contexts.of_type != NONE
-    if options.subsample:
-        shares = contexts.frequency[contexts.of_type[known]] / tokens
-        chances[known] = np.maximum(0, 1 - np.sqrt(options.subsample / shares))
+    chances, known = _subsampling(contexts, tokens, options.subsample), contexts.of_type != NONE
     if options.close_gaps:
         chances[~np.any([known, *(labels.of_type != NONE for labels in rows.values())], axis=0)] = 1
         chances[:RESERVED] = 0
     return chances
+
+
+def _subsampling(contexts: Labels, tokens: int, threshold: float) -> np.ndarray:
+    """For each type, the chance that a token is dropped: 0 up to the relative frequency `threshold`."""
+    chances, known = np.zeros(len(contexts.of_type)), contexts.of_type != NONE
+    if threshold:
+        shares = contexts.frequency[contexts.of_type[known]] / tokens
+        chances[known] = np.maximum(0, 1 - np.sqrt(threshold / shares))
+    return chances
+
+
+def commonest(labels: Labels, most: int | None) -> Labels:
+    """Only so many of the words."""
+    if most is None or len(labels.words) <= most:
+        return labels
+    of_type = np.where(labels.of_type < most, labels.of_type, np.int32(NONE))
+    return replace(labels, words=labels.words[:most], frequency=labels.frequency[:most], of_type=of_type)
 
 
 def _drop(corpus: Corpus, chances: np.ndarray, close_gaps: bool, seed: int) -> None:
@@ -92,38 +122,6 @@ def _drop(corpus: Corpus, chances: np.ndarray, close_gaps: bool, seed: int) -> N
         corpus.tokens[written : written + len(kept)] = kept
         written += len(kept)
     corpus.tokens = corpus.tokens[:written]
-
-
-def _tokens_per_row(rows: Labels, frequencies: np.ndarray) -> np.ndarray:
-    known = rows.of_type != NONE
-    return np.bincount(rows.of_type[known], frequencies[known], len(rows.words)).astype(np.int64)
-
-
-def _collect(work: Sequence[Band], results: Iterator[Distances]) -> dict[str, list[Distances]]:
-    parts: dict[str, list[Distances]] = {band.space: [] for band in work}
-    for done, (band, part) in enumerate(zip(work, results, strict=True), 1):
-        parts[band.space].append(part)
-        # Rarer words have more cells for their tokens, so this is the least that the other bands will need.
-        require_memory((part.indices.nbytes + part.capped.nbytes) * (len(work) - done), "Counting", _FEWER_CELLS)
-    return parts
-
-
-def _window_space(distances: Distances, name: str, rows: Labels, contexts: Labels, positional: bool) -> WindowSpace:
-    """Words and features with no cell are left out."""
-    if len(distances.indices) > np.iinfo(np.int32).max:
-        raise DsmoptError(f"The counts have over 2 billion cells, which is the limit. {_FEWER_CELLS}")
-    window = distances.max_window
-    prefixes = [f"{offset:+d}/" for offset in range(-window, window + 1) if offset] if positional else [""]
-    indices, seen = without_empty_columns(distances.indices, len(contexts.words) * len(prefixes))
-    words, offsets = np.divmod(np.flatnonzero(seen), len(prefixes))
-    pairs = zip(offsets.tolist(), words.tolist(), strict=True)
-    features = [prefixes[offset] + contexts.words[word] for offset, word in pairs]
-    filled = np.flatnonzero(np.diff(distances.indptr))
-    distances = replace(distances, indices=indices, indptr=np.unique(distances.indptr).astype(np.int32))
-    vocabulary = Vocabulary([rows.words[row] for row in filled.tolist()], rows.lemma)
-    return WindowSpace(
-        distances, vocabulary, features, contexts.frequency[words], rows.frequency[filled], name, positional
-    )
 
 
 def _dependency_space(corpus: Corpus, name: str, rows: Labels, contexts: Labels) -> Space:

@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 
 from dsmopt.data.corpora.corpus import BREAK
 from dsmopt.data.corpora.intrinsics import lowest_bit, prefetch
+from dsmopt.data.corpora.summing import SummedRows, Summing
 from dsmopt.data.counts.distances import BYTE_LIMIT, Distances
+from dsmopt.runtime.jit import compiled
+from dsmopt.runtime.spilling import large_array
 
 BAND_TOKENS = 1 << 23
-_MOST_BANDS = 16  # each band scans the whole corpus, so their number must not grow with it
+_MOST_BANDS = 24  # each band scans the whole corpus, so their number must not grow with it
+_BAND_CELLS = 20_000_000  # but this bounds a band's memory
 _AHEAD = 16
 
 
@@ -33,8 +36,13 @@ class WindowJob:
     context_of_type: np.ndarray
     window: int
     positional: bool
+    summing: Summing | None = None  # None keeps the distances apart
 
-    def count(self, band: Band) -> Distances:
+    def count(self, band: Band) -> Distances | SummedRows:
+        distances = self._by_distance(band)
+        return distances if self.summing is None else self.summing.sum_rows(distances, band.frequency)
+
+    def _by_distance(self, band: Band) -> Distances:
         bounds = np.concatenate([[0], np.cumsum(band.frequency)])
         rows = self.rows_of_type[band.space] - np.int32(band.start)
         positions = np.empty(bounds[-1], np.int64)
@@ -51,19 +59,20 @@ class WindowJob:
         return Distances(indptr, indices[: indptr[-1]], capped[:, : indptr[-1]], excess[:excesses])
 
 
-def bands(space: str, frequency: np.ndarray, workers: int) -> list[Band]:
-    """Runs of rows with about equally many tokens."""
-    ends = np.cumsum(frequency)
+def bands(space: str, frequency: np.ndarray, cells: np.ndarray, workers: int) -> list[Band]:
+    """Runs of rows with about equally many tokens, cut again where they are expected to have too many `cells`."""
+    ends, cell_ends = np.cumsum(frequency), np.cumsum(cells)
     number = max(min(-(-int(ends[-1]) // BAND_TOKENS), _MOST_BANDS), 2 * workers - 1)
-    cuts = np.searchsorted(ends, np.arange(1, number) * ends[-1] / number)
-    bounds = np.unique([0, *cuts, len(frequency)])
+    by_tokens = np.searchsorted(ends, np.arange(1, number) * ends[-1] / number)
+    by_cells = np.searchsorted(cell_ends, np.arange(_BAND_CELLS, cell_ends[-1], _BAND_CELLS))
+    bounds = np.unique([0, *by_tokens, *by_cells, len(frequency)])
     return [Band(space, int(start), frequency[start:end]) for start, end in pairwise(bounds)]
 
 
 def stacked(parts: list[Distances]) -> Distances:
     """The bands of a space as one table. It empties `parts` as it goes, so that the cells are not held twice."""
     cells = sum(len(part.indices) for part in parts)
-    indices, capped = np.empty(cells, np.int32), np.empty((parts[0].max_window, cells), np.uint8)
+    indices, capped = large_array((cells,), np.int32), large_array((parts[0].max_window, cells), np.uint8)
     indptr, excess, start = [np.zeros(1, np.int64)], [], 0
     while parts:
         part = parts.pop(0)
@@ -75,7 +84,7 @@ def stacked(parts: list[Distances]) -> Distances:
     return Distances(np.concatenate(indptr), indices, capped, np.concatenate(excess))
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _find_positions(tokens: np.ndarray, rows: np.ndarray, next_place: np.ndarray, positions: np.ndarray) -> None:
     """Sort the positions of the band's tokens by row."""
     found = np.empty(1024, np.int64)
@@ -91,7 +100,7 @@ def _find_positions(tokens: np.ndarray, rows: np.ndarray, next_place: np.ndarray
             next_place[row] += 1
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _count_rows(
     tokens: np.ndarray,
     positions: np.ndarray,

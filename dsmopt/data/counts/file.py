@@ -21,9 +21,16 @@ from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.writing import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks companions, thinning and spellings, and is read as it is
 _HEADER = "dsmopt_counts"
-_OPTIONAL_ARRAYS = ("occurrences", "feature_frequency", "word_frequency", "relations")
+_OPTIONAL_ARRAYS = (
+    "occurrences",
+    "feature_frequency",
+    "word_frequency",
+    "relations",
+    "unlisted_by_word",
+    "unlisted_by_feature",
+)
 _SIGNS_OF_DAMAGE = (
     zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, LookupError, OSError, RuntimeError, SyntaxError,
     TokenError, TypeError, ValueError,
@@ -49,7 +56,17 @@ def check_destination(path: Path) -> None:
 
 
 def save_counts(counts: Counts, path: str | os.PathLike, *, compress: bool = False) -> None:
-    """Write the counts. The file appears whole or not at all, and an older one stays until then."""
+    """Write a counts file. It appears whole or not at all, and an older one stays until then.
+
+    Parameters
+    ----------
+    counts : Counts
+        What `count` or `load` returned.
+    path : str or path
+        The file to write, usually ending in .npz.
+    compress : bool
+        Make the file several times smaller, and much slower to write and read.
+    """
     header = {
         "version": FORMAT_VERSION,
         "fingerprint": counts.fingerprint,
@@ -58,10 +75,14 @@ def save_counts(counts: Counts, path: str | os.PathLike, *, compress: bool = Fal
         "window": counts.window,
         "word_limit": counts.word_limit,
         "spaces": [{"name": space.name, "prefixed": space.prefixed} for space in counts.counted],
+        "companions": {kind: spaces[0].prefixed for kind, spaces in counts.companions.items()},
     }
     members: dict[str, Any] = {_HEADER: _as_json(header)}  # first, where is_counts_file looks
+    members["spellings"] = np.frombuffer(counts.spellings_json, np.uint8)
     for number, space in enumerate(counts.counted):
-        members |= {f"{number}/{name}": array for name, array in _arrays_of(space).items() if array is not None}
+        members |= _members(f"{number}", _arrays_of(space) | _words_of(space.vocabulary))
+        for kind, spaces in counts.companions.items():
+            members |= _members(f"{number}/{kind}", _arrays_of(spaces[number]))
 
     method = zipfile.ZIP_LZMA if compress else zipfile.ZIP_STORED
     try:
@@ -80,20 +101,28 @@ def load_counts(path: str | os.PathLike) -> Counts:
     try:
         with zipfile.ZipFile(path) as archive:
             header = json.loads(_read(archive, f"{_HEADER}.npy").tobytes())
-            if header["version"] != FORMAT_VERSION:
+            if header["version"] not in range(1, FORMAT_VERSION + 1):
                 raise DsmoptError(
-                    f"{path} has counts format {header['version']}, and this dsmopt reads {FORMAT_VERSION}. "
+                    f"{path} has counts format {header['version']}, and this dsmopt reads up to {FORMAT_VERSION}. "
                     "Upgrade dsmopt, or count the corpus again."
                 )
             spaces = [_read_space(archive, number, header) for number in range(len(header["spaces"]))]
+            companions = {
+                kind: tuple(
+                    _read_companion(archive, f"{at}/{kind}", space, prefixed) for at, space in enumerate(spaces)
+                )
+                for kind, prefixed in header.get("companions", {}).items()
+            }
+            spellings = _read(archive, "spellings.npy").tobytes() if header["version"] > 1 else Counts.spellings_json
         counts = Counts.of_spaces(
             spaces,
             corpus_tokens=header["corpus_tokens"],
             language=header["language"],
             window=tuple(header["window"]) if header["window"] else None,
             word_limit=header["word_limit"],
+            companions=companions,
         )
-        counts.fingerprint = header["fingerprint"]
+        counts.fingerprint, counts.spellings_json = header["fingerprint"], spellings
     except DsmoptError:
         raise
     except _SIGNS_OF_DAMAGE as error:
@@ -105,16 +134,24 @@ def _as_json(value: Any) -> np.ndarray:
     return np.frombuffer(json.dumps(value).encode(), np.uint8)
 
 
+def _words_of(vocabulary: Vocabulary) -> dict[str, np.ndarray | None]:
+    lemma = vocabulary.lemma
+    forms = np.frombuffer(lemma.forms_json, np.uint8) if isinstance(lemma, Lemmatiser) else None
+    return {"words": _as_json(list(vocabulary.words)), "forms": forms}
+
+
 def _arrays_of(space: Space | WindowSpace) -> dict[str, np.ndarray | None]:
     arrays = {name: getattr(space, name, None) for name in _OPTIONAL_ARRAYS}
-    arrays |= {"words": _as_json(list(space.vocabulary.words)), "features": _as_json(list(space.features))}
-    if isinstance(space.vocabulary.lemma, Lemmatiser):
-        arrays["forms"] = np.frombuffer(space.vocabulary.lemma.forms_json, np.uint8)
+    arrays["features"] = _as_json(list(space.features))
     if isinstance(space, WindowSpace):
-        arrays |= vars(space.distances)
-    else:
-        arrays |= {"indptr": space.matrix.indptr, "indices": space.matrix.indices, "counts": space.matrix.data}
-    return {"parts": _as_json([name for name, array in arrays.items() if array is not None]), **arrays}
+        return arrays | vars(space.distances)
+    return arrays | {"indptr": space.matrix.indptr, "indices": space.matrix.indices, "counts": space.matrix.data}
+
+
+def _members(folder: str, arrays: dict[str, np.ndarray | None]) -> dict[str, np.ndarray]:
+    # The archive's own list of members has no checksum, so a lost part could pass for an optional one.
+    present = {name: array for name, array in arrays.items() if array is not None}
+    return {f"{folder}/{name}": array for name, array in {"parts": _as_json(list(present)), **present}.items()}
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> np.ndarray:
@@ -124,20 +161,38 @@ def _read(archive: zipfile.ZipFile, name: str) -> np.ndarray:
     return array
 
 
+def _read_arrays(archive: zipfile.ZipFile, folder: str) -> dict[str, np.ndarray]:
+    names = json.loads(_read(archive, f"{folder}/parts.npy").tobytes())
+    return {name: _read(archive, f"{folder}/{name}.npy") for name in names}
+
+
 def _read_space(archive: zipfile.ZipFile, number: int, header: dict[str, Any]) -> Space | WindowSpace:
-    # The archive's own list of members has no checksum, so a lost part could pass for an optional one.
-    names = json.loads(_read(archive, f"{number}/parts.npy").tobytes())
-    arrays = {name: _read(archive, f"{number}/{name}.npy") for name in names}
+    arrays = _read_arrays(archive, f"{number}")
     words = features = json.loads(arrays["words"].tobytes())
     if not np.array_equal(arrays["words"], arrays["features"]):
         features = json.loads(arrays["features"].tobytes())
     lemma = Lemmatiser(header["language"], arrays["forms"].tobytes()) if "forms" in arrays else None
-    cells = arrays["capped"][0] if "capped" in arrays else arrays["counts"]
-    matrix = sp.csr_array((cells, arrays["indices"], arrays["indptr"]), shape=(len(words), len(features)))
-    matrix.check_format()  # the kernels do not check their indices
-
-    shared = {name: arrays[name] for name in _OPTIONAL_ARRAYS if name in arrays} | header["spaces"][number]
+    matrix = _matrix(arrays, len(words), len(features))
+    shared = _optional(arrays) | header["spaces"][number]
     if "capped" not in arrays:
         return Space(matrix, Vocabulary(words, lemma), features, **shared)
     distances = Distances(*(arrays[field.name] for field in fields(Distances)))
     return WindowSpace(distances, Vocabulary(words, lemma), features, **shared)
+
+
+def _read_companion(archive: zipfile.ZipFile, folder: str, main: Space | WindowSpace, prefixed: bool) -> Space:
+    arrays = _read_arrays(archive, folder)
+    features = json.loads(arrays["features"].tobytes())
+    matrix = _matrix(arrays, len(main.vocabulary.words), len(features))
+    return Space(matrix, main.vocabulary, features, main.name, prefixed=prefixed, **_optional(arrays))
+
+
+def _optional(arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+    return {name: arrays[name] for name in _OPTIONAL_ARRAYS if name in arrays}
+
+
+def _matrix(arrays: dict[str, np.ndarray], words: int, features: int) -> sp.csr_array:
+    cells = arrays["capped"][0] if "capped" in arrays else arrays["counts"]
+    matrix = sp.csr_array((cells, arrays["indices"], arrays["indptr"]), shape=(words, features))
+    matrix.check_format()  # the kernels do not check their indices
+    return matrix

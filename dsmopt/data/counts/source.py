@@ -2,13 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import ArrayLike
 
 from dsmopt.data.counts.checking import checked_counts
 from dsmopt.data.counts.distances import distance_weights
@@ -17,12 +19,32 @@ from dsmopt.data.words.languages import guess_language, language_code
 from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError, NotApplicableError
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Further kinds of context that counts may keep beside their window. Each is a setting of `Window`.
+TOPICS = "Topics"  # a wide window over the text with its commonest words thinned out
+POSITIONS = "Positions"  # the nearest words, each with its place
+
 
 class Counts:
     """Co-occurrence counts: a matrix with a row per word and a column per feature.
 
-    `matrix` is a SciPy sparse matrix, an array, or a data frame, whose labels serve as words and features.
+    Parameters
+    ----------
+    matrix : sparse matrix, array or data frame
+        The counts, none negative. A data frame's labels serve as words and features.
+    words : iterable of str, optional
+        The word of each row.
+    features : iterable of str, optional
+        The name of each column; by default its number.
+    corpus_tokens : int, optional
+        The corpus's size, which a few measures use; by default the sum of the counts.
+    language : str, optional
+        An ISO 639 code, which picks the stop list; by default it is told from the features.
 
+    Examples
+    --------
     >>> Counts([[2, 0], [1, 3]], ["cat", "dog"], ["purr", "bark"])
     <Counts: 2 words, 3 cells>
     """
@@ -33,10 +55,12 @@ class Counts:
     language: str | None = None
     window: tuple[int, str] | None = None  # size and distance weights, where `counted` leaves them open
     word_limit: int = 0
+    companions: Mapping[str, tuple[Space, ...]] = MappingProxyType({})  # TOPICS and POSITIONS, with the same rows
+    spellings_json: bytes = b"{}"  # how often each token was written so; no score depends on it
 
     def __init__(
         self,
-        matrix: Any,
+        matrix: "sp.sparray | sp.spmatrix | ArrayLike | pd.DataFrame",
         words: Iterable[str] | None = None,
         features: Iterable[str] | None = None,
         *,
@@ -59,11 +83,12 @@ class Counts:
         language: str | None = None,
         window: tuple[int, str] | None = None,
         word_limit: int = 0,
+        companions: Mapping[str, tuple[Space, ...]] | None = None,
     ) -> "Counts":
         """Counts made of ready spaces, which are neither checked nor copied."""
         counts = cls.__new__(cls)
         counts.counted, counts.corpus_tokens, counts.language = tuple(spaces), corpus_tokens, language
-        counts.window, counts.word_limit = window, word_limit
+        counts.window, counts.word_limit, counts.companions = window, word_limit, dict(companions or {})
         return counts
 
     def __repr__(self) -> str:
@@ -83,12 +108,13 @@ class Counts:
     def fingerprint(self) -> str:
         """A digest of everything that a score can depend on, whatever file it came from."""
         digest = hashlib.sha256(json.dumps([self.corpus_tokens, self.language, self.window, self.word_limit]).encode())
-        for space in self.counted:
+        for space in (*self.counted, *(space for spaces in self.companions.values() for space in spaces)):
             digest.update(json.dumps([space.name, list(space.vocabulary.words), list(space.features)]).encode())
             if isinstance(space, WindowSpace):
                 arrays = list(vars(space.distances).values())
             else:
                 arrays = [space.matrix.indptr, space.matrix.indices, space.matrix.data, space.occurrences]
+                arrays += [each for each in (space.unlisted_by_word, space.unlisted_by_feature) if each is not None]
             for array in (*arrays, space.feature_frequency, space.word_frequency):
                 digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
         return digest.hexdigest()[:16]
@@ -107,7 +133,12 @@ class Counts:
 
     @property
     def vocabularies(self) -> list[Vocabulary]:
-        return [space.vocabulary for space in self.spaces]
+        return [space.vocabulary for space in self._labelled]
+
+    @property
+    def _labelled(self) -> Sequence[Space | WindowSpace]:
+        """Spaces that have the right words, without summing a window if that can be avoided."""
+        return self.spaces if self.word_limit else self.counted
 
     @property
     def max_window(self) -> int:
@@ -117,7 +148,7 @@ class Counts:
     def ranked_words(self, top: int | None = None) -> list[str]:
         """The words, or the `top` first, by frequency."""
         ranked = []
-        for space in self.spaces:
+        for space in self._labelled:
             words, too_rare = space.vocabulary.words, space.vocabulary.too_rare
             rarity = -space.frequencies().astype(float)
             rows = np.argsort(rarity, kind="stable")[:top]
@@ -126,7 +157,10 @@ class Counts:
 
     def why_not(self, parameter: str, setting: str) -> str | None:
         """Why these counts have no such variant; None if they have."""
-        if parameter == "Window" and setting != "AsCounted" and int(setting.split()[0]) > self.max_window:
+        needed = POSITIONS if parameter == "Positions" and setting != "0" else setting
+        if needed in (TOPICS, POSITIONS) and needed not in self.companions:
+            return f"{parameter} {setting} needs counts that keep {needed.lower()}. Count with the preset wide."
+        if parameter == "Window" and setting[0].isdigit() and int(setting.split()[0]) > self.max_window:
             return f"Window {setting} needs counts that keep distances that far; these keep up to {self.max_window}."
         return None
 
@@ -145,6 +179,20 @@ class Counts:
             )
         distance_weights(size, weights)
         return self if (size, weights) == self.window else self._with((int(size), weights), self.word_limit)
+
+    def variant(self, window: str) -> "Counts":
+        """The counts that a setting of `Window` stands for."""
+        if window in self.companions:
+            return Counts.of_spaces(
+                self.companions[window],
+                corpus_tokens=self.corpus_tokens,
+                language=self.language,
+                word_limit=self.word_limit,
+            )
+        if window == "AsCounted":
+            return self
+        size, weights = window.split()
+        return self.with_window(int(size), weights.lower())
 
     def with_word_limit(self, limit: int) -> "Counts":
         """The same counts, in which a word is unknown unless it occurs more than `limit` times. No total changes."""
@@ -174,9 +222,16 @@ class Counts:
         return self.spaces[0]
 
     def _with(self, window: tuple[int, str] | None, word_limit: int) -> "Counts":
-        return Counts.of_spaces(
-            self.counted, corpus_tokens=self.corpus_tokens, language=self.language, window=window, word_limit=word_limit
+        counts = Counts.of_spaces(
+            self.counted,
+            corpus_tokens=self.corpus_tokens,
+            language=self.language,
+            window=window,
+            word_limit=word_limit,
+            companions=self.companions,
         )
+        counts.spellings_json = self.spellings_json
+        return counts
 
     def _finished(self, space: Space | WindowSpace) -> Space:
         if isinstance(space, WindowSpace):

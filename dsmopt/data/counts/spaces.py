@@ -26,6 +26,8 @@ class Space:
     relations: np.ndarray | None = None  # each feature's relation, numbered from 0; only in dependency counts
     prefixed: bool = False  # whether each feature is an offset or relation, a slash, then the context word
     distances: Distances | None = None  # in place of `occurrences`: those within the window, which add up to them
+    unlisted_by_word: np.ndarray | None = None  # in thinned counts, what each row's dropped cells held
+    unlisted_by_feature: np.ndarray | None = None
 
     @property
     def cells(self) -> int:
@@ -64,6 +66,9 @@ class WindowSpace:
     @property
     def cells(self) -> int:
         return len(self.distances.indices)
+
+    def frequencies(self) -> np.ndarray:
+        return self.word_frequency
 
     def within(self, size: int, weights: str) -> Space:
         """The counts of one window. Every row stays; features seen only further away go."""

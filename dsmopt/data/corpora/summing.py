@@ -1,0 +1,111 @@
+"""Counts summed over distances as they are made, and thinned where a corpus has more cells than memory should hold.
+
+A thinned row keeps the cells that best show what is typical of its word. What the others held still counts towards
+the totals, so the kept cells get the weights that they would have had.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from dsmopt.data.counts.distances import Distances
+from dsmopt.runtime.jit import kernel
+
+_GROWTH = 0.5  # a row's allowance of cells goes with its frequency to this power
+_LEVELLING_FREQUENCY = 10_000  # up to here
+
+
+@dataclass(eq=False)
+class SummedRows:
+    """Some rows of a table, with the counts that thinning took from each row and each column."""
+
+    matrix: sp.csr_array
+    occurrences: np.ndarray  # without distance weights, and at most 65,535
+    unlisted_by_word: np.ndarray
+    unlisted_by_feature: np.ndarray
+
+
+@dataclass(eq=False)
+class Summing:
+    """`shares` has each column's share of all contexts. `generosity` scales the rows' allowances of cells."""
+
+    weights: np.ndarray
+    shares: np.ndarray
+    generosity: float
+
+    def sum_rows(self, distances: Distances, frequency: np.ndarray) -> SummedRows:
+        counts = distances.weighted_sum(self.weights)
+        plain = counts if self.weights.max() == 1 else distances.weighted_sum(np.ones_like(self.weights))
+        indptr, indices = distances.indptr, distances.indices
+        by_word, by_feature = np.zeros(len(frequency)), np.zeros(len(self.shares))
+        if self.generosity < np.inf:
+            allowed = _allowances(frequency, self.generosity).astype(np.int64)
+            kept = _best_cells(indptr, indices, counts, self.shares, allowed, by_word, by_feature)
+            indptr, indices, counts, plain = np.searchsorted(kept, indptr), indices[kept], counts[kept], plain[kept]
+        matrix = sp.csr_array((counts, indices, indptr.astype(np.int32)), shape=(len(frequency), len(self.shares)))
+        return SummedRows(matrix, np.minimum(plain, 65_535).astype(np.uint16), by_word, by_feature)
+
+
+def joined(parts: list[SummedRows]) -> SummedRows:
+    return SummedRows(
+        sp.vstack([part.matrix for part in parts], format="csr"),
+        np.concatenate([part.occurrences for part in parts]),
+        np.concatenate([part.unlisted_by_word for part in parts]),
+        np.sum([part.unlisted_by_feature for part in parts], axis=0),
+    )
+
+
+def expected_cells(neighbours: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """How many cells rows with so many neighbours would have by chance. Real words are choosier, and have fewer."""
+    distinct, times = np.unique(shares, return_counts=True)
+    sizes = np.geomspace(1, max(neighbours.max(), 2), 60)
+    cells = [-np.expm1(-size * distinct) @ times for size in sizes]
+    return np.interp(neighbours, sizes, cells, left=0)
+
+
+def generosity(frequency: np.ndarray, expected: np.ndarray, most_cells: float) -> float:
+    """The largest under which the rows stay within `most_cells`; infinite if they do without thinning."""
+    if expected.sum() <= most_cells:
+        return np.inf
+    low, high = 0.0, float(expected.max())
+    for _ in range(30):
+        middle = (low + high) / 2
+        fits = np.minimum(expected, _allowances(frequency, middle)).sum() <= most_cells
+        low, high = (middle, high) if fits else (low, middle)
+    return low
+
+
+def _allowances(frequency: np.ndarray, generosity: float) -> np.ndarray:
+    return np.maximum(1, generosity * np.minimum(frequency, _LEVELLING_FREQUENCY) ** _GROWTH)
+
+
+@kernel
+def _best_cells(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+    shares: np.ndarray,
+    allowed: np.ndarray,
+    lost_by_word: np.ndarray,
+    lost_by_feature: np.ndarray,
+) -> np.ndarray:
+    """The cells to keep: in each row those that exceed their expected count most surely. Ties go by column."""
+    kept, size = np.empty(len(counts), np.int64), 0
+    for row in range(len(allowed)):
+        begin, end = starts[row], starts[row + 1]
+        evidence, least = np.zeros(end - begin), -np.inf
+        if end - begin > allowed[row]:
+            own = counts[begin:end].astype(np.float64)
+            evidence = np.sqrt(own) * np.log(own / (own.sum() * shares[columns[begin:end]]))
+            least = np.partition(evidence, end - begin - allowed[row])[end - begin - allowed[row]]
+        ties = allowed[row] - (evidence > least).sum()
+        for cell in range(begin, end):
+            if evidence[cell - begin] > least or (evidence[cell - begin] == least and ties > 0):
+                ties -= evidence[cell - begin] == least
+                kept[size] = cell
+                size += 1
+            else:
+                lost_by_word[row] += counts[cell]
+                lost_by_feature[columns[cell]] += counts[cell]
+    return kept[:size]

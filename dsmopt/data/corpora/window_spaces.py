@@ -1,0 +1,150 @@
+"""The tables of a corpus's windows: planning their bands, and putting those together."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dsmopt.data.corpora.corpus import Corpus
+from dsmopt.data.corpora.lexicon import NONE, Labels
+from dsmopt.data.corpora.options import CountOptions
+from dsmopt.data.corpora.summing import SummedRows, Summing, expected_cells, generosity, joined
+from dsmopt.data.corpora.windows import Band, WindowJob, bands, stacked
+from dsmopt.data.counts.checking import with_narrow_indices, without_empty_columns
+from dsmopt.data.counts.distances import Distances, distance_weights
+from dsmopt.data.counts.spaces import Space, WindowSpace
+from dsmopt.data.words.vocabulary import Vocabulary
+from dsmopt.errors import DsmoptError
+from dsmopt.runtime.spilling import IN_MEMORY_BYTES, spilled
+
+CountBands = Callable[[WindowJob, Sequence[Band]], Iterator[Distances | SummedRows]]
+
+
+class WindowCounter:
+    """Counts the neighbours of the same rows in one window after another. `max_cells` bounds each table."""
+
+    def __init__(
+        self, corpus: Corpus, rows: dict[str, Labels], count_bands: CountBands, workers: int, max_cells: int | None
+    ) -> None:
+        self._corpus, self._rows, self._count_bands, self._workers = corpus, rows, count_bands, workers
+        self._max_cells = max_cells or np.inf
+        self._filled: dict[str, np.ndarray] = {}  # for each space, the rows that have a cell
+
+    def main_spaces(
+        self, frequencies: np.ndarray, contexts: Labels, options: CountOptions
+    ) -> list[Space | WindowSpace]:
+        """They keep their distances, unless they must be thinned. Words and features with no cell are left out."""
+        if not self._rows or not contexts.words:
+            return []
+        positional, window = options.contexts == "positional", options.max_window or options.window
+        plan = _Plan(self._rows, frequencies, contexts, window, positional)
+        weights = None
+        if plan.generosity(self._max_cells) < np.inf:
+            plan = _Plan(self._rows, frequencies, contexts, options.window, positional)
+            weights = distance_weights(options.window, options.weights)
+        spaces: list[Space | WindowSpace] = []
+        for name, table in self._count(plan, weights).items():
+            starts = table.indptr if isinstance(table, Distances) else table.matrix.indptr
+            self._filled[name] = filled = np.flatnonzero(np.diff(starts))
+            labels = self._rows[name]
+            vocabulary = Vocabulary([labels.words[row] for row in filled.tolist()], labels.lemma)
+            build = self._window_space if isinstance(table, Distances) else self._summed_space
+            spaces.append(build(name, vocabulary, table, plan))  # type: ignore[arg-type]
+        return spaces
+
+    def companions(
+        self,
+        spaces: Sequence[Space | WindowSpace],
+        frequencies: np.ndarray,
+        contexts: Labels,
+        window: int,
+        *,
+        positional: bool = False,
+    ) -> tuple[Space, ...]:
+        """For each of the main spaces, another with the same rows."""
+        plan = _Plan(self._rows, frequencies, contexts, window, positional)
+        tables = self._count(plan, distance_weights(window, "uniform" if positional else "linear"))
+        return tuple(self._summed_space(space.name, space.vocabulary, tables[space.name], plan) for space in spaces)
+
+    def _count(self, plan: "_Plan", weights: np.ndarray | None) -> dict[str, Any]:
+        """Each space's `Distances`, or with distance `weights` its `SummedRows`."""
+        summing = None if weights is None else Summing(weights, plan.shares, plan.generosity(self._max_cells))
+        rows_of_type = {name: labels.of_type for name, labels in self._rows.items()}
+        job = WindowJob(self._corpus.tokens, rows_of_type, plan.contexts.of_type, plan.window, plan.positional, summing)
+        work = [band for name in self._rows for band in bands(name, plan.tokens[name], plan.cells[name], self._workers)]
+        parts: dict[str, list[Any]] = {name: [] for name in self._rows}
+        held = 0
+        for band, part in zip(work, self._count_bands(job, work), strict=True):
+            if (
+                isinstance(part, Distances)
+                and (held := held + part.indices.nbytes + part.capped.nbytes) > IN_MEMORY_BYTES
+            ):
+                part = replace(part, indices=spilled(part.indices), capped=spilled(part.capped))
+            parts[band.space].append(part)
+        return {name: (stacked if summing is None else joined)(parts.pop(name)) for name in self._rows}
+
+    def _window_space(self, name: str, vocabulary: Vocabulary, distances: Distances, plan: "_Plan") -> WindowSpace:
+        if len(distances.indices) > np.iinfo(np.int32).max:
+            raise DsmoptError("The counts have over 2 billion cells, which is the limit. Set max_cells.")
+        indices, seen = without_empty_columns(distances.indices, len(plan.shares))
+        distances = replace(distances, indices=indices, indptr=np.unique(distances.indptr).astype(np.int32))
+        word_frequency = self._rows[name].frequency[self._filled[name]]
+        return WindowSpace(distances, vocabulary, *plan.features(seen), word_frequency, name, plan.positional)
+
+    def _summed_space(self, name: str, vocabulary: Vocabulary, table: SummedRows, plan: "_Plan") -> Space:
+        matrix, occurrences, filled = table.matrix, table.occurrences, self._filled[name]
+        is_filled = np.zeros(matrix.shape[0], dtype=bool)
+        is_filled[filled] = True
+        if (lengths := np.diff(matrix.indptr))[~is_filled].any():  # a word whose only neighbours lie beyond a gap
+            cells = np.repeat(is_filled, lengths)
+            matrix.data, matrix.indices, occurrences = matrix.data[cells], matrix.indices[cells], occurrences[cells]
+        seen = table.unlisted_by_feature > 0
+        seen[matrix.indices] = True
+        indices = matrix.indices if seen.all() else (np.cumsum(seen, dtype=np.int32) - 1)[matrix.indices]
+        starts = np.concatenate([[0], np.cumsum(lengths[filled])]).astype(np.int32)
+        matrix = type(matrix)((matrix.data, indices, starts), shape=(len(filled), int(seen.sum())))
+        features, feature_frequency = plan.features(seen)
+        is_thinned = table.unlisted_by_word.any()
+        return Space(
+            with_narrow_indices(matrix),
+            vocabulary,
+            features,
+            name,
+            occurrences=occurrences,
+            feature_frequency=feature_frequency,
+            word_frequency=self._rows[name].frequency[filled],
+            prefixed=plan.positional,
+            unlisted_by_word=table.unlisted_by_word[filled] if is_thinned else None,
+            unlisted_by_feature=table.unlisted_by_feature[seen] if is_thinned else None,
+        )
+
+
+class _Plan:
+    """What one window over these contexts is expected to hold."""
+
+    def __init__(
+        self, rows: dict[str, Labels], frequencies: np.ndarray, contexts: Labels, window: int, positional: bool
+    ) -> None:
+        self.contexts, self.window, self.positional = contexts, window, positional
+        self._prefixes = [f"{offset:+d}/" for offset in range(-window, window + 1) if offset] if positional else [""]
+        per_context = np.maximum(_tokens_per_word(contexts, frequencies), 1)
+        self.shares = np.repeat(per_context / per_context.sum() / len(self._prefixes), len(self._prefixes))
+        neighbours = 2 * window * per_context.sum() / max(frequencies.sum(), 1)  # of each token
+        self.tokens = {name: _tokens_per_word(labels, frequencies) for name, labels in rows.items()}
+        self.cells = {name: expected_cells(neighbours * own, self.shares) for name, own in self.tokens.items()}
+
+    def generosity(self, most_cells: float) -> float:
+        return generosity(np.concatenate([*self.tokens.values()]), np.concatenate([*self.cells.values()]), most_cells)
+
+    def features(self, seen: np.ndarray) -> tuple[list[str], np.ndarray]:
+        """The names of these columns, and their context words' frequencies."""
+        words, offsets = np.divmod(np.flatnonzero(seen), len(self._prefixes))
+        pairs = zip(offsets.tolist(), words.tolist(), strict=True)
+        names = [self._prefixes[offset] + self.contexts.words[word] for offset, word in pairs]
+        return names, self.contexts.frequency[words]
+
+
+def _tokens_per_word(labels: Labels, frequencies: np.ndarray) -> np.ndarray:
+    known = labels.of_type != NONE
+    return np.bincount(labels.of_type[known], frequencies[known], len(labels.words)).astype(np.int64)
