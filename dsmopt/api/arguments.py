@@ -35,8 +35,7 @@ def rule_for(unknown: str | None, studies: Sequence[Study]) -> str:
 def loaded_sets(
     benchmarks: "BenchmarkLike | Sequence[BenchmarkLike] | None", lower_is_similar: bool
 ) -> list[Benchmark]:
-    loaded = [load_benchmark(benchmark) for benchmark in as_list(benchmarks)]
-    return [replace(part, lower_is_similar=True) for part in loaded] if lower_is_similar else loaded
+    return [load_benchmark(benchmark, lower_is_similar=lower_is_similar) for benchmark in as_list(benchmarks)]
 
 
 def unseen_parts(benchmarks: Sequence[Benchmark], studies: Sequence[Study]) -> list[Benchmark]:

@@ -15,7 +15,7 @@ from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.config import Config, resolve
 from dsmopt.model.parameters import VECTOR_PARAMETERS
-from dsmopt.scoring.intervals import FEWEST_ITEMS
+from dsmopt.scoring.known import knows_enough
 from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import best_run, load_runs
@@ -89,17 +89,13 @@ def transfer(
     cases = [(name, engine, test) for name, engine, own in zip(names, engines, tests, strict=True) for test in own]
     rows = []
     for name, engine, test in cases:
-        peers = [other for _, other, its in cases if its == test and _knows_enough(other, test)]
+        # A source in another language must not leave the others with nothing to be scored on.
+        peers = [other for _, other, its in cases if its == test and knows_enough(other, test)]
         for entrant in entrants:
             rows.append({"source": name, "benchmark": test.name, **_transferred(entrant, engine, test, peers, rule)})
     table = pd.DataFrame(rows)
     last = [name for name in (*_COUNTS, "signature", "reason") if name in table]
     return table[[*table.columns.drop(last), *last]].astype({name: "Int64" for name in _COUNTS if name in table})
-
-
-def _knows_enough(engine: Engine, test: Benchmark) -> bool:
-    """A source in another language must not leave the others with nothing to be scored on."""
-    return engine.covered(test).sum() >= min(FEWEST_ITEMS, len(test) / 2)
 
 
 def _transferred(

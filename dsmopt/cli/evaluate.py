@@ -1,7 +1,6 @@
 """`dsmopt evaluate`: score one configuration."""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +27,11 @@ def command(
     ] = None,
     sheet: Annotated[str | None, typer.Option(help="The benchmark's sheet, in an Excel file.")] = None,
     lower_is_similar: LowerIsSimilarOption = False,
+    kind: Annotated[
+        str | None,
+        typer.Option(help="The benchmark's kind, if it cannot be told: pairs, questions, yes-no or categories."),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Picks the unrelated pairs, where the benchmark lists none.")] = 0,
     language: Annotated[str | None, typer.Option(help="Picks the stop list. [default: the source's]")] = None,
     stop_words: Annotated[Path | None, typer.Option(metavar="FILE", help="A stop list, a word on each line.")] = None,
     svd_words: Annotated[
@@ -39,17 +43,19 @@ def command(
     from dsmopt.api.evaluation import engine_for, score_table
     from dsmopt.data.benchmarks.loading import load_benchmark
     from dsmopt.data.sources.loading import load
-    from dsmopt.data.tables.labels import read_labels
+    from dsmopt.data.tables.labels import read_word_list
     from dsmopt.engine.configs import as_config
     from dsmopt.runtime.jit import first_run_notice
 
-    items, data = load_benchmark(benchmark, columns=columns, sheet=sheet), load(source, language=language)
-    items = replace(items, lower_is_similar=True) if lower_is_similar else items
+    items = load_benchmark(
+        benchmark, columns=columns, sheet=sheet, lower_is_similar=lower_is_similar, kind=kind, seed=seed
+    )
+    data = load(source, language=language)
     chosen = as_config(",".join(settings or []), data, base=as_config(config, data))
-    basis = int(svd_words) if svd_words and svd_words.isdecimal() else read_labels(svd_words)
+    basis = (int(svd_words) if svd_words.isdecimal() else read_word_list(svd_words)) if svd_words else None
     if notice := first_run_notice():
         say(notice)
-    engine = engine_for(data, stop_words=read_labels(stop_words), svd_words=basis)
+    engine = engine_for(data, stop_words=read_word_list(stop_words) if stop_words else None, svd_words=basis)
     table = score_table(engine, items, [chosen], unknown)
     row = {name: None if isinstance(value, float) and math.isnan(value) else value for name, (value,) in table.items()}
     if as_json:

@@ -1,27 +1,21 @@
-"""A finished search's final result. It is computed once, and then kept in the store beside the run."""
+"""What a finished search answers with: its winner, and how that does against its rivals."""
 
-from contextlib import suppress
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from pydantic import BaseModel, PrivateAttr
 
-from dsmopt import __version__
 from dsmopt.errors import DsmoptError
 from dsmopt.scoring.names import LETTERS, title_of_mean
 from dsmopt.scoring.score_row import ScoreRow
 from dsmopt.store.runs import Run
-from dsmopt.study import identity
-from dsmopt.study.sets import ROLES
-from dsmopt.study.study import Study
 
 if TYPE_CHECKING:
     import optuna
 
 WINNER = "Winner"
 ONE_AT_A_TIME = "One at a time"
-_FORMAT = 3
 # H rewards the scale of a measure as much as its order, so a lead in one is never shown without that in the other.
 _BESIDE = {"h": ["spearman"], "spearman": ["h"], "pearson": ["spearman", "h"]}
 
@@ -198,38 +192,3 @@ def _as_evaluated(rows: list[ScoreRow]) -> dict[str, Any]:
         **{row.metric: row.score for row in rows},
         **rows[0].model_dump(include={"items", "covered", "scored", "signature"}),
     }
-
-
-def result_key(study: Study, run: Run) -> str:
-    """Changes with anything that the result depends on. Test sets may change after the search has ended."""
-    study = study.as_begun(run.record.identity)
-    sets = [part.name for part in study.benchmarks.as_written], [study.fingerprints(role) for role in ROLES]
-    return identity.digest((_FORMAT, __version__, run.digest, sets))
-
-
-def stored_result(study: Study, run: Run) -> Result | None:
-    with suppress(KeyError):
-        if run.finished and run.notes["result"]["key"] == result_key(study, run):
-            return _of_run(Result.model_validate(run.notes["result"]["value"]), run)
-    return None
-
-
-def final_result(study: Study, run: Run) -> Result:
-    """Test scores with intervals, paired tests against the baselines, and the number of ties."""
-    if not run.finished:
-        raise DsmoptError(f"The {run.label} search of {run.name} has not finished. `dsmopt run` continues it.")
-    if result := stored_result(study, run):
-        return result
-    from dsmopt.runs.assessment import assess  # brings in the engine, which a stored result has no use for
-
-    study = study.as_begun(run.record.identity)
-    run.verify(study)
-    result = assess(study, run)
-    with suppress(DsmoptError):  # a read-only store only costs time
-        run.note("result", {"key": result_key(study, run), "value": result.model_dump()})
-    return _of_run(result, run)
-
-
-def _of_run(result: Result, run: Run) -> Result:
-    result._run = run
-    return result

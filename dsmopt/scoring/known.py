@@ -11,6 +11,7 @@ import numpy as np
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
+from dsmopt.scoring.intervals import FEWEST_ITEMS
 from dsmopt.scoring.names import UNKNOWN_RULES
 
 
@@ -32,6 +33,11 @@ def counted_items(benchmark: Benchmark, engines: Iterable[Engine], unknown: str 
     """The items that count."""
     kept = counted(benchmark, engines, unknown)
     return benchmark if kept.all() else benchmark.subset(np.flatnonzero(kept))
+
+
+def knows_enough(engine: Engine, benchmark: Benchmark) -> bool:
+    """Whether the known items can stand for the set: ten of them, or half of a smaller set."""
+    return bool(engine.covered(benchmark).sum() >= min(FEWEST_ITEMS, len(benchmark) / 2))
 
 
 def of_items(similarities: np.ndarray, benchmark: Benchmark, kept: np.ndarray) -> np.ndarray:

@@ -70,7 +70,5 @@ class StudySets:
         return self.folder / Path(given).expanduser() if is_path else None
 
     def _load(self, entry: RatingSet) -> Benchmark:
-        options = entry.model_dump(exclude={"file", "lower_is_similar"}, exclude_unset=True)
-        loaded = load_benchmark(self._path(entry) or entry.file, **options)
-        loaded = replace(loaded, lower_is_similar=True) if entry.lower_is_similar else loaded
+        loaded = load_benchmark(self._path(entry) or entry.file, **entry.model_dump(exclude={"file"}))
         return replace(loaded, kind=RATED) if self.by_spelling and loaded.kind == YES_NO else loaded

@@ -4,8 +4,7 @@ from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, baseline_name
-from dsmopt.scoring.intervals import FEWEST_ITEMS
-from dsmopt.scoring.known import counted_items
+from dsmopt.scoring.known import counted_items, knows_enough
 from dsmopt.scoring.names import TITLES
 from dsmopt.scoring.tasks import task_of
 
@@ -17,7 +16,7 @@ def check_searchable(engine: Engine, whole: Benchmark, unknown: str, label: str)
     known, advice = counted_items(whole, [engine]), f"`dsmopt check {label}` shows the missing words."
     if not len(known):
         raise DsmoptError(f"The source knows no item of {whole.name}, so all models would score alike. {advice}")
-    if unknown == "drop" and (len(known) < min(FEWEST_ITEMS, len(whole)) or task_of(known).why_useless()):
+    if unknown == "drop" and (not knows_enough(engine, whole) or task_of(known).why_useless()):
         raise DsmoptError(
             f"The source knows {len(known):,} of the {len(whole):,} {whole.unit} of {whole.name}, "
             f"which are too few to search on. {advice}"

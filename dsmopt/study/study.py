@@ -15,7 +15,7 @@ from dsmopt.data.corpora import CountOptions, cached_counts
 from dsmopt.data.demo import demo_counts_path
 from dsmopt.data.sources.loading import load
 from dsmopt.data.sources.source import Source
-from dsmopt.data.tables.labels import read_labels
+from dsmopt.data.tables.labels import read_word_list
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, baseline_name, resolve
 from dsmopt.model.parameters import Choices
@@ -114,7 +114,7 @@ class Study:
         if not isinstance(words, Path):
             return words
         try:
-            return read_labels(self._located(words))
+            return read_word_list(self._located(words))
         except DsmoptError as error:
             raise DsmoptError(f"{key}: {error}") from None
 
@@ -197,7 +197,9 @@ class Study:
             reasons = {setting: self.source.why_not(name, setting) for setting in listed}
             if name in self.file.space and (reason := next(filter(None, reasons.values()), None)):
                 raise DsmoptError(f"space.{name}: {reason}")
-            space[name] = [setting for setting, reason in reasons.items() if not reason and setting not in foreign]
+            space[name] = [
+                setting for setting, reason in reasons.items() if not reason and (name, setting) not in foreign
+            ]
         return space
 
     @cached_property

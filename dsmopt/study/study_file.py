@@ -95,6 +95,7 @@ class RatingSet(_Table):
     sheet: str | None = None
     lower_is_similar: bool = False
     kind: Annotated[str | None, AnyCase] = None
+    seed: int = Field(0, ge=0)
 
 
 OneSet = Annotated[RatingSet, BeforeValidator(_as_table)]

@@ -25,7 +25,7 @@ def keys(*sets):
 @given(st.integers(2, 8), st.integers(0, 100), st.booleans())
 def test_each_item_is_held_out_once_and_then_unseen(folds, seed, is_split):
     sets = {"split": PAIRS, "seed": seed} if is_split else {"phase1": PAIRS.subset(range(25)), "phase2": PAIRS}
-    studies = list(fold_studies(open_study({"source": VECTORS, "benchmarks": sets}), folds))
+    studies = list(fold_studies(open_study({"source": VECTORS, "benchmarks": sets}), folds, []))
     assert sorted(key for fold in studies for key in keys(*fold.tests)) == sorted(keys(PAIRS))
     for fold in studies:
         seen = set(keys(*fold.sets("phase1"), *fold.sets("phase2")))
@@ -35,7 +35,7 @@ def test_each_item_is_held_out_once_and_then_unseen(folds, seed, is_split):
 def test_folds_with_disjoint_words_share_none_with_their_development_sets():
     study = open_study({"source": VECTORS, "benchmarks": {"split": "men", "disjoint_words": True}})
     with pytest.warns(dsmopt.DsmoptWarning, match="share no word"):
-        studies = list(fold_studies(study, 3))
+        studies = list(fold_studies(study, 3, []))
     for fold in studies:
         assert not set(fold.tests[0].words) & {*fold.sets("phase1")[0].words, *fold.sets("phase2")[0].words}
 
@@ -44,7 +44,7 @@ def test_scores_are_those_of_each_winner_on_its_fold(tmp_path):
     study = {"source": VECTORS, "objective": "spearman", "benchmarks": {"split": PAIRS}, "space": {"VecSim": "*Cos"}}
     result = dsmopt.cross_validate(study, folds=3, storage=tmp_path / "s.db", jobs=1, quiet=True)
     for fold, part in zip(result.folds, dsmopt.split(PAIRS, 3), strict=True):
-        expected = dsmopt.evaluate(VECTORS, part, [fold.best, "Cos"])["spearman"].tolist()
+        expected = dsmopt.evaluate(VECTORS, part, [fold.best, "Cos"])["known_spearman"].tolist()
         assert [fold.held_out, fold.baseline] == pytest.approx(expected, abs=1e-12)
     assert result.held_out == fmean(fold.held_out for fold in result.folds)
 

@@ -1,4 +1,6 @@
+import copy
 import json
+import pickle
 from itertools import product
 
 import numpy as np
@@ -76,7 +78,7 @@ def test_a_test_set_that_was_tuned_on_has_no_held_out_score(world):
     result = world.run(study, search="grid")
     assert result.test["ratings"]["h"] is None
     assert result.test["ratings"]["whole"]["h"] == pytest.approx(result.score)
-    assert "No held-out score" in dsmopt.write_report(study, world.storage).read_text()
+    assert "is left to test on" in dsmopt.write_report(study, world.storage).read_text()
 
 
 def test_ties_are_counted_exactly_or_estimated_closely(world, monkeypatch):
@@ -99,3 +101,12 @@ def test_ties_are_counted_exactly_or_estimated_closely(world, monkeypatch):
     monkeypatch.setattr(ties, "_MOST_SIMILARITIES", 1)
     estimate, is_exact = ties.count_ties(engine, Objective([pairs], "h"), ranked, scores)
     assert (estimate, is_exact) == (pytest.approx(expected, rel=0.25), False)
+
+
+def test_a_result_shows_both_leads_in_a_terminal_and_a_notebook(finished):
+    result = finished.result
+    for shown in (str(result), result._repr_html_()):
+        assert all(text in shown for text in ("lead in H", "lead in S", "Cos-PPmi, rescaled", f"{result.score:.3f}"))
+    assert "<i>" not in result._repr_html_()
+    assert pickle.loads(pickle.dumps(result)) == copy.deepcopy(result) == result
+    assert result.optuna_study.best_value == result.score

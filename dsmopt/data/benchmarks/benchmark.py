@@ -47,7 +47,7 @@ class Benchmark:
         object.__setattr__(self, "ratings", _numbers(self.name, self.ratings))
         object.__setattr__(self, "members", _word_rows(self.name, self.members))
         object.__setattr__(self, "kind", self.kind or (QUESTIONS if self.ratings is None else RATED))
-        if self.name != "joined" and (problem := self._problem()):
+        if problem := self._problem():
             raise DsmoptError(f"{self.name}: {problem}")
 
     def _problem(self) -> str | None:

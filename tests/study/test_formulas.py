@@ -1,0 +1,70 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import dsmopt
+from dsmopt import DsmoptError
+from dsmopt.study.study import open_study
+
+pytestmark = pytest.mark.usefixtures("own_catalogues")
+
+STUDY = """\
+source = "counts.npz"
+
+[measures]
+MyDice = "2*shared(Sqrt(u*v))/(A(u) + A(v))"
+MyDistance = { formula = "union(f(u - v))", distance = true, definitions = { "f(x)" = "x^2" } }
+
+[schemes]
+MyPmi = { formula = "sqrt(a)*lb(X)", zero_if = "X < 1" }
+
+[benchmarks]
+phase2 = "second.tsv"
+
+[space]
+VecSim = "My*"
+Weight = "MyPmi"
+FeatTransf = "NoTransf"
+DimRed = "NoDimRed"
+Smooth = "NoSmooth"
+StopW = false
+MinWFFreq = "NoLimit"
+MinWFWeight = "NoLimit"
+MinFFreq = "NoLimit"
+"""
+
+
+def test_the_command_line_searches_a_formula_and_uses_the_winner(world):
+    (path := world.folder / "own.toml").write_text(STUDY)
+    result = world.run(path, search="grid")
+    assert set(dsmopt.results(path, storage=world.storage).VecSim) == {"MyDice", "MyDistance"}
+    command = [sys.executable, "-m", "dsmopt", "compare", path, "--benchmark", "first.tsv", "--storage", world.storage]
+    rows = json.loads(subprocess.run([*command, "--json"], capture_output=True, check=True).stdout)
+    assert rows[2]["score"] == pytest.approx(dsmopt.evaluate(world.counts, world.first, result.best).h[0])
+
+    path.write_text(STUDY.replace("sqrt(a)", "a"))
+    with pytest.raises(DsmoptError, match="the definition of MyPmi"):
+        world.run(path, search="grid")
+
+
+def test_one_study_does_not_get_the_formulas_of_another(world):
+    first, second = (world.vector_study(measures={"MyOwn": formula}, space={}) for formula in ("dot", "2*dot"))
+    assert "MyOwn" in open_study(first).space["VecSim"]
+    assert "MyOwn" not in open_study(world.vector_study(space={})).space["VecSim"]
+    with pytest.raises(DsmoptError, match="define MyOwn differently"):
+        dsmopt.compare([first, second], "Cos")
+
+
+@pytest.mark.parametrize(
+    ("measures", "message"),
+    [
+        ({"Cos": "dot"}, "measures.Cos: VecSim already has"),
+        ({"Bad": "dot +"}, "measures.Bad: "),
+        ({"Bad": {"formula": "dot", "distanse": True}}, "measures.Bad: unknown key 'distanse'. Did you mean distance"),
+    ],
+)
+def test_a_faulty_formula_is_named(world, measures, message):
+    with pytest.raises(DsmoptError, match=message):
+        open_study(world.vector_study(measures=measures))
