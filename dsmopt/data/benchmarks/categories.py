@@ -6,18 +6,17 @@ from pathlib import Path
 
 from dsmopt.data.benchmarks.rated_pairs import read_pairs
 from dsmopt.data.tables import titles
-from dsmopt.data.tables.cells import SPACES, trimmed
-from dsmopt.data.tables.files import is_documentation
+from dsmopt.data.tables.cells import SPACES, keyword, trimmed
+from dsmopt.data.tables.files import is_documentation, is_workbook, read_head
 from dsmopt.data.tables.headers import headed_by
 from dsmopt.data.tables.labels import read_word_list
 from dsmopt.data.tables.sheet import Sheet
-from dsmopt.errors import DsmoptError
+from dsmopt.errors import DsmoptError, warn
 
 Members = list[tuple[str, str]]  # each word with its category
 
 _MOST_QUESTION_COLUMNS = 6
 _LONGEST_ENTRY = 8  # words; a longer line is a sentence
-_LARGEST_LIST = 1 << 20  # bytes
 
 
 def list_files(folder: Path) -> list[Path]:
@@ -28,11 +27,18 @@ def members_of_lists(paths: Iterable[Path]) -> Members:
     """Each file lists the words of one category, and its name is the category's."""
     members = []
     for path in paths:
-        words = [] if path.stat().st_size > _LARGEST_LIST else read_word_list(path)
-        if not words or any(len(word.split()) > _LONGEST_ENTRY or "\t" in word for word in words):
+        words = [] if _is_running_text(path) else read_word_list(path)
+        if not words:
             raise DsmoptError(f"{path} is not a list of words. A folder of categories has a word a line in each file.")
         members += [(word, re.sub(r"(\.\w{1,4})+$", "", path.name)) for word in words]
     return members
+
+
+def _is_running_text(path: Path) -> bool:
+    if is_workbook(path):
+        return False
+    entries = re.split(rb"[\r\n\t,;]", read_head(path))
+    return any(len(entry.split()) > _LONGEST_ENTRY for entry in entries if not entry.startswith(b"#"))
 
 
 def titled_columns(sheet: Sheet, texts: list[int]) -> list[int] | None:
@@ -63,8 +69,12 @@ def members_of_rows(sheet: Sheet, columns: list[int]) -> Members:
         if not category:
             raise sheet.fail(f"{sheet.quote(row)} lacks its category. Write it in every row, and merge no cells.")
     pairs = read_pairs(sheet, columns)
-    spellings = {category.casefold(): category for _, category in reversed(pairs)}  # Fruit and fruit are one
-    return [(word, spellings[category.casefold()]) for word, category in pairs]
+    spellings = {keyword(category): category for _, category in reversed(pairs)}  # Fruit and fruit are one
+    members = [(word, spellings[keyword(category)]) for word, category in pairs]
+    if sheet.header is None and all(category != members[0][1] for _, category in members[1:]):
+        warn(f"{sheet.origin}: took {sheet.quote(sheet.body[0])} for the header.")
+        return members[1:]
+    return members
 
 
 def holds_columns(sheet: Sheet, texts: list[int]) -> bool:
@@ -76,7 +86,7 @@ def holds_columns(sheet: Sheet, texts: list[int]) -> bool:
     if min(map(len, columns), default=0) < 2 or not all(map(headed.title, texts)) or len(texts) < 2:
         return False
     words = [word for column in columns for word in column]
-    if len(set(words)) < 0.8 * len(words):
+    if len(set(words)) < 0.8 * len(words) or any(len(set(column)) < 0.8 * len(column) for column in columns):
         return False
     names = [headed.title(column) for column in texts]
     are_known_names = 2 * sum(bool(titles.CATEGORY_NAME.search(name)) for name in names) >= len(names)

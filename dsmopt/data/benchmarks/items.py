@@ -60,7 +60,9 @@ def _kind(sheet: Sheet, texts: list[int], numeric: list[int]) -> str:
     if questions.holds_questions(sheet, texts, numeric):
         questions.check_for_doubt(sheet, texts)
         return QUESTIONS
-    if len(texts) == 2 and not numeric and not sheet.titled(titles.RATING, range(sheet.width)):
+    # Two columns beside a titled empty one are pairs whose ratings are missing, and not all related.
+    has_empty_column = any(sheet.title(column) and not sheet.sampled(column) for column in range(sheet.width))
+    if len(texts) == 2 and not (numeric or has_empty_column or sheet.titled(titles.RATING, texts)):
         return _kind_of_two_columns(sheet, texts)
     return RATED
 

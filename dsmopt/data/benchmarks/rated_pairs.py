@@ -3,7 +3,7 @@
 import re
 
 from dsmopt.data.tables import titles
-from dsmopt.data.tables.cells import SPACES, trimmed
+from dsmopt.data.tables.cells import SPACES, keyword, trimmed
 from dsmopt.data.tables.numbers import number
 from dsmopt.data.tables.sheet import Sheet
 from dsmopt.data.tables.word_pairs import without_tags, word_columns
@@ -61,7 +61,7 @@ def read_ratings(sheet: Sheet, column: int) -> tuple[float, ...]:
 def holds_verdicts(sheet: Sheet, column: int) -> bool:
     """Whether nearly every cell says yes or no. A stray one is then an error, and no reason to read them otherwise."""
     cells = sheet.sampled(column)
-    known = sum(cell.casefold() in _VERDICTS for cell in cells)
+    known = sum(keyword(cell) in _VERDICTS for cell in cells)
     if sheet.is_numeric(column):
         return known == len(cells) and len(set(cells)) > 1 and len(cells) > 2
     return bool(cells) and known >= 0.75 * len(cells) and not set(cells) <= {"n", "N"}  # N alone is a noun's tag
@@ -81,7 +81,7 @@ def find_verdict_columns(sheet: Sheet, texts: list[int], verdicts: list[int]) ->
 
 
 def read_verdicts(sheet: Sheet, column: int) -> tuple[float, ...]:
-    cells = [cell.casefold() for cell in sheet.column(column)]
+    cells = [keyword(cell) for cell in sheet.column(column)]
     for row, cell in zip(sheet.body, cells, strict=True):
         if cell not in _VERDICTS:
             raise sheet.fail(f"{sheet.quote(row)} says neither yes nor no. Write yes or no, or 1 or 0.")

@@ -15,6 +15,7 @@ from dsmopt.data.tables.files import open_text
 from dsmopt.data.tables.headers import headed_by
 from dsmopt.data.tables.labels import LabelsLike, read_labels
 from dsmopt.data.tables.reading import text_sheet
+from dsmopt.data.tables.titles import TOTAL
 from dsmopt.data.vectors.reading import warn_of_repeats
 from dsmopt.data.vectors.source import Vectors, blocks_of_rows
 from dsmopt.errors import DsmoptError
@@ -41,11 +42,24 @@ def from_table(
     table: Vectors, titles: Sequence[object], features: LabelsLike, *, kind: str | None, origin: object
 ) -> Source:
     """A row of numbers for each word: counts if the user says so or it is a cross table, and else vectors."""
+    if titles:
+        _refuse_totals(table, titles, origin)
     if kind == "vectors" or not (kind or features is not None or _is_cross_table(table, titles)):
         return table
     matrix = sp.vstack([sp.csr_array(block) for _, block in blocks_of_rows(table.matrix)])
     features = [str(title) for title in titles] or None if features is None else features
     return from_matrix(matrix, table.vocabulary.words, features, kind="counts", language=table.language, origin=origin)
+
+
+def _refuse_totals(table: Vectors, titles: Sequence[object], origin: object) -> None:
+    """The margins of a pivot table would pass for a word and a feature."""
+    last_word = table.vocabulary.words[-1]
+    if not (TOTAL.search(last_word) or TOTAL.search(str(titles[-1]))):
+        return
+    whole = table.matrix[:]
+    for name, values in ((last_word, whole), (str(titles[-1]), whole.T)):
+        if TOTAL.search(name) and len(values) > 2 and np.allclose(values[:-1].sum(axis=0), values[-1], rtol=1e-3):
+            raise DsmoptError(f"{origin} ends in sums, named {name!r}. Remove the row and the column of totals.")
 
 
 def _is_cross_table(table: Vectors, titles: Sequence[object]) -> bool:

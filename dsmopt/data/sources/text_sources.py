@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dsmopt.data.counts.triples import TripleFormat
 from dsmopt.data.tables import titles
-from dsmopt.data.tables.cells import find_separator, is_remark, split_line, usual_width
+from dsmopt.data.tables.cells import SPACES, find_separator, is_remark, split_line, usual_width
 from dsmopt.data.tables.numbers import decimal_mark, number
 from dsmopt.data.vectors.formats import TextFormat
 from dsmopt.errors import DsmoptError, listed, warn
@@ -46,6 +46,8 @@ def text_format(path: Path, head: bytes, *, is_whole: bool) -> TextFormat | Trip
         return start.vectors(0)
     if found := start.titled_format() or start.untitled_triples():
         return found
+    if len(start.lines) == 1 and start.width > 2 and start.separator != SPACES and _is_text(start.rows[0]):
+        raise DsmoptError(f"{path} has only one line, of words or titles, and no counts or vectors below it.")
     if start.width < 2 or not _mostly(map(_ends_in_numbers, start.rows)):
         first = start.lines[0]
         raise DsmoptError(
@@ -54,6 +56,8 @@ def text_format(path: Path, head: bytes, *, is_whole: bool) -> TextFormat | Trip
         )
     if _mostly(re.fullmatch(r"-?\d*\.\d+(e.*)?", cells[0]) for cells in start.rows if cells):
         raise DsmoptError(f"{path} has numbers but no words. Start each line with its word.")
+    if start.width == 2:
+        raise start.frequency_list()
     first_row = start.first_row(range(1, start.width))
     start.refuse_frequency_list(first_row)
     return start.vectors(first_row)
@@ -98,7 +102,8 @@ class _FileStart:
 
     def vectors(self, first_row: int) -> TextFormat:
         first = self.lines[first_row]
-        header = self.cells(first_row - 1) if first_row else []
+        above = [self.cells(at) for at in reversed(range(first_row))]
+        header = next((cells for cells in above if _mostly(cell[:1].isalnum() for cell in cells[1:])), [])
         dimension = self.width - 1
         values = [cell for cells in self.rows for cell in cells[-min(dimension, _SAMPLE_CELLS) :]]
         return TextFormat(
@@ -127,7 +132,7 @@ class _FileStart:
         below = self.cells(at + 1)
         if len(header) == len(below) - 1 and below[0].isdigit():
             header.insert(0, "")  # R gives its row names no title
-        has_row_numbers = not header[0] and below[0].isdigit()
+        has_row_numbers = not header[0] and self.is_numeric(0)
         columns = range(has_row_numbers, min(len(header), self.width, _SAMPLE_CELLS))
         texts = [column for column in columns if not self.is_numeric(column)]
         numeric = [column for column in columns if column not in texts]
@@ -136,9 +141,11 @@ class _FileStart:
             found = self.triples(order, at + 1, len(header))
         elif texts not in ([], [0]) and 2 * sum(number(cell) is not None for cell in below) > max(2, len(header) - 1):
             words = [column for column, title in enumerate(header) if titles.WORD.search(title)]
-            words = [column for column in words if not self.is_numeric(column)] or texts
-            if len(words) == 1 and len(header) == len(below):
+            words = [column for column in words if not self.is_numeric(column)] or texts[:1]
+            if len(words) == 1 and len(header) >= len(below) and len(numeric) > 1:
                 found = WideFormat(self.path, self.lines[at].number, words[0])
+        if not found and has_row_numbers and len(texts) == len(numeric) == 1:
+            raise self.frequency_list()
         if found and at:
             self._warn_of_skipping(at)
         return found
@@ -146,8 +153,9 @@ class _FileStart:
     def _titled_triples(self, header: list[str], texts: list[int], numeric: list[int]) -> tuple[int, int, int] | None:
         words, features, counts = (
             [column for column, title in enumerate(header) if pattern.search(title)]
-            for pattern in (titles.WORD, titles.FEATURE, titles.COUNT)
+            for pattern in (titles.PAIR_MEMBER, titles.FEATURE, titles.COUNT)
         )
+        words = [column for column in words if column not in features]
         labels = sorted(words, key=lambda column: bool(titles.SECOND.search(header[column]))) + features
         # A table of counts may have the features `word`, `context` and `n` too, but has only one column of text.
         if len(labels) == 2 and len(counts) == 1 and (len(texts) > 1 or len(header) <= 4):
@@ -158,7 +166,7 @@ class _FileStart:
             )
         if len(texts) == 2 and len(numeric) == 1:
             if titles.TAG.search(header[texts[1]]):
-                raise self._frequency_list()
+                raise self.frequency_list()
             return texts[0], texts[1], numeric[0]
         return None
 
@@ -175,23 +183,23 @@ class _FileStart:
             if not are_whole or 3 * len(set(self.column(0))) > 2 * rows or rows < 4:
                 return None
         if numbers[0] == numbers[2] > numbers[1] and _falls(self.column(2)) and _falls(self.column(0)[::-1]):
-            raise self._frequency_list()  # rank, word, frequency
+            raise self.frequency_list()  # rank, word, frequency
         is_count_first = numbers[0] > numbers[2] or (numbers[0] == numbers[2] and self.sample[-1].startswith("  "))
         order = (1, 2, 0) if is_count_first else (0, 1, 2)
         if not self.is_numeric(order[2]):
             return None
         are_tags = all(re.fullmatch(r"[A-Z][A-Z\d$]{1,4}", cell) for cell in self.column(order[1]))
         if are_tags and _falls(self.column(order[2])):
-            raise self._frequency_list()  # word, part of speech, frequency
+            raise self.frequency_list()  # word, part of speech, frequency
         return self.triples(order, self.first_row([order[2]]), 3)
 
     def refuse_frequency_list(self, first_row: int) -> None:
         header = self.cells(first_row - 1)[1:] if first_row else []
         has_titles = any(titles.FREQUENCY.search(title) for title in header)
-        if self.width == 2 or (self.width <= 6 and (has_titles or _falls(self.column(1)[bool(first_row) :]))):
-            raise self._frequency_list()
+        if self.width <= 6 and (has_titles or _falls(self.column(1)[bool(first_row) :])):
+            raise self.frequency_list()
 
-    def _frequency_list(self) -> DsmoptError:
+    def frequency_list(self) -> DsmoptError:
         return DsmoptError(f"{self.path} is a frequency list: it says nothing of words' contexts. {_WHAT_A_SOURCE_IS}")
 
     def first_row(self, numeric: Sequence[int]) -> int:
@@ -220,7 +228,9 @@ class _FileStart:
         is_damaged = len(cells) == self.width and all(map(_FAILED_NUMBER.fullmatch, values))
         is_next_to_data = at + 1 < len(self.lines) and self.lines[at + 1].number == self.lines[at].number + 1
         is_short = len(cells) == self.width - 1 and is_next_to_data
-        return any(number(value) is not None for value in values) or has_spaced_word or is_damaged or is_short
+        opens_a_cell = self.is_quoted and self.lines[at].text.count('"') % 2 == 1
+        has_number = any(number(value) is not None for value in values)
+        return has_number or has_spaced_word or is_damaged or is_short or opens_a_cell
 
     def _warn_of_skipping(self, count: int) -> None:
         above = [f"line {line.number} ({line.text[:40]!r})" for line in self.lines[:count]]

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from unicodedata import normalize
 
 SPACES = " "
 SEPARATORS = ("\t", "|", ";", ",", SPACES, ":")  # of two that fit equally well, the earlier is meant
@@ -39,6 +40,11 @@ def trimmed(cells: Iterable[str]) -> list[str]:
     while kept and not kept[-1]:
         kept.pop()
     return kept
+
+
+def keyword(cell: str) -> str:
+    """A label without the differences that typing makes: case, full-width letters, a final full stop."""
+    return normalize("NFKC", cell).casefold().removesuffix(".")
 
 
 def find_separator(lines: Sequence[str], least: int = 3) -> str:

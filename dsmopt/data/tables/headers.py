@@ -20,11 +20,13 @@ def with_header(sheet: Sheet, columns: Columns = ()) -> Sheet:
     if sheet.header is not None:
         return sheet
     judge = _RowJudge(sheet, columns)
-    starts = (at for at, row in enumerate(sheet.body[:_MAX_ROWS_ABOVE]) if judge.is_data(row))
+    first_rows = sheet.body[:_MAX_ROWS_ABOVE]
+    are_under_titles = [False, *map(judge.is_header, first_rows)]
+    starts = (at for at, row in enumerate(first_rows) if judge.is_data(row, are_under_titles[at]))
     start = next(starts, int(judge.is_header(sheet.body[0])))
     above, body = list(sheet.body[:start]), sheet.body[start:]
     if not body:
-        raise sheet.fail("there is a header, but no pairs, questions or categories below it.")
+        raise sheet.fail("there is a header, but no pairs or other words below it.")
     headed = replace(sheet, body=body)
     if above:
         last, filled = above[-1], len(trimmed(sheet.rows[above[-1]]))
@@ -65,9 +67,9 @@ class _RowJudge:
         is_named = not self._names.isdisjoint(cell.strip().casefold() for cell in self._sheet.rows[row])
         return is_named or (self._trusts_titles and self._has_titles(row))
 
-    def is_data(self, row: int) -> bool:
-        cells = trimmed(self._sheet.rows[row])
-        if sum(map(bool, cells)) < self.least_cells:
+    def is_data(self, row: int, is_under_titles: bool) -> bool:
+        """A short row is a title, unless it follows the header."""
+        if not is_under_titles and sum(map(bool, trimmed(self._sheet.rows[row]))) < self.least_cells:
             return False
         values = [self._sheet.cell(row, column) for column in self._numeric]
         if values and all(number(value) is not None for value in values):
@@ -84,7 +86,7 @@ class _RowJudge:
             return True
         if titled(titles.PAIR_MEMBER) >= 2 and (self._sheet.separator != "|" or len(cells) == 2):
             return True
-        if titled(titles.CATEGORY) and titled(titles.PAIR_MEMBER):
+        if titled(titles.PAIR_MEMBER) and (titled(titles.CATEGORY) or (self._is_rated and titled(titles.COUNT))):
             return True
         if [cell.casefold() for cell in cells] in (["a", "b"], ["x", "y"]):
             return True

@@ -8,13 +8,15 @@ from unicodedata import normalize
 from dsmopt.data.tables import titles
 from dsmopt.data.tables.cells import find_separator, is_remark, split_line, trimmed
 from dsmopt.data.tables.files import existing_file, is_workbook, open_text
+from dsmopt.data.tables.headers import with_header
 from dsmopt.data.tables.numbers import number
-from dsmopt.data.tables.reading import read_sheet
+from dsmopt.data.tables.reading import read_sheet, text_sheet
+from dsmopt.data.tables.word_pairs import text_columns
 
 LabelsLike = str | os.PathLike[str] | Iterable[str] | None
 
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
-_ROW_NUMBER = re.compile(r'"?\d+"?[,;\t]')
+_SNOWBALL_COMMENT = re.compile(r"\s+\|.*")
 
 
 def read_labels(labels: LabelsLike) -> list[str] | None:
@@ -32,17 +34,19 @@ def read_word_list(words: str | os.PathLike[str] | Iterable[str]) -> list[str]:
     """Words from a collection or a file, without its comments, empty lines and header."""
     if not isinstance(words, str | os.PathLike):
         return [str(word) for word in words]
-    lines = [line for line in _lines(words) if line.strip(" \t,;") or line == ","]
-    lines = [line for line in lines if len(line) == 1 or not (is_remark(line) or line.startswith("|"))]
-    lines = [re.sub(r"\s+\|.*", "", line) if len(lines) > 1 else line for line in lines]  # Snowball's comments
-    if len(lines) > 1 and _is_header(lines[0], lines[1]):
-        lines = lines[1:]
-    if len(lines) > 1 and all(_ROW_NUMBER.match(line) and not line.rstrip('"')[-1].isdigit() for line in lines):
-        lines = [_ROW_NUMBER.sub("", line, count=1) for line in lines]
-    entries = _entries([line.rstrip(",;\t") or line for line in lines])
-    if any(re.search(r"\w[,;\t] ?\w", entry) and number(entry) is None for entry in entries):  # several on a line
-        entries = [word for entry in entries for word in trimmed(re.split(r"[,;\t]", entry)) or [entry]]
-    return [normalize("NFC", entry.strip()) for entry in entries if entry.strip()]
+    lines = _lines(words)
+    sheet = text_sheet("\n".join(lines), str(words))
+    if sheet.separator in ("\t", ",", ";") and any(map(sheet.is_numeric, range(sheet.width))) and text_columns(sheet):
+        sheet = with_header(sheet, ["word", "x"])  # words with their frequencies, or with R's row numbers
+        texts = text_columns(sheet) or [0]
+        return list(filter(None, sheet.column((sheet.titled(titles.WORD, texts) or texts)[0])))
+    lines = [line for line in lines if line.strip() and (len(line) == 1 or not (is_remark(line) or line[0] == "|"))]
+    if len(lines) > 1:
+        lines = [_SNOWBALL_COMMENT.sub("", line) for line in lines[lines[0] == '"x"' :]]  # R calls a bare list x
+    entries = _entries([line.rstrip(",;\t") or line for line in lines]) if lines else []
+    # Several words may share a line, but a mark or a number such as 1,000 is one entry.
+    split = (re.split(r"[,;\t]", entry) if len(entry) > 1 and number(entry) is None else [entry] for entry in entries)
+    return [normalize("NFC", word.strip()) for words_of_line in split for word in words_of_line if word.strip()]
 
 
 def _lines(file: str | os.PathLike[str]) -> list[str]:
@@ -64,12 +68,3 @@ def _entries(lines: list[str]) -> list[str]:
     if all(match or not line.strip() for match, line in zip(quoted, lines, strict=True)):
         return [match[1].replace('""', '"') if match else line for match, line in zip(quoted, lines, strict=True)]
     return lines
-
-
-def _is_header(line: str, next_line: str) -> bool:
-    """Titles above words with their numbers. A lone `word` may be one of the words, but R's `"x"` is not."""
-    cells = re.split(r"[,;\t]", line.replace('"', ""))
-    if len(cells) == 1:
-        return line == '"x"' and next_line.startswith('"')
-    has_title = cells[0] == "" or any(map(titles.WORD.search, cells))
-    return has_title and any(number(cell) is not None for cell in re.split(r"[,;\t]", next_line.replace('"', "")))

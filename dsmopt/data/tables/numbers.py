@@ -46,7 +46,7 @@ def ambiguity(cell: str, mark: str) -> str | None:
     if not either_way or either_way[1] == mark:
         return None
     whole = cell.replace(either_way[1], "")
-    return f"{cell!r} may have a decimal mark or a thousands mark. Write {whole} or {cell}0, whichever is meant"
+    return f"{cell!r} may have a decimal or a thousands mark. Write {whole} with no mark, or {cell}0 with four decimals"
 
 
 def _decimal_mark_of(cell: str) -> str:

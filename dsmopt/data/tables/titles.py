@@ -16,7 +16,7 @@ _NUMBERED = r"[ _.#-]?(\d|a|b|one|two)?"
 WORD = _whole(rf"#?(first|second|left|right)?[ _-]?({_WORDS}|target){_NUMBERED}")
 # Either side of a pair, as experiments and glossaries name it.
 PAIR_MEMBER = _whole(
-    rf"#?(first|second|left|right)?[ _-]?({_WORDS}|items?|stim(ulus)?|nouns?|verbs?){_NUMBERED}"
+    rf"#?(first|second|left|right)?[ _-]?({_WORDS}|items?|var|stim(ulus)?|nouns?|verbs?){_NUMBERED}"
     r"|(prime|target|cue|response|probe|source|associate|synonym|variant|head|first|second|left|right)[ _.-]?(word)?"
 )
 SECOND = _whole(r"(second|right).*|.*(2|[ _]b|two)")
@@ -24,6 +24,8 @@ FEATURE = _within(r"features?|contexts?|collocates?|documents?|doc|neighbou?r")
 COUNT = _whole(r"counts?|freq|frequency|f|n|weight|value|co-?occ\w*")
 FREQUENCY = _within(r"freq\w*|counts?|rank|fpm|zipf|occurrences|häufigkeit|gyakoriság|frecuencia")
 TAG = _whole(r"[ux]?pos|tag|part.of.speech")
+NOTE = _whole(r"notes?|remarks?|comments?")
+TOTAL = _whole(r"(grand )?totals?|sum|all|summe|gesamt(ergebnis)?|összesen")
 
 MEAN = _within(r"mean|average|avg|media|promedio|átlag|mittelwert|moyenne")
 RATING = _within(r"score|rating|sim|similarity|relatedness|gold|human|simlex\d*|similitud|puntuación|hasonlóság")

@@ -33,12 +33,18 @@ def read_pair_sheet(
         for row in sheet.body:
             if len(sheet.rows[row]) != 2:
                 raise sheet.fail(f"{sheet.quote(row)} is not a pair. Entries with spaces need tabs or commas between.")
+    if sheet.separator == "," and sheet.titles:
+        for row in sheet.body:
+            if any(map(str.strip, sheet.rows[row][len(sheet.titles) :])):
+                raise sheet.fail(f"{sheet.quote(row)} has more cells than the header. Quote an entry with a comma.")
     first, second = chosen
     return PairSheet(sheet, (first, second), list(zip(sheet.column(first), sheet.column(second), strict=True)))
 
 
 def text_columns(sheet: Sheet) -> list[int]:
-    return [column for column in range(sheet.width) if sheet.sampled(column) and not sheet.is_numeric(column)]
+    """The columns that hold text, but for those of notes."""
+    columns = [column for column in range(sheet.width) if not titles.NOTE.search(sheet.title(column))]
+    return [column for column in columns if sheet.sampled(column) and not sheet.is_numeric(column)]
 
 
 def without_tags(sheet: Sheet, columns: list[int]) -> list[int]:

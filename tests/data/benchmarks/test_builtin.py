@@ -100,3 +100,17 @@ def test_public_sets_overlap(real_sets, real_data):
     without_accents = dsmopt.load_benchmark(real_data / "benchmarks/wordSim353DatasetEs.txt")
     assert len(held_out(real_sets["rg-65-es"], [without_accents])) == 65 - 14
     assert len(held_out(real_sets["rg-65-es"], [real_sets["wordsim-353-es"]])) == 65 - 20  # accents hid six more
+
+
+def test_every_set_has_its_files_credit_and_terms():
+    files = [row["file"] for row in downloads.bundled_table("files.tsv")]
+    for name, listed in builtin.BENCHMARKS.items():
+        assert name == "men" or any(file.startswith(listed.file) for file in files)
+        assert listed.terms and listed.credit[-4:] in listed.references[-1]
+    assert len({listed.language for listed in builtin.BENCHMARKS.values()}) >= 12
+
+
+def test_multi_simlex_is_put_together_again(real_sets):
+    english, french = real_sets["multi-simlex-en"], real_sets["multi-simlex-fr"]
+    assert (english.items[0], english.ratings[0]) == (("arm", "muscle"), pytest.approx(0.6923, abs=1e-4))
+    assert (english.items[1534], french.items[1534]) == (("satisfy", "please"), ("satisfaire", "faire plaisir"))

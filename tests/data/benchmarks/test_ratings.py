@@ -1,4 +1,5 @@
 import csv
+import warnings
 
 import pandas as pd
 import pytest
@@ -240,3 +241,29 @@ def test_any_csv_export_comes_back(tmp_path_factory, pairs, separator):
 def test_real_layouts(real_data, file, size, first):
     benchmark = dsmopt.load_benchmark(real_data / "formats/pairs" / file)
     assert (len(benchmark), rows(benchmark)[0]) == (size, first)
+
+
+def test_ragged_single_ratings_and_colons(read):
+    ragged = "WORD1 WORD2 POS TYPE AVG_SCORE STD SCORES..\n" + "".join(
+        f"{first} {second} N cohyp {rating}.00 0.82{' 4' * rating}\n" for first, second, rating in PAIRS
+    )
+    assert rows(read(ragged, columns=[1, 2, 5])) == rows(read(ragged)) == PAIRS
+    assert rows(read(table("#WORD1:WORD2:Value:POS1:POS2\n", "{}:{}:{}.0:n:n"))) == PAIRS
+    assert rows(read(table("| word1 | word2 | score |\n|---|---|---|\n", "| {} | {} | {} |"))) == PAIRS
+
+
+def test_a_rating_that_became_a_date_is_read_only_where_that_is_certain(read):
+    with pytest.warns(DsmoptWarning, match=r"'1\.elo' as 1.8"):
+        assert read("cat;dog;0.7090909\ncat;cow;3\ncat;sun;1.elo\n").ratings[2] == 1.8
+    with pytest.raises(DsmoptError, match="line 3"):
+        read("cat;dog;0.75\ncat;cow;3\ncat;sun;1.elo\n")
+
+
+def test_every_published_file_of_pairs_loads(real_data):
+    warnings.filterwarnings("ignore", ".*into dates")
+    columns = {"rw-all.csv": "1,2,3", "MEN_dataset_de_full.tsv": "g1,g2,score"}
+    for path in (real_data / "sets").glob("pairs/*/*"):
+        if not path.name.startswith(("README", "LICENSE", "Vulic", "scores")):
+            lines = [line for line in path.read_text(encoding="utf-8").splitlines() if line and line[0] != "#"]
+            assert len(lines) - len(dsmopt.load_benchmark(path, columns=columns.get(path.name))) in (0, 1)
+    assert len(dsmopt.load_benchmark(real_data / "sets/hypernymy/hyperlex/hyperlex-data.zip")) == 2616

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dsmopt
-from dsmopt import DsmoptError
+from dsmopt import DsmoptError, DsmoptWarning
 from dsmopt.data.counts import triples
-from dsmopt.data.tables.labels import read_labels
+from dsmopt.data.sources.loading import is_corpus, source_files
 
 pytestmark = pytest.mark.filterwarnings("error::dsmopt.errors.DsmoptWarning")
 
@@ -42,14 +42,21 @@ def cells_of(counts):
         lines('"{w}" "{f}" {n}'),
         "\ufeffword,context,count\n" + lines("{w},{f},{n}") + ",,\n",
         "count,note,context,word\n" + lines("{n},seen,{f},{w}"),
+        '"","item1","item2","n"\n' + lines('"{n}","{w}","{f}",{n}'),
+        '"Var1" "Var2" "Freq"\n' + lines('"{n}" "{w}" "{f}" {n}'),
+        ",eins,zwei,mal\n" + lines("{n},{w},{f},{n}"),
+        ",purr,null,bark\ncat,5,1,0\ndog,0,2,7\n",
+        '"purr" "null" "bark"\n"cat" 5 1 0\n"dog" 0 2 7\n',
+        '"","doc_id","purr","null","bark"\n"1","cat",5,1,0\n"2","dog",0,2,7\n',
         "# counted by hand\n\n" + lines("{w} {f} {n}"),
         lines("{w} {f} {n}").replace("cat purr 5", "cat purr 2\ncat purr 3"),
     ],
 )
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_layouts_of_triples(tmp_path, text, pack):
+def test_layouts_of_counts(tmp_path, text, pack):
     (tmp_path / "counts").write_bytes(pack(text.encode()))
     assert cells_of(dsmopt.load(tmp_path / "counts")) == CELLS
+    assert not is_corpus(tmp_path / "counts")
 
 
 @pytest.mark.parametrize("pattern", ["{w} {f} {n}", "{n:7} {w} {f}"])
@@ -173,7 +180,85 @@ def test_real_count_files(real_data):
         dsmopt.load(folder / "wordspace-term_context_marginals.txt.gz")
 
 
-@pytest.mark.parametrize("text", ["the\nof\nand", "the, of, and\n", "the;of;and", "the of and", "the 9\n\nof 7\nand 5"])
-def test_a_word_list_as_people_type_it(tmp_path, text):
-    (tmp_path / "stop.txt").write_text(text)
-    assert list(filter(None, read_labels(tmp_path / "stop.txt"))) == ["the", "of", "and"]
+def test_a_table_gives_the_same_counts_as_its_data_frame(tmp_path):
+    (tmp_path / "fcm.csv").write_text('"","cat","dog","purr"\n"cat",0,1.5,3\n"dog",1.5,0,0\n"purr",3,0,0\n')
+    frame = pd.read_csv(tmp_path / "fcm.csv", index_col=0)
+    assert cells_of(dsmopt.load(tmp_path / "fcm.csv")) == cells_of(dsmopt.load(frame))
+    assert dsmopt.load(tmp_path / "fcm.csv", kind="vectors").dimension == 3
+
+
+MARKET = "%%MatrixMarket matrix coordinate integer general\n% a, b\n3 3 6\n1 1 5\n1 2 1\n2 1 4\n2 2 3\n3 2 1\n3 3 7\n"
+
+
+@pytest.mark.parametrize(
+    "save", [str.encode, lambda text: gzip.compress(text.replace("\n", "\r\n").encode("utf-8-sig"))]
+)
+def test_matrix_market(tmp_path, save):
+    (tmp_path / "m.mtx").write_bytes(save(MARKET))
+    with pytest.raises(DsmoptError, match="Matrix Market matrix without its words"):
+        dsmopt.load(tmp_path / "m.mtx")
+    counts = dsmopt.load(tmp_path / "m.mtx", words=["cat", "dog", "sun"])
+    assert (len(counts.words), counts.matrix.sum(), counts.matrix[1, 0]) == (3, 21, 4)
+    (tmp_path / "m.mtx").write_bytes(save(MARKET[:-6]))
+    with pytest.raises(DsmoptError, match="damaged Matrix Market"):
+        dsmopt.load(tmp_path / "m.mtx", words=["cat", "dog", "sun"])
+
+
+def test_one_triangle_is_mirrored(tmp_path):
+    rows = ["pet,0,0,4,3,0", "sky,0,0,0,1,5", "cat,0,0,0,0,0", "dog,0,0,0,0,0", "sun,0,0,0,0,0"]
+    (tmp_path / "fcm.csv").write_text("\n".join([",pet,sky,cat,dog,sun", *rows]))
+    with pytest.warns(DsmoptWarning, match="one triangle"):
+        model = dsmopt.load_model(tmp_path / "fcm.csv", {"Weight": "Freq", "VecSim": "Cos"})
+    assert model.similarities([("cat", "dog")])[0] == pytest.approx(0.9487, abs=1e-4)
+
+
+@given(st.integers(5, 9), st.integers(0, 99), st.booleans())
+def test_any_triangle_of_triples_gives_the_symmetric_counts(size, seed, upper):
+    half = np.random.default_rng(seed).integers(1, 9, (size, size))
+    names = [f"w{at}" for at in range(size)]
+    whole = cells_of(dsmopt.load(sp.csr_array(half + half.T), words=names, features=names))
+    kept = [(*cell, count) for cell, count in whole.items() if (cell[0] <= cell[1] if upper else cell[0] >= cell[1])]
+    with pytest.warns(DsmoptWarning, match="one triangle"):
+        assert cells_of(dsmopt.load(pd.DataFrame(kept).sample(frac=1, random_state=seed))) == whole
+
+
+FREQUENT = list(enumerate(zip(["the", "of", "and", "to", "in", "is"], (900, 700, 500, 300, 200, 100), strict=True), 1))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        *(
+            (header + "".join(pattern.format(rank, *entry) + "\n" for rank, entry in FREQUENT), "frequency list")
+            for header, pattern in [
+                ("", "{1} {2}"),
+                ("word,count\n", "{1},{2}"),
+                ("", "{}\t{}\t{}"),
+                ("", "{1}\t{2}\t0.{2}"),
+                ("", "{1}\tDET\t{2}"),
+                ('"","word","n"\n', '"{}","{}",{}'),
+            ]
+        ),
+        ("word1,word2,score\ncat,dog,9\ncat,sun,1\n", "rated pairs"),
+        (",pet,sky,All\ncat,4,1,5\nsun,0,2,2\nAll,4,3,7\n", "totals"),
+        ("!nounFrequencies\ncat\x1c5\n!nounNcmodTuples\ncat\x1cpurr\x1d3\n", "thesis author's"),
+    ],
+)
+def test_other_tables_are_refused_by_name(tmp_path, text, message):
+    (tmp_path / "table").write_text(text)
+    with pytest.raises(DsmoptError, match=message):
+        dsmopt.load(tmp_path / "table")
+    assert not is_corpus(tmp_path / "table")
+
+
+def test_the_files_that_a_source_is_read_from(tmp_path):
+    np.save(tmp_path / "m.npy", MATRIX)
+    for name in ("words.txt", "m.cols", "v.txt"):
+        (tmp_path / name).write_text("cat 1 0\n")
+
+    def names(file, **lists):
+        return [path.name for path in source_files(tmp_path / file, **lists)]
+
+    assert names("m.npy") == ["m.npy", "words.txt", "m.cols"]
+    assert names("m.npy", words=tmp_path / "mine", features=FEATURES) == ["m.npy", "mine"]
+    assert (names("v.txt"), names("absent.npy")) == (["v.txt"], ["absent.npy"])

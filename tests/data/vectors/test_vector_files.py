@@ -225,3 +225,36 @@ def test_real_vectors_give_the_published_score(real_data):
         real_data / "vectors/en_core_web_lg.300d.subset.txt.xz", real_data / "benchmarks/MENDatasetTest.txt", ["Cos"]
     ).iloc[0]
     assert (round(row.pearson, 3), round(row.spearman, 3)) == (0.798, 0.798)
+
+
+@pytest.mark.parametrize("header", ["3 2\n", ""])
+def test_quotation_marks_in_a_vec_file_belong_to_the_word(load, header):
+    vectors = load(f'{header}"green" 1 0\ngreen 0 1\n"" 2 2\n')
+    assert as_dict(vectors) == {'"green"': [1, 0], "green": [0, 1], '""': [2, 2]}
+
+
+@pytest.mark.parametrize("tag", ["_NOUN", "|NOUN", "-n", "/NN"])
+def test_keys_with_parts_of_speech(load, tag):
+    vectors = load("".join(line.replace(" ", f"{tag} ", 1) + "\n" for line in ROWS.splitlines()) + "dog_VERB -1 0\n")
+    row = scores(vectors)
+    assert (row.covered, row.spearman) == (3, pytest.approx(1))
+    assert vectors.vocabulary.row("dog_VERB") == 4
+
+
+def test_a_rare_ending_is_no_tag(load):
+    assert load(ROWS + "vitamin-a 1 1\n").vocabulary.row("vitamin") == -1
+
+
+@pytest.mark.parametrize(
+    ("key", "asked"), [("sea_lion", "sea lion"), ("Sea_Lion", "sea lion"), ("sea lion", "sea_lion")]
+)
+def test_phrases_are_found_however_they_are_joined(load, key, asked):
+    row = scores(load(f"{ROWS}{key} 2 1\n"), [*PAIRS, ("cat", asked, 9.5)])
+    assert (row.covered, row.spearman) == (4, pytest.approx(1))
+
+
+def test_zip_with_metadata_gives_its_vectors(tmp_path):
+    with zipfile.ZipFile(tmp_path / "0.zip", "w") as archive:
+        for name, content in {"README": "Hi", "meta.json": "{}", "model.txt": V, "model.bin": binary(EXPECTED)}.items():
+            archive.writestr(name, content)
+    assert as_dict(dsmopt.load(tmp_path / "0.zip")) == EXPECTED
