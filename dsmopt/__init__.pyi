@@ -14,6 +14,9 @@ from .api.neighbourhoods import neighbours as neighbours
 from .api.pair_tables import add_similarities as add_similarities
 from .api.reporting import write_report as write_report
 from .api.running import run as run
+from .api.runs import dashboard as dashboard
+from .api.runs import delete as delete
+from .api.runs import status as status
 from .api.transferring import transfer as transfer
 from .data.benchmarks.benchmark import Benchmark as Benchmark
 from .data.benchmarks.loading import load_benchmark as load_benchmark
@@ -33,5 +36,6 @@ from .runs.result import Result as Result
 from .search.dimensions import suggest as suggest
 from .store.runs import results as results
 from .study.checking import check as check
+from .study.starter import init as init
 
 __version__: str

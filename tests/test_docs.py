@@ -5,6 +5,8 @@ import doctest
 import importlib
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -19,7 +21,6 @@ import dsmopt
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-AFTER_THE_DEMO = [ROOT / "docs/reports.md", ROOT / "docs/statistics.md"]
 # These wait for a user, or need a cluster or a server; the tests of workers and the store cover them.
 NOT_RUN = re.compile(r"^dsmopt dashboard|--scheduler")
 
@@ -67,39 +68,62 @@ def names_in_scope():
 
 
 def examples(page):
-    """Python blocks whole, and of shell blocks the lines that call dsmopt."""
-    for language, block in re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M):
-        if language == "python":
-            yield language, block
+    """Python blocks whole, and each line that calls dsmopt, with what a `console` block says that it prints."""
+    text = page.read_text(encoding="utf-8")
+    for language, block in re.findall(r"^```(sh|console|python|pycon)\n(.*?)^```", text, re.S | re.M):
+        if language == "console":
+            for line, printed in re.findall(r"^\$ (dsmopt .*)\n((?:(?!\$ ).*\n)*)", block, re.M):
+                yield "sh", line, printed
+        elif language != "sh":
+            yield language, block, None
         elif "DSMOPT_STORAGE=" not in block:
-            yield from (
-                (language, line)
-                for line in block.splitlines()
-                if line.startswith("dsmopt ") and not NOT_RUN.search(line)
-            )
+            lines = block.replace("\\\n", "").splitlines()
+            yield from (("sh", line, None) for line in lines if line.startswith("dsmopt ") and not NOT_RUN.search(line))
 
 
-ON_THEIR_OWN = [page for page in PAGES if page not in AFTER_THE_DEMO and any(examples(page))]
+# The reference's examples are the docstrings'.
+WITH_EXAMPLES = [page for page in PAGES if page.name != "reference.md" and any(examples(page))]
+ON_THE_DEMO = [page for page in WITH_EXAMPLES if re.search(r"^(\$ )?dsmopt \w+ demo", page.read_text("utf-8"), re.M)]
+GROUPS = [ON_THE_DEMO, *([page] for page in WITH_EXAMPLES if page not in ON_THE_DEMO)]
 
 
-def shell(line, folder):
+def run_line(line, cli):
+    """What the command prints. It runs in this process, which has the libraries loaded, unless it needs a shell."""
+    if not re.search(r"[|<>*$&;~]", re.sub(r"'[^']*'| #.*", "", line)):
+        return cli(*shlex.split(line, comments=True)[1:])
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    done = subprocess.run(
-        line, shell=True, cwd=folder, env={**os.environ, "PATH": path}, capture_output=True, text=True
-    )
+    done = subprocess.run(line, shell=True, env={**os.environ, "PATH": path}, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, f"{line}\n{done.stderr}"
+    return done.stdout
+
+
+def run_examples(page, cli):
+    scope, loosely = names_in_scope(), doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    for language, example, expected in examples(page):
+        if language == "python":
+            exec(example, scope)
+        elif language == "pycon":
+            session = doctest.DocTestParser().get_doctest(example, scope, page.name, str(page), 0)
+            assert not doctest.DocTestRunner(optionflags=loosely).run(session, clear_globs=False).failed
+            scope = session.globs
+        else:
+            printed = run_line(example, cli)
+            assert not expected or doctest.OutputChecker().check_output(expected, printed, loosely), printed
 
 
 @pytest.mark.usefixtures("own_catalogues")
-@pytest.mark.parametrize("pages", [AFTER_THE_DEMO, *([page] for page in ON_THEIR_OWN)], ids=lambda pages: pages[0].name)
-def test_examples_run(pages, tmp_path, monkeypatch):
-    write_files(tmp_path)
+@pytest.mark.filterwarnings("ignore::dsmopt.DsmoptWarning")
+@pytest.mark.parametrize("pages", GROUPS, ids=lambda pages: "demo" if pages is ON_THE_DEMO else pages[0].name)
+def test_examples_run_and_print_what_the_page_says(pages, tmp_path, monkeypatch, cli):
     monkeypatch.chdir(tmp_path)
-    if pages == AFTER_THE_DEMO:
-        shell("dsmopt run demo", tmp_path)
-    scope = names_in_scope()
-    for language, example in (each for page in pages for each in examples(page)):
-        shell(example, tmp_path) if language == "sh" else exec(example, scope)
+    if pages is ON_THE_DEMO:
+        cli("run", "demo")
+    for page in pages:
+        write_files(folder := tmp_path / page.name)
+        if pages is ON_THE_DEMO:
+            shutil.copytree(tmp_path / "storage", folder / "storage")
+        monkeypatch.chdir(folder)
+        run_examples(page, cli)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

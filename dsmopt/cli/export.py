@@ -34,10 +34,10 @@ def command(
         raise DsmoptError("Give either --top or --words.")
     from dsmopt.api.exporting import check_output, export
     from dsmopt.api.models import load_model
-    from dsmopt.data.tables.labels import read_labels
+    from dsmopt.data.tables.labels import read_word_list
 
     check_output(output, overwrite=overwrite)
-    listed = read_labels(words)
+    listed = read_word_list(words) if words else None
     model = load_model(target, config, settings=",".join(settings or []), storage=storage, search=search)
     written = export(model, output, listed, top=top, forms=forms, overwrite=overwrite, notify=say)
     if as_json:

@@ -39,9 +39,9 @@ def command(
         raise DsmoptError("Give one or more words after the sources.")
     from dsmopt.api.models import load_models
     from dsmopt.api.neighbourhoods import neighbours
-    from dsmopt.data.tables.labels import read_labels
+    from dsmopt.data.tables.labels import read_word_list
 
-    pool = among if candidates is None else read_labels(candidates) or []
+    pool = among if candidates is None else read_word_list(candidates)
     targets = [target, *files, *(sources or [])]
     models = load_models(targets, config, settings=",".join(settings or []), storage=storage, search=search)
     found = neighbours(models, words[len(files) :], count, among=pool, plot=plot)
