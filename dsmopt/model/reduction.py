@@ -47,8 +47,13 @@ def cut(rows: Rows, setting: str, word_totals: np.ndarray, word_types: float) ->
 
 def fitted_rank(setting: str) -> int:
     """How many factors to find. All usual ranks get the same SVD, alone or in a batch."""
+    return -(-used_rank(setting) // _USUAL_RANK) * _USUAL_RANK
+
+
+def used_rank(setting: str) -> int:
+    """How many leading factors the setting reads, skipped ones included."""
     parsed = parse(setting)
-    return -(-int(parsed.numbers[0] + parsed.after("Skip", 0)) // _USUAL_RANK) * _USUAL_RANK
+    return int(parsed.numbers[0] + parsed.after("Skip", 0))
 
 
 def select_coordinates(coordinates: np.ndarray, singular: np.ndarray, setting: str) -> np.ndarray:
