@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from dsmopt.runs.callbacks import Callbacks
 
 MAX_TRIALS = 5_000_000  # in a phase
+BATCH_SECONDS = 2.0
+_WORTH_SHARING = 0.2  # seconds of work, among several workers
 _RECORDING_SECONDS = 1e-4  # for each trial
 _SETUP_SECONDS = 5  # starting workers, selecting, testing the winner
 _SPARE_BYTES = 20_000_000  # for SQLite's log and the overview
@@ -152,7 +154,10 @@ class Session:
             self.display.say(f"{PHASE_TITLES[plan.phase]}: {plan.pending:,} trials to go, about {self._duration(plan)}")
 
     def _duration(self, *plans: Plan) -> str:
-        seconds = sum(plan.seconds / self.workers.count + plan.pending * _RECORDING_SECONDS for plan in plans)
+        seconds = sum(
+            plan.seconds / (1 if plan.in_turn else self.workers.count) + plan.pending * _RECORDING_SECONDS
+            for plan in plans
+        )
         return duration(seconds + _SETUP_SECONDS)
 
     def expect(self, trials: Mapping[Phase, int]) -> None:
@@ -189,7 +194,10 @@ class Session:
 
     def score(self, phase: Phase, configs: Sequence[Config]) -> pd.DataFrame:
         self._go_on()
-        parts = [rows.set_axis(done) for done, rows in self._results(phase, self._batched(phase, configs))]
+        batched = self._batched(phase, configs)
+        if len(batched.batches) < self.cores and batched.seconds > _WORTH_SHARING:
+            batched = self._batched(phase, configs, batched.seconds / self.cores)
+        parts = [rows.set_axis(done) for done, rows in self._results(phase, batched)]
         return pd.concat(parts).sort_index() if parts else self._rows(phase, None, "")
 
     def record(self, phase: Phase, configs: Sequence[Config], rows: pd.DataFrame, *, group: str = "") -> None:
@@ -211,9 +219,9 @@ class Session:
             if self.study.sets(phase)
         }
 
-    def _batched(self, phase: Phase, configs: Sequence[Config]) -> _Batched:
+    def _batched(self, phase: Phase, configs: Sequence[Config], seconds: float | None = None) -> _Batched:
         workloads = self._workloads[phase]
-        planned = batches(configs, size=workloads[0])
+        planned = batches(configs, size=workloads[0], seconds=(seconds or BATCH_SECONDS) / len(workloads))
         return _Batched(configs, [batch._replace(seconds=batch.seconds * len(workloads)) for batch in planned])
 
     def _results(self, phase: Phase, batched: _Batched) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:

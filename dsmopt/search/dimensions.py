@@ -1,7 +1,9 @@
 """The parameters as Optuna's categorical dimensions, for TPE and for users' own objectives."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from dsmopt.data.sources.source import Source
 from dsmopt.errors import DsmoptError
@@ -11,11 +13,12 @@ from dsmopt.study.spaces import full_space
 from dsmopt.study.study_file import parse_study
 
 if TYPE_CHECKING:
-    from optuna.trial import BaseTrial
+    from optuna.trial import BaseTrial, FrozenTrial
 
 _KINDS = ("counts", "vectors")
 _SMALLEST_FAMILY = 10  # smaller ones are pooled: a sampler learns nothing about a family that it hardly ever draws
 _POOL = "other"
+_NAME_PART = re.compile(r"^[^-]+|[A-Za-z]*\d+|[A-Za-z]+")
 
 
 def conventional(space: Choices, baseline: Config) -> Config:
@@ -56,29 +59,93 @@ class Dimensions:
                 settings[name] = choose(name, listed)
         return settings
 
-    def params(self, settings: Mapping[str, str]) -> dict[str, str]:
-        """The choices that lead `suggest` to these settings."""
-        params = {name: settings[name] for name in self._space if name not in self._families}
-        for name, members in self._families.items():
-            chosen = own if (own := family(name, settings[name])) in members else _POOL
-            params |= {f"{name} family": chosen, f"{name} in {chosen}": settings[name]}
-        return params
+    def trial(self, settings: Mapping[str, str], score: float) -> "FrozenTrial":
+        """A finished trial that chose these settings. It is for dimensions that are not split."""
+        return _finished_trial({name: (settings[name], listed) for name, listed in self._space.items()}, score)
+
+
+class NameParts:
+    """One parameter as a few short dimensions: the family, then each part of a name such as Pmi-Tc3Tw0S2P0.
+
+    Families whose parts have the same values share those dimensions, so what is learnt of one serves the others.
+    """
+
+    def __init__(self, name: str, settings: list[str]) -> None:
+        self._name = name
+        self._families = families(name, settings) if name in CATALOGUES else {_POOL: settings}
+        self._family_of = {setting: kin for kin, members in self._families.items() for setting in members}
+        self._parts = {
+            each: [each] if kin == _POOL else _NAME_PART.findall(each) for each, kin in self._family_of.items()
+        }
+        self._dimensions = {kin: list(self._dimensions_of(members)) for kin, members in self._families.items()}
+
+    def suggest(self, trial: "BaseTrial") -> str:
+        kin = str(trial.suggest_categorical(self._name, list(self._families)))
+        left = self._families[kin]
+        for at, dimension, values in self._dimensions[kin]:
+            if len(left) > 1:
+                value = trial.suggest_categorical(dimension, values)
+                left = [each for each in left if self._part(each, at) == value] or left
+        return left[0]
+
+    def trial(self, setting: str, score: float) -> "FrozenTrial":
+        """A finished trial whose choices lead `suggest` to this setting."""
+        kin = self._family_of[setting]
+        choices = {dimension: (self._part(setting, at), values) for at, dimension, values in self._dimensions[kin]}
+        return _finished_trial({self._name: (kin, list(self._families)), **choices}, score)
+
+    def _part(self, setting: str, at: int) -> str:
+        return self._parts[setting][at] if at < len(self._parts[setting]) else ""
+
+    def _dimensions_of(self, members: list[str]) -> Iterator[tuple[int, str, list[str]]]:
+        for at in range(max(len(self._parts[each]) for each in members)):
+            values = sorted({self._part(each, at) for each in members})
+            if len(values) > 1:
+                yield at, f"{at} {values}", values
+
+
+def _finished_trial(choices: Mapping[str, tuple[str, Sequence[str]]], score: float) -> "FrozenTrial":
+    """`choices` has, for each dimension, the chosen value and all values."""
+    import optuna  # slow to import
+
+    return optuna.create_trial(
+        params={name: chosen for name, (chosen, _) in choices.items()},
+        distributions={name: optuna.distributions.CategoricalDistribution(each) for name, (_, each) in choices.items()},
+        state=optuna.trial.TrialState.FAIL if math.isnan(score) else optuna.trial.TrialState.COMPLETE,
+        value=None if math.isnan(score) else score,
+    )
 
 
 def suggest(
     trial: "BaseTrial",
     source: Source | str = "counts",
     *,
-    space: Mapping[str, Any] | None = None,
+    space: Mapping[str, str | float | Sequence[str | float]] | None = None,
     wide: bool = False,
     split: bool = False,
 ) -> dict[str, str]:
-    """Let an Optuna trial choose a configuration, as a mapping that `evaluate` takes.
+    """Let an Optuna trial choose a configuration. Each parameter is a categorical dimension of its own name.
 
-    `source` is what `load` returns, or its kind: "counts" or "vectors". `space` and `wide` are as in a study file.
-    Each parameter is a categorical dimension of its own name. With `split`, VecSim and Weight are each chosen in two
-    steps, family and variant.
+    Parameters
+    ----------
+    trial : optuna.trial.Trial
+        The trial that your objective was given.
+    source : Source or str, default "counts"
+        What `load` returns, or its kind: ``"counts"`` or ``"vectors"``.
+    space : mapping, optional
+        The settings or patterns to choose from, as in a study file's `[space]`. Other parameters have all theirs.
+    wide : bool, default False
+        Include the settings beyond the thesis's.
+    split : bool, default False
+        Choose VecSim and Weight in two steps, family and variant.
 
+    Returns
+    -------
+    dict
+        A setting for each parameter, as `evaluate` takes them.
+
+    Examples
+    --------
     >>> import optuna
     >>> list(suggest(optuna.create_study().ask(), "vectors"))
     ['VecSim', 'FeatTransf', 'VecNorm', 'MinWFWeight']

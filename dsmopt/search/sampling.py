@@ -1,27 +1,26 @@
-"""The searches that draw a budget of trials on the phase-two set: uniformly at random, or with Optuna's TPE.
-
-A draw depends only on the seed and on earlier trials, so stopping, a larger budget or more workers change nothing.
-"""
+"""The searches that draw whole configurations on the phase-two set: uniformly, or with any of Optuna's samplers."""
 
 import math
 import random
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+import warnings
+from collections.abc import Iterator
 from itertools import islice
 
 import optuna
+from optuna.samplers import BaseSampler
+from optuna.trial import TrialState
 
+from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import Choices
-from dsmopt.search.dimensions import Dimensions, conventional
+from dsmopt.search.dimensions import Dimensions
+from dsmopt.search.in_memory import StudyInMemory
 from dsmopt.search.session import Plan, Session
 from dsmopt.store import grids
 
-TPE_BATCH = 8  # trials drawn before any of them is scored; also the most workers that TPE keeps busy
+_SAMPLER_BATCH = 8  # trials drawn before any of them is scored
 _ESTIMATED_FROM = 100  # random configurations
 _SECONDS_PER_WRITE = 5.0  # estimated
-_ATTEMPTS = 100  # at a configuration that is new
-_WORST = -1.0  # what TPE is told of a configuration that does not apply
 
 
 def random_search(session: Session) -> None:
@@ -33,18 +32,35 @@ def random_search(session: Session) -> None:
         session.evaluate("phase2", batch)
 
 
-def tpe_search(session: Session) -> None:
-    budget, trials = _announce(session).trials, session.run.trials("phase2")
-    configs, scores = session.run.configs(trials), trials["score"].tolist()
-    with _silent_optuna():
-        sampler = Tpe(session.space, session.study.baseline, session.run.seed or 0)
-        for start in range(0, budget, TPE_BATCH):
-            end = min(start + TPE_BATCH, budget)
-            if len(configs) < end:  # a batch that an earlier budget cut short is drawn again, and its rest is scored
-                batch = sampler.ask()[len(configs) - start : end - start]
-                scores += session.evaluate("phase2", batch).tolist()
-                configs += batch
-            sampler.tell(configs[start:end], scores[start:end])
+def sampler_search(session: Session, sampler: str | BaseSampler) -> None:
+    """The sampler sees a categorical dimension for each parameter, as with `suggest`, and gets what it asks for."""
+    run, dimensions = session.run, Dimensions(session.space, split=False)
+    study = StudyInMemory(
+        run.prefix, _named(sampler, f"{run.seed} {run.done()}") if isinstance(sampler, str) else sampler
+    )
+    plan, earlier = _announce(session), run.trials("phase2")
+    for config, score in zip(run.configs(earlier), earlier["score"], strict=True):
+        study.add_trial(dimensions.trial(config._asdict(), score))
+    left = plan.pending
+    while left and not study.stopped:
+        try:
+            trials = [study.ask() for _ in range(min(_SAMPLER_BATCH, left))]
+            configs = [session.study.baseline._replace(**dimensions.suggest(trial)) for trial in trials]
+        except ImportError as missing:
+            raise DsmoptError(f"{run.search} needs a package that is not installed: {missing}") from None
+        for trial, score in zip(trials, session.evaluate("phase2", configs), strict=True):
+            study.tell(trial, state=TrialState.FAIL) if math.isnan(score) else study.tell(trial, score)
+        left -= len(trials)
+
+
+def _named(sampler: str, seed: str) -> BaseSampler:
+    """A resume gets a seed of its own, or it would draw the first trials again."""
+    options = {"scramble": True} if sampler == "QMCSampler" else {}  # it ignores its seed otherwise
+    try:
+        with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
+            return getattr(optuna.samplers, sampler)(seed=random.Random(seed).getrandbits(32), **options)
+    except ImportError as missing:
+        raise DsmoptError(f"{sampler} needs a package that is not installed: {missing}") from None
 
 
 def _announce(session: Session) -> Plan:
@@ -55,7 +71,7 @@ def _announce(session: Session) -> Plan:
 
 
 def random_configs(space: Choices, rest: Config, seed: int) -> Iterator[Config]:
-    """Uniform draws without end. None is repeated until all have been drawn."""
+    """Uniform draws without end, which depend only on the seed. None is repeated until all have been drawn."""
     generator, size = random.Random(seed), grids.size(space)
     while True:
         drawn: set[Config] = set()
@@ -64,53 +80,3 @@ def random_configs(space: Choices, rest: Config, seed: int) -> Iterator[Config]:
             if config not in drawn:
                 drawn.add(config)
                 yield config
-
-
-class Tpe:
-    """Optuna's TPESampler on a study in memory, a batch at a time. The first trial is the conventional one."""
-
-    def __init__(self, space: Choices, baseline: Config, seed: int, *, split: bool = True) -> None:
-        self._space, self._seed, self._first = space, seed, conventional(space, baseline)
-        self._dimensions = Dimensions(space, split=split)
-        self._study = optuna.create_study(direction="maximize")
-        self._told: list[Config] = []
-
-    def ask(self) -> list[Config]:
-        generator = random.Random(f"{self._seed} {len(self._told)}")
-        self._study.sampler = optuna.samplers.TPESampler(
-            seed=generator.getrandbits(32), multivariate=False, constant_liar=False
-        )
-        batch = [] if self._told else [self._first]
-        while len(batch) < TPE_BATCH:
-            trial = self._study.ask()
-            config = self._first._replace(**self._dimensions.suggest(trial))
-            self._study.tell(trial, state=optuna.trial.TrialState.FAIL)  # TPE learns only from what `tell` adds
-            batch.append(self._new(config, {*self._told, *batch}, generator))
-        return batch
-
-    def tell(self, configs: Sequence[Config], scores: Sequence[float]) -> None:
-        for config, score in zip(configs, scores, strict=True):
-            self._study.enqueue_trial(self._dimensions.params(config._asdict()))
-            trial = self._study.ask()
-            self._dimensions.suggest(trial)
-            self._study.tell(trial, _WORST if math.isnan(score) else score)
-        self._told += configs
-
-    def _new(self, config: Config, tried: Collection[Config], generator: random.Random) -> Config:
-        """TPE comes to repeat itself. Changing a setting at random spends such a trial on a neighbour instead."""
-        for _ in range(_ATTEMPTS):
-            if config not in tried:
-                break
-            name = generator.choice(list(self._space))
-            config = config._replace(**{name: generator.choice(self._space[name])})
-        return config
-
-
-@contextmanager
-def _silent_optuna() -> Iterator[None]:
-    verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    try:
-        yield
-    finally:
-        optuna.logging.set_verbosity(verbosity)

@@ -55,11 +55,11 @@ SEARCHES = {
         trials=19_000,
     ),
     "tpe": Search(
-        _on_call("sampling:tpe_search"),
-        "the tree-structured Parzen estimator (Bergstra et al., 2011)",
+        _on_call("tpe:tpe_search"),
+        "the tree-structured Parzen estimator (Bergstra et al., 2011), drawing one or two parameters at a time",
         _BERGSTRA,
         seeded=True,
-        trials=200,
+        trials=4000,
     ),
     "random": Search(_on_call("sampling:random_search"), "random search", seeded=True, trials=200),
 }

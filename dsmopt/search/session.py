@@ -1,7 +1,7 @@
 """What a search works with during one launch: it names configurations, and they are scored and recorded."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -22,6 +22,7 @@ class Plan:
     trials: int
     pending: int
     seconds: float
+    in_turn: bool = field(default=False, kw_only=True)  # small batches follow each other, so workers gain little
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import psutil
@@ -361,5 +360,60 @@ def test_svds_that_do_not_fit_side_by_side_take_turns(tiny, monkeypatch):
 
 def test_a_run_ends_however_little_memory_is_free(tiny, uninterrupted, monkeypatch):
     monkeypatch.setattr(workers, "shared_free_memory", lambda: 0)
-    monkeypatch.setattr(session, "batches", partial(session.batches, seconds=0.01))
+    monkeypatch.setattr(session, "BATCH_SECONDS", 0.01)
     assert_same(run_alone(tiny, jobs=2), uninterrupted)
+
+
+def test_a_cluster_whose_workers_are_paused_is_one_message(tiny, uninterrupted, monkeypatch, cluster, capsys):
+    monkeypatch.setattr(workers, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(workers, "_PAUSED_SECONDS", 1.5)
+    [worker] = cluster.workers.values()
+
+    def set_limit(share):
+        worker.memory_manager.memory_pause_fraction = share
+        while (worker.status.name == "paused") != (share < 1):
+            time.sleep(0.05)
+
+    set_limit(1e-6)
+    with pytest.raises(DsmoptError, match=r"paused 1 of its 1 workers.*--memory-limit"):
+        run_alone(tiny, scheduler=cluster.scheduler_address, quiet=False)
+    assert "Dask has paused" in capsys.readouterr().err
+    set_limit(100)
+    assert_same(run_alone(tiny), uninterrupted)
+
+
+def test_a_wait_for_another_writer_says_why(tiny, monkeypatch):
+    monkeypatch.setattr(database, "_SILENT_ATTEMPTS", 1)
+    store = Store("busy.db")
+    store.create()
+    with closing(sqlite3.connect("busy.db", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        said = []
+        monkeypatch.setattr(database, "warn", lambda message: (said.append(message), other.execute("COMMIT")))
+        store.delete_record("none", "none")
+    assert "Another program is writing" in said[0]
+
+
+def test_a_run_s_lock_ends_with_its_transaction_as_a_pooler_needs(postgresql):
+    store = Store(postgresql)
+    with store.database.lock("run"), store.database.reading() as connection:
+        holders = "SELECT state, backend_xmin FROM pg_locks JOIN pg_stat_activity USING (pid)"
+        ours = "WHERE locktype = 'advisory' AND datname = current_database()"
+        assert connection.exec_driver_sql(f"{holders} {ours}").all() == [("idle in transaction", None)]
+    assert not Store(postgresql).database.is_locked("run")
+
+
+def test_a_run_on_an_old_sqlite(tiny, uninterrupted):
+    if not (library := os.environ.get("DSMOPT_TEST_OLD_SQLITE")):
+        pytest.skip("DSMOPT_TEST_OLD_SQLITE is unset")
+    script = """
+import sqlite3, dsmopt.api.runs
+assert sqlite3.sqlite_version_info < (3, 35)
+print(dsmopt.run("tiny.toml", jobs=1, quiet=True).score)
+dsmopt.run("tiny.toml", search="random", trials=2, jobs=1, quiet=True)
+dsmopt.api.runs.delete("tiny.toml")
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | {"LD_PRELOAD": library}, capture_output=True, text=True
+    )
+    assert done.stdout == f"{uninterrupted.score}\n", done.stderr

@@ -113,6 +113,17 @@ def test_a_finished_run_and_other_searches_refuse_changed_data_too(tiny):
             run_alone(tiny, search=search)
 
 
+def test_a_word_list_beside_a_matrix_is_watched(tiny):
+    vectors = dsmopt.load(Path(__file__).parents[1] / "spec/pipeline-vectors.txt")
+    np.save("m.npy", vectors.matrix)
+    Path("words.txt").write_text("\n".join(vectors.words))
+    study = {"source": "m.npy", "benchmarks": {"phase2": "pairs.tsv"}}
+    run_alone(study, search="random", trials=2)
+    Path("words.txt").write_text("\n".join(reversed(vectors.words)))
+    with pytest.raises(DsmoptError, match="changed: the source"):
+        run_alone(study, search="random", trials=2)
+
+
 def test_what_changes_no_score_is_no_change(tiny, uninterrupted, monkeypatch):
     stopped_after_one_write(tiny, monkeypatch)
     Path("moved.gz").write_bytes(gzip.compress(Path("counts.tsv").read_bytes()))
@@ -216,7 +227,11 @@ def test_a_store_of_each_format_opens_and_resumes(tiny, version):
     [run] = load_runs(tiny, "old.db")
     first = run.trials("phase1")
     assert (len(first), run.finished) == (152, False)
-    run, fresh = run_alone(tiny, "old.db"), run_alone(tiny)
+    run = run_alone(tiny, "old.db")
+    # The file names no rule for unknown words, and the run goes on under the default of its day.
+    assert (run.record.format, run.unknown) == (FORMAT, "zero" if version == 1 else "drop")
+    edit(tiny, "[benchmarks]", f'unknown = "{run.unknown}"\n[benchmarks]')
+    fresh = run_alone(tiny)
     assert run.trials("phase1").equals(first)
     assert (run.evaluations, run.winner, run.score) == (fresh.evaluations, fresh.winner, pytest.approx(fresh.score))
 

@@ -10,9 +10,10 @@ import dsmopt
 from dsmopt.model import parameters
 from dsmopt.model.config import resolve
 from dsmopt.model.parameters import THESIS_PARAMETERS
-from dsmopt.search.dimensions import Dimensions
+from dsmopt.search.dimensions import NameParts
 from dsmopt.search.kinship import Kinship
 from dsmopt.search.sampling import random_configs
+from dsmopt.search.tpe import Tpe
 from dsmopt.store import grids
 from dsmopt.store.store import Store
 from dsmopt.study.study import open_study
@@ -84,6 +85,57 @@ def test_a_budget_above_the_size_of_the_space_covers_it(tmp_path, search):
     assert (run.evaluations, len(set(run.configs(run.trials())))) == (20, 6)
 
 
+def test_tpe_spends_little_on_costly_settings_and_its_memory_is_bounded():
+    space = {name: parameters.settings(name)[:30] for name in ("VecSim", "DimRed")}
+
+    def cost(configs):
+        return 0.01 * len(configs) + len({config.DimRed for config in configs if "SVD" in config.DimRed})
+
+    sampler, spent = Tpe(space | {"Weight": parameters.settings("Weight")[:30]}, BASELINE, "counts", 0, cost), 0
+    while sampler.told < 500:
+        batch = sampler.ask()
+        sampler.tell(
+            batch, [len(config.Weight) + len(config.VecSim) - 99 * ("SVD" in config.DimRed) for config in batch]
+        )
+        spent += cost(batch)
+    assert 0.01 * sampler.told + 1 <= spent < 1.3 * sampler.seconds_a_trial * sampler.told
+    assert max(len(each._trials) for each in sampler._samplers.values()) <= 200
+
+
+def test_tpe_s_default_budget_ends_with_a_small_space(tmp_path):
+    space = {"VecSim": ["Cos", "L1", "Pears"], "FeatTransf": "NoTransf", "MinWFWeight": "NoLimit"}
+    run = run_alone(small_study("pipeline-vectors.txt", space=space), tmp_path / "s.db", search="tpe")
+    assert len(set(run.configs(run.trials()))) == 9 <= run.evaluations <= 16
+
+
+@pytest.mark.parametrize("sampler", ["nsgaii", "NSGA-III", "qmc", "BruteForceSampler"])
+def test_a_sampler_by_name_is_a_run_that_resumes(tiny, sampler):
+    first = path_of(run := run_alone(tiny, sampler=sampler, trials=10))
+    longer = path_of(run_alone(tiny, search=run.search, trials=20))
+    assert (longer[:10], len(longer), run.label.endswith("Sampler-0")) == (first, 20, True)
+    assert longer[10:] != first
+
+
+def test_a_sampler_object_decides_the_trials(tiny):
+    space = {name: listed[:1] for name, listed in open_study(tiny).space.items()} | {"Weight": ["Freq", "NPmi"]}
+    result = dsmopt.run(tiny, sampler=optuna.samplers.GridSampler(space), trials=2, jobs=1, quiet=True)
+    assert (result.search, set(dsmopt.results(tiny)["Weight"])) == ("GridSampler-0", {"Freq", "NPmi"})
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sampler": "nsga"}, "Did you mean nsgaii"),
+        ({"sampler": optuna.samplers.TPESampler}, "an object such as"),
+        ({"sampler": "qmc", "search": "heuristic"}, "does not go with"),
+        ({"timeout": -1}, "--timeout must be"),
+    ],
+)
+def test_a_wrong_option_is_named(tiny, options, message):
+    with pytest.raises(dsmopt.DsmoptError, match=message):
+        run_alone(tiny, **options)
+
+
 def test_tpe_learns(tmp_path):
     study = small_study("pipeline-vectors.txt")
     tpe, uniform = (run_alone(study, tmp_path / "s.db", search=name, trials=80) for name in ("tpe", "random"))
@@ -144,12 +196,12 @@ def test_random_draws_each_configuration_once_before_any_twice(sizes, seed):
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
-@given(st.data())
-def test_every_setting_can_be_reached_through_its_family(data):
-    space = {name: parameters.settings(name)[:: data.draw(st.integers(1, 200))] for name in ("VecSim", "Weight")}
-    wanted = {name: data.draw(st.sampled_from(listed)) for name, listed in space.items()}
-    dimensions = Dimensions(space, split=True)
-    assert dimensions.suggest(optuna.trial.FixedTrial(dimensions.params(wanted))) == wanted
+@given(st.data(), st.sampled_from(["VecSim", "Weight", "DimRed"]))
+def test_every_setting_can_be_reached_through_the_parts_of_its_name(data, name):
+    listed = parameters.settings(name)[:: data.draw(st.integers(1, 30))]
+    parts = NameParts(name, listed)
+    for wanted in data.draw(st.lists(st.sampled_from(listed), min_size=5)):
+        assert parts.suggest(optuna.trial.FixedTrial(parts.trial(wanted, 0.0).params)) == wanted
 
 
 def test_neighbours_differ_in_one_part_of_the_name():
