@@ -13,7 +13,9 @@ from typer.testing import CliRunner
 import dsmopt
 from dsmopt import DsmoptError
 from dsmopt.cli import app
+from dsmopt.data.benchmarks.builtin import BENCHMARKS
 from dsmopt.data.sources.missing_words import MissingWords
+from dsmopt.study.starter_sets import DEFAULT_ROLES
 from dsmopt.study.study import open_study
 
 SPANISH = re.findall(r"\w+", "el la de que y en los se del las por con una para como pero sus")
@@ -110,3 +112,55 @@ def test_reasons_and_near_matches(word, reason, near):
 def test_word_under_the_limit_is_too_rare():
     counts = dsmopt.Counts([[1], [9]], ["yak", "cat"], ["fur"]).with_word_limit(5)
     assert "too rare" in MissingWords(counts, "en").explain("yak")[0]
+
+
+def written():
+    return tomllib.loads(Path("study.toml").read_text())
+
+
+def test_init_writes_a_wide_adaptive_study_for_order():
+    Path("corpus.txt").write_text("The cat sat on the mat.\nSo did the dog.\n")
+    file = open_study(dsmopt.init("corpus.txt", "a.tsv")).file
+    assert (file.wide, file.search, file.objective, file.dense) == (True, "adaptive", "spearman", False)
+    assert written()["corpus"]["preset"] == "wide"
+
+
+def test_the_default_sets_exist_and_no_test_set_chooses_the_winner():
+    assert DEFAULT_ROLES.keys() == {listed.language for listed in BENCHMARKS.values()}
+    for language, roles in DEFAULT_ROLES.items():
+        names = [name for names in roles.values() for name in names]
+        assert {BENCHMARKS[name].language for name in names} == {language} and len(set(names)) == len(names)
+
+
+def test_english_develops_on_men_and_works_offline(real_data, monkeypatch):
+    started = dsmopt.init()
+    assert (started.understood["phase2"], started.advice) == (["men-dev2"], [])
+    assert {"men-test", "simlex-999"} <= set(started.understood["test"])
+    monkeypatch.setenv("DSMOPT_DATA", ".")
+    assert "bundled" in str(dsmopt.init(force=True)) and written()["benchmarks"] == {"split": "men"}
+
+
+def test_without_usable_ratings_init_points_to_build_and_categories():
+    assert re.search(r"too few.*dsmopt build.*word,category", run("init", "my vectors.txt"))
+    with pytest.raises(DsmoptError, match=r"no built-in ratings.*dsmopt build.*word,category"):
+        dsmopt.init("my vectors.txt", language="nl", force=True)
+
+
+@pytest.mark.parametrize("given", ["classes.csv", "lists"])
+def test_categories_beside_a_corpus_are_its_benchmark_and_are_not_split(given):
+    Path("corpus.txt").write_text("The cat sat on the mat.\nSo did the dog.\n")
+    Path("classes.csv").write_text("word,category\ncat,pet\ndog,pet\nsun,sky\nmoon,sky\n")
+    Path("lists").mkdir()
+    Path("lists/pet.txt").write_text("cat\ndog\n")
+    Path("lists/sky.txt").write_text("sun\nmoon\n")
+    dsmopt.init(["corpus.txt", given])
+    assert (written()["corpus"]["files"], written()["benchmarks"]) == (
+        ["corpus.txt"],
+        {"phase1": given, "phase2": given},
+    )
+
+
+def test_triples_from_r_are_a_source():
+    cells = ['"cat","pet",5', '"dog","pet",4', '"dog","farm",3', '"cow","pet",3', '"cow","farm",4', '"sun","farm",1']
+    Path("counts.csv").write_text('"","item1","item2","n"\n' + "".join(f'"{n}",{c}\n' for n, c in enumerate(cells, 1)))
+    assert repr(open_study(dsmopt.init(["counts.csv", "a.tsv"])).source) == "<Counts: 4 words, 6 cells>"

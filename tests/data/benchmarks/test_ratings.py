@@ -266,4 +266,4 @@ def test_every_published_file_of_pairs_loads(real_data):
         if not path.name.startswith(("README", "LICENSE", "Vulic", "scores")):
             lines = [line for line in path.read_text(encoding="utf-8").splitlines() if line and line[0] != "#"]
             assert len(lines) - len(dsmopt.load_benchmark(path, columns=columns.get(path.name))) in (0, 1)
-    assert len(dsmopt.load_benchmark(real_data / "sets/hypernymy/hyperlex/hyperlex-data.zip")) == 2616
+    assert len(dsmopt.load_benchmark(real_data / "sets/hypernymy/hyperlex/hyperlex-data.zip", columns="1,2,5")) == 2616
