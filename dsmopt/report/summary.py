@@ -123,7 +123,12 @@ class Answer:
             f"{score}, against the conventional {duel.rival.score:z.3f}.",
             f"{subject} {finding} ({p_equals(judged.p_holm)}).",
         ]
-        if duel.in_order:
+        if duel.in_order and duel.standing is Standing.BETTER_IN_SCALE:
+            lead = lead_and_p(duel.in_order)
+            sentences.append(
+                f"But it has no clear lead in the order of the pairs alone: {lead} in Spearman's correlation."
+            )
+        elif duel.in_order:
             sentences.append(f"In the order of the pairs alone (Spearman), its lead is {lead_and_p(duel.in_order)}.")
         return sentences
 
