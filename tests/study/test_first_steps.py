@@ -34,21 +34,14 @@ def run(*arguments):
     return CliRunner().invoke(app, list(arguments), catch_exceptions=False).stdout
 
 
-def printed_by_check(*options):
-    """These sets are too small to search on, which `check` says after all that it found."""
-    result = CliRunner().invoke(app, ["check", "studies/mine.toml", *options])
-    assert "too few to search on" in str(result.exception)
-    return result.stdout
-
-
 def test_init_then_check():
     run("init", "my vectors.txt", "a.tsv", "b.csv", "c.csv", "--output", "studies/mine.toml")
-    first, second, test = json.loads(printed_by_check("--json"))["sets"]
+    first, second, test = json.loads(run("check", "studies/mine.toml", "--json"))["sets"]
     assert (first["role"], first["covered"], first["items"], first["too_small"]) == ("phase1", 3, 5, True)
     assert [(entry["word"], entry["items"]) for entry in first["missing"]] == [("yak", 2)]
     assert second["repeated"] == [{"words": ["dog", "cow"], "times": 2, "ratings": [7, 6]}]
     assert test["also_in_development"] == 1
-    assert re.search(r"3 of 5.*yak +2 +not in the source", printed_by_check(), re.DOTALL)
+    assert re.search(r"3 of 5.*yak +2 +not in the source", run("check", "studies/mine.toml"), re.DOTALL)
 
 
 def test_every_commented_example_is_valid():
@@ -141,7 +134,9 @@ def test_english_develops_on_men_and_works_offline(real_data, monkeypatch):
 
 
 def test_without_usable_ratings_init_points_to_build_and_categories():
-    assert re.search(r"too few.*dsmopt build.*word,category", run("init", "my vectors.txt"))
+    assert re.search(
+        r"too few.*dsmopt build.*word,category", CliRunner().invoke(app, ["init", "my vectors.txt"]).output
+    )
     with pytest.raises(DsmoptError, match=r"no built-in ratings.*dsmopt build.*word,category"):
         dsmopt.init("my vectors.txt", language="nl", force=True)
 

@@ -52,7 +52,9 @@ def _multi_simlex(sheet: Sheet, name: str, language: str) -> Benchmark:
             pair, side = map(int, place.split(":"))
             words[pair, side], ratings[pair] = entry, float(score)
     pairs = sorted(ratings)
-    return Benchmark(name, tuple((words[pair, 1], words[pair, 2]) for pair in pairs), tuple(map(ratings.get, pairs)))
+    return Benchmark(
+        name, tuple((words[pair, 1], words[pair, 2]) for pair in pairs), tuple(ratings[pair] for pair in pairs)
+    )
 
 
 def _entries(joined: str, count: int, translations: str) -> list[str]:

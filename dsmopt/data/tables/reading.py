@@ -147,7 +147,7 @@ def object_sheet(data: Any) -> Sheet:
         if all(isinstance(category, str) for category in data.values()):
             return _headed("The mapping", ["word", "category"], data.items())
         return _headed("The mapping", ["word", "category"], ((word, name) for name in data for word in data[name]))
-    records = [(*pair, rating) for pair, rating in data.items()] if isinstance(data, Mapping) else list(data)
+    records: list[Any] = [(*pair, rating) for pair, rating in data.items()] if isinstance(data, Mapping) else list(data)
     if records and all(isinstance(record, Mapping) for record in records):
         keys = list(dict.fromkeys(key for record in records for key in record))
         return _headed("The rows", list(map(str, keys)), (map(record.get, keys) for record in records))
