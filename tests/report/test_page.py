@@ -2,7 +2,6 @@ import json
 import re
 import shlex
 import shutil
-import sys
 
 import pandas as pd
 import pytest
@@ -10,7 +9,7 @@ import pytest
 import dsmopt
 from dsmopt.report import page as report_page
 from dsmopt.report.section import Section
-from dsmopt.runs.session import Session
+from dsmopt.store.store import Store
 from tests.report.typesetting import too_large
 
 CHROMIUM_FLAGS = [
@@ -199,15 +198,24 @@ def test_without_a_grid_what_matters_rests_on_trials_that_differ_in_one_paramete
     assert ranges.iloc[0].tolist() == pytest.approx([3, scores.min(), scores.median(), scores.max()])
 
 
-@pytest.mark.parametrize("phase", ["phase1", "phase2"])
-def test_an_unfinished_study_has_a_report_but_no_test_score(world, monkeypatch, phase):
-    def interrupt(session, shown, gained, *_):
-        if gained and shown == phase:
+def interrupt_heuristic(world, monkeypatch, phase):
+    """Stop it once it has written some trials of this phase."""
+    fill = Store.fill
+
+    def fill_and_stop(store, entries):
+        fill(store, entries)
+        if any(store.counts(f"<i>own & co/{phase}/").values()):
+            monkeypatch.setattr(Store, "fill", fill)
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Session, "_show", interrupt)
+    monkeypatch.setattr(Store, "fill", fill_and_stop)
     with pytest.raises(KeyboardInterrupt):
         world.run()
+
+
+@pytest.mark.parametrize("phase", ["phase1", "phase2"])
+def test_an_unfinished_study_has_a_report_but_no_test_score(world, monkeypatch, phase):
+    interrupt_heuristic(world, monkeypatch, phase)
     page = dsmopt.write_report(world.study, world.storage)
     assert "has not finished" in page.read_text()
     assert ("The best so far" in page.read_text()) == (phase == "phase2")
@@ -217,9 +225,7 @@ def test_an_unfinished_study_has_a_report_but_no_test_score(world, monkeypatch, 
 
 def test_the_test_sets_are_not_called_unseen_above_their_scores(world, monkeypatch):
     world.run(search="random", trials=10)
-    monkeypatch.setattr(Session, "_show", lambda session, shown, gained, *_: gained and sys.exit())
-    with pytest.raises(SystemExit):
-        world.run()
+    interrupt_heuristic(world, monkeypatch, "phase1")
     text = dsmopt.write_report(world.study, world.storage).read_text()
     assert "The heuristic search has not finished" in text
     assert "95% interval" in text
