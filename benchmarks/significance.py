@@ -168,9 +168,9 @@ def print_searches(arguments: argparse.Namespace) -> None:
         "| `unknown` | Runs | Leads Cos, unadjusted | Leads any rival (Holm) | Above chance | Stopped for direction |"
     )
     print("|---" * 6 + "|")
-    for unknown, runs in (("drop", arguments.runs), ("zero", arguments.runs // 4)):
+    for unknown, runs in (("drop", arguments.runs), ("zero", arguments.runs // 10)):
         found = false_winners(vectors, men, {"unknown": unknown}, runs, search="adaptive", trials=arguments.trials)
-        print(f"| `{unknown}` | {runs} |", " | ".join(f"{found[name] / runs:.0%}" for name in columns), "|", flush=True)
+        print(f"| `{unknown}` | {runs} |", " | ".join(f"{found[name] / runs:.1%}" for name in columns), "|", flush=True)
 
 
 def main() -> None:
@@ -179,7 +179,7 @@ def main() -> None:
     for name, function, runs in (
         ("pairs", print_pairs, 4000),
         ("auc", print_auc, 1000),
-        ("searches", print_searches, 100),
+        ("searches", print_searches, 200),
     ):
         command = commands.add_parser(name)
         command.add_argument("--runs", type=int, default=runs)
@@ -188,7 +188,7 @@ def main() -> None:
     searches = commands.choices["searches"]
     searches.add_argument("vectors", help="a file of word vectors")
     searches.add_argument("--dimensions", type=int, default=50, help="how many of them to keep")
-    searches.add_argument("--trials", type=int, default=1000)
+    searches.add_argument("--trials", type=int, default=600)
     arguments = parser.parse_args()
     arguments.function(arguments)
 

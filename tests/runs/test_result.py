@@ -78,7 +78,7 @@ def test_a_test_set_that_was_tuned_on_has_no_held_out_score(world):
     result = world.run(study, search="grid")
     assert result.test["ratings"]["h"] is None
     assert result.test["ratings"]["whole"]["h"] == pytest.approx(result.score)
-    assert "is left to test on" in dsmopt.write_report(study, world.storage).read_text()
+    assert "is both known and unseen" in dsmopt.write_report(study, world.storage).read_text()
 
 
 def test_ties_are_counted_exactly_or_estimated_closely(world, monkeypatch):

@@ -42,7 +42,7 @@ def test_the_command_line_searches_a_formula_and_uses_the_winner(world):
     assert set(dsmopt.results(path, storage=world.storage).VecSim) == {"MyDice", "MyDistance"}
     command = [sys.executable, "-m", "dsmopt", "compare", path, "--benchmark", "first.tsv", "--storage", world.storage]
     rows = json.loads(subprocess.run([*command, "--json"], capture_output=True, check=True).stdout)
-    assert rows[2]["score"] == pytest.approx(dsmopt.evaluate(world.counts, world.first, result.best).h[0])
+    assert rows[4]["score"] == pytest.approx(dsmopt.evaluate(world.counts, world.first, result.best).h[0])
 
     path.write_text(STUDY.replace("sqrt(a)", "a"))
     with pytest.raises(DsmoptError, match="the definition of MyPmi"):

@@ -17,7 +17,7 @@ from dsmopt.scoring.uncertainty import SharedClasses, SharedWords, auc_influence
 ENOUGH_WORDS, ENOUGH_CLASSES = 300, 15  # to pick a model by categories
 _FEWEST_CLASSES = 4  # fewer are the frame of the set, not a draw from all classes
 # Between two good models, the least significant gap in AUC times the root of the related pairs, or of the words.
-_GAP_BY_PAIRS, _GAP_BY_WORDS = 0.35, 0.4
+_GAP_BY_PAIRS, _GAP_BY_WORDS = 0.25, 0.3
 
 
 class AucScores(Scores):
