@@ -1,5 +1,6 @@
 """`dsmopt count`: turn a corpus into a counts file."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -8,19 +9,35 @@ from typer import Option
 
 from dsmopt.cli.output import JsonOption, print_json, print_table, say
 
+_NOT_OPTIONS = ("corpus", "output", "jobs", "scheduler", "as_json")
+
 
 def command(
-    corpus: Annotated[list[str], typer.Argument(help="Files, folders or quoted patterns; plain or compressed.")],
+    corpus: Annotated[
+        list[str], typer.Argument(help="Files, folders, archives or quoted patterns; plain or compressed.")
+    ],
     output: Annotated[Path, Option("--output", "-o", help="The counts file to write.")],
     language: Annotated[str | None, Option(help="en, es, hu or another ISO code. Default: told from the text.")] = None,
     preset: Annotated[str, Option(help="dc, lc, ec or wide: the defaults of the options below.")] = "dc",
-    format: Annotated[str | None, Option(help="raw, tokenised, tagged or conllu. Default: told from the text.")] = None,
+    format: Annotated[
+        str | None,
+        Option(
+            help="raw, tokenised, tagged, conllu, vertical, json, table, numbered, wikiextractor, xml or html. "
+            "Default: told from the text."
+        ),
+    ] = None,
+    text_field: Annotated[
+        str | None, Option(help="The JSON field, table column or XML element with the text, where that is unclear.")
+    ] = None,
     encoding: Annotated[str, Option(help="The encoding of the files.")] = "utf-8",
     contexts: Annotated[str | None, Option(help="window, positional or dependency.")] = None,
     window: Annotated[int | None, Option(help="Neighbours on each side.")] = None,
     max_window: Annotated[int | None, Option(help="Count this far, so that a study can try wider windows.")] = None,
     positions: Annotated[
         int | None, Option(help="Also keep which word stands at each place this far to the left and right (0 to 5).")
+    ] = None,
+    topic_window: Annotated[
+        int | None, Option(help="Also keep a window this wide over the text with its commonest words thinned out.")
     ] = None,
     max_contexts: Annotated[int | None, Option(help="Only this many of the commonest words serve as contexts.")] = None,
     max_cells: Annotated[
@@ -35,19 +52,23 @@ def command(
     lemmas: Annotated[bool | None, Option(help="Count lemmas, not surface forms.")] = None,
     pos: Annotated[bool | None, Option(help="With tagged input, make a space for each part of speech.")] = None,
     sentences: Annotated[bool | None, Option(help="Stop windows at sentence ends as well as line ends.")] = None,
-    join_lines: Annotated[bool | None, Option(help="Join wrapped lines: only an empty line stops a window.")] = None,
+    join_lines: Annotated[
+        bool | None, Option(help="Let only an empty line stop a window. Default: where lines are seen to be wrapped.")
+    ] = None,
     jobs: Annotated[int, Option(min=1, help="Count in this many local processes.")] = 1,
     scheduler: Annotated[str | None, Option(help="Count on the Dask cluster at this address.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Count the co-occurrences in a corpus."""
-    settings = {name: value for name, value in locals().items() if name not in ("corpus", "output", "as_json")}
+    settings = {name: value for name, value in locals().items() if name not in _NOT_OPTIONS}
 
-    from dsmopt.data.corpora import count
+    from dsmopt.data.corpora import CountOptions, count, describe_corpus
     from dsmopt.data.counts.file import check_destination, save_counts
 
     check_destination(output.expanduser())
-    counts = count(corpus, progress=True, **settings)
+    options = CountOptions.of(**settings)
+    counts = count(corpus, options, jobs=jobs, scheduler=scheduler, progress=True)
+    read = describe_corpus(corpus, options, counts)
     save_counts(counts, output)
 
     spaces = [
@@ -57,7 +78,9 @@ def command(
     ]
     if as_json:
         summary = {"output": str(output), "language": counts.language, "tokens": counts.corpus_tokens}
-        print_json(summary | {"fingerprint": counts.fingerprint, "spaces": spaces})
+        print_json(summary | {"fingerprint": counts.fingerprint, "spaces": spaces, "read": asdict(read)})
     else:
-        say(f"Counted {counts.corpus_tokens:,} tokens (language {counts.language}) into {output}.")
+        say(f"Counted {counts.corpus_tokens:,} tokens into {output}.")
+        for line in read.lines():
+            say(line)
         print_table(list(spaces[0]), [list(space.values()) for space in spaces])

@@ -1,10 +1,11 @@
 """Numbering the whitespace-separated chunks of a text, so that Python sees each distinct chunk only once."""
 
 import numpy as np
-from numba import njit
 
 from dsmopt.data.corpora.corpus import BREAK
 from dsmopt.data.corpora.intrinsics import prefetch
+from dsmopt.runtime.jit import compiled
+from dsmopt.runtime.memory import require_memory
 
 _SPACE, _NEWLINE = 32, 10  # every byte up to the space separates chunks, NUL included
 _KEY_BYTES = 8  # a chunk this short is its own key; a longer one is hashed, and compared in full
@@ -15,41 +16,59 @@ _AHEAD = 16
 class ChunkTable:
     """A hash table of byte strings. Chunk 0 is the empty one, which stands for a break."""
 
-    def __init__(self, newlines_in_break: int) -> None:
-        self._newlines_in_break = newlines_in_break
+    def __init__(self) -> None:
         self._slots = np.zeros((1 << 12, 2), np.uint64)
-        self._starts = np.ones(len(self._slots), np.int64)
+        self._starts = np.ones(_room(len(self._slots)) + 1, np.int64)
         self._pool = np.full(1, _NEWLINE, np.uint8)  # the chunks in order, each followed by a newline
         self._size = 1
+        self._keys, self._spans = np.empty(0, np.uint64), np.empty((0, 2), np.int32)  # kept, as fresh pages are slow
 
-    def chunks(self) -> list[str]:
-        return self._pool[: self._starts[self._size] - 1].tobytes().decode().split("\n")
+    def __len__(self) -> int:
+        return self._size
+
+    def lines_from(self, first: int) -> bytes:
+        """The chunks from this number on, each followed by a newline."""
+        return self._pool[self._starts[first] : self._starts[self._size]].tobytes()
 
     def number(self, text: bytes) -> np.ndarray:
-        """The number of each chunk of UTF-8 text, with BREAK at line ends."""
+        """The number of each chunk of UTF-8 text, with one BREAK for each run of line ends."""
         characters = np.frombuffer(text + b" ", np.uint8)
-        keys, spans = np.empty(len(characters), np.uint64), np.empty((len(characters), 2), np.int32)
-        numbers = np.empty(_split(characters, self._newlines_in_break, keys, spans), np.int32)
-        if (needed := self._starts[self._size] + len(characters)) > len(self._pool):
-            self._pool = np.pad(self._pool, (0, needed))
+        if len(characters) > len(self._keys):
+            self._keys, self._spans = np.empty(2 * len(text) + 2, np.uint64), np.empty((2 * len(text) + 2, 2), np.int32)
+        numbers = np.empty(_split(characters, self._keys, self._spans), np.int32)
+        self._pool = with_room(self._pool, self._starts[self._size] + len(characters))
         done = 0
         while True:
             table = (self._slots, self._starts, self._pool, self._size)
-            done, self._size = _look_up(characters, keys, spans, numbers, done, *table)
+            done, self._size = _look_up(characters, self._keys, self._spans, numbers, done, *table)
             if done == len(numbers):
                 return numbers
-            self._starts = np.pad(self._starts, (0, len(self._slots)))
+            require_memory(3 * self._slots.nbytes, "The corpus's vocabulary", "Count a part of the corpus.")
             self._slots = _rehash(self._slots, np.zeros((2 * len(self._slots), 2), np.uint64))
+            self._starts = with_room(self._starts, _room(len(self._slots)) + 1)[: _room(len(self._slots)) + 1]
 
 
-@njit(cache=True, inline="always")
+def with_room(array: np.ndarray, size: int) -> np.ndarray:
+    """The array, or a copy that is at least this long. The part that is never written takes no memory."""
+    if size <= len(array):
+        return array
+    longer = np.zeros(2 * size, array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+def _room(slots: int) -> int:
+    return slots * 2 // 3
+
+
+@compiled(inline="always")
 def _home(key: np.uint64, capacity: int) -> np.int64:
     mixed = (key ^ (key >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
     return np.int64(mixed >> np.uint64(32)) & (capacity - 1)
 
 
-@njit(cache=True, nogil=True)
-def _split(characters: np.ndarray, newlines_in_break: int, keys: np.ndarray, spans: np.ndarray) -> int:
+@compiled()
+def _split(characters: np.ndarray, keys: np.ndarray, spans: np.ndarray) -> int:
     """Write the key, start and length of each chunk, and return how many there are. A break has length 0."""
     found = newlines = start = 0
     packed = hashed = np.uint64(0)
@@ -68,7 +87,7 @@ def _split(characters: np.ndarray, newlines_in_break: int, keys: np.ndarray, spa
             newlines = 0
         if character == _NEWLINE:
             newlines += 1
-            if newlines == newlines_in_break:
+            if newlines == 1:
                 keys[found] = spans[found, 0] = spans[found, 1] = 0
                 found += 1
         start = position + 1
@@ -76,7 +95,7 @@ def _split(characters: np.ndarray, newlines_in_break: int, keys: np.ndarray, spa
     return found
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _look_up(
     characters: np.ndarray,
     keys: np.ndarray,
@@ -88,7 +107,7 @@ def _look_up(
     pool: np.ndarray,
     size: int,
 ) -> tuple[int, int]:
-    """Fill in `numbers` from `done` on, until the end or until the table is half full."""
+    """Fill in `numbers` from `done` on, until the end or until `starts` is full."""
     for place in range(done, len(numbers)):
         if place + 3 * _AHEAD < len(numbers):  # the three loads of a look-up, each begun well before it is needed
             prefetch(slots, 2 * _home(keys[place + 3 * _AHEAD], len(slots)))
@@ -110,7 +129,7 @@ def _look_up(
                     break
             slot = (slot + 1) & (len(slots) - 1)
         if not slots[slot, _NUMBER]:
-            if 2 * size >= len(slots):
+            if size + 1 >= len(starts):
                 return place, size
             for offset in range(length):
                 pool[starts[size] + offset] = characters[start + offset]
@@ -122,7 +141,7 @@ def _look_up(
     return len(numbers), size
 
 
-@njit(cache=True)
+@compiled()
 def _rehash(old: np.ndarray, slots: np.ndarray) -> np.ndarray:
     for entry in range(len(old)):
         if old[entry, _NUMBER]:
@@ -133,14 +152,17 @@ def _rehash(old: np.ndarray, slots: np.ndarray) -> np.ndarray:
     return slots
 
 
-@njit(cache=True, nogil=True)
-def expand(chunks: np.ndarray, starts: np.ndarray, types: np.ndarray, tokens: np.ndarray, written: int) -> int:
-    """Write each chunk's tokens, `types[starts[chunk]:starts[chunk + 1]]`, and return how far `tokens` is filled."""
+@compiled()
+def expand(chunks: np.ndarray, starts: np.ndarray, types: np.ndarray) -> np.ndarray:
+    """The tokens of these chunks. Those of one chunk are `types[starts[chunk]:starts[chunk + 1]]`."""
+    written = 0
+    for chunk in chunks:
+        written += starts[chunk + 1] - starts[chunk]
+    tokens, written = np.empty(written, np.int32), 0
     for place, chunk in enumerate(chunks):
-        if place + 2 * _AHEAD < len(chunks):
-            prefetch(starts, chunks[place + 2 * _AHEAD])
+        if place + _AHEAD < len(chunks):
             prefetch(types, starts[chunks[place + _AHEAD]])
         for position in range(starts[chunk], starts[chunk + 1]):
             tokens[written] = types[position]
             written += 1
-    return written
+    return tokens

@@ -1,25 +1,32 @@
-"""A corpus in memory: a number for each token, and what each number stands for."""
+"""A corpus as numbers: one for each token, and what each number stands for."""
 
+import mmap
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
-import psutil
 
 from dsmopt.errors import DsmoptError
+from dsmopt.runtime.caches import cache_folder
+from dsmopt.runtime.jit import compiled
 
 BREAK = 0  # windows stop here; the tokens start and end with one
 GAP = 1  # a dropped token that keeps its position
 RESERVED = 2
+MOST_TOKENS_IN_MEMORY = 1 << 26
 _SLICE = 1 << 22
 
 
 @dataclass(eq=False)
 class Corpus:
-    """`tokens` holds numbers of types. A type is a lower-case form, with its tag and lemma if the input has them."""
+    """`tokens` holds numbers of types. A type is a spelling, with its tag and lemma if the input has them."""
 
     tokens: np.ndarray
-    forms: list[str]
+    spellings: list[str]  # as written
+    forms: list[str]  # in lower case
     tags: list[str] | None = None
     lemmas: list[str] | None = None  # empty where the input leaves a lemma out
     arcs: np.ndarray | None = None  # rows of the dependent's position, the head's position and the relation
@@ -27,21 +34,71 @@ class Corpus:
 
     def slices(self) -> Iterator[np.ndarray]:
         """Views of the tokens, short enough that temporary arrays stay small."""
-        return (self.tokens[start : start + _SLICE] for start in range(0, len(self.tokens), _SLICE))
+        for start in range(0, len(self.tokens), _SLICE):
+            yield self.tokens[start : start + _SLICE]
+            release_pages(self.tokens)
 
-    def frequencies(self) -> np.ndarray:
-        """How often each type occurs; 0 for the reserved ones."""
-        frequencies = np.zeros(len(self.forms), np.int64)
+    def frequencies(self, *, first_in_sentence: bool = False) -> np.ndarray:
+        """How often each type occurs, or stands after a break; 0 for the reserved ones."""
+        frequencies, before = np.zeros(len(self.forms), np.int64), BREAK
         for tokens in self.slices():
-            frequencies += np.bincount(tokens, minlength=len(self.forms))
+            _tally(tokens, frequencies, first_in_sentence, before)
+            before = int(tokens[-1])
         frequencies[:RESERVED] = 0
         return frequencies
 
 
-def require_memory(size: float, purpose: str, remedy: str) -> None:
-    """Refuse a step that would not fit, before the system kills it."""
-    available = psutil.virtual_memory().available
-    if size > available:
-        raise DsmoptError(
-            f"{purpose} needs about {size / 1e9:.1f} GB more memory, and {available / 1e9:.1f} GB is free. {remedy}"
-        )
+@compiled()
+def _tally(tokens: np.ndarray, frequencies: np.ndarray, only_first: bool, before: int) -> None:
+    for token in tokens:
+        if before == BREAK or not only_first:
+            frequencies[token] += 1
+        before = token
+
+
+def release_pages(tokens: np.ndarray) -> None:
+    """Stop the pages of tokens in a file from counting as this process's memory. Nothing written is lost."""
+    mapping = tokens.base
+    while isinstance(mapping, np.ndarray):
+        mapping = mapping.base
+    if isinstance(mapping, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        mapping.madvise(mmap.MADV_DONTNEED)
+
+
+class TokenSpool:
+    """Gathers a corpus's tokens in memory, and in a temporary file once they are many."""
+
+    def __init__(self) -> None:
+        self.size = 1
+        self._waiting = [np.array([BREAK], np.int32)]
+        self._file: IO[bytes] | None = None
+
+    def append(self, tokens: np.ndarray) -> None:
+        self._waiting.append(tokens)
+        self.size += len(tokens)
+        if self.size <= MOST_TOKENS_IN_MEMORY:
+            return
+        try:
+            self._file = self._file or _unnamed_file()
+            self._file.writelines(part.data for part in self._waiting)
+            self._file.flush()
+        except OSError as error:
+            raise DsmoptError(
+                f"A corpus this large takes 4 bytes for each token in {cache_folder('spilled')}, which failed after "
+                f"{self.size:,} tokens ({error.strerror}). Make room there, or set XDG_CACHE_HOME to another folder."
+            ) from None
+        self._waiting = []
+
+    def tokens(self) -> np.ndarray:
+        """All the tokens, writable. A file lasts as long as the array does."""
+        if self._file is None:
+            return np.concatenate(self._waiting)
+        with self._file:
+            return np.asarray(np.memmap(self._file, np.int32, "r+"))
+
+
+def _unnamed_file() -> IO[bytes]:
+    folder = cache_folder("spilled")  # not the folder for temporary files, which is often memory itself
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return TemporaryFile(dir=folder if folder.is_dir() else None)

@@ -11,14 +11,18 @@ from dsmopt.errors import DsmoptError, did_you_mean
 
 MAX_WINDOW = 50
 MAX_POSITIONS = 5
-Format = Literal["raw", "tokenised", "tagged", "conllu"]
+Format = Literal[
+    "raw", "tokenised", "tagged", "conllu", "vertical", "json", "table", "numbered", "wikiextractor", "xml", "html"
+]
+_OTHER_FORMAT_NAMES = {"tokenized": "tokenised", "conll-u": "conllu", "vrt": "vertical", "jsonl": "json", "tei": "xml"}
+_OTHER_FORMAT_NAMES |= dict.fromkeys(["csv", "tsv", "xlsx"], "table")
 
 _LC = {"window": 2, "weights": "uniform", "min_frequency": 100, "lemmas": False, "pos": False, "sentences": False}
 PRESETS: dict[str, dict[str, Any]] = {
     "dc": {},
     "lc": _LC,
     "ec": _LC | {"subsample": 1e-5, "close_gaps": True, "contexts": "positional"},
-    "wide": {"max_window": 10, "positions": 2},
+    "wide": {"max_window": 5, "positions": 2, "topic_window": 10, "max_cells": 80_000_000, "pos": False},
 }
 
 
@@ -31,11 +35,13 @@ class CountOptions(BaseModel):
     preset: Literal["dc", "lc", "ec", "wide"] = "dc"
     language: str | None = None  # None: told from the commonest words
     format: Format | None = None  # None: told from the start of each file
+    text_field: str | None = None  # the JSON field, table column or XML element with the text, where that is unclear
     encoding: str = "utf-8"
     contexts: Literal["window", "positional", "dependency"] = "window"
     window: int = Field(3, ge=1, le=MAX_WINDOW)
     max_window: int | None = Field(None, ge=1, le=MAX_WINDOW)
     positions: int = Field(0, ge=0, le=MAX_POSITIONS)  # also keep which word stands at each place this far away
+    topic_window: int = Field(0, ge=0, le=MAX_WINDOW)  # also keep a wide window, with the commonest words thinned out
     max_contexts: int | None = Field(None, ge=1)  # only this many of the commonest words serve as contexts
     max_cells: int | None = Field(None, ge=1)  # thin the counts to about this many cells at most
     weights: Literal["quadratic", "linear", "uniform"] = "quadratic"
@@ -47,7 +53,7 @@ class CountOptions(BaseModel):
     lemmas: bool = True
     pos: bool = True
     sentences: bool = True
-    join_lines: bool = False
+    join_lines: bool | None = None  # None: where a file is seen to be wrapped
 
     @classmethod
     def of(cls, **options: Any) -> "CountOptions":
@@ -70,7 +76,11 @@ class CountOptions(BaseModel):
             return given
         options = {name: value for name, value in given.items() if value is not None}
         for name in options.keys() & {"preset", "format", "contexts", "weights"}:
-            options[name] = str(options[name]).lower().replace("tokenized", "tokenised").replace("conll-u", "conllu")
+            options[name] = str(options[name]).lower()
+        if options.get("format") in _OTHER_FORMAT_NAMES:
+            options["format"] = _OTHER_FORMAT_NAMES[options["format"]]
+        if isinstance(options.get("text_field"), int):
+            options["text_field"] = str(options["text_field"])
         return PRESETS.get(options.get("preset", "dc"), {}) | options
 
     @field_validator("files", mode="before")

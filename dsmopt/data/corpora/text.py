@@ -1,74 +1,102 @@
-"""Reading raw, tokenised and word_TAG text."""
+"""Turning raw, tokenised and tagged text into numbers.
 
-from collections import defaultdict
+One pass numbers the whitespace-separated chunks. Python splits each distinct chunk into tokens only once, and that is
+the part that workers share. Types are numbered in the order of the text, so the workers' number changes nothing.
+"""
+
+from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import count
 
 import numpy as np
 
-from dsmopt.data.corpora.chunks import ChunkTable, expand
-from dsmopt.data.corpora.corpus import BREAK, RESERVED, Corpus
-from dsmopt.data.corpora.options import CountOptions
-from dsmopt.data.corpora.tokens import SENTENCE_END, Tokeniser
+from dsmopt.data.corpora.chunks import ChunkTable, expand, with_room
+from dsmopt.data.corpora.corpus import BREAK, RESERVED, Corpus, TokenSpool
+from dsmopt.data.corpora.tokens import CHUNK_END, FIELD_MARK, Tokeniser
+from dsmopt.data.words.languages import lower_case
+from dsmopt.data.words.lemmas import Map
 from dsmopt.errors import DsmoptError
+from dsmopt.runtime.memory import require_memory
 
+BLOCK_CHARACTERS = 1 << 21
 _LONGEST_CHUNK = 1 << 26
-_LARGE_BYTES = 1 << 25
+_BYTES_PER_TYPE = 300  # its strings, and its place in the dictionaries that lemmatise and rank it
 
 
-def read_text(files: Iterable[Iterable[str]], options: CountOptions) -> Corpus:
-    """The corpus in these files, each given as blocks of text."""
-    assert options.format and options.language
-    table = ChunkTable(newlines_in_break=2 if options.join_lines else 1)
-    blocks = list(_gathered(table.number(text) for file in files for text in _whole_chunks(file)))
-
-    # A tagger has already put each sentence on a line.
-    sentences = options.sentences and (options.format != "tagged" or options.join_lines)
-    split = getattr(Tokeniser(options.language, sentences), options.format)
-    numbers = defaultdict(count(RESERVED).__next__, {SENTENCE_END: BREAK})
-    types, starts = [BREAK], [0, 1]
-    for chunk in table.chunks()[1:]:
-        types += map(numbers.__getitem__, split(chunk))
-        starts.append(len(types))
-    tokens = _expanded(blocks, np.array(starts), np.array(types, np.int32))
-
-    names = [""] * (RESERVED - 1) + list(numbers)
-    if options.format != "tagged":
-        return Corpus(tokens, names)
-    return Corpus(tokens, [name.partition(" ")[0] for name in names], [name.partition(" ")[2] for name in names])
-
-
-def _whole_chunks(blocks: Iterable[str]) -> Iterator[bytes]:
-    """The blocks, cut again so that neither a chunk nor the space after it is split. A break follows the last."""
-    rest = b""
-    for block in blocks:
-        text = rest + block.encode()
-        end = len(text.rstrip())
-        cut = max(text.rfind(space, 0, end) for space in (b" ", b"\n", b"\t")) + 1
-        yield text[:cut]
-        rest = text[cut:]
+def whole_chunks(texts: Iterable[str]) -> Iterator[bytes]:
+    """The texts in large blocks, cut so that neither a chunk nor the space after it is split."""
+    waiting, size, rest = [], 0, b""
+    for text in texts:
+        waiting.append(text)
+        size += len(text)
+        if size < BLOCK_CHARACTERS:
+            continue
+        block = rest + _encoded(waiting)
+        end = len(block.rstrip())
+        cut = max(block.rfind(space, 0, end) for space in (b" ", b"\n", b"\t")) + 1
+        yield block[:cut]
+        waiting, size, rest = [], 0, block[cut:]
         if len(rest) > _LONGEST_CHUNK:
             raise DsmoptError("The corpus runs on for 64 MB without a space or a line end. Split it into words first.")
-    yield rest + b"\n\n"
+    yield rest + _encoded(waiting) + b"\n"
 
 
-def _gathered(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    """The blocks, joined into ones so large that freeing them returns their memory to the system."""
-    waiting, size = [np.empty(0, np.int32)], 0
-    for block in blocks:
-        if size > _LARGE_BYTES:
-            yield np.concatenate(waiting)
-            waiting, size = [], 0
-        waiting.append(block)
-        size += block.nbytes
-    yield np.concatenate(waiting)
+def _encoded(texts: list[str]) -> bytes:
+    return "".join(texts).encode(errors="ignore")  # JSON can hold half of an emoji, which UTF-8 cannot
 
 
-def _expanded(blocks: list[np.ndarray], starts: np.ndarray, types: np.ndarray) -> np.ndarray:
-    lengths = np.diff(starts).astype(np.int32)
-    tokens = np.empty(1 + sum(int(lengths[block].sum()) for block in blocks), np.int32)
-    tokens[0], written = BREAK, 1
-    blocks.reverse()
-    while blocks:  # each is freed as the tokens fill, so the corpus is not held twice
-        written = expand(blocks.pop(), starts, types, tokens, written)
-    return tokens
+def read_text(blocks: Iterable[bytes], tokeniser: Tokeniser, share: Map = map) -> Corpus:
+    """The corpus in these blocks of whole chunks. `share` is `map`, or one that spreads the work over processes."""
+    tokens, lines = _tokens_and_types(blocks, tokeniser, share)
+    require_memory(_BYTES_PER_TYPE * lines.count(b"\n"), "The corpus's vocabulary", "Count a part of the corpus.")
+    names = [""] * RESERVED + lines.decode().split("\n")[:-1]
+    if tokeniser.kind != "tagged":
+        return Corpus(tokens, names, in_lower_case(names, tokeniser.language))
+    names[:RESERVED] = [2 * FIELD_MARK] * RESERVED
+    spellings, tags, lemmas = map(list, zip(*(name.split(FIELD_MARK) for name in names), strict=True))
+    given = in_lower_case(lemmas, tokeniser.language) if any(lemmas) else None
+    return Corpus(tokens, spellings, in_lower_case(spellings, tokeniser.language), tags, given)
+
+
+def in_lower_case(words: list[str], language: str) -> list[str]:
+    return [word if word.islower() else lower_case(word, language) for word in words]  # most need no second string
+
+
+def _tokens_and_types(blocks: Iterable[bytes], tokeniser: Tokeniser, share: Map) -> tuple[np.ndarray, bytes]:
+    """The tokens, and the types on a line each. The tables of chunks are freed on return."""
+    chunks, types, spool = ChunkTable(), _TypesOfChunks(), TokenSpool()
+    numbered: deque[np.ndarray] = deque()  # blocks whose new chunks are still being split
+
+    def new_chunks() -> Iterator[bytes]:
+        for block in blocks:
+            known = len(chunks)
+            numbered.append(chunks.number(block))
+            yield chunks.lines_from(known)
+
+    for split in share(tokeniser.split_lines, new_chunks()):
+        types.add(split)
+        spool.append(types.tokens_of(numbered.popleft()))
+    return spool.tokens(), types.table.lines_from(RESERVED)
+
+
+class _TypesOfChunks:
+    """The types of each chunk's tokens."""
+
+    def __init__(self) -> None:
+        self.table = ChunkTable()
+        [self._chunk_end] = self.table.number(CHUNK_END.encode())  # it takes the number that GAP has
+        self._types, self._starts = np.array([BREAK], np.int32), np.array([0, 1], np.int32)
+        self._chunks = 1
+
+    def add(self, split: bytes) -> None:
+        """Take in the next chunks, as `Tokeniser.split_lines` gives them."""
+        numbers = self.table.number(split)
+        ends = np.flatnonzero(numbers == self._chunk_end)
+        types, first = np.delete(numbers, ends), int(self._starts[self._chunks])
+        self._types = with_room(self._types, first + len(types))
+        self._types[first : first + len(types)] = types
+        self._starts = with_room(self._starts, self._chunks + len(ends) + 1)
+        self._starts[self._chunks + 1 : self._chunks + len(ends) + 1] = first + ends - np.arange(len(ends))
+        self._chunks += len(ends)
+
+    def tokens_of(self, chunks: np.ndarray) -> np.ndarray:
+        return expand(chunks, self._starts, self._types)

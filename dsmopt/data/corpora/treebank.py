@@ -1,59 +1,86 @@
-"""Reading CoNLL-U."""
+"""CoNLL-U and CoNLL-U Plus."""
 
 import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
-from pathlib import Path
+from operator import itemgetter
 
 import numpy as np
 
-from dsmopt.data.corpora.corpus import BREAK, RESERVED, Corpus
+from dsmopt.data.corpora.corpus import BREAK, RESERVED, Corpus, TokenSpool
+from dsmopt.data.corpora.streams import lines
+from dsmopt.data.corpora.text import in_lower_case
 from dsmopt.data.corpora.tokens import tidy
 from dsmopt.errors import DsmoptError
 
 _MORPHEME_BOUNDARY = re.compile(r"(?<=[^\W\d])[+#](?=[^\W\d])")  # as in the Hungarian lemma el+mond
+_COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL"]
+_DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
+_TOKENS_AT_ONCE = 1 << 20
 
 
-def read_treebank(files: Iterable[tuple[Path, Iterable[str]]], with_arcs: bool) -> Corpus:
-    """The corpus in these files, each given with its blocks of text."""
+def read_treebank(files: Iterable[tuple[str, Iterable[str]]], language: str, with_arcs: bool) -> Corpus:
+    """The corpus in these files, each given as its name and its blocks of text."""
     types: dict[tuple[str, str, str], int] = defaultdict(count(RESERVED).__next__)
     relations: dict[str, int] = defaultdict(count().__next__)
-    tokens, arcs = array("i", [BREAK]), array("q")
-    for path, blocks in files:
-        for sentence in _sentences(path, blocks):
-            before = len(tokens) - 1
+    spool, tokens, arcs = TokenSpool(), array("i"), array("q")
+    for file, blocks in files:
+        for sentence in sentences(file, blocks):
+            before = spool.size + len(tokens) - 1
             for number, (line, fields) in enumerate(sentence, 1):
-                _, form, lemma, universal_tag, own_tag, _, head, relation = fields[:8]
+                place, form, lemma, universal_tag, own_tag, _, head, relation = fields[:8]
                 tokens.append(types[form, own_tag if universal_tag == "_" else universal_tag, lemma])
                 if not with_arcs or head in ("0", "_") or relation == "punct":
                     continue
-                if not (head.isdecimal() and fields[0] == str(number) and 0 < int(head) <= len(sentence)):
-                    raise DsmoptError(f"{path}, line {line}: word {fields[0]} or its head {head} is out of place.")
+                if not (head.isdecimal() and place == str(number) and 0 < int(head) <= len(sentence)):
+                    raise DsmoptError(f"{file}, line {line}: word {place} or its head {head} is out of place.")
                 arcs.extend((before + number, before + int(head), relations[relation.replace("/", ":")]))
             tokens.append(BREAK)
+            if len(tokens) > _TOKENS_AT_ONCE:
+                spool.append(np.frombuffer(tokens, np.int32))
+                tokens = array("i")
+    spool.append(np.frombuffer(tokens, np.int32))
 
     reserved = [""] * RESERVED
+    spellings = reserved + [tidy(form) for form, _, _ in types]
+    lemmas = reserved + ["" if lemma == "_" else tidy(_MORPHEME_BOUNDARY.sub("", lemma)) for _, _, lemma in types]
+    tags = reserved + [tag.upper() for _, tag, _ in types]
     return Corpus(
-        np.frombuffer(tokens, np.int32),
-        forms=reserved + [tidy(form) for form, _, _ in types],
-        tags=reserved + [tag.upper() for _, tag, _ in types],
-        lemmas=reserved + ["" if lemma == "_" else tidy(_MORPHEME_BOUNDARY.sub("", lemma)) for _, _, lemma in types],
+        spool.tokens(),
+        spellings,
+        in_lower_case(spellings, language),
+        tags if set(tags) - {"", "_"} else None,
+        in_lower_case(lemmas, language) if any(lemmas) else None,
         arcs=np.frombuffer(arcs, np.int64).reshape(-1, 3),
         relation_names=list(relations),
     )
 
 
-def _sentences(path: Path, blocks: Iterable[str]) -> Iterator[list[tuple[int, list[str]]]]:
+def sentences(file: str, blocks: Iterable[str]) -> Iterator[list[tuple[int, list[str]]]]:
     """The line number and fields of each word. Multiword tokens and empty nodes only repeat or add to the words."""
     sentence: list[tuple[int, list[str]]] = []
-    for number, line in enumerate(_lines(blocks), 1):
+    declared: list[str] = []  # the columns of CoNLL-U Plus
+    for number, line in enumerate(lines(blocks), 1):
         fields = line.strip().lstrip("\ufeff").split("\t")
-        if fields[0].startswith("#") or not fields[0]:
+        is_comment = fields[0].startswith("#") and (not declared or len(fields) != len(declared) or " " in fields[0])
+        if is_comment and (declaration := _DECLARATION.match(fields[0])):
+            declared = _declared_columns(declaration[1] + " ".join(["", *fields[1:]]), file)
+            in_usual_order = itemgetter(*(declared.index(name) if name in declared else -1 for name in _COLUMNS))
+        if is_comment or not fields[0]:
+            if sentence and declared and not fields[0]:
+                yield sentence
+                sentence = []
             continue
-        if len(fields) < 8:
-            raise DsmoptError(f"{path}, line {number}: CoNLL-U has 10 fields between tabs, but this has {len(fields)}.")
+        if len(fields) < (len(declared) or len(_COLUMNS)):
+            raise DsmoptError(
+                f"{file}, line {number}: CoNLL-U has {len(declared) or 10} fields between tabs, "
+                f"but this has {len(fields)}."
+            )
+        if declared:
+            fields = list(in_usual_order([*fields, "_"]))
+            fields[0] = str(len(sentence) + 1) if fields[0] == "_" else fields[0]
         if fields[0] == "1" and sentence:
             yield sentence
             sentence = []
@@ -62,9 +89,8 @@ def _sentences(path: Path, blocks: Iterable[str]) -> Iterator[list[tuple[int, li
     yield sentence
 
 
-def _lines(blocks: Iterable[str]) -> Iterator[str]:
-    rest = ""
-    for block in blocks:
-        *lines, rest = (rest + block).split("\n")
-        yield from lines
-    yield rest
+def _declared_columns(names: str, file: str) -> list[str]:
+    columns = names.upper().split()
+    if "FORM" not in columns:
+        raise DsmoptError(f"{file} is CoNLL-U Plus with no FORM column, so it has no words to count.")
+    return columns

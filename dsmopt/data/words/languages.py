@@ -7,25 +7,64 @@ from functools import cache
 
 from dsmopt.errors import DsmoptError
 
-_NAMES = {"english": "en", "spanish": "es", "español": "es", "hungarian": "hu", "magyar": "hu"}
-_NAMES |= {"eng": "en", "spa": "es", "hun": "hu"}
+_NAMES = {
+    "ar": "arabic", "bg": "bulgarian", "ca": "catalan català", "cs": "czech čeština", "cy": "welsh cymraeg",
+    "da": "danish dansk", "de": "german deutsch", "el": "greek", "en": "english", "es": "spanish español",
+    "et": "estonian eesti", "fa": "persian farsi", "fi": "finnish suomi", "fr": "french français", "he": "hebrew",
+    "hi": "hindi", "hr": "croatian hrvatski", "hu": "hungarian magyar", "id": "indonesian", "it": "italian italiano",
+    "ja": "japanese", "ko": "korean", "la": "latin", "nl": "dutch nederlands", "no": "norwegian norsk",
+    "pl": "polish polski", "pt": "portuguese português", "ro": "romanian română", "ru": "russian", "sk": "slovak",
+    "sl": "slovene slovenian", "sr": "serbian", "sv": "swedish svenska", "sw": "swahili", "tr": "turkish türkçe",
+    "uk": "ukrainian", "zh": "chinese",
+}  # fmt: skip
+_CODE_OF_NAME = {name: code for code, names in _NAMES.items() for name in names.split()}
+_CODE_OF_NAME |= {"hbs": "hbs", "sh": "hbs", "fil": "tl", "tgl": "tl"}  # where our libraries keep an older code
+_STOP_LIST_CODES = {"hbs": "hr", "nb": "no", "nn": "no"}
+_FEW_WORDS = 60
+_OWN_SPELLINGS = {"tr": "[ıİğ]"} | dict.fromkeys(["fr", "it", "ca"], r"(?i)^[ld]['’]\w")
+_ENGLISH_SHORT_WORDS = {
+    "am", "an", "as", "at", "be", "by", "do", "he", "if", "in", "is", "it", "me", "my", "no", "of", "on", "or", "so",
+    "to", "up", "us", "we",
+}  # fmt: skip
+_DOTLESS_I = {"tr", "az"}
 
 # A full stop after one of these does not end a sentence.
 ABBREVIATIONS = {
     "en": "approx ca capt cf co col corp dr esp fig gen gov inc jr lt ltd mr mrs ms mt pl pp prof rev sen sgt sr st "
     "viz vol vs",
     "es": "aprox av cap dr dra dña ee ej fig gral núm prof pág págs sr sra sres srta sta ud uds uu vol",
+    "de": "abs bspw bzw ca dr evtl ggf hr inkl jh mio mrd nr prof sog st str vgl",
+    "fr": "av cf dr env mgr mlle mm mme pp pr st ste vol",
+    "it": "art avv cfr dott ing pag prof sig sigg",
     "hu": "dr ford id ifj ill kb kr krt ld ny pl prof sz szt ti tkp vö özv ún",
 }
 
 
 def language_code(language: str) -> str:
-    """The ISO 639 code in `en`, `EN`, `en-GB` or `English`."""
-    name = language.strip().lower()
-    code = _NAMES.get(name, re.split("[-_]", name)[0])
-    if not re.fullmatch("[a-z]{2,3}", code):
+    """The shortest ISO 639 code of the language in `de`, `DE`, `de-AT`, `deu`, `ger` or `German`."""
+    name = re.split("[-_]", language.strip().lower())[0]
+    if name in _CODE_OF_NAME:
+        return _CODE_OF_NAME[name]
+    if not re.fullmatch("[a-z]{2,3}", name):
         raise DsmoptError(f"The language must be an ISO 639 code such as en, es or hu, not {language!r}.")
-    return code
+    if len(name) == 2:
+        return name
+    from langcodes import standardize_tag
+
+    return standardize_tag(name, macro=True).partition("-")[0]
+
+
+def lower_case(word: str, language: str | None) -> str:
+    """Lower case by the language's own rule: in Turkish, I and İ are the capitals of ı and i."""
+    if language in _DOTLESS_I:
+        word = word.replace("İ", "i").replace("I", "ı")
+    return word.lower()
+
+
+def has_stop_list(language: str) -> bool:
+    import stopwordsiso
+
+    return stopwordsiso.has_lang(_STOP_LIST_CODES.get(language, language))
 
 
 @cache
@@ -34,16 +73,37 @@ def stop_words(language: str) -> frozenset[str]:
     import stopwordsiso
 
     code = language_code(language)
-    if not stopwordsiso.has_lang(code):
+    if not has_stop_list(code):
         raise DsmoptError(f"There is no stop list for the language {code!r}. Give your own, or keep StopW false.")
-    return frozenset(stopwordsiso.stopwords(code))
+    return frozenset(stopwordsiso.stopwords(_STOP_LIST_CODES.get(code, code)))
 
 
 def guess_language(words: Iterable[str]) -> str:
     """The language whose stop list holds most of the commonest words; English where none stands out."""
     import stopwordsiso
 
-    commonest = {word for word, _ in Counter(word.lower() for word in words if word.isalpha()).most_common(50)}
+    frequencies = Counter(words)
+    if len(frequencies) < _FEW_WORDS and (language := _language_of_few(frequencies)):
+        return language
+    lower = Counter(word.lower() for word in frequencies.elements() if word.isalpha())
+    commonest = {word for word, _ in lower.most_common(50)}
     hits = {code: len(commonest & stop_words(code)) for code in ["en", *sorted(stopwordsiso.langs())]}
     best = max(hits, key=hits.__getitem__)
     return best if hits[best] >= max(10, 1.5 * hits["en"]) else "en"
+
+
+def _language_of_few(words: Iterable[str]) -> str | None:
+    """A few sentences cannot hold ten stop words. They must be a third of the words, and beat every other language."""
+    import stopwordsiso
+
+    distinct = {word for word in words if len(word) > 1}
+
+    def hits(code: str) -> int:
+        own_spelling = _OWN_SPELLINGS.get(code)
+        stop_list = stop_words(code) if code != "en" else _ENGLISH_SHORT_WORDS | {w for w in stop_words(code) if w[2:]}
+        return sum(
+            word.lower() in stop_list or bool(own_spelling and re.search(own_spelling, word)) for word in distinct
+        )
+
+    (most, best), (next_most, _) = sorted(((hits(code), code) for code in stopwordsiso.langs()), reverse=True)[:2]
+    return best if most > next_most and most >= max(4, len(distinct) / 3, 2 * hits("en")) else None

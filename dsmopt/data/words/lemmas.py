@@ -2,9 +2,16 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
 
+from dsmopt.data.words.languages import has_stop_list, lower_case, stop_words
+
+# These are lemmatised in lower case, as their published figures were. Elsewhere a capital tells the dictionary much:
+# German `Schule` is a noun and `schule` a verb, and French `Paris` is no plural of `pari`.
+_IN_LOWER_CASE = {"en", "es", "hu"}
+CAPITALISED_NOUNS = {"de", "lb"}
+_DICTIONARY_CODES = {"hr": "hbs", "sr": "hbs", "bs": "hbs", "no": "nb"}
 # A word that looks inflected is a lemma too if its own inflections are at least this common, relative to it.
 _HEADWORD_SHARE = 0.01
 # An English -ing noun this frequent has a row of its own. Else `parking` and `park` would be one word, and a few
@@ -12,48 +19,142 @@ _HEADWORD_SHARE = 0.01
 _ING_NOUN_FREQUENCY = 10
 # Hungarian suffixes stack, and the dictionary may strip only the last, so there only a plural marks a lemma.
 _SIGN_OF_HEADWORD = {"hu": lambda word, lemma: word.endswith("k") and len(word) - len(lemma) in (1, 2)}
+# Taking an unlisted word apart costs 20 times a look-up, and beyond so many words nearly all are names and slips.
+_MOST_WORDS_ANALYSED = 1_000_000
+_WORDS_IN_BATCH = 20_000
+_MOST_ENTRIES_DECODED = 1_000_000
+_AS_WRITTEN = "as_written"
+
+Map = Callable[[Callable, Iterable], Iterable]
 
 
 def has_lemmas(language: str) -> bool:
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    return language in SUPPORTED_LANGUAGES
+    return _DICTIONARY_CODES.get(language, language) in SUPPORTED_LANGUAGES
+
+
+def is_lemmatised_as_written(language: str) -> bool:
+    return language not in _IN_LOWER_CASE
 
 
 def dictionary_lemma(word: str, language: str, *, one_of_few: bool = False) -> str:
-    """The lemma of a lower-case word, out of context. Numbers and words of languages with no dictionary stay."""
+    """The lower-case lemma of a word, out of context. Numbers and words of languages with no dictionary stay."""
     if not (word[:1].isalpha() and has_lemmas(language)):
         return word
     from simplemma import lemmatize
 
-    return lemmatize(word, language, low_memory=one_of_few).lower()  # a whole dictionary takes up to 200 MB
+    code = _DICTIONARY_CODES.get(language, language)
+    return lower_case(lemmatize(word, code, low_memory=one_of_few), language)  # a whole dictionary is large
 
 
-def corpus_lemmas(frequencies: Mapping[str, int], language: str) -> dict[str, str]:
-    """A lemma for each word of a corpus, such that every lemma is its own lemma.
+def dictionary_spelling(word: str, language: str) -> str:
+    """The spelling to look up: a word in capitals keeps the first, unless the dictionary would lower it wrongly."""
+    if word.islower():
+        return word
+    lower = lower_case(word, language)
+    if not is_lemmatised_as_written(language) or lower != word.lower():
+        return lower
+    return word[0] + lower[1:] if word.isupper() else word
+
+
+class _Dictionary:
+    """One language's dictionary, set up for many words."""
+
+    def __init__(self, language: str) -> None:
+        from simplemma.strategies import DefaultDictionaryFactory, DefaultStrategy
+
+        self._language, self._code = language, _DICTIONARY_CODES.get(language, language)
+        self._entries = DefaultDictionaryFactory().get_dictionary(self._code)
+        if len(self._entries) <= _MOST_ENTRIES_DECODED:  # simplemma's own mapping decodes on every look-up
+            self._entries = dict(self._entries.items())
+        self._strategy = DefaultStrategy(dictionary_factory=self)
+
+    def get_dictionary(self, lang: str) -> Mapping[str, str]:
+        return self._entries
+
+    def lemma(self, word: str, analyse: bool, has_capitals: bool) -> str:
+        if not word[:1].isalpha():
+            return word
+        lemma = (self._strategy.get_lemma(word, self._code) if analyse else self._entries.get(word)) or word
+        if not is_lemmatised_as_written(self._language):
+            return lemma.lower()
+        if lemma == word or word.lower() in self._function_words:
+            return lemma
+        # One entry for each spelling sends Italian `porta` to `porto` and Dutch `fiets` to `fietsen`.
+        if word in self._headwords:
+            return word
+        if self._language in CAPITALISED_NOUNS:
+            noun = word.capitalize()
+            if not has_capitals and noun in self._entries and (noun in self._headwords or word not in self._entries):
+                return self._entries[noun].lower()
+            return lemma if has_capitals else lemma.lower()
+        return word.lower() if word.lower() in self._headwords else lemma
+
+    @cached_property
+    def _headwords(self) -> set[str]:
+        return set(self._entries.values())
+
+    @cached_property
+    def _function_words(self) -> frozenset[str]:
+        return stop_words(self._language) if has_stop_list(self._language) else frozenset()
+
+
+_dictionary = lru_cache(maxsize=1)(_Dictionary)
+
+
+def _differing_lemmas(language: str, has_capitals: bool, batch: tuple[Sequence[str], bool]) -> dict[str, str]:
+    words, analyse = batch
+    lemma_of = _dictionary(language).lemma
+    return {word: lemma for word in words if (lemma := lemma_of(word, analyse, has_capitals)) != word}
+
+
+def corpus_lemmas(frequencies: Mapping[str, int], language: str, share: Map = map) -> dict[str, str]:
+    """The lemma of each word of a corpus that is not its own, such that every lemma is its own lemma.
 
     A dictionary alone sends `paintings` to `painting` and `painting` to `paint`, which would leave the row
-    `painting` with the plural's contexts only.
+    `painting` with the plural's contexts only. `share` is `map`, or one that spreads the work over processes.
     """
-    lemmas = {word: dictionary_lemma(word, language) for word in frequencies}
+    has_capitals = any(word[:1].isupper() for word in frequencies)
+    lemmas: dict[str, str] = {}
+    for found in share(partial(_differing_lemmas, language, has_capitals), _batches(frequencies)):
+        lemmas |= found
     if language == "en":
-        gerunds = (word for word in frequencies if word.endswith("ing") and frequencies[word] >= _ING_NOUN_FREQUENCY)
-        lemmas |= {word: word for word in gerunds if dictionary_lemma(f"{word}s", language) == word}
+        gerunds = [word for word in lemmas if word.endswith("ing") and frequencies[word] >= _ING_NOUN_FREQUENCY]
+        for word in gerunds:
+            if _dictionary(language).lemma(f"{word}s", analyse=True, has_capitals=False) == word:
+                del lemmas[word]
     inflections: Counter[str] = Counter()
-    is_sign = _SIGN_OF_HEADWORD.get(language, str.__ne__)
+    is_sign = _SIGN_OF_HEADWORD.get(language, lambda word, lemma: word.lower() != lemma.lower())
     for word, lemma in lemmas.items():
         if is_sign(word, lemma):
             inflections[lemma] += frequencies[word]
     for lemma, frequency in inflections.items():
         if frequency >= _HEADWORD_SHARE * frequencies.get(lemma, 0):
-            lemmas[lemma] = lemma
+            lemmas.pop(lemma, None)
     for word, lemma in lemmas.items():
-        chain = [word]
-        while lemma not in chain:
-            chain.append(lemma)
-            lemma = lemmas.get(lemma, lemma)
-        lemmas[word] = min(chain[chain.index(lemma) :])  # one word, unless the dictionary runs in a circle
+        if lemma in lemmas:
+            lemmas[word] = _end_of_chain(word, lemmas)
     return lemmas
+
+
+def _batches(frequencies: Mapping[str, int]) -> Iterable[tuple[list[str], bool]]:
+    """Words, and whether those that the dictionary does not list are to be taken apart."""
+    too_rare = -1
+    if len(frequencies) > _MOST_WORDS_ANALYSED:
+        too_rare = sorted(frequencies.values(), reverse=True)[_MOST_WORDS_ANALYSED]
+    for analyse in (True, False):
+        words = [word for word, frequency in frequencies.items() if (frequency > too_rare) == analyse]
+        for start in range(0, len(words), _WORDS_IN_BATCH):
+            yield words[start : start + _WORDS_IN_BATCH], analyse
+
+
+def _end_of_chain(word: str, lemmas: Mapping[str, str]) -> str:
+    chain = []
+    while word not in chain:
+        chain.append(word)
+        word = lemmas.get(word, word)
+    return min(chain[chain.index(word) :])  # one word, unless the dictionary runs in a circle
 
 
 class Lemmatiser:
@@ -61,17 +162,38 @@ class Lemmatiser:
 
     def __init__(self, language: str, forms_json: bytes) -> None:
         self.language = language
-        self.forms_json = forms_json  # {form: lemma}, parsed when a word is first missed
+        self.forms_json = forms_json  # parsed when a word is first missed
+
+    @classmethod
+    def of(cls, language: str, lemmas: Mapping[str, str]) -> "Lemmatiser":
+        """From the lemma of each inflected form. The JSON says so where the forms were lemmatised as written."""
+        forms = {_AS_WRITTEN: lemmas} if is_lemmatised_as_written(language) else lemmas
+        return cls(language, json.dumps(forms, ensure_ascii=False, sort_keys=True).encode())
 
     def __reduce__(self) -> tuple[type, tuple]:
         return Lemmatiser, (self.language, self.forms_json)
 
     def __call__(self, word: str) -> str:
-        if word in self._forms:
-            return self._forms[word]
-        lemma = dictionary_lemma(word, self.language, one_of_few=True)
-        return self._forms.get(lemma, lemma)
+        """The lower-case lemma of a word as the user wrote it."""
+        if not self._as_written:
+            word = word.lower()
+            if word in self.forms:
+                return self.forms[word]
+            lemma = dictionary_lemma(word, self.language, one_of_few=True)
+            return self.forms.get(lemma, lemma)
+        word, lower = dictionary_spelling(word, self.language), lower_case(word, self.language)
+        spellings = [word, lower, lower.capitalize()]
+        if self.language in CAPITALISED_NOUNS and word != lower:  # a noun never takes the lemma of a verb's form
+            spellings = [word]
+        seen = next((self.forms[spelling] for spelling in spellings if spelling in self.forms), None)
+        return seen or dictionary_lemma(word, self.language, one_of_few=True)
 
     @cached_property
-    def _forms(self) -> dict[str, str]:
-        return json.loads(self.forms_json)
+    def forms(self) -> dict[str, str]:
+        """The lemma of each inflected form of the corpus."""
+        stored = json.loads(self.forms_json)
+        return stored[_AS_WRITTEN] if self._as_written else stored
+
+    @cached_property
+    def _as_written(self) -> bool:
+        return self.forms_json.startswith(f'{{"{_AS_WRITTEN}": {{'.encode())

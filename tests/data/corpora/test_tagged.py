@@ -94,7 +94,8 @@ def test_dependency_contexts_run_both_ways(count_text, cells):
         (CONLLU.replace("\t", " "), "line 2: CoNLL-U has 10 fields"),
         (CONLLU.replace("6\tamod", "9\tamod"), "line 8: word 5 or its head 9"),
         ("1\tp\tp\tNOUN" + "\t_" * 6, "no dependency relations"),
-        ("1\tp\tp\tKW" + "\t_" * 6, r"None of the tags \(KW\)"),
+        ("1\tp\tp\tKW" + "\t_" * 6, "tags KW are of no tag set"),
+        ("1\tp\tp\tDET" + "\t_" * 6, r"None of the tags \(DET\)"),
     ],
 )
 def test_faults_in_conllu_are_explained(count_text, text, message):

@@ -1,17 +1,17 @@
 import bz2
 import gzip
 import lzma
-from types import SimpleNamespace
 from unicodedata import normalize
 
-import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import dsmopt
-from dsmopt.data.corpora import files, pipeline
-from dsmopt.data.corpora.tokens import Tokeniser
+from dsmopt.data.corpora import corpus, corpus_language, streams
+from dsmopt.data.corpora import text as reading
+from dsmopt.data.corpora.formats import corpus_format
+from dsmopt.data.corpora.tokens import Tokeniser, tidy
 from dsmopt.data.counts.file import load_counts, save_counts
 from dsmopt.data.words.languages import guess_language, stop_words
 from dsmopt.data.words.lemmas import corpus_lemmas
@@ -29,12 +29,15 @@ TEXT = "The dogs chase a cat. It's a café cat!\nCats sleep\n"
         ("en", "Don’t x-ray _the_ new_york/boston line", "don't x-ray the new_york boston line"),
         ("es", "¿Dónde está el Sr. Núñez? ¡Aquí!", "dónde está el sr núñez | aquí |"),
         ("hu", "1848. március 15-én, pl. ŐSZ volt.", "1848 március 15-én pl ősz volt |"),
+        ("fr", "«L’eau qu'aujourd'hui jusqu'à quelqu'un", "l' eau qu' aujourd'hui jusqu' à quelqu'un"),
+        ("it", "Dell'acqua, un'amica e un po'", "dell' acqua un' amica e un po"),
         ("hi", "यह किताब है। हाँ", "यह किताब है | हाँ"),
     ],
 )
 def test_tokens_and_sentence_ends(language, text, expected):
     tokeniser = Tokeniser(language, sentences=True)
-    assert " ".join(token or "|" for chunk in text.split(" ") for token in tokeniser.raw(chunk)) == expected
+    tokens = [token or "|" for chunk in tidy(text).split(" ") for token in tokeniser.raw(chunk)]
+    assert " ".join(tokens).lower() == expected
 
 
 def test_untagged_text_is_counted_on_lemmas_within_sentences(count_text, cells):
@@ -64,14 +67,14 @@ def test_inflected_evaluation_words_find_their_lemma(count_text, language, text,
 
 
 def test_a_lemma_is_never_lemmatised_further():
-    assert corpus_lemmas({"paintings": 5, "painting": 2, "paint": 9}, "en")["painting"] == "painting"
+    assert corpus_lemmas({"paintings": 5, "painting": 2, "paint": 9}, "en") == {"paintings": "painting"}
     assert set(corpus_lemmas({"saws": 1, "saw": 2000, "see": 9}, "en").values()) == {"see"}
     assert set(corpus_lemmas({"házat": 5, "háza": 2, "ház": 9}, "hu").values()) == {"ház"}
 
 
 def test_frequent_ing_nouns_stay_apart_from_their_verbs():
     lemmas = corpus_lemmas({"parking": 50, "having": 50, "skating": 2}, "en")
-    assert [lemmas["parking"], lemmas["having"], lemmas["skating"]] == ["parking", "have", "skate"]
+    assert lemmas == {"having": "have", "skating": "skate"}
 
 
 def test_a_language_with_no_dictionary_uses_surface_forms(count_text):
@@ -94,9 +97,8 @@ def test_the_language_is_english_unless_another_stands_out():
 
 @pytest.mark.parametrize("language", ["en", "es", "hu"])
 def test_real_corpora_are_recognised(real_data, language):
-    for corpus in [*(real_data / "corpora" / language).glob("*.xz"), *(real_data / "conllu").glob(f"{language}_*")]:
-        options = pipeline._completed([corpus], pipeline.CountOptions())
-        assert (options.language, options.format) == (language, "conllu" if "conllu" in corpus.name else "raw")
+    for file in [*(real_data / "corpora" / language).glob("*.xz"), *(real_data / "conllu").glob(f"{language}_*")]:
+        assert (corpus_language(file), corpus_format(file)) == (language, "conllu" if "conllu" in file.name else "raw")
 
 
 @pytest.mark.parametrize(
@@ -125,7 +127,9 @@ def test_block_boundaries_do_not_matter(count_text, text, size, join_lines):
     options = {"format": "raw", "language": "en", "join_lines": join_lines}
     whole = count_text(f"p q {text}", **options)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(files, "BLOCK_CHARACTERS", size)
+        patch.setattr(streams, "_FIRST_CHARACTERS", 1)
+        patch.setattr(streams, "_BLOCK_CHARACTERS", size)
+        patch.setattr(reading, "BLOCK_CHARACTERS", size)
         assert count_text(f"p q {text}", **options).fingerprint == whole.fingerprint
 
 
@@ -140,11 +144,18 @@ def test_a_long_token_a_nul_and_one_long_line(count_text, cells, tmp_path):
     assert cells(load_counts(tmp_path / "counts.npz")) == expected | {(b, a): n for (a, b), n in expected.items()}
 
 
-def test_a_corpus_too_large_for_memory_is_refused_early_with_an_estimate(count_text, monkeypatch):
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
-    monkeypatch.setattr(pipeline, "_CHARACTERS_TO_JUDGE_BY", 1000)
-    with pytest.raises(DsmoptError, match=r"Reading the corpus needs about .* GB"):
-        count_text("p q\n" * 600_000)
+def test_a_vocabulary_too_large_for_memory_is_refused_with_an_estimate(count_text, monkeypatch):
+    monkeypatch.setattr("dsmopt.runtime.memory.free_memory", lambda: 100_000)
+    with pytest.raises(DsmoptError, match=r"vocabulary needs about \d+ MB"):
+        count_text(" ".join(f"w{number}" for number in range(10_000)))
+
+
+@pytest.mark.parametrize("options", [{}, {"subsample": 0.01, "close_gaps": True}])
+def test_tokens_in_a_file_give_the_counts_of_tokens_in_memory(count_text, monkeypatch, options):
+    in_memory = count_text(TEXT * 50, **options)
+    monkeypatch.setattr(corpus, "MOST_TOKENS_IN_MEMORY", 10)
+    monkeypatch.setattr(corpus, "_SLICE", 1 << 22 if options else 7)
+    assert count_text(TEXT * 50, **options).fingerprint == in_memory.fingerprint
 
 
 def test_other_encodings_are_an_option(count_text):
@@ -158,13 +169,11 @@ def test_other_encodings_are_an_option(count_text):
     [
         ("", "no words"),
         ("... !", "no words"),
-        ("one\nword\neach", "join_lines"),
+        ("one\nword\neach", "list of words"),
         (lzma.compress(TEXT.encode() * 50)[:-30], "damaged"),
         (gzip.compress(TEXT.encode() * 50, mtime=0)[:-12], "damaged"),
-        ("dogs\tNNS\tdog\n" * 5, "word_TAG"),
-        ("dogs_NNS_dog bark_VBP_bark", "word_TAG"),
     ],
-    ids=range(7),
+    ids=range(5),
 )
 def test_unusable_corpora_are_explained(count_text, content, message):
     with pytest.raises(DsmoptError, match=message):
@@ -184,8 +193,9 @@ def test_folders_and_patterns_take_each_text_once_and_nothing_else(tmp_path, cel
         (folder / name).write_text(text)
     expected = {("p", "q"): 9, ("q", "p"): 9, ("r", "s"): 9, ("s", "r"): 9}
     for paths in (folder, [folder, folder / "a.txt"], f"{tmp_path}/**/*"):
-        with pytest.warns(DsmoptWarning, match="README, list.tsv"):
+        with pytest.warns(DsmoptWarning) as warnings:
             assert cells(dsmopt.count(paths)) == expected
+        assert "README" in str(warnings[0].message) and "list.tsv" in str(warnings[1].message)
     assert dsmopt.count(folder / "list.tsv").words == ["x", "y"]
     with pytest.raises(DsmoptError, match="No file matches"):
         dsmopt.count(tmp_path / "*.txt")

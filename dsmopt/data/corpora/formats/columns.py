@@ -1,0 +1,88 @@
+"""Telling which of a token's fields are its form, its tag and its lemma."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from dsmopt.data.corpora.tags import is_known
+from dsmopt.data.corpora.tokens import TAGGED_TOKEN, Columns, is_punctuation
+
+_SAMPLE_TOKENS = 300
+_CODE = re.compile(r"[^a-z]*[A-Z][^a-z]*|[A-Z]+[:(.]\S+|[a-z]+(:[a-z0-9.]+)+")  # NOM, VER:pres, subst:sg:nom
+_SPAN_LABEL = re.compile(r"O|[BIESLU]-\S+")  # chunks and named entities
+_NUMBER = re.compile(r"[-+]?\d[\d.,:e+-]*")
+_LEMMA_SUFFIX = re.compile(r".+-[a-z]")
+
+
+def share(test: Callable[[str], object], values: Sequence[str]) -> float:
+    return sum(bool(test(value)) for value in values) / max(len(values), 1)
+
+
+def is_number(field: str) -> bool:
+    return bool(_NUMBER.fullmatch(field))
+
+
+def columns_of(rows: Sequence[Sequence[str]], separator: str) -> Columns | None:
+    """For tokens with equally many fields. None if no field can be the form."""
+    fields = [list(values) for values in zip(*rows, strict=True)]
+    form = next((at for at, values in enumerate(fields) if not _are_places(values)), None)
+    if form is None:
+        return None
+    words = [row for row in rows if not is_punctuation(row[form])]
+    others = {at: [row[at] for row in words] for at in range(form + 1, len(fields))}
+    forms = [row[form] for row in words]
+    likeness = {at: _likeness(forms, values) for at, values in others.items()}
+    tags = {at: _tagness(values) for at, values in others.items() if likeness[at] < 0.5}
+    tag = max(tags, key=tags.__getitem__, default=None)
+    # A column that only repeats the word in lower case is the lemma only if there is no other.
+    lemmas = sorted((at for at in others if likeness[at] >= 0.5), key=lambda at: _repeats(forms, others[at]))
+    has_suffix = bool(lemmas) and share(_LEMMA_SUFFIX.fullmatch, others[lemmas[0]]) > 0.9
+    tag = tag if tag is not None and tags[tag] else None
+    return Columns(separator, len(fields), form, tag, lemmas[0] if lemmas else None, has_suffix)
+
+
+def _are_places(values: Sequence[str]) -> bool:
+    """Numbers of tokens, or names of their sentences and documents."""
+    if share(lambda value: re.search(r"\d", value), values) > 0.9:
+        return True
+    return len(values) > 10 and len(set(values)) == 1
+
+
+def _likeness(forms: Sequence[str], values: Sequence[str]) -> float:
+    alike = [
+        form[:2].lower() == value[:2].lower() or value == "<unknown>" for form, value in zip(forms, values, strict=True)
+    ]
+    return sum(alike) / max(len(alike), 1)
+
+
+def _repeats(forms: Sequence[str], values: Sequence[str]) -> bool:
+    return all(form.lower() == value.lower() for form, value in zip(forms, values, strict=True))
+
+
+def _tagness(values: Sequence[str]) -> int:
+    """2 for tags of a set that we know, 1 for other codes, 0 for anything else."""
+    if share(_SPAN_LABEL.fullmatch, values) > 0.9:
+        return 0
+    known = {value for value in set(values) if is_known(value.upper())}
+    # Many words begin like a MULTEXT tag, but they do not all begin with a capital.
+    is_coded = share(lambda value: value[:1].isupper() or re.search(r"\d", value), values) > 0.8
+    if share(known.__contains__, values) > (0.8 if is_coded else 0.97) and (is_coded or len(known) <= 60):
+        return 2
+    is_small_set = len(values) >= 100 and 3 <= len(set(values)) <= len(values) / 5 and share(is_number, values) < 0.1
+    return int(share(_CODE.fullmatch, values) > 0.8 or (is_small_set and is_coded))
+
+
+def joined_columns(text: str) -> Columns | None:
+    """The fields of tokens such as `dogs_NNS_dog` and `dogs|dog|NOUN`; None unless most have three or more."""
+    tokens = text[: 40 * _SAMPLE_TOKENS].split()[:_SAMPLE_TOKENS]
+    for separator in "_/|￨":
+        widths = Counter(token.count(separator) + 1 for token in tokens)
+        width, tokens_of_width = max(widths.items(), key=lambda item: item[1], default=(0, 0))
+        if width > 2 and tokens_of_width > 0.7 * len(tokens):
+            return columns_of([row for token in tokens if len(row := token.split(separator)) == width], separator)
+    return None
+
+
+def is_tagged(text: str) -> bool:
+    tokens = text[: 40 * _SAMPLE_TOKENS].split()[:_SAMPLE_TOKENS]
+    return share(lambda token: "://" not in token and TAGGED_TOKEN.fullmatch(token), tokens) > 0.5

@@ -1,0 +1,162 @@
+"""Running text with something in its way: line numbers, `<doc>` lines, stray HTML, or wrapping."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import regex
+
+from dsmopt.data.corpora.formats.columns import is_number, share
+from dsmopt.data.corpora.formats.fields import word_count
+from dsmopt.data.corpora.formats.reading import DOCUMENT_END
+from dsmopt.data.corpora.streams import lines, whole_lines
+
+_SAMPLE_LINES = 200
+_NUMBER = r"[ \t]*[(\[]?(\d+)(?:[.):\]]?[ \t]+|\t)"
+_NUMBERED_LINE, _LINE_NUMBERS = re.compile(_NUMBER), re.compile(f"\n{_NUMBER}")
+_DOC_START = re.compile(r"\s*<doc\b[^>\n]*\b(id|url|title)=.*>[ \t]*\n\s*[^<\s]")
+_DOC_LINES = re.compile(r"\n(?:<doc\b.*>|</doc>)[ \t]*(?=\n)")
+_BREAKING_TAGS = re.compile(r"</?(?:br|p|div|li|[uo]l|h[1-6r]|t[rdh]|table|blockquote|s|doc)(?:\s[^<>\n]*)?/?>", re.I)
+_INLINE_TAGS = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|su[bp]|img|code|small)(?:\s[^<>\n]*)?/?>", re.I)
+_ENTITIES = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d+|#x[\da-fA-F]+);")
+_CHARACTERS_PER_STRAY_TAG = 4000
+_ENDS_SENTENCE = re.compile(r"""[.!?…:।؟]["'”’»)\]]*$""")
+_STOP_WITHIN = re.compile(r"""[.!?…।؟]["'”’»)\]]* +\S""")
+_TAGGED_STOP = re.compile(r"( [.!?…]+[_/|]\S+) ")
+_WIDTHS = range(20, 141)
+_FULL = 0.85  # people, and some programs, end a line a little before they must
+_UNSPACED = {  # with the mean length of a run between spaces that no segmented text reaches
+    regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]"): 4,
+    regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"): 12,
+}
+
+
+def first_lines(text: str) -> list[str]:
+    return [line for line in text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
+
+
+def _ends_sentence(line: str) -> bool:
+    return bool(_ENDS_SENTENCE.search(line.rstrip()[-8:]))
+
+
+def is_table_of_numbers(start: str) -> bool:
+    """Vectors, counts, ratings and frequency lists: each line has a number, and few words or mostly numbers."""
+
+    def is_row(line: str) -> bool:
+        fields = re.findall(r'[^\s,;:|"]+', line[:2000])
+        numbers = sum(map(is_number, fields))
+        if not numbers:
+            return False
+        is_a_field = is_number(fields[0]) or is_number(fields[-1]) or " " not in line.strip()
+        return 2 * numbers >= len(fields) or (len(fields) - numbers <= 4 and is_a_field and not _ends_sentence(line))
+
+    rows = [line for line in first_lines(start) if not line.startswith(("#", "%", "!"))]
+    return share(is_row, rows[1:] if len(rows) > 2 else rows) > 0.8
+
+
+def is_numbered(start: str) -> bool:
+    """As in the Leipzig corpora. Before a space, only numbers that count up are not the sentences' own."""
+    sample = first_lines(start)
+    numbered = [
+        match for line in sample if (match := _NUMBERED_LINE.match(line)) and "\t" not in line[match.end() :].strip()
+    ]
+    if len(numbered) < max(2, 0.9 * len(sample)) or not _NUMBERED_LINE.match(sample[0]):
+        return False
+    if share(lambda line: word_count(line) >= 3 or _ends_sentence(line), sample) < 0.5:
+        return False
+    steps = [int(later[1][:18]) - int(earlier[1][:18]) for earlier, later in pairwise(numbered)]
+    return all("\t" in match[0] for match in numbered) or steps.count(1) >= 0.8 * len(steps)
+
+
+def without_numbers(blocks: Iterable[str]) -> Iterator[str]:
+    return (_LINE_NUMBERS.sub(DOCUMENT_END, "\n" + block) for block in whole_lines(blocks))
+
+
+def is_wikiextractor(start: str) -> bool:
+    return bool(_DOC_START.match(start)) and not re.search(r"\n<(?:text|p|title)>", start, re.I)
+
+
+def without_doc_lines(blocks: Iterable[str]) -> Iterator[str]:
+    return (_DOC_LINES.sub("\n", "\n" + block)[1:] for block in whole_lines(blocks))
+
+
+def has_stray_html(text: str) -> bool:
+    """Scraped text, such as reviews with `<br />`, rather than text that happens to mention a tag."""
+    found = sum(len(pattern.findall(text)) for pattern in (_BREAKING_TAGS, _INLINE_TAGS, _ENTITIES))
+    return found > len(text) / _CHARACTERS_PER_STRAY_TAG
+
+
+def without_html(texts: Iterable[str]) -> Iterator[str]:
+    def characters(text: str) -> str:
+        return _ENTITIES.sub(lambda entity: html.unescape(entity[0]), text)
+
+    for text in whole_lines(texts):  # escaped markup is markup too, and may have been escaped twice
+        yield characters(_INLINE_TAGS.sub("", _BREAKING_TAGS.sub("\n", characters(text))))
+
+
+def wrapped_width(text: str) -> int | None:
+    """The width at which the text was wrapped; None if its lines end where its sentences or paragraphs do."""
+    sample = [line.rstrip() for line in text.split("\n", 5 * _SAMPLE_LINES)[: 5 * _SAMPLE_LINES]]
+    pairs = [(line, following) for line, following in pairwise(sample) if line and following]
+    if len(pairs) < 2:
+        return None
+    width = sorted(len(line) for line, _ in pairs)[int(0.95 * len(pairs))]
+    unfinished = [(line, following) for line, following in pairs if not _ends_sentence(line)]
+    if width not in _WIDTHS or len(unfinished) < max(2, len(pairs) / 3):
+        return None
+    if sum(len(_STOP_WITHIN.findall(line)) for line in sample) >= max(1, len(unfinished) / 8):
+        full = sum(not _has_room(line, following, _FULL * width) for line, following in unfinished)
+        return width if full >= 0.7 * len(unfinished) else None
+    # With no sentences to go by, only lines that are all as full as they can be show wrapping.
+    is_exact = not any(_has_room(line, following, width) for line, following in unfinished)
+    is_varied = len({len(line.split()) for line, _ in unfinished}) > 1
+    runs_on = sum(following.lstrip()[0].islower() for _, following in unfinished) > len(unfinished) / 2
+    is_cased = text != text.lower()
+    return width if is_exact and is_varied and runs_on and (is_cased or len(unfinished) >= 10) else None
+
+
+def _has_room(line: str, following: str, width: float) -> bool:
+    return len(line) + 1 + len(following.split(None, 1)[0]) <= width
+
+
+def unwrapped(texts: Iterable[str], width: int | None) -> Iterator[str]:
+    """Join lines up to an empty one. With a width, a short line before a new start, such as a heading, ends too."""
+    before = ""
+    for line in lines(texts):
+        line = line.rstrip()
+        if (
+            not line
+            or not before
+            or (
+                width
+                and len(before) < width
+                and not line.lstrip()[0].islower()
+                and _has_room(before, line, _FULL * width)
+            )
+        ):
+            yield f"{before}\n"
+        elif before[-1] == "-" and before[-2:-1].isalpha() and line.lstrip()[0].isalnum():
+            yield before
+            line = line.lstrip()
+        else:
+            yield f"{before} "
+        before = line
+    yield f"{before}\n"
+
+
+def with_tagged_sentences(texts: Iterable[str]) -> Iterator[str]:
+    """Tagged text whose lines were joined gets a line for each sentence again."""
+    return (_TAGGED_STOP.sub("\\1\n", f" {text}") for text in texts)
+
+
+def lacks_spaces(text: str) -> bool:
+    """Whether the text is in a script that does not mark where words end, and has not been segmented."""
+    sample = text[:2000]
+    if sample.isascii():
+        return False
+    for script, longest in _UNSPACED.items():
+        runs = [length for run in sample.split() if (length := len(script.findall(run)))]
+        if sum(runs) > max(longest * len(runs), len(sample) / 3):
+            return True
+    return False

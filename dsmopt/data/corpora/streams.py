@@ -1,0 +1,167 @@
+"""Opening plain and compressed files and the members of archives, as streams."""
+
+import io
+import re
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from xopen import xopen
+
+from dsmopt.data.corpora.files import COMPRESSED, is_beside_a_corpus
+from dsmopt.data.tables.files import reporting_damage
+from dsmopt.errors import DsmoptError
+
+START_BYTES = 1 << 16
+_FIRST_CHARACTERS = 1 << 16
+_BLOCK_CHARACTERS = 1 << 18
+_LONGEST_FIRST_LINE = 1 << 24
+_ZIP = b"PK\x03\x04"
+# Zip archives that are one document or one object.
+_WHOLE_ZIPS = re.compile(r"xl/workbook\.\w+|word/document\.xml|ppt/presentation\.xml|mimetype|.*\.npy|.*/data\.pkl")
+
+
+@dataclass(eq=False)
+class Stream:
+    """The decompressed bytes of a file, or of a member of an archive."""
+
+    name: str
+    content: IO[bytes]
+    start: bytes  # the first bytes, which `content` still has
+    is_member: bool = False
+    package: tuple[str, ...] = ()  # the parts of a workbook or another zipped document
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(re.sub(f"{COMPRESSED}$", "", self.name.lower())).suffix
+
+    def text(self, encoding: str, errors: str = "strict") -> Iterator[str]:
+        """The text in blocks. The first ends with a whole line, so that it can show the format."""
+        codec = "utf-8-sig" if encoding == "utf-8" else encoding
+        with self.faults(encoding), io.TextIOWrapper(self.content, codec, errors) as text:
+            block = text.read(_FIRST_CHARACTERS) + text.readline(_LONGEST_FIRST_LINE)
+            while block:
+                yield block
+                block = text.read(_BLOCK_CHARACTERS)
+
+    @contextmanager
+    def faults(self, encoding: str = "utf-8") -> Iterator[None]:
+        with _damage(self.name):
+            try:
+                yield
+            except UnicodeError:
+                raise DsmoptError(
+                    f"{self.name} is not {encoding.upper()} text. Convert it to {encoding.upper()}. Only if all the "
+                    "files share another encoding, such as cp1252 or utf-16, give that as the encoding."
+                ) from None
+
+
+@contextmanager
+def _damage(name: str) -> Iterator[None]:
+    with reporting_damage(Path(name)):
+        try:
+            yield
+        except tarfile.TarError as error:
+            raise OSError(error) from None
+
+
+def streams(path: Path, advance: Callable[[int], None] | None = None) -> Iterator[Stream]:
+    """The file, or each member that can be text. One must be done with before the next is asked for.
+
+    `advance` hears how many more of the stored bytes have been read.
+    """
+    with _damage(str(path)), io.BufferedReader(_Watched(path, advance)) as stored:
+        yield from _unpacked(str(path), stored, is_member=False)
+
+
+class _Watched(io.FileIO):
+    def __init__(self, path: Path, advance: Callable[[int], None] | None) -> None:
+        super().__init__(path)
+        self._advance = advance
+
+    def readinto(self, buffer: Any, /) -> int | None:
+        size = super().readinto(buffer)
+        if self._advance and size:
+            self._advance(size)
+        return size
+
+
+def _unpacked(name: str, stored: Any, is_member: bool) -> Iterator[Stream]:
+    if stored.peek(len(_ZIP)).startswith(_ZIP):
+        yield from _unzipped(name, io.BytesIO(stored.read()) if is_member else stored, is_member)
+        return
+    with io.BufferedReader(xopen(stored, "rb", threads=0), START_BYTES) as content:  # type: ignore[type-var]
+        start = content.peek()
+        if start[257:263] in (b"ustar\0", b"ustar "):
+            yield from _untarred(name, content)
+        else:
+            yield Stream(name, content, start, is_member)
+
+
+def _untarred(name: str, content: IO[bytes]) -> Iterator[Stream]:
+    with tarfile.open(fileobj=content, mode="r|", bufsize=START_BYTES) as archive:
+        for member in archive:
+            if member.isfile() and _can_be_text(member.name):
+                path = f"{name}/{PurePosixPath(member.name)}"
+                yield from _unpacked(path, _InOrder.of(archive.extractfile(member)), is_member=True)
+
+
+def _unzipped(name: str, stored: IO[bytes], is_member: bool) -> Iterator[Stream]:
+    with zipfile.ZipFile(stored) as archive:
+        if package := tuple(filter(_WHOLE_ZIPS.fullmatch, archive.namelist())):
+            yield Stream(name, stored, _ZIP, is_member, package)
+            return
+        for member in sorted(archive.infolist(), key=lambda member: member.filename):
+            if member.is_dir() or not _can_be_text(member.filename):
+                continue
+            try:
+                content = archive.open(member)
+            except (RuntimeError, NotImplementedError):
+                raise DsmoptError(f"{name} is encrypted or packed in an unusual way. Unpack it first.") from None
+            with content:
+                yield from _unpacked(f"{name}/{member.filename}", _InOrder.of(content), is_member=True)
+
+
+class _InOrder(io.RawIOBase):
+    """A member, which can be read only from start to end, and whose name says nothing of its compression."""
+
+    def __init__(self, member: Any) -> None:
+        self._member = member
+
+    @classmethod
+    def of(cls, member: Any) -> IO[bytes]:
+        return io.BufferedReader(cls(member))
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any, /) -> int:
+        return self._member.readinto(buffer)
+
+
+def _can_be_text(member: str) -> bool:
+    path = PurePosixPath(member)
+    return not any(part.startswith((".", "__MACOSX")) for part in path.parts) and not is_beside_a_corpus(path.name)
+
+
+def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
+    """The blocks, cut again at line ends. Each ends with a newline."""
+    waiting: list[str] = []
+    for block in blocks:
+        lines, newline, rest = block.rpartition("\n")
+        if newline:
+            yield "".join([*waiting, lines, newline])
+            waiting = []
+        waiting.append(rest)
+    if any(waiting):
+        yield "".join([*waiting, "\n"])
+
+
+def lines(blocks: Iterable[str]) -> Iterator[str]:
+    """Each line, without its end."""
+    for block in whole_lines(blocks):
+        yield from block[:-1].split("\n")
