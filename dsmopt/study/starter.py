@@ -97,7 +97,10 @@ def init(
     language = language_code(language) if language else inputs.language()
     if inputs.sets:
         sets = {builtin.canonical_name(name) or _relative(name, output): load_benchmark(name) for name in inputs.sets}
-        roles, advice = roles_of_own_sets(sets), list[str]()
+        roles = roles_of_own_sets(sets)
+        advice = (
+            [] if {"test", "split"} & set(roles) else ["No set is left to test the winner. Name a second for that."]
+        )
     else:
         roles, advice = roles_of_builtin_sets(language, inputs.lookup(language))
 
@@ -141,13 +144,18 @@ class _Inputs:
 
     def lookup(self, language: str) -> Callable[[str], bool]:
         """Whether the data knows a word. Only a small corpus is counted to find out."""
-        if self.source is None and sum(file.stat().st_size for file in self.corpus_files) > _LARGE_BYTES:
+        if self.source is None and sum(map(_text_bytes, self.corpus_files)) > _LARGE_BYTES:
             return lambda word: True
         try:
             source = self.source or count(self.corpus_files, language=language, window=1)
         except DsmoptError:  # it needs an option in the file that is yet to be written, as `check` will say
             return lambda word: True
         return lambda word: any(vocabulary.row(word) != UNKNOWN for vocabulary in source.vocabularies)
+
+
+def _text_bytes(file: Path) -> int:
+    """Roughly: text packs to about a third."""
+    return file.stat().st_size * (3 if file.suffix in (".gz", ".bz2", ".xz", ".zst", ".zip") else 1)
 
 
 def _is_more_corpus(name: str) -> bool:

@@ -89,14 +89,28 @@ def holds_columns(sheet: Sheet, texts: list[int]) -> bool:
     if len(set(words)) < 0.8 * len(words) or any(len(set(column)) < 0.8 * len(column) for column in columns):
         return False
     names = [headed.title(column) for column in texts]
-    are_known_names = 2 * sum(bool(titles.CATEGORY_NAME.search(name)) for name in names) >= len(names)
     stand_out = all(name[0].isupper() for name in names) and 2 * sum(map(str.islower, words)) > len(words)
-    if are_known_names or (stand_out and len(texts) > 2):
+    if _are_known_names(names) or (stand_out and len(texts) > 2):
         return True
     if sheet.separator == "|" and not sheet.titles:
         return False
-    ends_raggedly = len(set(map(len, columns))) > 1 and all(_has_no_gaps(headed, column) for column in texts)
-    return len(texts) == 3 or len(texts) > _MOST_QUESTION_COLUMNS or (ends_raggedly and len(texts) > 2)
+    if len(texts) == 2 or not all(_has_no_gaps(headed, column) for column in texts):
+        return False
+    return len(texts) == 3 or len(texts) > _MOST_QUESTION_COLUMNS or len(set(map(len, columns))) > 1
+
+
+def refuse_a_row_for_each(sheet: Sheet) -> None:
+    """Such a table would pass for questions, or for other categories in columns."""
+    names = sheet.sampled(0)
+    if sheet.separator == "|" or any(sheet.titles) or len(names) < 2 or _are_known_names(sheet.sample[0]):
+        return
+    lengths = list(map(len, sheet.sample))
+    is_wide_and_ragged = max(lengths) > _MOST_QUESTION_COLUMNS and lengths != sorted(lengths, reverse=True)
+    if _are_known_names(names) or is_wide_and_ragged:
+        raise sheet.fail(
+            "this seems to have a row for each category. Transpose it, so that each has a column under its name, "
+            "or write a row for each word under the header `word,category`."
+        )
 
 
 def members_of_columns(sheet: Sheet, columns: list[int]) -> Members:
@@ -112,6 +126,10 @@ def members_of_columns(sheet: Sheet, columns: list[int]) -> Members:
 def with_names(sheet: Sheet) -> Sheet:
     """The sheet with its first row for a header, unless it has one."""
     return sheet if any(sheet.titles) else headed_by(sheet, sheet.body[0])
+
+
+def _are_known_names(names: list[str]) -> bool:
+    return 2 * sum(bool(titles.CATEGORY_NAME.search(name)) for name in names) >= len(names)
 
 
 def _has_no_gaps(sheet: Sheet, column: int) -> bool:

@@ -52,9 +52,17 @@ def _kind(sheet: Sheet, texts: list[int], numeric: list[int]) -> str:
     if verdicts and not has_ratings and len(set(texts) - set(verdicts)) >= 2:
         return YES_NO
     if not sheet.titled(titles.RATING, numeric) and categories.titled_columns(sheet, texts):
+        ignored = sheet.titled(titles.NOT_A_RATING, numeric) + sheet.titled(titles.CATEGORY, numeric)
+        if doubtful := [column for column in numeric if column not in ignored]:
+            raise sheet.fail(
+                f"these could be categories, or pairs rated in column {sheet.describe(doubtful)}. With the option "
+                "`columns`, name the word and its category, or two words and their rating."
+            )
         return CATEGORIES
     if not numeric and _has_sentences(sheet):
         return RATED
+    if not numeric and len(texts) > 2:
+        categories.refuse_a_row_for_each(sheet)
     if not numeric and categories.holds_columns(sheet, texts):
         return CATEGORIES
     if questions.holds_questions(sheet, texts, numeric):

@@ -18,9 +18,12 @@ def holds_questions(sheet: Sheet, texts: list[int], numeric: list[int]) -> bool:
     cells = [cell for cells in sheet.sample for cell in cells]
     if is_ragged or sum(cell.count(" ") for cell in cells) > 2 * len(cells):
         return False  # running text
+    if sheet.titled(titles.PAIR_MEMBER, texts)[1:] and not sheet.titled(titles.CHOICE, texts):
+        return False  # such as a glossary's term, synonym and definition
     are_python_rows = sheet.header is not None and not sheet.titles
     is_plainly_questions = sheet.separator == "|" or are_python_rows or sheet.titled(titles.ANSWER, texts)
-    return len(without_tags(sheet, texts)) >= (3 if is_plainly_questions else 4)
+    words = [column for column in without_tags(sheet, texts) if not _holds_labels(sheet, column, texts)]
+    return len(words) >= (3 if is_plainly_questions else 4)
 
 
 def check_for_doubt(sheet: Sheet, texts: list[int]) -> None:
@@ -36,7 +39,9 @@ def check_for_doubt(sheet: Sheet, texts: list[int]) -> None:
 
 def find_columns(sheet: Sheet, texts: list[int], numeric: list[int]) -> list[int]:
     """The word, the answer, the choices. The answer is second unless a title, a letter or a repeat says otherwise."""
-    words = without_tags(sheet, texts)
+    words = [column for column in without_tags(sheet, texts) if not _holds_labels(sheet, column, texts)] or texts
+    if len(words) < 2:
+        raise sheet.fail(f"{sheet.quote(sheet.body[0])} needs a word, its right answer and at least one other choice.")
     if _lacks_its_first_column(sheet):
         words = [0, *words]
     if answers := sheet.titled(titles.ANSWER, texts + numeric):
@@ -69,6 +74,16 @@ def read_questions(sheet: Sheet, columns: list[int]) -> tuple[tuple[str, ...], .
             raise sheet.fail(f"{sheet.quote(row)} needs a word, its right answer and at least one other choice.")
         items.append((word, answer, *others))
     return tuple(items)
+
+
+def _holds_labels(sheet: Sheet, column: int, texts: list[int]) -> bool:
+    """Whether a column has percentages, or a few entries over and over that no other column has. No choices do."""
+    cells = sheet.sampled(column)
+    if all(cell.endswith("%") for cell in cells):
+        return True
+    if sheet.separator == "|" or sheet.titled(titles.CHOICE, [column]) or len(set(cells)) > len(cells) / 5:
+        return False
+    return set(cells).isdisjoint(cell for other in texts if other != column for cell in sheet.sampled(other))
 
 
 def _lacks_its_first_column(sheet: Sheet) -> bool:

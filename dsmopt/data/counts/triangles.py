@@ -21,7 +21,7 @@ def mirrored_if_triangular(counts: Counts, origin: object, *, has_features: bool
     columns = [column for column, feature in enumerate(features) if feature in row_of]
     rows = [row_of[features[column]] for column in columns]
     are_same = has_features and len(rows) == len(words) == len(features) > 2
-    if not are_same and len(rows) < max(_FEWEST_WORDS, min(matrix.shape) / 2):
+    if not are_same and len(rows) < max(_FEWEST_WORDS, max(matrix.shape) / 3):
         return counts
     glance = slice(_WORDS_FOR_A_GLANCE)
     if _has_cycle(matrix, rows[glance], columns[glance]) or _has_cycle(matrix, rows, columns):

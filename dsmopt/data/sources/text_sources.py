@@ -18,6 +18,7 @@ from dsmopt.errors import DsmoptError, listed, warn
 _SAMPLE_LINES = 200
 _SAMPLE_CELLS = 12  # a line's last few cells show as well as all whether it holds numbers
 _MAX_LINES_ABOVE = 30
+_MOST_FREQUENCY_COLUMNS = 6
 _SIZE_LINE = re.compile(r'"?(\d{1,12})"?[ \t,;]+"?([1-9]\d{0,5})"?[ \t,;]*')
 _FAILED_NUMBER = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#.*|\W*\d.*|", re.I)
 _NUMBER_LIKE = re.compile(r"\W*\d[\d\WeE]*")
@@ -195,8 +196,11 @@ class _FileStart:
 
     def refuse_frequency_list(self, first_row: int) -> None:
         header = self.cells(first_row - 1)[1:] if first_row else []
-        has_titles = any(titles.FREQUENCY.search(title) for title in header)
-        if self.width <= 6 and (has_titles or _falls(self.column(1)[bool(first_row) :])):
+        if self.width > _MOST_FREQUENCY_COLUMNS:
+            return
+        first, last = ([number(cell) or 0 for cell in self.rows[row][1:]] for row in (0, -1))
+        all_fall = _falls(self.column(1)) and all(high > low > 0 for high, low in zip(first, last, strict=False))
+        if all_fall or any(map(titles.FREQUENCY.search, header)):
             raise self.frequency_list()
 
     def frequency_list(self) -> DsmoptError:

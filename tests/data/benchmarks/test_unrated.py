@@ -143,6 +143,10 @@ JUDGED = (
         ("word,category\ncat,pet\ndog,\nsun,sky\n", "line 3.*lacks its category"),
         ("big,large\nbig,huge\ncar,auto\ncar,motor\n", "categories, or related pairs"),
         ("noun,class1,class2\ncat,pet,animal\n", r"category could be in any.*`columns`"),
+        ("term,synonym,definition\ncat,feline,pet\nsun,star,light\n", "no rating column"),
+        ("".join(f"{word},{word}s,{word}let,plural\n" for word, _ in MEMBERS), "no rating column"),
+        ("word,category,typicality\ncat,pet,6.5\nyak,pet,1.5\n", "categories, or pairs rated"),
+        ("animals,cat,dog,cow\nfruit,fig,pear,plum\nkin,son,aunt,niece\n", "a row for each category"),
         ("the 900\nof 700\nand 500\n", "no second column of words"),
     ],
 )
