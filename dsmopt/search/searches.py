@@ -59,7 +59,7 @@ SEARCHES = {
         "the tree-structured Parzen estimator (Bergstra et al., 2011), drawing one or two parameters at a time",
         _BERGSTRA,
         seeded=True,
-        trials=4000,
+        trials=2000,
     ),
     "random": Search(_on_call("sampling:random_search"), "random search", seeded=True, trials=200),
 }

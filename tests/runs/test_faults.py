@@ -407,6 +407,8 @@ def test_a_run_on_an_old_sqlite(tiny, uninterrupted):
     if not (library := os.environ.get("DSMOPT_TEST_OLD_SQLITE")):
         pytest.skip("DSMOPT_TEST_OLD_SQLITE is unset")
     script = """
+import os, sys
+sys.setdlopenflags(os.RTLD_LAZY)  # Python may be built to use newer functions, which we do not call
 import sqlite3, dsmopt.api.runs
 assert sqlite3.sqlite_version_info < (3, 35)
 print(dsmopt.run("tiny.toml", jobs=1, quiet=True).score)

@@ -114,12 +114,12 @@ def test_a_finished_run_and_other_searches_refuse_changed_data_too(tiny):
 
 
 def test_a_word_list_beside_a_matrix_is_watched(tiny):
-    vectors = dsmopt.load(Path(__file__).parents[1] / "spec/pipeline-vectors.txt")
-    np.save("m.npy", vectors.matrix)
-    Path("words.txt").write_text("\n".join(vectors.words))
+    words = dsmopt.load_benchmark("pairs.tsv").words
+    np.save("m.npy", np.random.default_rng(0).normal(size=(len(words), 5)))
+    Path("words.txt").write_text("\n".join(words))
     study = {"source": "m.npy", "benchmarks": {"phase2": "pairs.tsv"}}
     run_alone(study, search="random", trials=2)
-    Path("words.txt").write_text("\n".join(reversed(vectors.words)))
+    Path("words.txt").write_text("\n".join(reversed(words)))
     with pytest.raises(DsmoptError, match="changed: the source"):
         run_alone(study, search="random", trials=2)
 
