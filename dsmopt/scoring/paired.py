@@ -85,5 +85,12 @@ def _facts(contender: Contender, benchmark: Benchmark, common: Benchmark, unknow
 
 def signed_by(engine: Engine, benchmark: Benchmark, config: Config, unknown: str, scale: Scale | None = None) -> str:
     """The signature of a score from this engine."""
-    options = {"stop_words": engine.stop_words, "svd_words": engine.svd_words}
-    return signature(engine.source, benchmark, config.effective(), unknown=unknown, scale=scale, **options)
+    return signature(
+        engine.source,
+        benchmark,
+        config.effective(),
+        unknown=unknown,
+        stop_words=engine.stop_words,
+        svd_words=engine.svd_words,
+        scale=scale,
+    )

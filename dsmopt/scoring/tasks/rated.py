@@ -44,7 +44,7 @@ class RatedScores(Scores):
             return Difference(value, -2.0, 2.0, 1.0)
         gap, middle = self._z[first] - self._z[second], (self._z[first] + self._z[second]) / 2
         # The floor keeps rounding noise between two forms of one model from counting as a difference.
-        error = max(self._pairs.standard_error(self._influences[first] - self._influences[second]), 1e-9)
+        error = max(float(self._pairs.standard_error(self._influences[first] - self._influences[second])), 1e-9)
         ends = gap + self._pairs.critical(LEVEL) * error * np.array([-1, 1])
         low, high = (np.tanh(middle + ends / 2) - np.tanh(middle - ends / 2)).tolist()
         p = two_sided_p(gap / error, self._pairs.degrees_of_freedom)
