@@ -3,6 +3,7 @@
 Each command has a file, and imports the heavy modules inside its function so that `--help` stays quick.
 """
 
+import atexit
 import gc
 import io
 import sys
@@ -54,6 +55,7 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 def main() -> None:
     """Run a command, and turn a user's mistake into one message with no traceback."""
     gc.set_threshold(200_000)  # imports and large tables make many objects but no garbage
+    atexit.register(gc.freeze)  # nor is it worth looking for any on the way out
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would have a code page that lacks ő
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -39,12 +39,18 @@ def command(
         raise DsmoptError("Give one or more words after the sources.")
     from dsmopt.api.models import load_models
     from dsmopt.api.neighbourhoods import neighbours
+    from dsmopt.api.remembered_models import model_for
     from dsmopt.data.tables.labels import read_word_list
+    from dsmopt.engine.model import NEIGHBOUR_CANDIDATES
 
     pool = among if candidates is None else read_word_list(candidates)
-    targets = [target, *files, *(sources or [])]
-    models = load_models(targets, config, settings=",".join(settings or []), storage=storage, search=search)
-    found = neighbours(models, words[len(files) :], count, among=pool, plot=plot)
+    asked, others, changes = words[len(files) :], [*files, *(sources or [])], ",".join(settings or [])
+    if others or candidates or among > NEIGHBOUR_CANDIDATES:
+        models = load_models([target, *others], config, settings=changes, storage=storage, search=search)
+    else:
+        model = model_for(asked, target, config, settings=changes, storage=storage, search=search)
+        models = {Path(target).name: model}
+    found = neighbours(models, asked, count, among=pool, plot=plot)
     if len(models) > 1:
         _print_side_by_side(found, as_json)
     else:

@@ -46,9 +46,13 @@ def command(
     if words and (columns or sheet or output):
         raise DsmoptError("--columns, --sheet and --output go with --file.")
     from dsmopt.api.models import load_model
+    from dsmopt.api.remembered_models import model_for
 
     changes = ",".join(settings or [])
-    model = load_model(target, config, settings=changes, rating_scale=rating_scale, storage=storage, search=search)
+    if words and not rating_scale:
+        model = model_for(words, target, config, settings=changes, storage=storage, search=search)
+    else:
+        model = load_model(target, config, settings=changes, rating_scale=rating_scale, storage=storage, search=search)
     if file:
         from dsmopt.api.pair_tables import add_similarities
 

@@ -120,8 +120,8 @@ class Model:
             The `pairs`; their `similarities`, NaN where a vector is missing; `notes` on stand-ins; the `unknown` words.
         """
         given = _pairs(pairs)
-        used = {text: self._stand_ins.of(text) for text in dict.fromkeys(chain.from_iterable(given))}
-        note_of = {text: self._stand_ins.note(text, words) for text, words in used.items()}
+        used = {text: self.stand_ins.of(text) for text in dict.fromkeys(chain.from_iterable(given))}
+        note_of = {text: self.stand_ins.note(text, words) for text, words in used.items()}
         if reason := why_no_phrases(self.engine, self.config):
             for text in [text for text, words in used.items() if len(words) > 1]:
                 used[text], note_of[text] = (), f"no vector for {text}, as {reason}"
@@ -212,10 +212,10 @@ class Model:
         candidates = self.words(among) if isinstance(among, int) else self.known_and_unknown(among)[0]
         if not candidates:
             raise DsmoptError("None of the candidate words is in the source.")
-        used = self._stand_ins.of(word)
+        used = self.stand_ins.of(word)
 
         def is_another_word(other: str) -> bool:
-            return not any(self._stand_ins.are_one_word(other, each) for each in (word, *used))
+            return not any(self.stand_ins.are_one_word(other, each) for each in (word, *used))
 
         return list(islice((found for found in self._ranked(used, candidates) if is_another_word(found[0])), count))
 
@@ -232,7 +232,7 @@ class Model:
 
     def why_unknown(self, word: str) -> str | None:
         """Why a word or phrase gets no vector; None if it gets one."""
-        if not (used := self._stand_ins.of(word)):
+        if not (used := self.stand_ins.of(word)):
             _, near = MissingWords(self.engine.source, self.engine.source.language).explain(word)
             return f"{word!r} is not in the source.{f' Did you mean {near[0]}?' if near else ''}"
         if len(used) > 1 and (reason := why_no_phrases(self.engine, self.config)):
@@ -241,10 +241,10 @@ class Model:
 
     def note_on(self, word: str) -> str:
         """Which words stand in for this one; empty if it is compared as written."""
-        return self._stand_ins.note(word, self._stand_ins.of(word))
+        return self.stand_ins.note(word, self.stand_ins.of(word))
 
     @cached_property
-    def _stand_ins(self) -> StandIns:
+    def stand_ins(self) -> StandIns:
         return StandIns(self.engine.source)
 
     def _ranked(self, used: tuple[str, ...], candidates: list[str]) -> Iterator[tuple[str, float]]:

@@ -16,6 +16,7 @@ _WORDS_THAT_TELL_THE_LANGUAGE = 1000
 class StandIns:
     def __init__(self, source: Source) -> None:
         self._source = source
+        self.lemmas: dict[str, str] = {}  # those looked up so far; the dictionary takes up to a second to open
 
     def of(self, text: str) -> tuple[str, ...]:
         """One known word, or one for each part of a phrase. None at all if any part is unknown."""
@@ -40,7 +41,7 @@ class StandIns:
         return not self._names(word).isdisjoint(self._names(other))
 
     def _names(self, word: str) -> set[str]:
-        return {_plain(word), _plain(self._label(word)), self._lemma(word)} - {""}
+        return {_plain(word), _plain(self._label(word)), self.lemma(word)} - {""}
 
     def _label(self, word: str) -> str:
         """The source's own spelling of a word; empty if it is unknown."""
@@ -50,10 +51,12 @@ class StandIns:
     def _word_or_lemma(self, word: str) -> str:
         if self._label(word):
             return word
-        return lemma if self._label(lemma := self._lemma(word)) else ""
+        return lemma if self._label(lemma := self.lemma(word)) else ""
 
-    def _lemma(self, word: str) -> str:
-        return dictionary_lemma(_plain(word), self._language, one_of_few=True)
+    def lemma(self, word: str) -> str:
+        if word not in self.lemmas:
+            self.lemmas[word] = dictionary_lemma(_plain(word), self._language, one_of_few=True)
+        return self.lemmas[word]
 
     @cached_property
     def _language(self) -> str:
