@@ -17,10 +17,10 @@ from .api.running import run as run
 from .api.runs import dashboard as dashboard
 from .api.runs import delete as delete
 from .api.runs import status as status
+from .api.splitting import split as split
 from .api.transferring import transfer as transfer
 from .data.benchmarks.benchmark import Benchmark as Benchmark
 from .data.benchmarks.loading import load_benchmark as load_benchmark
-from .data.benchmarks.splits import split as split
 from .data.corpora import count as count
 from .data.counts.file import save_counts as save_counts
 from .data.counts.source import Counts as Counts

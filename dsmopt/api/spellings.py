@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.sources.source import Source
+from dsmopt.data.words.languages import lower_case
 from dsmopt.data.words.lemmas import Lemmatiser
+from dsmopt.data.words.vocabulary import UNKNOWN
 
 # Every further row crowds other tools' lists of neighbours, so capitals get one only where they are usual for the word
 # (`Paris`), or common in the text (`The`).
@@ -24,10 +26,10 @@ def with_forms(source: Source, words: Sequence[str]) -> list[str]:
     counted = _row_frequencies(source)
     frequency = {word: counted.get(word, 0.0) for word in words}
     lemma_of = {form: lemma for form, lemma in _lemmas(source).items() if lemma in frequency and form not in counted}
-    as_written: dict[str, int] = json.loads(getattr(source, "spellings_json", b"{}"))
+    as_written: dict[str, int] = json.loads(source.spellings_json)
     in_any_case: Counter[str] = Counter()
     for spelling, count in as_written.items():
-        in_any_case[spelling.lower()] += count
+        in_any_case[lower_case(spelling, source.language)] += count
 
     forms_of_lemma = Counter(lemma_of.values())
     for form, lemma in lemma_of.items():
@@ -35,10 +37,12 @@ def with_forms(source: Source, words: Sequence[str]) -> list[str]:
         frequency.setdefault(form, min(in_any_case[form], frequency[lemma]) if as_written else even_share)
     common = _COMMON_SHARE_OF_TOKENS * (source.corpus_tokens or in_any_case.total())
     for spelling, count in as_written.items():
-        lower = spelling.lower()
+        lower = lower_case(spelling, source.language)
         if lower in frequency and count >= min(common, _USUAL_SHARE * in_any_case[lower]):
             frequency.setdefault(spelling, min(count, frequency[lower]))
-    return sorted(frequency, key=frequency.__getitem__, reverse=True)
+    vocabularies = source.vocabularies
+    known = (word for word in frequency if any(each.row(word) != UNKNOWN for each in vocabularies))
+    return sorted(known, key=frequency.__getitem__, reverse=True)
 
 
 def _row_frequencies(counts: Counts) -> dict[str, float]:
@@ -51,4 +55,6 @@ def _row_frequencies(counts: Counts) -> dict[str, float]:
 
 def _lemmas(counts: Counts) -> dict[str, str]:
     lemmatisers = [each.lemma for each in counts.vocabularies if isinstance(each.lemma, Lemmatiser)]
-    return {form: lemma for each in reversed(lemmatisers) for form, lemma in json.loads(each.forms_json).items()}
+    return {
+        lower_case(form, each.language): lemma for each in reversed(lemmatisers) for form, lemma in each.forms.items()
+    }

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from dsmopt.data.sources.source import Source
 from dsmopt.data.words.languages import guess_language
-from dsmopt.data.words.lemmas import dictionary_lemma
+from dsmopt.data.words.lemmas import dictionary_lemma, dictionary_spelling
 from dsmopt.data.words.vocabulary import UNKNOWN
 
 _JOINTS = re.compile(r"[\s_\-‐‑]+")
@@ -55,7 +55,8 @@ class StandIns:
 
     def lemma(self, word: str) -> str:
         if word not in self.lemmas:
-            self.lemmas[word] = dictionary_lemma(_plain(word), self._language, one_of_few=True)
+            spelling = dictionary_spelling(normalize("NFC", word).strip(), self._language)
+            self.lemmas[word] = _plain(dictionary_lemma(spelling, self._language, one_of_few=True))
         return self.lemmas[word]
 
     @cached_property

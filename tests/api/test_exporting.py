@@ -43,7 +43,7 @@ def lemma_model(tmp_path):
 
 def exported(model, path, *words, **options):
     dsmopt.export(model, path, *words, overwrite=True, **options)
-    return {line.split()[0]: line.split()[1:] for line in path.read_text().splitlines()[1:]}
+    return {line.split()[0]: line.split()[1:] for line in path.read_text("utf-8").splitlines()[1:]}
 
 
 def test_forms_have_their_lemma_s_vector_and_follow_it(lemma_model, tmp_path):
@@ -53,6 +53,20 @@ def test_forms_have_their_lemma_s_vector_and_follow_it(lemma_model, tmp_path):
     assert rows["cat"] != rows["mouse"]
     assert list(rows).index("cat") < list(rows).index("cats") < list(rows).index("dog")
     assert np.array(rows["cat"], np.float32).tolist() == lemma_model.vectors(["cat"])[0].astype(np.float32).tolist()
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "lemmas"),
+    [
+        ("en", TEXT, {"The": "the", "Paris": "paris"}),
+        ("de", "Die Bäume stehen im Wald.\nEin Baum steht am Weg.\n" * 3, {"Bäume": "baum", "bäume": "baum"}),
+        ("tr", "Işık her zaman güzel.\nBu ışık çok parlak.\n" * 3, {"Işık": "ışık"}),
+    ],
+)
+def test_words_are_found_as_they_were_written(tmp_path, language, text, lemmas):
+    (tmp_path / "text.txt").write_text(text, encoding="utf-8")
+    rows = exported(dsmopt.load_model(dsmopt.count(tmp_path / "text.txt", language=language)), tmp_path / "out.txt")
+    assert {form: rows.get(form) for form in lemmas} == {form: rows[lemma] for form, lemma in lemmas.items()}
 
 
 def test_top_gives_the_start_of_the_whole_file_and_forms_can_be_left_out(lemma_model, tmp_path):
