@@ -160,13 +160,5 @@ def fold_studies(study: Study, folds: int, vocabularies: Sequence[Vocabulary]) -
             development = [
                 [splits.held_out(each, tests, vocabularies) for each in study.sets(phase)] for phase in PHASES
             ]
-        name = f"{study.name}-fold{number}of{folds}"
-        yield _with_sets(study, name, phase1=development[0], phase2=development[1], test=tests)
-
-
-def _with_sets(study: Study, name: str, **sets: object) -> Study:
-    changed = Study(
-        study.file.model_copy(update={"name": name, "benchmarks": Benchmarks.model_validate(sets)}), study.path, name
-    )
-    changed.source = study.source  # read once
-    return changed
+        sets = Benchmarks.model_validate({"phase1": development[0], "phase2": development[1], "test": tests})
+        yield study.with_sets(f"{study.name}-fold{number}of{folds}", sets)

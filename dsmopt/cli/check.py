@@ -20,7 +20,7 @@ def command(
     everything: Annotated[bool, typer.Option("--all", help="List every missing word and repeated pair.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Report coverage, missing words, repeated pairs and sets that are too small."""
+    """Show how the data was read: coverage, missing words, repeated pairs and sets that are too small."""
     from dsmopt.study.checking import check
 
     checked = check(study)
@@ -28,7 +28,7 @@ def command(
     if as_json:
         print_json(asdict(checked))
     else:
-        print(checked.source)
+        print(checked.source, *(checked.corpus.lines() if checked.corpus else []), sep="\n")
         print(f"Items with an unknown word {UNKNOWN_RULES[checked.unknown]}.\n")
         print_table(
             ["role", "set", "covered", "missing words", "repeated", "smallest clear gap"],

@@ -178,12 +178,16 @@ class Result(BaseModel):
         return parts
 
 
+def _lead(row: ScoreRow) -> str:
+    return f"{row.difference:+z.3f} (p {row.p_holm:.2g})"
+
+
 def _leads(test: HeldOutTest, known: bool) -> pd.DataFrame:
     columns = {"model": [row.model for row in test.rows(test.metric, known=known)]}
     for metric in test.shown:
         rows, letter = test.rows(metric, known=known), LETTERS[metric]
         columns[letter] = [f"{row.score:z.3f}" for row in rows]
-        columns[f"lead in {letter}"] = ["", *(f"{row.difference:+z.3f} (p {row.p_holm:.3f})" for row in rows[1:])]
+        columns[f"lead in {letter}"] = ["", *map(_lead, rows[1:])]
     return pd.DataFrame(columns)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.benchmarks.splits import also_in, repeats
+from dsmopt.data.corpora.summary import CorpusSummary
 from dsmopt.data.sources.missing_words import MissingWords
 from dsmopt.errors import DsmoptError
 from dsmopt.scoring.names import UNKNOWN_RULES
@@ -56,6 +57,7 @@ class StudyCheck:
     study: str
     kind: str
     source: str
+    corpus: CorpusSummary | None  # how the text was read, if the study counts one
     unknown: str
     sets: list[SetCheck]
     problem: str | None
@@ -74,6 +76,7 @@ def check(study: StudyLike) -> StudyCheck:
     StudyCheck
         `sets` has, for each benchmark, its coverage, missing words, repeats, overlap and whether it is large enough.
         `problem` says what would stop a search, such as ratings that run backwards, and is None if nothing would.
+        `corpus` has the format, language, first sentence and commonest words of a corpus.
 
     >>> check("demo").problem is None
     True
@@ -88,7 +91,8 @@ def check(study: StudyLike) -> StudyCheck:
         study.check()
     except DsmoptError as error:
         problem = str(error)
-    return StudyCheck(study.name, study.kind, repr(study.source).strip("<>"), study.file.unknown, sets, problem)
+    source = repr(study.source).strip("<>")
+    return StudyCheck(study.name, study.kind, source, study.what_was_read(), study.file.unknown, sets, problem)
 
 
 def _check_set(study: Study, role: str, benchmark: Benchmark, words: MissingWords) -> SetCheck:

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from dsmopt.data.benchmarks import splits
 from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
-from dsmopt.data.corpora import CountOptions, cached_counts
+from dsmopt.data.corpora import CountOptions, cached_counts, describe_corpus
 from dsmopt.data.demo import demo_counts_path
 from dsmopt.data.sources.loading import load
 from dsmopt.data.sources.source import Source
@@ -23,9 +23,11 @@ from dsmopt.model.reduction import basis_or_default
 from dsmopt.study import formulas, spaces
 from dsmopt.study.quotas import Quota, quotas
 from dsmopt.study.sets import Role, StudySets
-from dsmopt.study.study_file import SourceFile, StudyFile, parse_study, read_study
+from dsmopt.study.study_file import Benchmarks, SourceFile, StudyFile, parse_study, read_study
 
 if TYPE_CHECKING:  # the engine is slow to import, and a finished run has no use for it
+    from dsmopt.data.corpora.summary import CorpusSummary
+    from dsmopt.data.counts.source import Counts
     from dsmopt.engine.engine import Engine
     from dsmopt.scoring.objective import Objective
 
@@ -55,15 +57,39 @@ class Study:
     def source_path(self) -> Path | None:
         """None where the source is an object."""
         if self.file.corpus:
-            return self._counted(self.file.corpus)
+            return self._counted()
         given = self.file.source and self.file.source.file
         if not isinstance(given, str | PathLike):
             return None
         return demo_counts_path() if given == DEMO and not self._located(given).is_file() else self._located(given)
 
-    def _counted(self, corpus: CountOptions, *, again: bool = False) -> Path:
-        corpus = CountOptions.of(**{**corpus.model_dump(), "language": corpus.language or self.file.language})
-        return cached_counts([self._located(file) for file in corpus.files], corpus, again=again, **self.counting)
+    def _counted(self, *, again: bool = False) -> Path:
+        return cached_counts(*self._corpus, exclude=self.own_files, again=again, **self.counting)
+
+    @property
+    def _corpus(self) -> tuple[list[Path], CountOptions]:
+        corpus = self.file.corpus
+        assert corpus is not None
+        options = CountOptions.of(**{**corpus.model_dump(), "language": corpus.language or self.file.language})
+        return [self._located(file) for file in corpus.files], options
+
+    @cached_property
+    def own_files(self) -> list[Path]:
+        """The files and folders that are never corpus. The corpus reader knows stores and reports by itself."""
+        lists = [self._located(path) for path in (self.file.stop_words, self.file.svd_words) if isinstance(path, Path)]
+        return [*self.benchmarks.files, *lists, *([self.path] if self.path else [])]
+
+    def what_was_read(self) -> "CorpusSummary | None":
+        """None unless the study counts a corpus."""
+        if not self.file.corpus:
+            return None
+        return describe_corpus(*self._corpus, cast("Counts", self.source), exclude=self.own_files)
+
+    def with_sets(self, name: str, benchmarks: Benchmarks) -> "Study":
+        """Another study on the same source, which is read only once."""
+        changed = Study(self.file.model_copy(update={"name": name, "benchmarks": benchmarks}), self.path, name)
+        changed.source, changed.source_path, changed.own_files = self.source, self.source_path, self.own_files
+        return changed
 
     @property
     def source_labels(self) -> dict[str, Path]:
@@ -81,7 +107,7 @@ class Study:
             if not self.file.corpus:
                 raise
         # The cache was damaged or deleted.
-        return load(self._counted(self.file.corpus, again=True), language=self.file.language)
+        return load(self._counted(again=True), language=self.file.language)
 
     @cached_property
     def kind(self) -> str:
