@@ -34,6 +34,7 @@ def split(
     Returns
     -------
     list of Benchmark
+        The parts, named `NAME-part1` and so on.
 
     >>> [len(part) for part in split("men")]
     [1000, 1000, 1000]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # its parts load on first use, and most commands need none
 from numpy.typing import ArrayLike
-from scipy.optimize import isotonic_regression
 
 from dsmopt.data.benchmarks.benchmark import RATED, Benchmark
 from dsmopt.engine.engine import Engine
@@ -63,7 +63,7 @@ def fit_scale(similarities: np.ndarray, ratings: np.ndarray) -> Scale:
     edges = np.quantile(similarities, np.arange(1, groups) / groups)
     group = np.unique(np.searchsorted(edges, similarities), return_inverse=True)[1]
     sizes = np.bincount(group)
-    pooled = isotonic_regression(np.bincount(group, ratings) / sizes, weights=sizes).x
+    pooled = scipy.optimize.isotonic_regression(np.bincount(group, ratings) / sizes, weights=sizes).x
     knot = np.unique(pooled, return_inverse=True)[1][group]
     x, y = (np.bincount(knot, values) / np.bincount(knot) for values in (similarities, ratings))
     lowest, highest = float(ratings.min()), float(ratings.max())

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 import numpy as np
+import scipy
 import scipy.sparse as sp
-from scipy.special import stdtrit
 
 from dsmopt.scoring.metrics import mean_ranks
 
@@ -51,7 +51,7 @@ class SharedWords:
 
     def critical(self, level: float) -> float:
         """How many standard errors a two-sided test at this level needs."""
-        return float(-stdtrit(self.degrees_of_freedom, level / 2))
+        return float(-scipy.special.stdtrit(self.degrees_of_freedom, level / 2))
 
     def standard_error(self, influences: np.ndarray) -> np.ndarray:
         """For each row of influences, that of their sum: never less than if the pairs were independent."""

@@ -87,6 +87,7 @@ class Benchmark:
         Returns
         -------
         Benchmark
+            Of the kind "categories", with the rating 1 for a pair of one class and 0 for another.
 
         >>> Benchmark.from_categories("tiny", {"pet": ["cat", "dog"], "sky": ["sun", "moon"]})
         <Benchmark tiny: 4 words in 2 classes, as 6 pairs>
@@ -120,6 +121,7 @@ class Benchmark:
         Returns
         -------
         Benchmark
+            Of the kind "yes-no", with the rating 1 for the given pairs and 0 for the drawn ones.
         """
         related = _word_rows(name, pairs)
         if any(len(pair) != 2 for pair in related):

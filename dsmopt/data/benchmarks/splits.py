@@ -10,12 +10,10 @@ from itertools import cycle
 from typing import TypeVar
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
+import scipy  # its parts load on first use, and most commands need none
 
 from dsmopt.data.benchmarks.benchmark import CATEGORIES, Benchmark
 from dsmopt.data.benchmarks.drawing import frozen_random
-from dsmopt.data.benchmarks.loading import BenchmarkLike, load_benchmark
-from dsmopt.data.sources.loading import SourceLike, load
 from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
 from dsmopt.errors import DsmoptError, warn
 
@@ -28,7 +26,7 @@ _FEWEST_CLASSES = 4  # in each part, for whole classes to be kept apart
 def same_words(words: Iterable[str], vocabularies: Sequence[Vocabulary] = ()) -> dict[str, str]:
     """For each word, one spelling that stands for all those that differ only in case or share a row with it."""
     words = list(dict.fromkeys(words))
-    linked = DisjointSet(word.lower() for word in words)
+    linked = scipy.cluster.hierarchy.DisjointSet(word.lower() for word in words)
     for vocabulary in vocabularies:
         first_at: dict[int, str] = {}
         for word in words:
@@ -62,46 +60,10 @@ def held_out(test: Benchmark, development: Sequence[Benchmark], vocabularies: Se
     return test.subset(np.flatnonzero(~also_in(test, development, vocabularies)))
 
 
-def split(
-    benchmark: BenchmarkLike,
-    parts: int = 3,
-    *,
-    seed: int = 0,
-    disjoint_words: bool = False,
-    source: "SourceLike | None" = None,
-) -> list[Benchmark]:
-    """Divide a benchmark at random into parts of nearly equal size. Repeats of an item stay in one part.
-
-    Categories are divided by class if each part can have four classes, and else by word.
-
-    Parameters
-    ----------
-    benchmark : name, path, table or Benchmark
-        As for `load_benchmark`.
-    parts : int
-        How many.
-    seed : int
-        The same seed always gives the same parts.
-    disjoint_words : bool
-        Whether the parts must share no word. Items that would join two parts are left out, with a warning.
-    source : path, Counts or Vectors, optional
-        The source that the parts are for. Words that share one of its rows, such as *cat* and *cats*, count as one.
-
-    Returns
-    -------
-    list of Benchmark
-
-    >>> [len(part) for part in split("men")]
-    [1000, 1000, 1000]
-    """
-    vocabularies = [] if source is None else load(source).vocabularies
-    return divide(load_benchmark(benchmark), parts, vocabularies, seed=seed, disjoint_words=disjoint_words)
-
-
 def divide(
     whole: Benchmark, parts: int, vocabularies: Sequence[Vocabulary], *, seed: int = 0, disjoint_words: bool = False
 ) -> list[Benchmark]:
-    """`split`, on what is already loaded."""
+    """Parts of nearly equal size. Repeats of an item stay in one part, and categories share no word."""
     if parts < 2 or seed < 0:
         raise DsmoptError(f"A split needs 2 or more parts and a seed of 0 or more; got {parts} and {seed}.")
     random, names = frozen_random(seed), [f"{whole.name}-part{number}" for number in range(1, parts + 1)]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from dsmopt.data.benchmarks.benchmark import CATEGORIES, YES_NO
 from dsmopt.scoring.intervals import FEWEST_ITEMS, LEVEL, Difference, Interval, Scores, two_sided_p
@@ -40,7 +40,8 @@ class AucScores(Scores):
             bound = (level / 2) ** (1 / self._fewer)
             return Interval(value, bound, 1.0) if value else Interval(value, 0.0, 1 - bound)
         margin = max(each.critical(level) * each.standard_error(self._influences[row]) for each in self._groupings)
-        low, high = expit(logit(value) + margin / (value * (1 - value)) * np.array([-1, 1])).tolist()
+        ends = scipy.special.logit(value) + margin / (value * (1 - value)) * np.array([-1, 1])
+        low, high = scipy.special.expit(ends).tolist()
         return Interval(value, min(low, value), max(high, value))
 
     def difference(self, row: int, other: int, metric: str) -> Difference:
