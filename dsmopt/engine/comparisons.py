@@ -1,10 +1,10 @@
 """The word pairs that a benchmark asks for, and cutting them into tiles that fit in memory."""
 
+import heapq
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
@@ -12,6 +12,7 @@ from dsmopt.model.table import TILE_CELLS
 from dsmopt.runtime.jit import kernel
 
 _WALK_CELLS = 4 * TILE_CELLS  # a few measures hold both rows of every pair at once
+_OFFERED_PARTNERS = 12  # of each word, as next words for its tile; more would slow down long lists of pairs
 
 
 class Comparisons:
@@ -68,8 +69,8 @@ def tiles(comparisons: Comparisons, rows: np.ndarray, wanted: np.ndarray, length
     local, sizes = local.reshape(2, -1), lengths[words].astype(np.int64)
     groups = [np.arange(len(positions))]
     if sizes.sum() > TILE_CELLS or sizes[local].sum() > _WALK_CELLS:
-        order = _neighbours_together(local, len(words))
-        groups = np.split(order, _cuts(local[0][order], local[1][order], sizes, TILE_CELLS, _WALK_CELLS))
+        tile_of = _tile_numbers(local, sizes)
+        groups = np.split(np.argsort(tile_of, kind="stable"), np.cumsum(np.bincount(tile_of))[:-1])
     return [_tile(positions[group], words, local[:, group]) for group in groups]
 
 
@@ -80,26 +81,58 @@ def _tile(positions: np.ndarray, words: np.ndarray, local: np.ndarray) -> Tile:
     return Tile(positions[order], words[used], first, second)
 
 
-def _neighbours_together(local: np.ndarray, words: int) -> np.ndarray:
-    """An order of the pairs in which those that share a word tend to follow each other."""
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
-
-    graph = sp.csr_array((np.ones(local.shape[1]), (local[0], local[1])), shape=(words, words))
-    place = np.argsort(reverse_cuthill_mckee(graph))
-    return np.argsort(place[local].max(axis=0), kind="stable")
+def _tile_numbers(local: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """For each pair, its tile. A word's row is made once for each tile that has it, so partners are kept together."""
+    degrees = np.bincount(local.ravel(), minlength=len(sizes))
+    pairs_by_word = np.argsort(local.ravel(), kind="stable") % local.shape[1]
+    seeds = np.argsort(degrees, kind="stable")
+    return _grow_tiles(local.sum(axis=0), pairs_by_word, degrees, seeds, sizes, TILE_CELLS, _WALK_CELLS)
 
 
 @kernel
-def _cuts(first: np.ndarray, second: np.ndarray, sizes: np.ndarray, max_cells: int, max_walk: int) -> np.ndarray:
-    cuts = np.empty(len(first), np.int64)
-    tile_of = np.full(len(sizes), -1)
-    tile = cells = walk = 0
-    for pair in range(len(first)):
-        if cells >= max_cells or walk >= max_walk:
-            cuts[tile] = pair
-            tile, cells, walk = tile + 1, 0, 0
-        for word in (first[pair], second[pair]):
-            cells += sizes[word] * (tile_of[word] != tile)
-            walk += sizes[word]
-            tile_of[word] = tile
-    return cuts[:tile]
+def _grow_tiles(
+    word_sums: np.ndarray,
+    pairs_by_word: np.ndarray,
+    open_pairs: np.ndarray,
+    seeds: np.ndarray,
+    sizes: np.ndarray,
+    max_cells: int,
+    max_walk: int,
+) -> np.ndarray:
+    """A tile takes next the word that has most open pairs with it, and fewest with other words."""
+    ends = np.cumsum(open_pairs)
+    begins = ends - open_pairs  # a word's pairs before this are known to be placed
+    tile_of_pair, tile_of_word = np.full(len(word_sums), -1), np.full(len(sizes), -1)
+    links, linked_tile = np.zeros(len(sizes), np.int64), np.full(len(sizes), -1)
+    tile = first_seed = placed = 0
+    while placed < len(word_sums):
+        while open_pairs[seeds[first_seed]] == 0:
+            first_seed += 1
+        seed, cells, walk, placed_before = first_seed, 0, 0, placed
+        candidates = [(0, seeds[seed])]
+        while seed < len(seeds) and (placed == placed_before or (cells < max_cells and walk < max_walk)):
+            if candidates:
+                word = heapq.heappop(candidates)[1]
+            else:
+                word, seed = seeds[seed], seed + 1
+            if tile_of_word[word] == tile or open_pairs[word] == 0:
+                continue
+            tile_of_word[word], cells, offered = tile, cells + sizes[word], 0
+            for place in range(begins[word], ends[word]):
+                pair = pairs_by_word[place]
+                partner = word_sums[pair] - word
+                if tile_of_pair[pair] < 0 and tile_of_word[partner] == tile and walk < max_walk:
+                    tile_of_pair[pair], placed, walk = tile, placed + 1, walk + sizes[word] + sizes[partner]
+                    open_pairs[word] -= 1
+                    open_pairs[partner] -= 1
+                if tile_of_pair[pair] >= 0:
+                    pairs_by_word[place] = pairs_by_word[begins[word]]
+                    begins[word] += 1
+                    continue
+                links[partner] = links[partner] + 1 if linked_tile[partner] == tile else 1
+                linked_tile[partner] = tile
+                if offered < _OFFERED_PARTNERS:
+                    heapq.heappush(candidates, (open_pairs[partner] - 2 * links[partner], partner))
+                    offered += 1
+        tile += 1
+    return tile_of_pair

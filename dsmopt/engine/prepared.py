@@ -18,6 +18,7 @@ from dsmopt.model.formulas.weighting.smoothed_cells import SmoothedCells
 from dsmopt.model.normalisation import normalise
 from dsmopt.model.reduction import cut
 from dsmopt.model.smoothing import Smoother
+from dsmopt.model.sparse.patch import patch_if_small
 from dsmopt.model.sparse.rows import Rows
 from dsmopt.model.table import row_groups
 
@@ -92,8 +93,11 @@ class Prepared:
     def stages(self, cells: Cells) -> list[Step]:
         """All that follows the weights, for configurations without SVD."""
         totals, word_types = cells.taken.totals.sum(axis=1), self.table.word_types
-        reduction = Step(lambda config: config.DimRed, lambda rows, setting: cut(rows, setting, totals, word_types))
-        return [*self.stages_before_reduction(cells), reduction, *AFTER_REDUCTION]
+
+        def reduce(rows: Rows, setting: str) -> Rows:
+            return patch_if_small(rows, cut(rows, setting, totals, word_types))
+
+        return [*self.stages_before_reduction(cells), Step(lambda config: config.DimRed, reduce), *AFTER_REDUCTION]
 
     def rows(self, words: np.ndarray, config: Config, *, for_svd: bool = False) -> Iterator[Rows]:
         """The words' finished vectors, or what SVD takes in, a few words at a time."""

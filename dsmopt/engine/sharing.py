@@ -11,6 +11,7 @@ from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.formulas.similarity.compare import CorpusFacts, compare
 from dsmopt.model.parameter import Parameter, Stage
 from dsmopt.model.parameters import PARAMETERS
+from dsmopt.model.sparse.patch import Patch
 from dsmopt.model.sparse.rows import Rows
 from dsmopt.model.transforms import function_at
 
@@ -65,20 +66,26 @@ def grouped(jobs: Iterable[Job], key: Callable[[Config], Key]) -> dict[Key, list
 
 
 def walk(rows: Rows, jobs: list[Job], stages: Sequence[Step]) -> Iterator[tuple[Rows, list[Job]]]:
-    """Each distinct outcome of the stages, with the jobs that lead to it."""
+    """Each distinct outcome of the stages, with the jobs that lead to it. A patch follows the outcome that it mends."""
     if not stages:
         yield rows, jobs
         return
     unchanged: list[Job] = []  # settings that turn out to do nothing share all later work
+    patches: list[tuple[Rows, list[Job]]] = []
     for setting, group in grouped(jobs, stages[0].setting).items():
         changed = stages[0].apply(rows, setting)
         if changed is rows:
             unchanged += group
+        elif isinstance(changed, Patch):
+            unchanged += group
+            patches.append((changed, group))
         else:
             yield from walk(changed, group, stages[1:])
         del changed
     if unchanged:
         yield from walk(rows, unchanged, stages[1:])
+    for patch, group in patches:
+        yield from walk(patch, group, stages[1:])
 
 
 def through(rows: Rows, config: Config, stages: Sequence[Step]) -> Rows:
@@ -93,6 +100,8 @@ def score_tile(
     for final, group in walk(rows, jobs, stages):
         names = {name: index for index, name in enumerate(dict.fromkeys(config.VecSim for _, config in group))}
         similarities = compare(final, [MEASURES[name] for name in names], facts)
+        among = final.layout.frame.among
+        columns = at if among is None else at[among]
         del final
         for row, config in group:
-            out[row][at] = similarities[names[config.VecSim]]
+            out[row][columns] = similarities[names[config.VecSim]]

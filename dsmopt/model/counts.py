@@ -42,6 +42,8 @@ class KeptCounts:
     def _take(self, words: np.ndarray, frame: Frame, removed_by_feature: np.ndarray) -> CountRows:
         table, matrix = self.table, self.table.matrix
         totals = np.zeros((len(words), table.blocks))
+        if table.space.unlisted_by_word is not None:
+            totals[:, 0] = table.space.unlisted_by_word[words]
         starts, columns, counts = _take_kept(
             *(matrix.indptr, matrix.indices, matrix.data, words.astype(np.int64)),
             *(self.kept, self._frequent, table.block_of, totals, removed_by_feature),
@@ -53,6 +55,8 @@ class KeptCounts:
     def _over_all_cells(self, visit: Callable[[Rows], None]) -> np.ndarray:
         """Show `visit` every kept cell of the table. Returns each column's removed counts."""
         frame, removed = Frame(self.table.width, self.dimension, NO_PAIRS, NO_PAIRS), np.zeros(self.table.width)
+        if self.table.space.unlisted_by_feature is not None:
+            removed += self.table.space.unlisted_by_feature
         for group in row_groups(self.table.lengths, 200_000):
             visit(self._take(np.arange(group.start, group.stop), frame, removed).rows)
         return removed

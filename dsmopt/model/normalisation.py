@@ -18,7 +18,7 @@ def normalise(rows: Rows, setting: str) -> Rows:
         return ScaledRows(rows, lengths)
     if setting == "L2":
         _mend_lengths(rows.layout.starts, rows.values, rows.layout.multiplicity, lengths)
-    return rows.with_values(divide_rows(rows.layout.starts, rows.values, lengths))
+    return rows.with_values(divide_rows(rows.layout.starts, rows.values, lengths, False))
 
 
 @kernel

@@ -32,6 +32,10 @@ class Table:
         self.word_totals, self.feature_totals, self.feature_words = _totals(
             self.matrix.indptr, self.matrix.indices, self.matrix.data, self.width
         )
+        if space.unlisted_by_word is not None:  # cells that counting dropped still count, as filtered ones do
+            self.word_totals += space.unlisted_by_word
+        if space.unlisted_by_feature is not None:
+            self.feature_totals += space.unlisted_by_feature
         self.word_types = float(np.count_nonzero(self.lengths))
         self.corpus_tokens = float(corpus_tokens or self.word_totals.sum())
         self.block_of = np.zeros(self.width, np.int32) if space.relations is None else space.relations.astype(np.int32)

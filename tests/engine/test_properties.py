@@ -19,6 +19,7 @@ from dsmopt.model.config import resolve, why_not
 from dsmopt.model.formulas.functions import ODD
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.parameters import THESIS_PARAMETERS, applicable, settings
+from dsmopt.model.sparse import patch, scaled
 from dsmopt.scoring.batch_scores import batch_scores
 from tests.engine import dense_measures, dense_pipeline
 
@@ -178,6 +179,36 @@ def test_a_pair_does_not_depend_on_the_other_pairs_or_on_tiles(engine, monkeypat
     np.testing.assert_allclose(engine.similarities(benchmark_of(PAIRS[5:8]), configs), together[:, 5:8], 1e-9, 1e-12)
     monkeypatch.setattr(comparisons, "TILE_CELLS", 100)
     np.testing.assert_allclose(engine.similarities(benchmark_of(PAIRS), configs)[:, 4:], together[:, 4:], 1e-9, 1e-12)
+
+
+def test_a_cut_that_changes_few_rows_gives_the_same_as_a_patch(engine, monkeypatch):
+    size = np.sort(np.count_nonzero(random_counts(9), axis=1))[-3]
+    cut = {"DimRed": f"TopNFeat {size}", "MinWFWeight": "NoLimit", "FeatTransf": "Weight AftNorm Lb"}
+    configs = [resolve({**cut, "VecSim": name}, "counts") for name in ALL_MEASURES[::7]]
+    with mock.patch.object(patch, "_non_zero_cells", wraps=patch._non_zero_cells) as copying:
+        patched = engine.similarities(benchmark_of(PAIRS), configs)
+    assert copying.called
+    monkeypatch.setattr(patch, "_WORTH_PATCHING", -1)
+    np.testing.assert_allclose(patched, engine.similarities(benchmark_of(PAIRS), configs), 1e-9, 1e-12)
+
+
+def test_cells_dropped_in_counting_weigh_as_if_they_were_filtered():
+    counts = random_counts(2)
+    dropped = counts * (counts.sum(axis=0) <= 3)
+    unlisted = {"unlisted_by_word": dropped.sum(axis=1), "unlisted_by_feature": dropped.sum(axis=0)}
+    thinned = dsmopt.Counts.of_spaces([Space(sp.csr_array(counts - dropped), Vocabulary(WORDS), FEATURES, **unlisted)])
+    assert dropped.any()
+    for transform in ("NoTransf", "Freq Sqrt"):
+        config = resolve({"MinFFreq": "3", "FeatTransf": transform}, "counts")
+        wanted = Engine(dsmopt.Counts(counts, WORDS, FEATURES)).vectors(config, WORDS)
+        np.testing.assert_allclose(Engine(thinned).vectors(config, WORDS).toarray(), wanted.toarray(), atol=1e-14)
+
+
+@given(st.lists(st.floats(-0.2, 0.2, allow_subnormal=False), min_size=1, max_size=40))
+def test_our_logarithm_of_small_values_matches_the_library(values):
+    values, buffer = np.array(values), np.empty(scaled.BUFFER)
+    scaled.scale_into(buffer, values, 0, len(values), 1.0, True)
+    np.testing.assert_allclose(buffer[: len(values)], np.sign(values) * np.log1p(abs(values)) / np.log(2), rtol=1e-15)
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_subnormal=False), min_size=1, max_size=40))

@@ -63,7 +63,7 @@ def _renumber(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]:
     new_starts = np.zeros_like(starts)
     new_first, new_second = np.empty(len(first) + 1, np.uint32), np.empty(len(first) + 1, np.uint32)
-    new_multiplicity = np.empty(0 if multiplicity is None else len(first) + 1)
+    new_multiplicity = np.empty(0 if multiplicity is None else len(first) + 1, np.int32)
     last = np.uint32(len(new_cell) - 1)  # holds ABSENT
     size = np.uint64(0)
     for pair in range(len(starts) - 1):

@@ -6,11 +6,12 @@ Features with equal statistics form a class. A row holds its own cells, and one 
 from functools import cached_property
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dsmopt.model.sparse.alignment import ABSENT, Alignment
 from dsmopt.model.sparse.layout import Layout
 from dsmopt.model.sparse.rows import Rows
-from dsmopt.runtime.jit import kernel
+from dsmopt.runtime.jit import compiled, kernel
 
 
 class FeatureClasses:
@@ -27,7 +28,7 @@ class FeatureClasses:
         self.members = features[order].astype(np.int32)  # class by class, each in feature order
         self.member_starts = np.append(np.flatnonzero(opens), len(features))
         self.examples = self.members[opens]
-        self.sizes = np.diff(self.member_starts).astype(np.float64)
+        self.sizes = np.diff(self.member_starts).astype(np.int32)
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -46,7 +47,7 @@ class FilledLayout(Layout):
         self.frame, self.own, self.classes = own.frame, own, classes
         self.starts = own.starts + len(classes) * np.arange(len(own) + 1)
         self.own_ends = self.starts[:-1] + own.lengths
-        self.multiplicity = np.empty(self.starts[-1])
+        self.multiplicity = np.empty(self.starts[-1], np.int32)
         _count_features(own.starts, own.columns, classes.class_of, classes.sizes, self.multiplicity)
 
     @cached_property
@@ -58,29 +59,28 @@ class FilledLayout(Layout):
     def paired(self) -> Alignment:
         """For each pair, the features that either row owns."""
         union, frame = self.own.union(), self.frame
-        return Alignment(
-            union.starts,
-            _own_or_class(union.starts, union.first, frame.first, *self._places()),
-            _own_or_class(union.starts, union.second, frame.second, *self._places()),
-        )
+        places = self._paired_classes, self.starts[:-1] - self.own.starts[:-1], self.own_ends
+        first = _own_or_class(union.starts, union.first, frame.first, *places)
+        return Alignment(union.starts, first, _own_or_class(union.starts, union.second, frame.second, *places))
 
     @cached_property
-    def paired_classes(self) -> np.ndarray:
-        """The class of each entry of `paired`."""
+    def unowned(self) -> np.ndarray:
+        """By pair and class, how many features neither row owns."""
+        return _count_unowned(self.paired.starts, self._paired_classes, self.classes.sizes)
+
+    @cached_property
+    def _paired_classes(self) -> np.ndarray:
         union = self.own.union()
         return self.classes.class_of[self.own.columns[np.minimum(union.first, union.second)]]
 
     @cached_property
     def shared(self) -> Alignment:
-        first_cells, second_cells = self.own_ends[self.frame.first], self.own_ends[self.frame.second]
-        return Alignment(*_align(*self.paired[:3], self.paired_classes, first_cells, second_cells, self.classes.sizes))
+        paired, class_starts = self.paired, (self.own_ends[self.frame.first], self.own_ends[self.frame.second])
+        return Alignment(*_align(paired.starts, paired.first, paired.second, *class_starts, self.unowned))
 
     @property
     def _union(self) -> Alignment:
         return self.shared
-
-    def _places(self) -> tuple[np.ndarray, ...]:
-        return self.paired_classes, self.starts[:-1] - self.own.starts[:-1], self.own_ends
 
 
 def expand_largest(rows: Rows, thresholds: np.ndarray, ties: np.ndarray, room: int) -> Rows:
@@ -88,7 +88,7 @@ def expand_largest(rows: Rows, thresholds: np.ndarray, ties: np.ndarray, room: i
     layout = rows.layout
     assert isinstance(layout, FilledLayout)
     classes = layout.classes
-    cells = layout.starts, layout.own_ends, layout.columns, rows.values
+    cells = layout.starts, layout.own_ends, layout.own.starts, layout.own.columns, rows.values
     membership = classes.class_of, classes.member_starts, classes.members
     starts, columns, values = _expand(*cells, *membership, thresholds, ties, room)
     return Rows(Layout(layout.frame, starts, columns), values)
@@ -113,7 +113,7 @@ def _count_features(
         for group in range(len(sizes)):
             left[group] = sizes[group]
         for cell in range(owned):
-            cells[cell] = 1.0
+            cells[cell] = 1
             left[class_of[columns[starts[row] + cell]]] -= 1
 
 
@@ -136,29 +136,37 @@ def _own_or_class(
 
 
 @kernel
+def _count_unowned(starts: np.ndarray, owned_classes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    unowned = np.empty((len(starts) - 1, len(sizes)), np.int32)
+    for pair in range(len(unowned)):
+        for group in range(len(sizes)):
+            unowned[pair, group] = sizes[group]
+        for group in owned_classes[starts[pair] : starts[pair + 1]]:
+            unowned[pair, group] -= 1
+    return unowned
+
+
+@kernel
 def _align(
     paired_starts: np.ndarray,
     paired_first: np.ndarray,
     paired_second: np.ndarray,
-    paired_classes: np.ndarray,
-    first_class_cells: np.ndarray,
-    second_class_cells: np.ndarray,
-    sizes: np.ndarray,
+    first_class_starts: np.ndarray,
+    second_class_starts: np.ndarray,
+    unowned: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    room = len(paired_first) + len(first_class_cells) * len(sizes) + 1
+    room = len(paired_first) + unowned.size + 1
     starts = np.zeros_like(paired_starts)
-    first, second, multiplicity = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room)
+    first, second, multiplicity = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.int32)
     size = np.uint64(0)
-    for pair in range(len(first_class_cells)):
-        left = sizes.copy()
+    for pair in range(len(unowned)):
         for entry in range(paired_starts[pair], paired_starts[pair + 1]):
-            first[size], second[size], multiplicity[size] = paired_first[entry], paired_second[entry], 1.0
-            left[paired_classes[entry]] -= 1
+            first[size], second[size], multiplicity[size] = paired_first[entry], paired_second[entry], 1
             size += np.uint64(1)
-        i, j = first_class_cells[pair], second_class_cells[pair]
-        for group in range(len(sizes)):
-            first[size], second[size], multiplicity[size] = i + group, j + group, left[group]
-            size += np.uint64(left[group] > 0)
+        i, j = first_class_starts[pair], second_class_starts[pair]
+        for group in range(unowned.shape[1]):
+            first[size], second[size], multiplicity[size] = i + group, j + group, unowned[pair, group]
+            size += np.uint64(unowned[pair, group] > 0)
         starts[pair + 1] = size
     return starts, first[:size], second[:size], multiplicity[:size]
 
@@ -167,6 +175,7 @@ def _align(
 def _expand(
     starts: np.ndarray,
     own_ends: np.ndarray,
+    own_starts: np.ndarray,
     columns: np.ndarray,
     values: np.ndarray,
     class_of: np.ndarray,
@@ -177,29 +186,38 @@ def _expand(
     room: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     new_starts, new_columns, new_values = np.zeros_like(starts), np.empty(room, np.int32), np.empty(room)
-    is_candidate, value_of = np.zeros(len(class_of) // 8 * 8 + 8, np.uint8), np.empty(len(class_of))
-    eights = is_candidate.view(np.uint64)  # to skip runs of features that are out of the question
+    candidates = np.zeros(len(class_of) // 64 + 1, np.uint64)  # a bit for each feature
     size = 0
     for row in range(len(own_ends)):
         threshold, ties_left = thresholds[row], int(ties[row])
-        for cell in range(own_ends[row], starts[row + 1]):
-            if values[cell] >= threshold and values[cell] != 0:
-                group = class_of[columns[cell]]
-                begin, end = member_starts[group], member_starts[group + 1]
-                if values[cell] == threshold:  # only its first members can win the tie
+        class_values = values[own_ends[row] : starts[row + 1]]
+        for group in range(np.uint64(len(class_values))):
+            if class_values[group] >= threshold and class_values[group] != 0:
+                begin, end = member_starts[group], member_starts[group + np.uint64(1)]
+                if class_values[group] == threshold:  # only its first members can win the tie
                     end = min(end, begin + ties_left + own_ends[row] - starts[row])
-                for feature in members[begin:end]:
-                    is_candidate[feature], value_of[feature] = 1, values[cell]
-        for cell in range(starts[row], own_ends[row]):
-            is_candidate[columns[cell]] = values[cell] >= threshold and values[cell] != 0
-            value_of[columns[cell]] = values[cell]
-        for eight in range(len(eights)):
-            if eights[eight]:
-                for feature in range(8 * eight, 8 * eight + 8):
-                    if is_candidate[feature] and (value_of[feature] > threshold or ties_left > 0):
-                        ties_left -= value_of[feature] == threshold
-                        new_columns[size], new_values[size] = feature, value_of[feature]
-                        size += 1
-                eights[eight] = 0
+                for member in range(np.uint64(begin), np.uint64(end)):
+                    candidates[members[member] >> 6] |= _bit(members[member])
+        own, own_columns = starts[row], columns[own_starts[row] : own_starts[row + 1]]
+        for feature in own_columns:
+            candidates[feature >> 6] |= _bit(feature)
+        for index in range(len(candidates)):
+            bits, candidates[index] = candidates[index], 0
+            while bits:
+                feature = 64 * index + np.int64(trailing_zeros(bits))
+                bits &= bits - np.uint64(1)
+                if own < own_ends[row] and own_columns[own - starts[row]] == feature:
+                    value, own = values[own], own + 1
+                else:
+                    value = class_values[class_of[feature]]
+                if value != 0 and (value > threshold or (value == threshold and ties_left > 0)):
+                    ties_left -= value == threshold
+                    new_columns[size], new_values[size] = feature, value
+                    size += 1
         new_starts[row + 1] = size
     return new_starts, new_columns[:size], new_values[:size]
+
+
+@compiled(inline="always")
+def _bit(feature: int) -> np.uint64:
+    return np.uint64(1) << np.uint64(feature & 63)

@@ -20,6 +20,7 @@ class Frame:
     first: np.ndarray  # for each pair, its rows
     second: np.ndarray
     dense: bool = False  # a zero is a coordinate like any other
+    among: np.ndarray | None = None  # in a patch, the pairs' places among all the pairs
 
 
 class Layout:
@@ -82,11 +83,11 @@ class _Part(Layout):
         self.frame, self.starts = whole.frame, starts
         self._whole, self._new_cell = whole, new_cell
         if whole.multiplicity is not None:
-            self.multiplicity = whole.multiplicity[new_cell[:-1] != ABSENT]
+            self.multiplicity = _kept(whole.multiplicity, new_cell, starts[-1])
 
     @cached_property
     def columns(self) -> np.ndarray:
-        return self._whole.columns[self._new_cell[:-1] != ABSENT]
+        return _kept(self._whole.columns, self._new_cell, self.starts[-1])
 
     @cached_property
     def shared(self) -> Alignment:
@@ -111,3 +112,11 @@ def _drop_zeros(starts: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.
         new_starts[row + 1] = size
     new_cell[-1] = ABSENT
     return new_starts, kept[:size], new_cell
+
+
+@kernel
+def _kept(per_cell: np.ndarray, new_cell: np.ndarray, size: int) -> np.ndarray:
+    out = np.empty(size + 1, per_cell.dtype)
+    for cell in range(len(per_cell)):
+        out[min(new_cell[cell], np.uint32(size))] = per_cell[cell]  # the dropped ones all land past the end
+    return out[:size]

@@ -8,7 +8,20 @@ from dsmopt.runtime.jit import compiled, polynomial_kernel
 
 _SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _ATANH_SERIES = tuple(2 / math.log(2) / power for power in range(1, 23, 2))  # lb((1 + z)/(1 - z))/z, in z²
-SMALL = math.sqrt(2) - 1  # below this, 1 + x needs no exponent taken out
+SMALL = 0.125
+# lb(1 + x)/x, interpolated at the ten Chebyshev points from 0 to SMALL.
+_SMALL_SERIES = (
+    1.4426950408889632,
+    -0.7213475204442662,
+    0.4808983469059345,
+    -0.36067375434803645,
+    0.2885387000639701,
+    -0.24043984997462176,
+    0.20592637375182118,
+    -0.17832894542093422,
+    0.14588494541177124,
+    -0.0837340695424994,
+)
 
 
 @compiled(inline="always")
@@ -24,8 +37,11 @@ def _series(z: float) -> float:
 
 @compiled(inline="always")
 def small_lb(x: float) -> float:
-    """For |x| below SMALL."""
-    return _series(x / (2 + abs(x)))
+    """For |x| up to SMALL, as most normalised weights are. It needs no division."""
+    a, c, a2 = abs(x), _SMALL_SERIES, x * x
+    even = c[2] + a2 * (c[4] + a2 * (c[6] + a2 * c[8]))
+    odd = c[1] + a2 * (c[3] + a2 * (c[5] + a2 * (c[7] + a2 * c[9])))
+    return x * (c[0] + (a * odd + a2 * even))
 
 
 @compiled(inline="always")

@@ -88,11 +88,20 @@ def _thresholds(
         if wanted >= present[row]:
             continue
         size, pivot = np.uint64(0), np.inf
-        for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            pool[size] = values[cell]
-            if multiplicity is not None:
-                times[size] = multiplicity[cell]
-            size += np.uint64(values[cell] != 0)
+        cells = range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
+        if multiplicity is None:
+            for cell in cells:
+                pool[size] = values[cell]
+                size += np.uint64(values[cell] != 0)
+        else:
+            floor = -np.inf  # a cell that fills all places by itself rules out the smaller ones
+            for cell in cells:
+                if multiplicity[cell] >= wanted and values[cell] != 0:
+                    floor = max(floor, values[cell])
+            for cell in cells:
+                if values[cell] >= floor:
+                    pool[size], times[size] = values[cell], multiplicity[cell]
+                    size += np.uint64(values[cell] != 0)
         while wanted > 0:
             length = np.int64(size)
             a, b, c = pool[length // 7], pool[length // 2], pool[length * 6 // 7]

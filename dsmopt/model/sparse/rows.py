@@ -63,9 +63,15 @@ class Rows:
 
     def without_zeros(self) -> "Rows":
         """Also without the cells that stand for no feature."""
-        if (multiplicity := self.layout.multiplicity) is not None:
-            return Rows(*self.layout.without_zeros(self.values * (multiplicity > 0)))
-        return self if self.non_zero_features == len(self.values) else Rows(*self.layout.without_zeros(self.values))
+        is_plain = self.layout.multiplicity is None
+        return self if is_plain and self.non_zero_features == self.layout.starts[-1] else self._non_zero
+
+    @cached_property
+    def _non_zero(self) -> "Rows":
+        multiplicity = self.layout.multiplicity
+        return Rows(
+            *self.layout.without_zeros(self.values if multiplicity is None else self.values * (multiplicity > 0))
+        )
 
     def packed(self) -> "Rows":
         """The same vectors, without their zeros if that speeds up the later stages."""

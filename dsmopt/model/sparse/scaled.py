@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from dsmopt.model.sparse.logarithm import SMALL, any_lb, signed_lb, small_lb
+from dsmopt.model.sparse.logarithm import SMALL, any_lb, small_lb
 from dsmopt.model.sparse.rows import Rows, Totals
-from dsmopt.runtime.jit import compiled, kernel, polynomial_kernel, summing_kernel
+from dsmopt.runtime.jit import compiled, polynomial_kernel, summing_kernel
 
 BUFFER = 1024  # values that are scaled at a time
 _ROUND = 32  # the buffer is padded with zeros to a multiple of this, so that vector loops leave no rest
@@ -24,28 +24,35 @@ class ScaledRows(Rows):
 
     @cached_property
     def values(self) -> np.ndarray:
-        divided = divide_rows(self.layout.starts, self.unscaled.values, self.lengths)
-        return signed_lb(divided) if self.takes_logarithm else divided
+        return divide_rows(self.layout.starts, self.unscaled.values, self.lengths, self.takes_logarithm)
+
+    @cached_property
+    def _non_zero(self) -> Rows:
+        return ScaledRows(self.unscaled.without_zeros(), self.lengths, takes_logarithm=self.takes_logarithm)
 
     @cached_property
     def totals(self) -> Totals:
         positive, negative, squares, size = self.unscaled.totals
         if self.takes_logarithm:
-            return Totals(*_logarithm_totals(self.layout.starts, self.unscaled.values, self.factors), size)
+            sums = _logarithm_totals(self.layout.starts, self.unscaled.values, self.layout.multiplicity, self.factors)
+            return Totals(sums[0], sums[1], sums[2], size)
         return Totals(positive / self.lengths, negative / self.lengths, squares / self.lengths**2, size)
 
     def under_logarithm(self) -> Rows:
-        if self.takes_logarithm or self.layout.multiplicity is not None:
+        if self.takes_logarithm:
             return super().under_logarithm()
         return ScaledRows(self.unscaled, self.lengths, takes_logarithm=True)
 
 
-@kernel
-def divide_rows(starts: np.ndarray, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+@polynomial_kernel
+def divide_rows(starts: np.ndarray, values: np.ndarray, lengths: np.ndarray, logarithm: bool) -> np.ndarray:
     out = np.empty_like(values)
     for row, length in enumerate(lengths):
         for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             out[cell] = values[cell] / length
+        if logarithm:
+            for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                out[cell] = any_lb(out[cell])
     return out
 
 
@@ -57,32 +64,37 @@ def padded(size: int) -> int:
 @polynomial_kernel
 def scale_into(buffer: np.ndarray, values: np.ndarray, begin: int, size: int, factor: float, logarithm: bool) -> None:
     """Put `size` values, times the factor, into the buffer, and pad them."""
-    large = 0
-    for i in range(np.uint64(size)):
-        buffer[i] = values[np.uint64(begin) + i] * factor
-        large += abs(buffer[i]) >= SMALL
+    first, large = np.uint64(begin), 0
+    if logarithm:
+        for i in range(np.uint64(size)):
+            value = values[first + i] * factor
+            buffer[i] = small_lb(value)
+            large |= abs(value) > SMALL
+    if large or not logarithm:
+        for i in range(np.uint64(size)):
+            buffer[i] = values[first + i] * factor
     for i in range(np.uint64(size), np.uint64(padded(size))):
         buffer[i] = 0.0
-    if logarithm and large:
+    if large:
         for i in range(np.uint64(padded(size))):
             buffer[i] = any_lb(buffer[i])
-    elif logarithm:
-        for i in range(np.uint64(padded(size))):
-            buffer[i] = small_lb(buffer[i])
 
 
 @summing_kernel
-def _logarithm_totals(starts: np.ndarray, values: np.ndarray, factors: np.ndarray) -> np.ndarray:
+def _logarithm_totals(
+    starts: np.ndarray, values: np.ndarray, multiplicity: np.ndarray | None, factors: np.ndarray
+) -> np.ndarray:
     out, buffer = np.empty((3, len(factors))), np.empty(BUFFER)
     for row in range(len(factors)):
         positive = negative = squares = 0.0
         for begin in range(starts[row], starts[row + 1], BUFFER):
             size = min(BUFFER, starts[row + 1] - begin)
             scale_into(buffer, values, begin, size, factors[row], True)
-            for i in range(np.uint64(padded(size))):
+            for i in range(np.uint64(padded(size) if multiplicity is None else size)):
                 value = buffer[i]
-                positive += value if value > 0 else 0.0
-                negative += value if value < 0 else 0.0
-                squares += value * value
+                times = 1.0 if multiplicity is None else multiplicity[np.uint64(begin) + i]
+                positive += times * (value if value > 0 else 0.0)
+                negative += times * (value if value < 0 else 0.0)
+                squares += times * (value * value)
         out[0, row], out[1, row], out[2, row] = positive, negative, squares
     return out

@@ -1,7 +1,7 @@
 """Inner loops for products with a narrow dense matrix, whose few columns are the lanes of one wide vector.
 
 BLAS would copy the large operand for each such product, and Numba would store the sums after each step. Written as
-vectors for the compiler, the sums stay in the processor's registers. All arrays are contiguous float64.
+vectors for the compiler, the sums stay in the processor's registers. All arrays are contiguous.
 """
 
 from typing import Any
@@ -12,24 +12,24 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-LANES = 32  # columns beside a sparse matrix
+LANES = 32  # columns beside a sparse matrix; twice as many in single precision
 FEW_LANES = 8  # columns beside a dense matrix, and its rows that are taken at a time
 _CACHE_LINE = 64
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
 
-def zero_lanes(rows: int, lanes: int = LANES) -> np.ndarray:
+def zero_lanes(rows: int, lanes: int = LANES, dtype: type = np.float64) -> np.ndarray:
     """A dense matrix whose rows begin on cache lines."""
-    room = np.zeros(rows * lanes + _CACHE_LINE // 8)
-    skipped = -room.ctypes.data % _CACHE_LINE // 8
+    room: np.ndarray = np.zeros(rows * lanes + _CACHE_LINE, dtype)
+    skipped = -room.ctypes.data % _CACHE_LINE // room.itemsize
     return room[skipped : skipped + rows * lanes].reshape(rows, lanes)
 
 
 class _Vectors:
     """Writes the instructions on vectors of one width."""
 
-    def __init__(self, builder: Any, lanes: int) -> None:
-        self._builder, self._type = builder, ir.VectorType(ir.DoubleType(), lanes)
+    def __init__(self, builder: Any, element: Any, lanes: int) -> None:
+        self._builder, self._type = builder, ir.VectorType(element, lanes)
 
     def row(self, matrix: Any, index: Any) -> Any:
         """The address of a narrow matrix's row."""
@@ -66,11 +66,17 @@ def _unpacked(context: Any, builder: Any, signature: Any, arguments: Any) -> lis
 
 @intrinsic
 def add_weighted_rows(_: Any, sums: Any, dense: Any, rows: Any, weights: Any, begin: Any, end: Any) -> Any:
-    """In a kernel: sums += weights[begin:end] @ dense[rows[begin:end]], where `dense` has LANES columns."""
+    """In a kernel: sums += weights[begin:end] @ dense[rows[begin:end]].
+
+    `sums`, `dense` and `weights` are all float64 with LANES columns, or all float32 with twice as many.
+    """
+    element = dense.dtype
+    if not sums.dtype == weights.dtype == element:
+        return None
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         sums, dense, rows, weights, begin, end = _unpacked(context, builder, signature, arguments)
-        vectors = _Vectors(builder, LANES)
+        vectors = _Vectors(builder, context.get_value_type(element), LANES * 64 // element.bitwidth)
         total = vectors.register(vectors.row(sums, _INT64(0)))
         with cgutils.for_range(builder, start=begin, count=end) as loop:
             row = builder.sext(builder.load(builder.gep(rows, [loop.index])), _INT64)
@@ -84,7 +90,7 @@ def add_weighted_rows(_: Any, sums: Any, dense: Any, rows: Any, weights: Any, be
 def add_both_products(
     _: Any, wide: Any, stride: Any, length: Any, tall: Any, square_sums: Any, square: Any, tall_sums: Any
 ) -> Any:
-    """In a kernel: square_sums += A @ tall, and tall_sums += A.T @ square, reading A once.
+    """In a kernel: square_sums += A @ tall, and tall_sums += A.T @ square, reading A once. In float64.
 
     A is wide[:FEW_LANES, :length], whose rows lie `stride` apart. Give None for both arrays of an unwanted product.
     """
@@ -92,7 +98,7 @@ def add_both_products(
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         wide, stride, length, tall, square_sums, square, tall_sums = _unpacked(context, builder, signature, arguments)
-        vectors, rows = _Vectors(builder, FEW_LANES), [_INT64(row) for row in range(FEW_LANES)]
+        vectors, rows = _Vectors(builder, ir.DoubleType(), FEW_LANES), [_INT64(row) for row in range(FEW_LANES)]
         starts = [builder.gep(wide, [builder.mul(row, stride)]) for row in rows]
         totals = [vectors.register(vectors.row(square_sums, row)) for row in rows if forwards]
         factors = [vectors.load(vectors.row(square, row)) for row in rows if transposed]

@@ -28,9 +28,8 @@ class FusedSums:
         factors = scaled.factors[first], scaled.factors[second]
         sums = _sums_of_features(layout.paired.starts, *scaled.unscaled.paired_values, *factors, scaled.takes_logarithm)
         if isinstance(layout, FilledLayout):
-            class_cells = layout.own_ends[first], layout.own_ends[second]
-            owned = layout.paired.starts, layout.paired_classes
-            sums += _sums_of_classes(scaled.unscaled.values, *class_cells, *factors, layout.classes.sizes, *owned)
+            class_cells = scaled.unscaled.values, layout.own_ends, scaled.factors, scaled.takes_logarithm
+            _add_sums_of_classes(*class_cells, first, second, layout.unowned, sums)
         return sums
 
     def both(self, per_row: np.ndarray) -> np.ndarray:
@@ -96,33 +95,39 @@ def _sums_of_features(
 
 
 @summing_kernel
-def _sums_of_classes(
+def _add_sums_of_classes(
     values: np.ndarray,
-    first_cells: np.ndarray,
-    second_cells: np.ndarray,
-    first_factors: np.ndarray,
-    second_factors: np.ndarray,
-    sizes: np.ndarray,
-    owned_starts: np.ndarray,
-    owned_classes: np.ndarray,
-) -> np.ndarray:
-    """The same sums over the features that neither row owns."""
-    out, left = np.empty((3, len(first_cells))), sizes.copy()
-    for pair in range(len(first_cells)):
-        owned = owned_classes[owned_starts[pair] : owned_starts[pair + 1]]
-        for group in owned:
-            left[group] -= 1
-        dot = overlap = harmonic = 0.0
-        us, vs = values[first_cells[pair] :], values[second_cells[pair] :]
-        u_factor, v_factor = first_factors[pair], second_factors[pair]
-        for i in range(np.uint64(len(sizes))):
-            u, v, times = us[i] * u_factor, vs[i] * v_factor, left[i]
-            product, smaller, ratio = _terms(u if times > 0 else 0.0, v)
-            dot, overlap, harmonic = dot + times * product, overlap + times * smaller, harmonic + times * ratio
-        out[0, pair], out[1, pair], out[2, pair] = dot, overlap, harmonic
-        for group in owned:
-            left[group] += 1
-    return out
+    class_starts: np.ndarray,
+    factors: np.ndarray,
+    takes_logarithm: bool,
+    first_rows: np.ndarray,
+    second_rows: np.ndarray,
+    unowned: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """The same over the features that neither row owns: a few classes of all rows at a time, to stay in the cache."""
+    scaled, is_zero = np.empty((len(factors), BUFFER)), np.empty(len(factors), np.bool_)
+    for begin in range(0, unowned.shape[1], BUFFER):
+        size = min(BUFFER, unowned.shape[1] - begin)
+        for row in range(len(factors)):
+            first, non_zero = class_starts[row] + begin, 0
+            for i in range(np.uint64(first), np.uint64(first + size)):
+                non_zero += values[i] != 0
+            is_zero[row] = non_zero == 0
+            if non_zero:
+                scale_into(scaled[row], values, first, size, factors[row], takes_logarithm)
+        for pair in range(len(first_rows)):
+            if is_zero[first_rows[pair]] or is_zero[second_rows[pair]]:
+                continue
+            us, vs, features = scaled[first_rows[pair]], scaled[second_rows[pair]], unowned[pair, begin:]
+            dot = overlap = harmonic = 0.0
+            for i in range(np.uint64(size)):
+                times = np.float64(features[i])
+                product, smaller, ratio = _terms(us[i] if times > 0 else 0.0, vs[i])
+                dot, overlap, harmonic = dot + times * product, overlap + times * smaller, harmonic + times * ratio
+            sums[0, pair] += dot
+            sums[1, pair] += overlap
+            sums[2, pair] += harmonic
 
 
 @kernel
