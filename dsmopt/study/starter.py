@@ -12,12 +12,13 @@ from string import Template
 from dsmopt.data.benchmarks import builtin
 from dsmopt.data.benchmarks.benchmark import RATED
 from dsmopt.data.benchmarks.loading import load_benchmark
-from dsmopt.data.corpora import count
-from dsmopt.data.corpora.files import find_files, language_of_text
+from dsmopt.data.corpora import corpus_language, count
+from dsmopt.data.corpora.files import find_files
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.sources.loading import first_words, holds_triples, is_corpus, load
 from dsmopt.data.sources.source import Source
-from dsmopt.data.tables.files import HEAD_BYTES, existing_file, open_bytes
+from dsmopt.data.sources.text_sources import UnknownTextError
+from dsmopt.data.tables.files import existing_file
 from dsmopt.data.words.languages import guess_language, language_code
 from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.errors import DsmoptError
@@ -132,8 +133,12 @@ class _Inputs:
         sets = [name for name in files[1:] if name not in data] + ratings
         if has_corpus:
             own = [output, *(Path(name) for name in sets if not builtin.canonical_name(name))]
-            return cls(data, sets, [file for file in find_files(data) if file not in own], None)
-        return cls(data, sets, [], first_words(first, _FIRST_WORDS))
+            return cls(data, sets, find_files(data, exclude=own), None)
+        try:
+            return cls(data, sets, [], first_words(first, _FIRST_WORDS))
+        except UnknownTextError:
+            corpus_language(first)  # says better why such text cannot be counted
+            raise
 
     def language(self) -> str:
         if self.source is None:
@@ -220,8 +225,3 @@ def _relative(file: str, output: Path) -> str:
 
 def _toml(value: str | list[str]) -> str:
     return json.dumps(value, ensure_ascii=False)  # JSON's strings and lists are valid TOML
-
-
-def corpus_language(files: list[Path]) -> str:
-    with open_bytes(files[0]) as stream:
-        return language_of_text(stream.read(HEAD_BYTES).decode(errors="ignore"))

@@ -14,6 +14,8 @@ import dsmopt
 from dsmopt import DsmoptError
 from dsmopt.cli import app
 from dsmopt.data.benchmarks.builtin import BENCHMARKS
+from dsmopt.data.corpora.formats import corpus_format
+from dsmopt.data.sources.loading import is_corpus
 from dsmopt.data.sources.missing_words import MissingWords
 from dsmopt.study.starter_sets import DEFAULT_ROLES
 from dsmopt.study.study import open_study
@@ -159,3 +161,31 @@ def test_triples_from_r_are_a_source():
     cells = ['"cat","pet",5', '"dog","pet",4', '"dog","farm",3', '"cow","pet",3', '"cow","farm",4', '"sun","farm",1']
     Path("counts.csv").write_text('"","item1","item2","n"\n' + "".join(f'"{n}",{c}\n' for n, c in enumerate(cells, 1)))
     assert repr(open_study(dsmopt.init(["counts.csv", "a.tsv"])).source) == "<Counts: 4 words, 6 cells>"
+
+
+def test_a_studys_own_files_are_not_its_corpus():
+    Path("data").mkdir()
+    Path("data/text.txt").write_text("The cat sat on the mat.\nSo did the dog.\n")
+    Path("data/ratings.txt").write_text("cat dog 9\ncat mat 2\nzebra dog 5\ndog mat 1\nzebra mat 1\nsat mat 3\n")
+    counts = open_study(dsmopt.init(["data", "data/ratings.txt"])).source
+    assert "cat" in counts.words and "zebra" not in counts.words
+
+
+def test_init_runs_twice_in_its_corpus_folder(monkeypatch):
+    Path("data").mkdir()
+    monkeypatch.chdir("data")
+    Path("text.txt").write_text("The cat sat on the mat.\nSo did the dog.\n")
+    first, second = (open_study(dsmopt.init([".", "men"], force=True)).source for _ in range(2))
+    assert first.fingerprint == second.fingerprint and "adaptive" not in second.words
+
+
+def test_init_says_why_a_text_cannot_be_counted():
+    Path("chinese.txt").write_text("今天天气很好我们一起去公园散步然后回家吃饭再看一部电影。\n" * 20, encoding="utf-8")
+    with pytest.raises(DsmoptError, match="no spaces between words"):
+        dsmopt.init("chinese.txt")
+
+
+def test_init_load_and_count_agree_on_real_files(real_data):
+    for path in filter(Path.is_file, (real_data / "formats").rglob("*")):
+        assert (path.name, is_corpus(path)) == (path.name, corpus_format(path) is not None)
+        assert not is_corpus(path) or "corpora" in path.parts

@@ -82,6 +82,7 @@ def holds_columns(sheet: Sheet, texts: list[int]) -> bool:
     if sheet.separator == SPACES or sheet.titled(titles.ANSWER, texts) or sheet.titled(titles.PAIR_MEMBER, texts):
         return False
     headed = with_names(sheet)
+    texts = without_notes(sheet, texts)
     columns = [headed.sampled(column) for column in texts]
     if min(map(len, columns), default=0) < 2 or not all(map(headed.title, texts)) or len(texts) < 2:
         return False
@@ -126,6 +127,11 @@ def members_of_columns(sheet: Sheet, columns: list[int]) -> Members:
 def with_names(sheet: Sheet) -> Sheet:
     """The sheet with its first row for a header, unless it has one."""
     return sheet if any(sheet.titles) else headed_by(sheet, sheet.body[0])
+
+
+def without_notes(sheet: Sheet, columns: list[int]) -> list[int]:
+    headed = with_names(sheet)
+    return [column for column in columns if not titles.NOTE.search(headed.title(column))]
 
 
 def _are_known_names(names: list[str]) -> bool:

@@ -107,7 +107,7 @@ def _members(sheet: Sheet, chosen: list[int], texts: list[int]) -> categories.Me
             return categories.members_of_rows(sheet, found)
         elif len(set(sheet.column(columns[1]))) < 0.8 * len(sheet.sampled(columns[1])):
             return categories.members_of_rows(sheet, columns)
-    return categories.members_of_columns(sheet, columns)
+    return categories.members_of_columns(sheet, chosen or categories.without_notes(sheet, columns))
 
 
 def _yes_or_no(sheet: Sheet, name: str, chosen: list[int], texts: list[int], seed: int) -> Benchmark:

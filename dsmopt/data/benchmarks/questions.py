@@ -28,7 +28,7 @@ def holds_questions(sheet: Sheet, texts: list[int], numeric: list[int]) -> bool:
 
 def check_for_doubt(sheet: Sheet, texts: list[int]) -> None:
     """Refuse a short table of different words that could as well be a column for each category."""
-    words = [cell for column in texts for cell in sheet.sampled(column)]
+    words = [cell for column in texts for cell in set(sheet.sampled(column))]
     is_plain = sheet.separator in ("|", SPACES) or sheet.header is not None or len(set(words)) < 0.95 * len(words)
     if not is_plain and _FEWEST_IN_A_CATEGORY < len(sheet.body) < _FEWEST_QUESTIONS:
         raise sheet.fail(

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import numpy as np
 
+from dsmopt.data.corpora.formats import corpus_format
 from dsmopt.data.counts.file import is_counts_file, load_counts
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.counts.triples import TripleFormat, read_triples
 from dsmopt.data.demo import demo_counts_path
 from dsmopt.data.sources import arrays, objects
 from dsmopt.data.sources.source import Source
-from dsmopt.data.sources.text_sources import WideFormat, text_format
+from dsmopt.data.sources.text_sources import UnknownTextError, WideFormat, text_format
 from dsmopt.data.tables import files
 from dsmopt.data.tables.labels import LabelsLike
 from dsmopt.data.vectors.formats import VectorFormat, binary_format
@@ -27,6 +28,13 @@ if TYPE_CHECKING:
     import pandas as pd
     import scipy.sparse as sp
     from numpy.typing import ArrayLike
+
+_COUNT_IT = "{path} is a corpus ({corpus}), not counts or vectors. Count it first with `dsmopt count`."
+_IN_COLUMNS = "vertical", "conllu", "numbered"
+
+
+class CorpusError(DsmoptError):
+    """A corpus, given where counts or vectors belong."""
 
 
 class KeyedVectors(Protocol):
@@ -106,7 +114,7 @@ def is_corpus(path: Path) -> bool:
     """Whether a file is text to count. Only its start is read. `load` refuses just these files as corpora."""
     try:
         _format(path)
-    except files.CorpusError:
+    except CorpusError:
         return True
     except DsmoptError:
         pass
@@ -128,7 +136,7 @@ def first_words(path: Path, most: int) -> Source:
     return load(path) if not words or words[0].startswith("/c/") else Vectors(np.zeros((len(words), 1)), words)
 
 
-def _format(path: Path) -> VectorFormat | TripleFormat | WideFormat | None:
+def _format(path: Path, *, is_source: bool = False) -> VectorFormat | TripleFormat | WideFormat | None:
     """How the file's rows are read; None for a matrix that a library reads whole."""
     if path.suffix.lower() == ".toml":
         raise DsmoptError(f"{path} is a study file. Name its counts or vectors, or score it with `dsmopt compare`.")
@@ -142,17 +150,20 @@ def _format(path: Path) -> VectorFormat | TripleFormat | WideFormat | None:
             raise DsmoptError(f"{path} is an Excel workbook. Save its counts or vectors as CSV in UTF-8.")
         if arrays.is_matrix(head := files.read_head(path)):
             return None
-        return binary_format(path, head) or text_format(path, head, is_whole=len(head) < files.HEAD_BYTES)
+        found = binary_format(path, head) or text_format(path, head, is_whole=len(head) < files.HEAD_BYTES)
     except DsmoptError as error:
-        if isinstance(error, files.CorpusError) or "word list, text" not in str(error):
+        if not (corpus := corpus_format(path)):
             raise
-        raise files.CorpusError(
-            f"{path} is a corpus, not counts or vectors. Count it first with `dsmopt count`."
-        ) from None
+        is_better_said = corpus == "raw" and not isinstance(error, UnknownTextError)
+        raise CorpusError(str(error) if is_better_said else _COUNT_IT.format(path=path, corpus=corpus)) from None
+    # Numbered tokens with their tags look like triples.
+    if not (is_source or getattr(found, "declared_rows", None)) and (corpus := corpus_format(path)) in _IN_COLUMNS:
+        raise CorpusError(_COUNT_IT.format(path=path, corpus=corpus) + " If it is not, set the option `kind`.")
+    return found
 
 
 def _load_file(path: Path, language: str | None, words: LabelsLike, features: LabelsLike, kind: str | None) -> Source:
-    found = _format(path)
+    found = _format(path, is_source=kind is not None)
     if found is None:
         if is_counts_file(path):
             return load_counts(path)

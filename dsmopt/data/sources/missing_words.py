@@ -8,7 +8,7 @@ from functools import cached_property
 from unicodedata import normalize
 
 from dsmopt.data.sources.source import Source
-from dsmopt.data.words.lemmas import dictionary_lemma
+from dsmopt.data.words.lemmas import dictionary_lemma, dictionary_spelling
 from dsmopt.data.words.vocabulary import TAG, UNKNOWN, Vocabulary
 
 _NEAR_MATCHES = 3
@@ -42,7 +42,7 @@ class MissingWords:
             return f"differs by {'its accents' if same_joints else 'a space or a hyphen'}", alike[:_NEAR_MATCHES]
         if re.search(r"\w[ _]\w", word):
             return "several words, which are looked up as one", []
-        if self._language and self.knows(lemma := dictionary_lemma(word.lower(), self._language)):
+        if self._language and self.knows(lemma := _lemma(word, self._language)):
             return "inflected: the source has its lemma", [lemma]
         return "not in the source", self._one_letter_away(_folded(word))
 
@@ -77,6 +77,10 @@ class MissingWords:
             edits.update(before + letter + rest for letter in self._alphabet for rest in (after, after[1:]))
         found = sorted(filter(self._ranks.__contains__, edits), key=self._ranks.__getitem__)
         return [self._spellings[folded][0] for folded in found[:_NEAR_MATCHES]]
+
+
+def _lemma(word: str, language: str) -> str:
+    return dictionary_lemma(dictionary_spelling(word, language), language)
 
 
 def _decoded_again(word: str) -> Iterator[str]:

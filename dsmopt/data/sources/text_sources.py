@@ -21,8 +21,13 @@ _MAX_LINES_ABOVE = 30
 _MOST_FREQUENCY_COLUMNS = 6
 _SIZE_LINE = re.compile(r'"?(\d{1,12})"?[ \t,;]+"?([1-9]\d{0,5})"?[ \t,;]*')
 _FAILED_NUMBER = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#.*|\W*\d.*|", re.I)
+_SENTENCE = re.compile(r"[^\W\d](\W? [^\W\d]+){4}")
 _NUMBER_LIKE = re.compile(r"\W*\d[\d\WeE]*")
 _WHAT_A_SOURCE_IS = "Each line of a source is a word and its vector, or a word, a feature and a count."
+
+
+class UnknownTextError(DsmoptError):
+    """Text in which no counts or vectors can be seen."""
 
 
 class WideFormat(NamedTuple):
@@ -45,13 +50,15 @@ def text_format(path: Path, head: bytes, *, is_whole: bool) -> TextFormat | Trip
     start = _FileStart(path, head, is_whole)
     if start.size:
         return start.vectors(0)
+    if start.has_sentences():
+        raise UnknownTextError(f"{path} has a column of sentences. {_WHAT_A_SOURCE_IS}")
     if found := start.titled_format() or start.untitled_triples():
         return found
     if len(start.lines) == 1 and start.width > 2 and start.separator != SPACES and _is_text(start.rows[0]):
-        raise DsmoptError(f"{path} has only one line, of words or titles, and no counts or vectors below it.")
+        raise UnknownTextError(f"{path} has only one line, of words or titles, and no counts or vectors below it.")
     if start.width < 2 or not _mostly(map(_ends_in_numbers, start.rows)):
         first = start.lines[0]
-        raise DsmoptError(
+        raise UnknownTextError(
             f"{path} is a word list, text or other table (line {first.number}: {first.text[:50]!r}). "
             f"{_WHAT_A_SOURCE_IS}"
         )
@@ -76,7 +83,9 @@ class _FileStart:
         if self.size and not self.lines:
             raise DsmoptError(f"{path} has a header but no vectors. Is the file cut short?")
         if not self.lines:
-            raise DsmoptError(f"{path} has no lines of counts or vectors, or its first line is longer than 256 KB.")
+            raise UnknownTextError(
+                f"{path} has no lines of counts or vectors, or its first line is longer than 256 KB."
+            )
         self.sample = [line.text for line in self.lines[:: 1 + len(self.lines) // _SAMPLE_LINES]]
         if all(re.fullmatch(r"[^\t]*\t[^\t]+ [^\t]+", text) for text in self.sample):
             self.separator = "\t"  # a tab after the word, spaces between the numbers
@@ -94,6 +103,10 @@ class _FileStart:
 
     def is_numeric(self, column: int) -> bool:
         return _mostly(number(cell) is not None for cell in self.column(column))
+
+    def has_sentences(self) -> bool:
+        columns = (self.column(column) for column in range(min(self.width, _SAMPLE_CELLS)))
+        return any(cells and _mostly(map(_SENTENCE.search, cells)) for cells in columns)
 
     @cached_property
     def is_quoted(self) -> bool:

@@ -16,12 +16,12 @@ from dsmopt.errors import DsmoptError, did_you_mean, listed
 
 HEAD_BYTES = 1 << 18
 _DAMAGE = EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile
-_CONLLU = rb"(#.*\n)*1(-\d+)?\t([^\t\n]*\t){2}[A-Z_]+(\t[^\t\n]*){6}\n"
 _DOCUMENTATION = re.compile(
     r"(^|/)(\.|~\$|(readme|licen[cs]e|copying|citation|changelog|meta(data)?|thumbs|desktop)\b)[^/]*$|\.(md|pdf|json)$",
     re.IGNORECASE,
 )
 _FOREIGN = {
+    rb"(#.*\n)*1(-\d+)?\t([^\t\n]*\t){2}[A-Z_]+(\t[^\t\n]*){6}\n": "a CoNLL-U treebank.",
     rb"\xba\x16\x4f\x2f": "a fastText binary model, not word2vec binary. Use the .vec file that comes with it.",
     rb"\x80[\x02-\x05]|\([dl]p\d\n|ccopy_reg\n": "a Python pickle, such as a saved gensim model. "
     "Reading one can run code, so dsmopt never does. "
@@ -42,10 +42,6 @@ _FOREIGN = {
     "dsmopt does not read. Count the corpus with `dsmopt count`, or save the counts as `word feature count`.",
     rb"term\tf\b": "a wordspace table of marginal frequencies. Name the file of triplets that comes with it.",
 }
-
-
-class CorpusError(DsmoptError):
-    """A corpus, given where counts, vectors or ratings belong."""
 
 
 def existing_file(name: str | os.PathLike[str]) -> Path:
@@ -125,8 +121,6 @@ def read_head(path: Path) -> bytes:
         head = stream.read(HEAD_BYTES)
     if not head.removeprefix(b"\xef\xbb\xbf").strip():
         raise DsmoptError(f"{path} is empty.")
-    if re.match(_CONLLU, head):
-        raise CorpusError(f"{path} is a CoNLL-U treebank. Count it first with `dsmopt count`.")
     for signature, description in _FOREIGN.items():
         if re.match(signature, head):
             raise DsmoptError(f"{path} is {description}")

@@ -38,8 +38,9 @@ class Vocabulary:
             rows = (self._spelt(joint.join(parts)) for joint in _JOINTS)
             row = next((row for row in rows if row is not None), None)
         if row is None and self.lemma is not None:
-            lemma = self.lemma(word.lower())
-            if lemma not in self._exact:  # a dictionary may strip only the last of two suffixes
+            lemma = self.lemma(word)
+            # A dictionary may strip only the last of two suffixes. But German Schule must not go on to schulen.
+            if lemma not in self._exact and lemma != word.lower():
                 lemma = self.lemma(lemma)
             row = self._exact.get(lemma)
         return UNKNOWN if row is None or (self.too_rare is not None and self.too_rare[row]) else row

@@ -50,6 +50,7 @@ def in_columns(classes, separator=","):
         in_rows("", "{1},{0}"),
         in_rows("word,category\n", "{},{}").replace("zinc,ores", "zinc,Ores "),
         in_columns(CLASSES),
+        in_columns(CLASSES | {"Remarks": ["checked", "checked"]}),
         in_columns(CLASSES, "\t").replace("\t\n", "\n"),
     ],
 )

@@ -181,7 +181,7 @@ def test_real_count_files(real_data):
 
 
 def test_a_table_gives_the_same_counts_as_its_data_frame(tmp_path):
-    (tmp_path / "fcm.csv").write_text('"","cat","dog","purr"\n"cat",0,1.5,3\n"dog",1.5,0,0\n"purr",3,0,0\n')
+    (tmp_path / "fcm.csv").write_text('"","cat","dog","text"\n"cat",0,1.5,3\n"dog",1.5,0,0\n"text",3,0,0\n')
     frame = pd.read_csv(tmp_path / "fcm.csv", index_col=0)
     assert cells_of(dsmopt.load(tmp_path / "fcm.csv")) == cells_of(dsmopt.load(frame))
     assert dsmopt.load(tmp_path / "fcm.csv", kind="vectors").dimension == 3
@@ -262,3 +262,20 @@ def test_the_files_that_a_source_is_read_from(tmp_path):
     assert names("m.npy") == ["m.npy", "words.txt", "m.cols"]
     assert names("m.npy", words=tmp_path / "mine", features=FEATURES) == ["m.npy", "mine"]
     assert (names("v.txt"), names("absent.npy")) == (["v.txt"], ["absent.npy"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "text,stars,votes\n"
+        + "The soup was cold and the waiter was rude.,1,7\nWe will gladly come here again.,5,2\n" * 4,
+        "text,label,stars\n"
+        + "The soup was cold and the waiter was rude.,bad,1\nWe will gladly come again.,good,5\n" * 4,
+        "1\tThe\tDT\n2\tcat\tNN\n3\tsat\tVBD\n4\t.\t.\n\n" * 9,
+    ],
+)
+def test_a_corpus_with_numbers_is_no_source(tmp_path, text):
+    (tmp_path / "corpus").write_text(text)
+    with pytest.raises(DsmoptError, match="dsmopt count"):
+        dsmopt.load(tmp_path / "corpus")
+    assert is_corpus(tmp_path / "corpus")

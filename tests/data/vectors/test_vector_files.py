@@ -153,7 +153,7 @@ def test_exact_spelling_beats_an_earlier_capital(load):
         (pickle.dumps(EXPECTED, protocol=0), "pickle"),
         ("<!DOCTYPE html><html>", "HTML"),
         ("The cat sat on the mat.\nSo did the dog, in 1984.\n", "dsmopt count"),
-        ("1\tCats\tcat\tNOUN\tNNS\t_\t0\troot\t_\t_\n", "CoNLL-U"),
+        ("1\tCats\tcat\tNOUN\tNNS\t_\t0\troot\t_\t_\n", r"corpus \(conllu\)"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )
