@@ -62,3 +62,17 @@ def test_the_command_reuses_finished_folds(tmp_path, monkeypatch):
 def test_a_number_of_folds_that_the_ratings_do_not_allow(tmp_path, folds):
     with pytest.raises(dsmopt.DsmoptError, match=f"40 items, which allow 2 to 8 folds, not {folds}"):
         dsmopt.cross_validate({"source": VECTORS, "benchmarks": {"split": PAIRS}}, folds=folds, storage=tmp_path / "s")
+
+
+def test_folds_that_began_by_spelling_go_on_so(tmp_path):
+    words = VECTORS.ranked_words()
+    lemmatised = dsmopt.Vectors(VECTORS.take(range(len(words))), words)
+    lemmatised.vocabulary.lemma = lambda word: word.removeprefix("un-")
+    items = PAIRS.items + tuple((f"un-{first}", second) for first, second in PAIRS.items)
+    study = {"source": lemmatised, "benchmarks": {"split": dsmopt.Benchmark("both", items, PAIRS.ratings * 2)}}
+    options = {"storage": tmp_path / "s.db", "search": "random", "trials": 2, "jobs": 1, "quiet": True}
+    first, second = fold_studies(open_study(study | {"unknown": "zero"}), 2, [])
+    assert first.tests != next(fold_studies(open_study(study), 2, lemmatised.vocabularies)).tests
+    dsmopt.run(first, **options)
+    fold = dsmopt.cross_validate(study, folds=2, **options).folds[1]
+    assert fold.held_out == pytest.approx(dsmopt.evaluate(lemmatised, second.tests[0], fold.best).h[0])

@@ -15,6 +15,7 @@ from dsmopt.scoring import ties
 from dsmopt.scoring.batch_scores import batch_scores
 from dsmopt.scoring.objective import Objective
 from dsmopt.scoring.significance import holm, scores_of
+from dsmopt.store.record import Outcome
 from dsmopt.store.runs import load_runs
 from dsmopt.study.study import open_study
 
@@ -110,3 +111,19 @@ def test_a_result_shows_both_leads_in_a_terminal_and_a_notebook(finished):
     assert "<i>" not in result._repr_html_()
     assert pickle.loads(pickle.dumps(result)) == copy.deepcopy(result) == result
     assert result.optuna_study.best_value == result.score
+
+
+def test_the_winner_need_not_rank_first(world, monkeypatch):
+    def last(study, run):
+        row = run.ranking().tail(1)
+        best = run.configs(row)[0]._asdict()
+        return Outcome(best=best, score=row.score.item(), evaluations=run.evaluations, verdict="The others had luck.")
+
+    monkeypatch.setattr("dsmopt.runs.launch.choose_winner", last)
+    result = world.run(study := world.vector_study(), search="grid")
+    scores = dsmopt.results(study, storage=world.storage).score
+    assert result.score == scores.min() < scores.max()
+    assert result.score == pytest.approx(dsmopt.evaluate(world.vectors, world.second, result.best).h[0])
+    assert result.candidates == len(scores)
+    assert result.as_json()["verdict"] == "The others had luck."
+    assert result.verdict in str(result)
