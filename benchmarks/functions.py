@@ -82,7 +82,9 @@ CALLS = {
     "load_model": lambda study: dsmopt.load_model(study),
     "Model.similarities": lambda model, pairs: model.similarities(pairs),
     "Model.neighbours": lambda model: model.neighbours(model.words(50)[-1]),
-    "export, 10,000 words": lambda model: dsmopt.export(model, "out.npz", model.words(10_000), overwrite=True),
+    "Model.estimate": lambda model, pairs: model.estimate((first, f"{first} {second}") for first, second in pairs),
+    "neighbours, with a map": lambda model: dsmopt.neighbours(model, model.words(50)[-3:], plot="map.png"),
+    "export, 10,000 words": lambda model: dsmopt.export(model, "out.npz", top=10_000, overwrite=True),
     "WordSimilarity": lambda source, pairs: dsmopt.WordSimilarity(source).fit().predict(pairs),
     "suggest": suggest,
 }

@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -97,6 +98,8 @@ def export(
                 _write_labels(partial["features"], features)
         else:
             matrix, rows = _distinct_vectors(model, chosen, announce)
+            if words is None or forms:
+                chosen, rows = _with_direction(chosen, rows, matrix)
             dimension, is_binary = matrix.shape[1], path.suffix.lower() == ".bin"
             write_word2vec(partial["vectors"], _without_spaces(chosen), matrix, rows, binary=is_binary)
         description = _description(model, len(chosen), dimension, files)
@@ -209,6 +212,12 @@ def _distinct_vectors(
                 "This model has values beyond the single precision of word2vec files. Write .npz instead."
             )
     return matrix, [row_of[identity] for identity in identities]
+
+
+def _with_direction(words: list[str], rows: list[int], matrix: np.ndarray) -> tuple[list[str], list[int]]:
+    """Without the words whose vector is all zeros, for which other tools' cosines would be NaN."""
+    is_kept = np.take(matrix.any(axis=1), rows).tolist()
+    return list(compress(words, is_kept)), list(compress(rows, is_kept))
 
 
 def _write_labels(path: Path, labels: list[str]) -> None:

@@ -141,7 +141,7 @@ def load_models(
     if isinstance(targets, Mapping):
         named = dict(targets)
     else:
-        given = [targets] if isinstance(targets, str | os.PathLike) else list(targets)
+        given: list[Target] = [targets] if isinstance(targets, str | os.PathLike) else list(targets)
         named = dict(zip(_names(given), given, strict=True))
     if not named:
         raise DsmoptError("Give at least one study or source.")

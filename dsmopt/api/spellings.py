@@ -13,7 +13,7 @@ from dsmopt.data.words.vocabulary import UNKNOWN
 # Every further row crowds other tools' lists of neighbours, so capitals get one only where they are usual for the word
 # (`Paris`), or common in the text (`The`).
 _USUAL_SHARE = 0.25
-_COMMON_SHARE_OF_TOKENS = 1e-6
+_COMMON_SHARE_OF_TOKENS = 1e-5
 
 
 def with_forms(source: Source, words: Sequence[str]) -> list[str]:
@@ -41,7 +41,7 @@ def with_forms(source: Source, words: Sequence[str]) -> list[str]:
         if lower in frequency and count >= min(common, _USUAL_SHARE * in_any_case[lower]):
             frequency.setdefault(spelling, min(count, frequency[lower]))
     vocabularies = source.vocabularies
-    known = (word for word in frequency if any(each.row(word) != UNKNOWN for each in vocabularies))
+    known = (word for word in frequency if word in counted or any(each.row(word) != UNKNOWN for each in vocabularies))
     return sorted(known, key=frequency.__getitem__, reverse=True)
 
 

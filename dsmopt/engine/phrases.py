@@ -1,6 +1,7 @@
 """Comparing phrases by the mean of their words' vectors, with the model's own measure."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -14,7 +15,7 @@ from dsmopt.model.sparse.layout import Frame, Layout
 from dsmopt.model.sparse.rows import Rows
 
 Phrase = tuple[str, ...]
-Matrix = np.ndarray | sp.csr_array
+Matrix: TypeAlias = np.ndarray | sp.csr_array
 
 
 def why_no_phrases(engine: Engine, config: Config) -> str | None:

@@ -84,8 +84,8 @@ def _draw_panel(axes: Axes, model: Model, lists: Lists, shared: Lists) -> None:
         labels[word] = axes.text(0, 0, word, ha="center", va="center", color=colour, size=size, weight=weight, bbox=box)
 
     dpi = axes.figure.dpi
-    room = axes.get_window_extent().size / dpi
-    sizes = np.array([label.get_window_extent().size / dpi + _GAP_INCHES for label in labels.values()])
+    room = np.array(axes.get_window_extent().size) / dpi
+    sizes = np.array([label.get_window_extent().size for label in labels.values()]) / dpi + _GAP_INCHES
     place_of = dict(zip(labels, pushed_apart(_places(model, list(labels)), sizes, room), strict=True))
     axes.set(xlim=(0, room[0]), ylim=(0, room[1]))
     for word, label in labels.items():

@@ -69,6 +69,12 @@ def test_words_are_found_as_they_were_written(tmp_path, language, text, lemmas):
     assert {form: rows.get(form) for form in lemmas} == {form: rows[lemma] for form, lemma in lemmas.items()}
 
 
+def test_a_word_without_a_direction_is_left_out_unless_it_is_asked_for(tmp_path):
+    model = dsmopt.load_model({"cat": [1, 0], "void": [0, 0], "dog": [4, 3]})
+    assert list(exported(model, tmp_path / "out.txt")) == ["cat", "dog"]
+    assert list(exported(model, tmp_path / "out.txt", ["void", "dog"])) == ["void", "dog"]
+
+
 def test_top_gives_the_start_of_the_whole_file_and_forms_can_be_left_out(lemma_model, tmp_path):
     path = tmp_path / "out.txt"
     whole = list(exported(lemma_model, path))
