@@ -15,7 +15,7 @@ from dsmopt.data.benchmarks.loading import load_benchmark
 from dsmopt.data.corpora import corpus_language, count
 from dsmopt.data.corpora.files import find_files
 from dsmopt.data.counts.source import Counts
-from dsmopt.data.sources.loading import first_words, holds_triples, is_corpus, load
+from dsmopt.data.sources.loading import first_words, is_corpus, is_plainly_a_source, load
 from dsmopt.data.sources.source import Source
 from dsmopt.data.sources.text_sources import UnknownTextError
 from dsmopt.data.tables.files import existing_file
@@ -181,14 +181,7 @@ def _is_more_corpus(name: str) -> bool:
 
 
 def _is_another_source(name: str) -> bool:
-    """Triples look just like rated pairs, so beside a source they are taken for those."""
-    path = Path(name)
-    if builtin.canonical_name(name) or not path.is_file():
-        return False
-    try:
-        return not holds_triples(path)
-    except DsmoptError:  # no source at all
-        return False
+    return not builtin.canonical_name(name) and Path(name).is_file() and is_plainly_a_source(Path(name))
 
 
 def _study_name(data: list[str], output: Path) -> str:

@@ -189,3 +189,10 @@ def test_init_load_and_count_agree_on_real_files(real_data):
     for path in filter(Path.is_file, (real_data / "formats").rglob("*")):
         assert (path.name, is_corpus(path)) == (path.name, corpus_format(path) is not None)
         assert not is_corpus(path) or "corpora" in path.parts
+
+
+def test_ratings_by_many_raters_are_no_second_source():
+    Path("raters.csv").write_text("word1,word2,mean" + ",r" * 15 + "\n" + ("cat,dog,9" + ",9" * 15 + "\n") * 3)
+    Path("more.txt").write_text("cat 2 0\ndog 4 3\n")
+    understood = dsmopt.init(["my vectors.txt", "more.txt", "raters.csv"]).understood
+    assert (understood["source"], understood["split"]) == (["my vectors.txt", "more.txt"], ["raters.csv"])

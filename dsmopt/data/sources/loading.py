@@ -121,9 +121,12 @@ def is_corpus(path: Path) -> bool:
     return False
 
 
-def holds_triples(path: Path) -> bool:
-    """Whether a source's lines are a word, a feature and a count. A file that is no source is an error."""
-    return isinstance(_format(path), TripleFormat)
+def is_plainly_a_source(path: Path) -> bool:
+    """Whether a file holds counts or vectors that no benchmark resembles. Triples look just like rated pairs."""
+    try:
+        return not isinstance(_format(path), TripleFormat | WideFormat)
+    except DsmoptError:
+        return False
 
 
 def first_words(path: Path, most: int) -> Source:

@@ -56,7 +56,7 @@ def text_format(path: Path, head: bytes, *, is_whole: bool) -> TextFormat | Trip
         return found
     if len(start.lines) == 1 and start.width > 2 and start.separator != SPACES and _is_text(start.rows[0]):
         raise UnknownTextError(f"{path} has only one line, of words or titles, and no counts or vectors below it.")
-    if start.width < 2 or not _mostly(map(_ends_in_numbers, start.rows)):
+    if start.width < 2 or not _mostly(map(_ends_in_numbers, start.rows)) or not start.is_numeric(1):
         first = start.lines[0]
         raise UnknownTextError(
             f"{path} is a word list, text or other table (line {first.number}: {first.text[:50]!r}). "
@@ -156,7 +156,8 @@ class _FileStart:
         elif texts not in ([], [0]) and 2 * sum(number(cell) is not None for cell in below) > max(2, len(header) - 1):
             words = [column for column, title in enumerate(header) if titles.WORD.search(title)]
             words = [column for column in words if not self.is_numeric(column)] or texts[:1]
-            if len(words) == 1 and len(header) >= len(below) and len(numeric) > 1:
+            are_pairs = sum(bool(titles.PAIR_MEMBER.search(header[column])) for column in texts) > 1
+            if len(words) == 1 and len(header) >= len(below) and len(numeric) > 1 and not are_pairs:
                 found = WideFormat(self.path, self.lines[at].number, words[0])
         if not found and has_row_numbers and len(texts) == len(numeric) == 1:
             raise self.frequency_list()
