@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from dsmopt.data.sources.source import Source
+from dsmopt.engine.recommended import recommended
 from dsmopt.errors import DsmoptError
-from dsmopt.model.config import Config, baseline_name, resolve
+from dsmopt.model.config import RECOMMENDED, Config, baseline_name, resolve
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +69,8 @@ def _rows(frame: "pd.DataFrame") -> list[dict[str, object]]:
 def _from_text(text: str, source: Source, base: Config) -> Config:
     parts = [part.strip() for part in re.split(r",(?!\d)", text) if part.strip()]  # but not a decimal comma
     if parts and "=" not in parts[0]:
-        base = resolve(parts.pop(0), source.kind)
+        name = parts.pop(0)
+        base = recommended(source) if name.casefold() == RECOMMENDED.casefold() else resolve(name, source.kind)
     if malformed := [part for part in parts if "=" not in part]:
         raise DsmoptError(f"Write a setting as PARAMETER=SETTING, such as 'DimRed=SVD 200', not {malformed[0]!r}.")
     pairs = (part.partition("=") for part in parts)

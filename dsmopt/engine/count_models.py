@@ -7,28 +7,33 @@ import numpy as np
 import scipy.sparse as sp
 from cachetools import LRUCache
 
-from dsmopt.data.counts.source import Counts
+from dsmopt.data.counts.source import POSITIONS, Counts
 from dsmopt.data.words.languages import stop_words as stop_list
 from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.engine.bases import Bases, basis_key
 from dsmopt.engine.comparisons import Comparisons, Tile, tiles
+from dsmopt.engine.embeddings import Embeddings, fit_key, has_large_basis
 from dsmopt.engine.prepared import Preparation, Prepared
 from dsmopt.engine.sharing import AFTER_REDUCTION, Job, grouped, score_tile, through
-from dsmopt.errors import NotApplicableError
 from dsmopt.model.config import Config
 from dsmopt.model.counts import KeptCounts
 from dsmopt.model.filters import CountFilters
 from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.formulas.weighting.cells import Cells
-from dsmopt.model.reduction import BasisWords, needs_basis, select_coordinates
-from dsmopt.model.settings import parse
+from dsmopt.model.parameter import Stage
+from dsmopt.model.reduction import BasisWords, needs_basis, select_coordinates, used_rank
 from dsmopt.model.smoothing import Smoother
 from dsmopt.model.sparse.filled import written_out
 from dsmopt.model.sparse.rows import Rows
 from dsmopt.model.table import TILE_CELLS, Table
+from dsmopt.runtime.memory import require_memory
 
 _AS_COUNTED = Preparation("AsCounted", CountFilters(), "", "NoSmooth", frozenset())
-_MAX_SMOOTHED_CELLS = 200_000_000
+_BYTES_PER_SMOOTHED_CELL = 36
+
+
+def _svd_key(config: Config) -> Hashable:
+    return fit_key(config) if has_large_basis(config) else basis_key(config)
 
 
 class _Window:
@@ -49,11 +54,13 @@ class CountModels:
     def __init__(self, source: Counts, stop_words: Collection[str] | None, svd_words: BasisWords) -> None:
         self._source, self._stop_words = source, stop_words
         self._bases = Bases(source, svd_words)
+        self._embeddings = Embeddings(source)
         self._windows: LRUCache[str, _Window] = LRUCache(2)
+        self._companions: LRUCache[str, _Window] = LRUCache(2)
 
     def covered(self, comparisons: Comparisons) -> np.ndarray:
         covered = np.zeros(len(comparisons.item_starts) - 1, dtype=bool)
-        for _, rows, items in self._spaces(_AS_COUNTED, comparisons):
+        for rows, items in self._rows_and_items(_AS_COUNTED, comparisons):
             covered |= items & comparisons.per_item(np.logical_and, rows != UNKNOWN)
         return covered
 
@@ -65,9 +72,18 @@ class CountModels:
                 if False in by_kind:
                     for tile in tiles(comparisons, rows, wanted, prepared.lengths):
                         self._score_sparse(preparation, prepared, tile, by_kind[False], out)
-                for sharing in grouped(by_kind.get(True, []), basis_key).values():
+                for sharing in grouped(by_kind.get(True, []), _svd_key).values():
                     self._window(preparation.window).cells.clear()  # an SVD needs the room
                     self._score_reduced(prepared, comparisons, rows, wanted, sharing, out)
+
+    def co_occurrence(self, config: Config, comparisons: Comparisons) -> np.ndarray:
+        """For each comparison, how strongly its words occur together."""
+        out = np.zeros(len(comparisons))
+        for prepared, rows, items in self._spaces(Preparation.of(config), comparisons):
+            first, second = rows[comparisons.first], rows[comparisons.second]
+            known = np.flatnonzero(items[comparisons.item_of] & (first != UNKNOWN) & (second != UNKNOWN))
+            out[known] = self._embeddings.co_occurrence(prepared, config, first[known], second[known])
+        return out
 
     def vectors(self, config: Config, words: Comparisons) -> np.ndarray | sp.csr_array:
         """Each word in the space where it is most frequent. The spaces' columns stand side by side."""
@@ -88,14 +104,11 @@ class CountModels:
 
     def _vectors(self, prepared: Prepared, config: Config, words: np.ndarray) -> np.ndarray | sp.csr_array:
         if needs_basis(config.DimRed):
-            matrix = select_coordinates(*self._bases.project(prepared, config, words), config.DimRed)
+            matrix = self._reduced(prepared, config, words, used_rank(config.DimRed))
             return through(Rows.of_dense(matrix), config, AFTER_REDUCTION).values.reshape(matrix.shape)
-        cells = len(words) * prepared.counts.dimension
-        if config.Smooth != "NoSmooth" and config.DimRed == "NoDimRed" and cells > _MAX_SMOOTHED_CELLS:
-            raise NotApplicableError(
-                f"Smoothing gives each word every feature: {cells:,} values here, and the limit is "
-                f"{_MAX_SMOOTHED_CELLS:,}. Ask for fewer words."
-            )
+        if config.Smooth != "NoSmooth" and config.DimRed == "NoDimRed":
+            size = _BYTES_PER_SMOOTHED_CELL * len(words) * prepared.counts.dimension
+            require_memory(size, "Smoothing, which gives each word every feature,", "Ask for fewer words.")
         pieces = [written_out(rows).without_zeros().to_sparse() for rows in prepared.rows(words, config)]
         pieces = pieces or [sp.csr_array((0, prepared.table.width))]
         return sp.vstack(pieces, format="csr")[:, np.flatnonzero(prepared.counts.kept)]
@@ -130,39 +143,52 @@ class CountModels:
         words = np.setdiff1d(rows[np.concatenate([comparisons.first[wanted], comparisons.second[wanted]])], [UNKNOWN])
         if not len(words):
             return
-        projected, totals = self._bases.project(prepared, jobs[0][1], words), prepared.word_totals(words)
-        for setting, group in grouped(jobs, lambda config: config.DimRed).items():
-            matrix = select_coordinates(*projected, setting)
+        totals, rank = prepared.word_totals(words), max(used_rank(config.DimRed) for _, config in jobs)
+        for group in grouped(jobs, lambda config: config.before(Stage.NORMALISATION)).values():
+            matrix = self._reduced(prepared, group[0][1], words, rank)
             for tile in tiles(comparisons, rows, wanted, np.broadcast_to(matrix.shape[1], len(prepared.lengths))):
                 local = np.searchsorted(words, tile.words)
                 reduced = Rows.of_dense(matrix[local], tile.first, tile.second)
                 facts = prepared.facts(tile.words, totals[local])
                 score_tile(reduced, group, AFTER_REDUCTION, facts, out, tile.positions)
 
+    def _reduced(self, prepared: Prepared, config: Config, words: np.ndarray, rank: int) -> np.ndarray:
+        """The words' vectors after SVD. `rank` is the most that the configurations which share it will need."""
+        if not has_large_basis(config):
+            return select_coordinates(*self._bases.project(prepared, config, words, rank), config.DimRed)
+        kinds = [prepared]
+        if config.Positions != "0":
+            positions = self._prepared(Preparation.of(config)._replace(window=POSITIONS))
+            kinds += [each for each in positions if each.table.space.name == prepared.table.space.name]
+        return self._embeddings.vectors(kinds, config, words)
+
     def _spaces(
         self, preparation: Preparation, comparisons: Comparisons
     ) -> Iterator[tuple[Prepared, np.ndarray, np.ndarray]]:
-        """Each space, the words' rows in it, and the items that the part-of-speech guess sends there."""
-        spaces = self._prepared(preparation)
-        rows = [comparisons.rows(index, each.table.space.vocabulary) for index, each in enumerate(spaces)]
+        placed = self._rows_and_items(preparation, comparisons)
+        return ((prepared, *each) for prepared, each in zip(self._prepared(preparation), placed, strict=True))
+
+    def _rows_and_items(
+        self, preparation: Preparation, comparisons: Comparisons
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each space, the words' rows in it, and the items that the part-of-speech guess sends there."""
+        rows = [comparisons.rows(index, each) for index, each in enumerate(self._source.vocabularies)]
         chosen = np.zeros(len(comparisons.item_starts) - 1, np.int64)
-        if len(spaces) > 1:
+        if len(rows) > 1:
             evidence = []
-            for prepared, found in zip(spaces, rows, strict=True):
+            for prepared, found in zip(self._prepared(preparation), rows, strict=True):
                 frequencies = np.zeros(len(found))
                 frequencies[found != UNKNOWN] = prepared.frequencies(found[found != UNKNOWN])
                 evidence.append(comparisons.per_item(np.multiply, np.log(1.0001 + frequencies)))
             chosen = np.argmax(evidence, axis=0)
-        for index, prepared in enumerate(spaces):
-            yield prepared, rows[index], chosen == index
+        return [(own, chosen == index) for index, own in enumerate(rows)]
 
     def _window(self, setting: str) -> _Window:
-        if setting not in self._windows:
-            window, source = parse(setting), self._source
-            if window.numbers:
-                source = source.with_window(int(window.numbers[0]), window.kind.lower())
-            self._windows[setting] = _Window(source)
-        return self._windows[setting]
+        # A companion's counts are the source's own, so keeping them costs next to nothing.
+        kept = self._companions if setting in self._source.companions else self._windows
+        if setting not in kept:
+            kept[setting] = _Window(self._source.variant(setting))
+        return kept[setting]
 
     def _prepared(self, preparation: Preparation) -> list[Prepared]:
         window = self._window(preparation.window)

@@ -1,11 +1,13 @@
 """Configurations in, similarities out. Every similarity in dsmopt comes from here."""
 
 from collections.abc import Collection, Sequence
+from operator import attrgetter
 from typing import cast
 
 import numpy as np
 import scipy.sparse as sp
 from cachetools import LRUCache
+from threadpoolctl import threadpool_limits
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.counts.source import Counts
@@ -13,44 +15,39 @@ from dsmopt.data.sources.source import Source, VectorSource
 from dsmopt.data.words.languages import stop_words as stop_list
 from dsmopt.engine.comparisons import Comparisons
 from dsmopt.engine.count_models import CountModels
-from dsmopt.engine.signature import signature
+from dsmopt.engine.sharing import grouped
 from dsmopt.engine.vector_models import VectorModels
 from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.config import Config, why_not
+from dsmopt.model.crowding import crowdedness, discounted
 from dsmopt.model.parameter import Stage
 from dsmopt.model.parameters import PARAMETERS
-from dsmopt.model.reduction import BasisWords, needs_basis
+from dsmopt.model.reduction import BasisWords, basis_or_default, needs_basis
+from dsmopt.model.settings import parse
 from dsmopt.runtime.allocator import keep_freed_memory
 
 _VARIANTS = [name for name, parameter in PARAMETERS.items() if parameter.stage == Stage.SOURCE]
+_variant_of = attrgetter(*_VARIANTS)
+_CROWDING_WORDS = 10_000
 
 
 class Engine:
-    """Scores configurations of one source. It keeps bounded caches, so use one for many calls, in one thread.
-
-    `unknown` says what becomes of an item with an unknown word: it scores "zero", or we "drop" it.
-    """
+    """Computes the models of one source. It keeps bounded caches, so use one for many calls, in one thread."""
 
     def __init__(
-        self,
-        source: Source,
-        *,
-        stop_words: Collection[str] | None = None,
-        svd_words: BasisWords = None,
-        unknown: str = "zero",
+        self, source: Source, *, stop_words: Collection[str] | None = None, svd_words: BasisWords = None
     ) -> None:
-        if unknown not in ("zero", "drop"):
-            raise DsmoptError(f"unknown must be one of zero, drop, not {unknown!r}.")
         if isinstance(svd_words, int) and svd_words < 1:
             raise DsmoptError(f"svd_words is a collection of words or a number from 1, not {svd_words}.")
         keep_freed_memory()
-        self.source, self.stop_words, self.svd_words, self.unknown = source, stop_words, svd_words, unknown
+        self.source, self.stop_words, self.svd_words = source, stop_words, svd_words
         self._models: CountModels | VectorModels
         if source.kind == "counts":
             self._models = CountModels(cast(Counts, source), stop_words, svd_words)
         else:
             self._models = VectorModels(cast(VectorSource, source), svd_words)
         self._comparisons: LRUCache[str, Comparisons] = LRUCache(16)
+        self._missing_variants: dict[tuple[str, ...], str | None] = {}
 
     def why_not(self, config: Config) -> str | None:
         """Why the configuration does not apply to this source; None if it does."""
@@ -61,8 +58,10 @@ class Engine:
                 stop_list(self.source.language)
             except DsmoptError as missing:
                 return str(missing)
-        reasons = (self.source.why_not(name, getattr(config, name)) for name in _VARIANTS)
-        return next(filter(None, reasons), None)
+        if (variant := _variant_of(config)) not in self._missing_variants:
+            reasons = map(self.source.why_not, _VARIANTS, variant)
+            self._missing_variants[variant] = next(filter(None, reasons), None)
+        return self._missing_variants[variant]
 
     def covered(self, benchmark: Benchmark) -> np.ndarray:
         """For each item, whether all its words are known."""
@@ -83,16 +82,13 @@ class Engine:
             return None
         return self._models.features(self._checked([config])[0])
 
-    def signature(self, benchmark: Benchmark, config: Config) -> str:
-        """The short text that says how this engine's score was made."""
-        return signature(
-            self.source,
-            benchmark,
-            config.effective(),
-            unknown=self.unknown,
-            stop_words=self.stop_words,
-            svd_words=self.svd_words,
-        )
+    def crowdedness(self, config: Config, vectors: np.ndarray) -> np.ndarray:
+        """How close these vectors of a model are to their neighbours among the source's commonest words."""
+        words = _CROWDING_WORDS if self.source.kind == "counts" else basis_or_default(self.svd_words, "vectors")
+        commonest = self.source.ranked_words(words) if isinstance(words, int) else list(words)
+        reference = self._models.vectors(config, Comparisons.alone(commonest))
+        with threadpool_limits(1):  # the last digits must not depend on the number of cores
+            return crowdedness(vectors, reference, int(parse(config.Crowding).numbers[0]))
 
     def _checked(self, configs: Sequence[Config]) -> list[Config]:
         for config in configs:
@@ -110,4 +106,21 @@ class Engine:
         if out.size:
             with np.errstate(all="ignore"):  # NaN and infinity have their own rules
                 self._models.fill_similarities(comparisons, list(enumerate(configs)), out)
+                self._rescale(comparisons, configs, out)
         return out
+
+    def _rescale(self, comparisons: Comparisons, configs: list[Config], out: np.ndarray) -> None:
+        """The steps after the measure, which look beyond the two words' vectors."""
+        together = [(row, config) for row, config in enumerate(configs) if config.CoOccur != "0"]
+        for jobs in grouped(together, lambda config: config.before(Stage.FITTING)).values():
+            strengths = cast(CountModels, self._models).co_occurrence(jobs[0][1], comparisons)
+            for row, config in jobs:
+                out[row] += float(config.CoOccur) * strengths
+        crowded = [(row, config) for row, config in enumerate(configs) if config.Crowding != "Ignore"]
+        for jobs in grouped(
+            crowded, lambda config: (config.before(Stage.COMPARISON), parse(config.Crowding).numbers)
+        ).values():
+            shared = jobs[0][1]
+            crowd = self.crowdedness(shared, self._models.vectors(shared, Comparisons.alone(comparisons.words)))
+            for row, config in jobs:
+                out[row] = discounted(out[row], crowd[comparisons.first], crowd[comparisons.second], config.Crowding)

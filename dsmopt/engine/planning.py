@@ -8,15 +8,17 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
-from dsmopt.data.counts.source import Counts
+from dsmopt.data.counts.source import POSITIONS, TOPICS, Counts
 from dsmopt.data.sources.source import Source, VectorSource
 from dsmopt.data.words.vocabulary import UNKNOWN
+from dsmopt.engine.embeddings import has_large_basis
 from dsmopt.engine.sharing import early_function, freq_function, late_function
 from dsmopt.model.config import Config
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.formulas.similarity.plan import is_fused
 from dsmopt.model.formulas.weighting import SCHEMES
-from dsmopt.model.reduction import BasisWords, basis_or_default, is_svd
+from dsmopt.model.reduction import BasisWords, basis_or_default, is_svd, used_rank
+from dsmopt.model.subspace import fitted_width
 
 # CPU seconds on the machine of docs/performance.md. They size batches and the plan; no score depends on them.
 _PER_TABLE_CELL = 8e-9  # totals after a Freq transform
@@ -27,6 +29,8 @@ _PER_CELL_FIRST_MEASURE = 3e-9  # a measure that needs sums of its own; later on
 _PER_COMPARISON = 25e-9
 _PER_BASIS_WORD_CUBED = 6e-11  # the eigenvectors
 _PER_GRAM_CELL = 3.5e-11  # for each basis word and cell of the table
+_PER_CELL_AND_DIRECTION = 3e-10  # in a large basis
+_PER_CROWDED_WORD = 4e-4
 _SMOOTHED_GRAM = 10  # times as long
 
 # Bytes, measured likewise. They decide how much runs at once.
@@ -34,6 +38,8 @@ _ENGINE_BYTES = 500e6  # libraries, tiles and caches
 _BYTES_PER_CELL = 12  # and one for each distance that the counts keep
 _BYTES_PER_WORD = 300
 _BYTES_PER_GRAM_CELL = 10
+_BYTES_PER_FITTED_CELL = 16
+_BYTES_PER_DIRECTION = 800_000
 _BYTES_PER_CLASS_CELL = 7
 
 
@@ -46,6 +52,8 @@ class Workload(NamedTuple):
     table_cells: int = 0
     table_words: int = 0
     basis_words: int = 0
+    topic_cells: int = 0
+    position_cells: int = 0
 
     @classmethod
     def of(cls, source: Source, benchmark: Benchmark, svd_words: BasisWords = None) -> "Workload":
@@ -60,7 +68,8 @@ class Workload(NamedTuple):
         basis = basis_or_default(svd_words, source.kind)
         basis = basis if isinstance(basis, int) else len(basis)
         table_cells = sum(space.cells for space in source.spaces)
-        return cls(comparisons, words, int(cells.sum()), table_cells, table_words, min(basis, table_words))
+        others = [sum(space.cells for space in source.companions.get(kind, ())) for kind in (TOPICS, POSITIONS)]
+        return cls(comparisons, words, int(cells.sum()), table_cells, table_words, min(basis, table_words), *others)
 
 
 class Batch(NamedTuple):
@@ -74,6 +83,7 @@ def engine_memory(source: Source) -> float:
     if not isinstance(source, Counts):
         return _ENGINE_BYTES
     cells = sum(space.cells for space in source.counted) * (_BYTES_PER_CELL + source.max_window)
+    cells += sum(space.cells for spaces in source.companions.values() for space in spaces) * _BYTES_PER_CELL
     return _ENGINE_BYTES + cells + sum(len(space.vocabulary.words) for space in source.counted) * _BYTES_PER_WORD
 
 
@@ -84,7 +94,8 @@ class _Path(NamedTuple):
     weight: tuple[Hashable, ...]
     reduced: bool
     before_reduction: tuple[str, str]
-    after_reduction: tuple[str, str, str]
+    large_fit: tuple[int, float, int]  # its words, the weight of positions, and its width; zeros if there is none
+    after_reduction: tuple[str, ...]
 
 
 def _path(config: Config) -> _Path:
@@ -93,8 +104,15 @@ def _path(config: Config) -> _Path:
         SCHEMES[MEASURES[config.VecSim].weight or config.Weight].sweep_order,
         is_svd(config.DimRed),
         (config.MinWFWeight, early_function(config)),
-        (config.DimRed, config.VecNorm, late_function(config)),
+        _large_fit(config),
+        (config.DimRed, config.ContextVec, config.VecNorm, late_function(config), config.Crowding),
     )
+
+
+def _large_fit(config: Config) -> tuple[int, float, int]:
+    if not (has_large_basis(config) and is_svd(config.DimRed)):
+        return 0, 0.0, 0
+    return int(config.Basis), float(config.Positions), fitted_width(used_rank(config.DimRed))
 
 
 def _by_path(configs: Sequence[Config]) -> list[tuple[_Path, list[int]]]:
@@ -125,8 +143,17 @@ def _cells(path: _Path, size: Workload) -> float:
     return size.cells + size.words * _classes(path, size)
 
 
+def _fitted_cells(path: _Path, size: Workload) -> float:
+    """The cells of a large basis: its words are the commonest, so they have more than their share."""
+    words, positions, _ = path.large_fit
+    window = size.topic_cells if path.preparation[0] == TOPICS else size.table_cells
+    return (window + bool(positions) * size.position_cells) * min(1, words / size.table_words) ** 0.2
+
+
 def _svd_memory(path: _Path, size: Workload) -> float:
     """The basis words' rows, which hold up to half of the table and are copied once; and their Gram matrix."""
+    if path.large_fit[0]:
+        return _fitted_cells(path, size) * _BYTES_PER_FITTED_CELL + path.large_fit[2] * _BYTES_PER_DIRECTION
     rows = size.table_cells * _BYTES_PER_CELL + size.basis_words * _classes(path, size) * _BYTES_PER_CLASS_CELL
     return rows + size.basis_words**2 * _BYTES_PER_GRAM_CELL if path.reduced else 0.0
 
@@ -138,7 +165,10 @@ def _step_seconds(path: _Path, previous: _Path | None, size: Workload) -> float:
         seconds += cells * _PER_CELL_PREPARED + bool(path.preparation[-2]) * size.table_cells * _PER_TABLE_CELL
     if previous is None or path[:2] != previous[:2]:
         seconds += cells * _PER_CELL_WEIGHED
-    if path.reduced and (previous is None or path[:4] != previous[:4]):
+    is_new_fit = previous is None or path[:5] != previous[:5]
+    if path.large_fit[0] and is_new_fit:
+        seconds += _fitted_cells(path, size) * (_PER_CELL_PREPARED + _PER_CELL_AND_DIRECTION * path.large_fit[2])
+    elif path.reduced and is_new_fit:
         gram = _PER_GRAM_CELL * size.basis_words * size.table_cells
         gram *= _SMOOTHED_GRAM if path.preparation[-1].startswith("Freq") else 1
         seconds += gram + _PER_BASIS_WORD_CUBED * size.basis_words**3
@@ -148,7 +178,8 @@ def _step_seconds(path: _Path, previous: _Path | None, size: Workload) -> float:
 def _finish_seconds(path: _Path, measures: list[str], size: Workload) -> float:
     cells = size.words * 300 if path.reduced else _cells(path, size)
     per_cell = _PER_CELL_FINISHED + _PER_CELL_FIRST_MEASURE * sum(map(_has_own_sums, measures)) ** 0.65
-    return 2e-4 + cells * per_cell + len(measures) * size.comparisons * _PER_COMPARISON
+    crowding = size.words * _PER_CROWDED_WORD * (path.after_reduction[-1] != "Ignore")
+    return 2e-4 + crowding + cells * per_cell + len(measures) * size.comparisons * _PER_COMPARISON
 
 
 def batches(configs: Sequence[Config], size: Workload, seconds: float = 2.0) -> list[Batch]:
@@ -160,7 +191,7 @@ def batches(configs: Sequence[Config], size: Workload, seconds: float = 2.0) -> 
     def unit(entry: tuple[_Path, list[int]]) -> Hashable:
         path = entry[0]
         if path.reduced:
-            return path[:4]
+            return path[:5]
         return path[:3] if _cells(path, size) * _PER_CELL_WEIGHED > seconds / 100 or len(entry[1]) < 50 else path
 
     for _, entries in groupby(_by_path(configs), unit):

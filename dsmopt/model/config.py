@@ -1,14 +1,15 @@
 """A configuration: one setting of each parameter. Also the thesis's named ones."""
 
 from collections import namedtuple
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.formulas.catalogue import spelling_key
 from dsmopt.model.formulas.similarity import MEASURES
-from dsmopt.model.parameter import Stage
+from dsmopt.model.parameter import Need, Stage
 from dsmopt.model.parameters import (
     OFF,
     PARAMETERS,
@@ -73,6 +74,7 @@ _BNC_2 = _on_vectors("PearsMbAdjCosMod-3.Lb", "NoTransf", "L1", "Zero 0")
 _BNC_2_COUNTING = ("PmiAl-Tc3Tw0S2P0", "IslamInkpen 0.05")
 _MV_2 = _on_vectors("MbAdjCosLogProd", "Weight BefNorm Lb", "L2", "Limit -0.2")
 
+RECOMMENDED = "Recommended"  # as it is on a large corpus; `engine/recommended.py` fits it to a source
 NAMED: dict[str, dict[str, str]] = {
     "Cos-PPmi": _on_counts(_on_vectors("Cos", "NoTransf", "NN", "Zero 0"), "Pmi"),
     "Cos-Pmi": _on_counts(_on_vectors("Cos", "NoTransf", "NN", "NoLimit"), "Pmi"),
@@ -89,6 +91,17 @@ NAMED: dict[str, dict[str, str]] = {
     "BestCvbmDcHuWiki": _on_counts(
         _on_vectors("MbCosAm", "Weight AftNorm Sqrt", "L2", "NoLimit"), "NPmiAl-Tc4Tw4S0P4", "SVD 200", MinFFreq="2"
     ),
+    RECOMMENDED: Config(
+        Weight="Pmi",
+        FeatTransf="Weight BefNorm Pow",
+        DimRed="SVD 600 Exp 0.25 Skip 1",
+        VecNorm="L2",
+        MinWFWeight="Zero 0",
+        Window="Topics",
+        Positions="0.7",
+        Basis="30000",
+        ContextVec="0.4",
+    ).settings(),
     "Cos": _on_vectors("Cos", "NoTransf", "L2", "NoLimit"),
     "Cos-Zero0": _on_vectors("Cos", "NoTransf", "L2", "Zero 0"),
     "BestPmMv2": _MV_2,
@@ -111,6 +124,7 @@ def _named(text: str, kind: str) -> Config:
         advice = did_you_mean(text, NAMED) or f" They are {', '.join(NAMED)}."
         raise DsmoptError(f"{text!r} is not a named configuration.{advice}")
     if kind == "vectors":
+        name = "Cos" if name == RECOMMENDED else name
         return Config(**{parameter: NAMED[name][parameter] for parameter in VECTOR_PARAMETERS})
     if name in _CONVENTIONAL:
         return Config(**NAMED["Cos-PPmi"])
@@ -138,6 +152,39 @@ def why_not(config: Config, kind: str) -> str | None:
     if kind == "counts":
         if is_svd(config.DimRed) and MEASURES[config.VecSim].weight:
             return f"VecSim {config.VecSim} needs the original features, so it does not apply after SVD."
-        return why_not_on(kind, "DimRed", config.DimRed)
-    reasons = (why_not_on(kind, *choice) for choice in zip(PARAMETERS, config, strict=True))
-    return next(filter(None, reasons), None)
+        reason = why_not_on(kind, "DimRed", config.DimRed)
+    else:
+        reasons = (why_not_on(kind, *choice) for choice in zip(PARAMETERS, config, strict=True))
+        reason = next(filter(None, reasons), None)
+    if reason or _dependent_settings(config) == _ALL_DEPENDENT_OFF:
+        return reason
+    return next((f"{name} {getattr(config, name)} needs {need.words}." for name, need in _unmet(config, kind)), None)
+
+
+def settled(config: Config, kind: str) -> Config:
+    """The configuration with every parameter turned off that means nothing beside the others."""
+    while idle := {name: OFF[name] for name, _ in _unmet(config, kind)}:
+        config = config._replace(**idle)
+    return config
+
+
+def why_not_dense(config: Config, kind: str) -> str | None:
+    """Why the plain cosine of dense exported vectors would not give the model's similarities; None if it would."""
+    if config.VecSim != "Cos":
+        return f"it compares vectors with {config.VecSim}"
+    if config.before(Stage.RESCALING) != config:
+        return "it adjusts each cosine afterwards"
+    return "its vectors are sparse" if kind == "counts" and not is_svd(config.DimRed) else None
+
+
+_DEPENDENT = [name for name, parameter in PARAMETERS.items() if parameter.needs]
+_dependent_settings = attrgetter(*_DEPENDENT)
+_ALL_DEPENDENT_OFF = _dependent_settings(Config())
+
+
+def _unmet(config: Config, kind: str) -> Iterator[tuple[str, Need]]:
+    for name in _DEPENDENT:
+        if getattr(config, name) != OFF[name]:
+            for need in PARAMETERS[name].needs:
+                if kind in need.kinds and not need.is_met(getattr(config, need.parameter)):
+                    yield name, need

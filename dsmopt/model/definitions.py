@@ -6,7 +6,8 @@ from dsmopt.model.filters import limit_weights
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.formulas.weighting import EXTRA, SCHEMES
 from dsmopt.model.normalisation import normalise
-from dsmopt.model.parameter import KINDS, Parameter, Stage
+from dsmopt.model.parameter import KINDS, Need, Parameter, Stage
+from dsmopt.model.reduction import is_svd
 from dsmopt.model.transforms import apply_transform
 
 _TRANSFORMS = [
@@ -18,6 +19,17 @@ _RANKS = (100, 200, 300, 500)
 _SVD_VARIANTS = ["Skip 1", *(f"Exp {p}{skip}" for p in (0.5, 0.25, 0) for skip in ("", " Skip 1", " Skip 5"))]
 _LIMITS = (-0.5, -0.2, -0.1, -0.05, -0.02, -0.01, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 _DISTANCE_WEIGHTS = ("Quadratic", "Linear", "Uniform")
+_SHARPENED = "Weight BefNorm Pow"
+_MORE_SVDS = [
+    *(f"SVD {rank} Exp 0.25 Skip 1" for rank in (10, 25, 50)),
+    *(f"SVD {rank} Exp {p} Skip 1" for rank in (400, 600) for p in (0.5, 0.25, 0)),
+    *(f"SVD {rank} Exp {p} Skip 1" for rank in (100, 200, 300, 400, 500, 600) for p in (0.4, 0.1)),
+]
+
+_SVD = Need("DimRed", is_svd, "SVD")
+_NO_SMOOTHING = Need("Smooth", "NoSmooth".__eq__, "Smooth NoSmooth")
+_LARGE_BASIS = Need("Basis", "Exact".__ne__, "a number as Basis", ["counts"])
+_COSINE = Need("VecSim", "Cos".__eq__, "VecSim Cos")
 
 
 def _first_word(setting: str) -> str:
@@ -52,7 +64,8 @@ DEFINITIONS = [
         "A function that flattens or sharpens the differences between large and small counts or weights.",
         Stage.LATE_TRANSFORM,
         off="NoTransf",
-        forms=["NoTransf", *_TRANSFORMS],
+        forms=["NoTransf", *_TRANSFORMS, _SHARPENED],
+        wider={"counts": [_SHARPENED]},
         listed=["NoTransf", *_TRANSFORMS],
         basic=["NoTransf", "Weight AftNorm Lb"],
         kinds=KINDS,
@@ -79,7 +92,7 @@ DEFINITIONS = [
             *(f"SVD {rank}" for rank in _RANKS),
         ],
         wider={
-            "counts": [f"SVD {rank} {variant}" for rank, variant in product(_RANKS, _SVD_VARIANTS)],
+            "counts": [f"SVD {rank} {variant}" for rank, variant in product(_RANKS, _SVD_VARIANTS)] + _MORE_SVDS,
             "vectors": ["Centre", *(f"RemoveTop {k}" for k in (1, 2, 3, 5, 7, 10))],
         },
         basic=["NoDimRed", "IslamInkpen 0.1"],
@@ -157,11 +170,77 @@ DEFINITIONS = [
         "How many words on each side count as context, and how much more the nearer ones weigh.",
         Stage.SOURCE,
         off="AsCounted",
-        forms=["AsCounted", *(f"k {weights}" for weights in _DISTANCE_WEIGHTS)],
+        forms=["AsCounted", "Topics", *(f"k {weights}" for weights in _DISTANCE_WEIGHTS)],
         listed=["AsCounted"],
         wider={
-            "counts": ["1 Uniform", *(f"{size} {weights}" for size in (2, 3, 5, 10) for weights in _DISTANCE_WEIGHTS)]
+            "counts": [
+                "1 Uniform",
+                *(f"{size} {weights}" for size in (2, 3, 5, 10) for weights in _DISTANCE_WEIGHTS),
+                "Topics",
+            ]
         },
         in_thesis=False,
+    ),
+    Parameter(
+        "Positions",
+        "word order",
+        "How much weight goes to which words stand just before and just after a word, beside its window.",
+        Stage.SOURCE,
+        off="0",
+        forms=["f"],
+        listed=["0"],
+        wider={"counts": ["0.35", "0.5", "0.7", "1", "1.4"]},
+        in_thesis=False,
+        needs=[_LARGE_BASIS],
+    ),
+    Parameter(
+        "Basis",
+        "words behind the dimensions",
+        "How many of the commonest words the dimensions are learnt from: a few thousand exactly, or many more closely.",
+        Stage.FITTING,
+        off="Exact",
+        forms=["Exact", "b"],
+        listed=["Exact"],
+        wider={"counts": ["8000", "30000"]},
+        in_thesis=False,
+        needs=[_SVD, _NO_SMOOTHING],
+    ),
+    Parameter(
+        "ContextVec",
+        "context vector",
+        "How much of what a word says about its neighbours is added to what its neighbours say about it.",
+        Stage.REDUCTION,
+        off="0",
+        forms=["f"],
+        listed=["0"],
+        wider={"counts": ["0.2", "0.4", "0.7", "1"]},
+        in_thesis=False,
+        needs=[_LARGE_BASIS],
+    ),
+    Parameter(
+        "CoOccur",
+        "occurring together",
+        "How much two words gain in similarity from occurring near each other.",
+        Stage.RESCALING,
+        off="0",
+        forms=["f"],
+        listed=["0"],
+        wider={"counts": ["0.5", "1", "1.5", "2.5"]},
+        in_thesis=False,
+        needs=[_LARGE_BASIS, _COSINE],
+    ),
+    Parameter(
+        "Crowding",
+        "crowded neighbourhoods",
+        "Whether a similarity counts for less when both words have many close neighbours anyway.",
+        Stage.RESCALING,
+        off="Ignore",
+        forms=["Ignore", "Scale n", "CSLS n"],
+        listed=["Ignore"],
+        wider=dict.fromkeys(KINDS, ("Scale 10", "Scale 50", "CSLS 10", "CSLS 50")),
+        in_thesis=False,
+        kinds=KINDS,
+        family=_first_word,
+        needs=[_LARGE_BASIS, _COSINE],
     ),
 ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from typing import NamedTuple
 
 from dsmopt.model.formulas.catalogue import Catalogue
 from dsmopt.model.settings import read_setting
@@ -28,6 +29,15 @@ class Stage(IntEnum):
     RESCALING = auto()
 
 
+class Need(NamedTuple):
+    """Another parameter's settings without which a parameter means nothing."""
+
+    parameter: str
+    is_met: Callable[[str], bool]
+    words: str
+    kinds: Sequence[str] = KINDS
+
+
 @dataclass(frozen=True, eq=False)
 class Parameter:
     """One categorical dimension of a search. Its Optuna dimension, cache keys and descriptions follow from this."""
@@ -48,6 +58,7 @@ class Parameter:
     catalogue: Catalogue | None = None  # in place of `forms` and `listed`, where settings are formulas
     family: Callable[[str], str] = str  # the name that a setting shares with its variants
     apply: Callable[[Rows, str], Rows] | None = None  # for a step that needs only the words' own rows
+    needs: Sequence[Need] = ()  # what a setting other than `off` asks of the other parameters
 
     def canonical(self, setting: object) -> str:
         """A setting as it is spelt in results."""

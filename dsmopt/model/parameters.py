@@ -113,3 +113,8 @@ def restore(entries: tuple[Measure | Scheme, ...]) -> None:
     """Register what `registered` returned in another process."""
     for entry in entries:
         CATALOGUES["VecSim" if isinstance(entry, Measure) else "Weight"].add(entry)
+
+
+def saturates(measure: str) -> bool:
+    """Whether a measure gives all close words one value, as AdjCos does from a cosine of 0.1 on."""
+    return "AdjCos" in measure and measure not in MEASURES.added

@@ -78,3 +78,14 @@ def remove_common(vectors: np.ndarray, mean: np.ndarray, directions: np.ndarray,
     removed = directions[:, : int(parse(setting).after("RemoveTop", 0))]
     centred = (vectors - mean) * vectors.any(axis=1, keepdims=True)
     return centred - (centred @ removed) @ removed.T
+
+
+def with_context_vectors(own: np.ndarray, as_contexts: np.ndarray, setting: str) -> np.ndarray:
+    """The ContextVec parameter: each word's vector plus a share of the one that it has as a context."""
+    return unit_rows(own) + float(setting) * unit_rows(as_contexts)
+
+
+def unit_rows(matrix: np.ndarray) -> np.ndarray:
+    """A zero row stays zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+    return matrix / np.where(lengths > 0, lengths, 1)[:, None]

@@ -18,6 +18,8 @@ _NUMBERS: Mapping[str, tuple[str, Callable[[float], bool]]] = {
     "δ": ("a number above 0", lambda x: x > 0),
     "k": ("a whole number from 1", lambda x: x >= 1 and x.is_integer()),
     "r": (f"a whole number from 1 to {MAX_SVD_RANK}", lambda x: 1 <= x <= MAX_SVD_RANK and x.is_integer()),
+    "b": ("a whole number from 10 to 100000", lambda x: 10 <= x <= 100_000 and x.is_integer()),
+    "n": ("a whole number from 1 to 1000", lambda x: 1 <= x <= 1000 and x.is_integer()),
     "s": ("a whole number from 0 to 100", lambda x: 0 <= x <= 100 and x.is_integer()),
 }
 

@@ -59,7 +59,7 @@ def extract(corpus: Corpus, options: CountOptions, count_bands: CountBands, work
     if options.positions and not by_dependency:
         nearby = commonest(contexts, _POSITIONAL_CONTEXTS)
         companions[POSITIONS] = counter.companions(filled, frequencies, nearby, options.positions, positional=True)
-    if getattr(options, "topic_window", 0) and not by_dependency:
+    if options.topic_window and not by_dependency:
         common = max(_TOPIC_SUBSAMPLING, _FEWEST_KEPT / corpus_tokens)
         _drop(corpus, _subsampling(contexts, corpus_tokens, common), close_gaps=True, seed=options.seed)
         wide = commonest(contexts, _TOPIC_CONTEXTS)

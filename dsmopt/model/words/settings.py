@@ -64,10 +64,32 @@ SETTING_CLAUSES = {
     },
     "Window": {
         "AsCounted": "takes the contexts as they were counted",
+        "Topics": "takes a wide window as context, looking past most function words",
         "1 *": "takes the next word on each side as context",
         "* Uniform": "takes {0} words on each side as context",
         "* Linear": "takes {0} words on each side as context (the nearer count more)",
         "* Quadratic": "takes {0} words on each side as context (the nearer count much more)",
+    },
+    "Positions": {
+        "0": "does not mind on which side of a word its contexts stand",
+        "*": "also notes which words stand just before and after (with weight {0})",
+    },
+    "Basis": {
+        "Exact": "learns any dimensions from a few thousand common words",
+        "*": "learns the dimensions from up to {0} common words",
+    },
+    "ContextVec": {
+        "0": "describes a word by its contexts alone",
+        "*": "adds what the word says as a context of others (with weight {0})",
+    },
+    "CoOccur": {
+        "0": "gives no credit for occurring together",
+        "*": "gives credit for occurring together (with weight {0})",
+    },
+    "Crowding": {
+        "Ignore": "takes each similarity as it is",
+        "Scale *": "divides each similarity by how close the two words are to their {0} nearest neighbours",
+        "CSLS *": "subtracts from each similarity how close the two words are to their {0} nearest neighbours",
     },
 }
 

@@ -127,7 +127,7 @@ def test_windows_that_were_not_counted_are_refused(count_text):
         ({"windw": 2}, "Did you mean window"),
         ({"window": 0}, "window cannot be 0"),
         ({"window": 4, "max_window": 2}, "at least the window"),
-        ({"preset": "xc"}, "'dc', 'lc' or 'ec'"),
+        ({"preset": "xc"}, "'dc', 'lc', 'ec' or 'wide'"),
         ({"language": "Klingon"}, "ISO 639"),
         ({"encoding": "zip"}, "not a text encoding"),
         ({"contexts": "dependency"}, "need CoNLL-U"),

@@ -1,0 +1,44 @@
+"""`dsmopt build`: make word vectors from a corpus."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from dsmopt.cli.output import JsonOption, print_json, say
+
+
+def command(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files or folders of text; or counts.")],
+    output: Annotated[Path, Option("--output", "-o", help="Ends in .bin, .txt or .vec (word2vec), or .npz.")],
+    language: Annotated[str | None, Option(help="An ISO code such as en. Default: told from the text.")] = None,
+    dimensions: Annotated[int | None, Option(help="Default: from 10 to 600, by the size of the corpus.")] = None,
+    lemmas: Annotated[bool | None, Option(help="Give a word's inflected forms one vector. Default: yes.")] = None,
+    format: Annotated[str | None, Option(help="As for `dsmopt count`. Default: told from the text.")] = None,
+    field: Annotated[str | None, Option(help="The field or column that holds the text, if that is unclear.")] = None,
+    encoding: Annotated[str, Option(help="The encoding of the files.")] = "utf-8",
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace files that exist.")] = False,
+    jobs: Annotated[int, Option(min=1, help="Read and count in this many processes.")] = 1,
+    as_json: JsonOption = False,
+) -> None:
+    """Make word vectors from a corpus or counts, with no ratings and no search."""
+    from dsmopt.api.building import build
+
+    model = build(
+        sources,
+        output,
+        language=language,
+        dimensions=dimensions,
+        overwrite=overwrite,
+        jobs=jobs,
+        notify=say,
+        lemmas=lemmas,
+        format=format,
+        field=field,
+        encoding=encoding,
+    )
+    if as_json:
+        print_json({"output": str(output), "settings": model.settings})
+    else:
+        print(f"Wrote {output}. Try it: dsmopt neighbours {output} WORD")

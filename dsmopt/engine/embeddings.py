@@ -1,0 +1,155 @@
+"""Dense vectors from a large basis: several kinds of context side by side, in one close SVD."""
+
+import hashlib
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import scipy.sparse as sp
+from cachetools import LRUCache
+from threadpoolctl import threadpool_limits
+
+from dsmopt import __version__
+from dsmopt.data.counts.source import Counts
+from dsmopt.engine.prepared import Prepared
+from dsmopt.model.config import Config
+from dsmopt.model.formulas.weighting import SCHEMES
+from dsmopt.model.parameter import Stage
+from dsmopt.model.reduction import select_coordinates, used_rank, with_context_vectors
+from dsmopt.model.subspace import Directions, fitted_width, leading_directions, times
+from dsmopt.runtime import array_cache
+from dsmopt.runtime.allocator import release_freed_memory
+from dsmopt.runtime.caches import cache_folder
+
+MOST_FEATURES = 50_000  # of each kind of context; the directions have a row for each
+_LEAST_FREQUENCY = 10  # of a basis word: rarer ones add more noise than meaning
+_FEWEST_BASIS_WORDS = 2000  # but a small corpus needs them
+_WORTH_STORING = 1_000_000  # cells of the basis
+_PROJECTED_BYTES = 100 << 20
+_NONE = -1
+
+
+def has_large_basis(config: Config) -> bool:
+    return config.Basis != "Exact"
+
+
+def fit_key(config: Config) -> tuple[Hashable, ...]:
+    """Equal for configurations that share one fit."""
+    same_scheme = config._replace(Weight=SCHEMES[config.Weight].identity.key)
+    return same_scheme.before(Stage.REDUCTION), fitted_width(used_rank(config.DimRed))
+
+
+class ContextKind:
+    """One kind of context in one space: its commonest features, and any words' weights of them."""
+
+    def __init__(self, prepared: Prepared) -> None:
+        self._table = prepared.table
+        kept = np.flatnonzero(prepared.counts.kept)
+        commonest = np.argsort(-self._table.feature_totals[kept], kind="stable")[:MOST_FEATURES]
+        self.features = np.sort(kept[commonest])
+
+    def columns_of(self, words: np.ndarray) -> np.ndarray:
+        """The column in which each of these rows' words is a context, or _NONE."""
+        labels = self._table.space.vocabulary.words
+        return np.array([self._column_of.get(labels[word], _NONE) for word in words.tolist()], dtype=np.intp)
+
+    @cached_property
+    def _column_of(self) -> dict[str, int]:
+        names = self._table.space.features
+        return {names[feature]: column for column, feature in enumerate(self.features.tolist())}
+
+    def rows(self, prepared: Prepared, config: Config, words: np.ndarray, length: float = 1.0) -> sp.csr_array:
+        """In single precision, each of this `length`."""
+        pieces = [sp.csr_array((0, len(self.features)), dtype=np.float32)]
+        for rows in prepared.rows(words, config, for_svd=True):
+            piece = rows.without_zeros().to_sparse().astype(np.float32)
+            if len(self.features) < piece.shape[1]:
+                piece = piece[:, self.features]
+                lengths = np.sqrt(piece.power(2).sum(axis=1))
+                piece.data /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(piece.indptr))
+            piece.data *= length
+            pieces.append(piece)
+        return sp.vstack(pieces, format="csr")
+
+
+class Embeddings:
+    """The fits of one source. `kinds` is always the window's counts and then, if they are used, the positions'."""
+
+    def __init__(self, source: Counts) -> None:
+        self._source = source
+        self._kinds: WeakKeyDictionary[Prepared, ContextKind] = WeakKeyDictionary()
+        self._fits: LRUCache[Hashable, Directions] = LRUCache(2)
+        self._projected: LRUCache[Hashable, tuple[np.ndarray, np.ndarray]] = LRUCache(
+            _PROJECTED_BYTES, getsizeof=lambda arrays: 2 * arrays[0].nbytes + 1
+        )
+
+    def vectors(self, kinds: Sequence[Prepared], config: Config, words: np.ndarray) -> np.ndarray:
+        """The words' vectors, up to the stage of reduction."""
+        key = (kinds[0].table.space.name, *fit_key(config))
+        if (fit := self._fits.get(key)) is None:
+            fit = self._fits[key] = self._fit(kinds, config, key)
+        if (projected := self._projected.get((key, words.tobytes()))) is None:
+            projected = self._project(kinds, config, words, fit)
+            if self._projected.getsizeof(projected) <= _PROJECTED_BYTES:
+                self._projected[key, words.tobytes()] = projected
+        own = select_coordinates(projected[0], fit.singular, config.DimRed)
+        if config.ContextVec == "0":
+            return own
+        return with_context_vectors(
+            own, select_coordinates(projected[1], fit.singular, config.DimRed), config.ContextVec
+        )
+
+    def co_occurrence(self, window: Prepared, config: Config, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """For each pair of rows, the weight of each word as the other's context, summed."""
+        kind = self._kind(window)
+        words, places = np.unique([first, second], return_inverse=True)
+        rows, columns, places = kind.rows(window, config, words), kind.columns_of(words), places.reshape(2, -1)
+        total = np.zeros(len(first))
+        for word, context in (places, places[::-1]):
+            if len(pairs := np.flatnonzero(columns[context] != _NONE)):
+                total[pairs] += rows[word[pairs], columns[context[pairs]]]
+        return total
+
+    def _kind(self, prepared: Prepared) -> ContextKind:
+        if prepared not in self._kinds:
+            self._kinds[prepared] = ContextKind(prepared)
+        return self._kinds[prepared]
+
+    def _rows(self, kinds: Sequence[Prepared], config: Config, words: np.ndarray) -> sp.csr_array:
+        lengths = [1.0, float(config.Positions)]
+        blocks = [
+            self._kind(kind).rows(kind, config, words, length) for kind, length in zip(kinds, lengths, strict=False)
+        ]
+        return sp.hstack(blocks, format="csr")
+
+    def _project(
+        self, kinds: Sequence[Prepared], config: Config, words: np.ndarray, fit: Directions
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The words' rows of U·Σ, and as contexts their rows of V·Σ."""
+        columns = self._kind(kinds[0]).columns_of(words)
+        as_contexts = np.zeros((len(words), len(fit.singular)), np.float32)
+        as_contexts[columns != _NONE] = fit.right[columns[columns != _NONE]] * fit.singular.astype(np.float32)
+        return times(self._rows(kinds, config, words), fit.right), as_contexts
+
+    def _fit(self, kinds: Sequence[Prepared], config: Config, key: Hashable) -> Directions:
+        words = _basis_words(kinds[0].table.word_frequency, int(config.Basis))
+        path = None
+        if kinds[0].table.lengths[words].sum() >= _WORTH_STORING:
+            features = b"".join(self._kind(kind).features.tobytes() for kind in kinds)
+            digest = hashlib.sha256(repr((__version__, self._source.fingerprint, key)).encode() + features)
+            path = cache_folder("embeddings") / f"{digest.hexdigest()[:32]}.npz"
+        if stored := path and array_cache.load(path, *Directions._fields):
+            return Directions(*stored)
+        self._fits.clear()  # the rows and their transpose need the room
+        with threadpool_limits(1):  # the last digits must not depend on the number of cores
+            fit = leading_directions(self._rows(kinds, config, words), fitted_width(used_rank(config.DimRed)))
+        release_freed_memory()
+        if path:
+            array_cache.save(path, **fit._asdict())
+        return fit
+
+
+def _basis_words(frequency: np.ndarray, most: int) -> np.ndarray:
+    common = max(_FEWEST_BASIS_WORDS, np.count_nonzero(frequency >= _LEAST_FREQUENCY))
+    return np.sort(np.argsort(-frequency.astype(np.float64), kind="stable")[: min(most, common)])

@@ -1,0 +1,27 @@
+"""The configuration to take without ratings, fitted to what a source keeps. docs/models.md has the measurements."""
+
+import math
+
+from dsmopt.data.counts.source import Counts
+from dsmopt.data.sources.source import Source
+from dsmopt.model.config import RECOMMENDED, Config, resolve
+
+_WINDOWS = ("Topics", "10 Linear", "5 Linear", "3 Linear", "2 Linear", "AsCounted")
+_RANKS = (10, 25, 50, 100, 200, 300, 400, 500, 600)
+_RANK_PER_ROOT_TOKEN = 0.17
+_COUNTS_PER_TOKEN = 10  # a guess, for counts that do not say how large their corpus was
+
+
+def recommended(source: Source, dimensions: int | None = None) -> Config:
+    """The widest window and the positions that the counts keep, in as many dimensions as the corpus can fill."""
+    config = resolve(RECOMMENDED, source.kind)
+    if not isinstance(source, Counts):
+        return config
+    tokens = source.corpus_tokens or sum(space.matrix.sum() for space in source.spaces) / _COUNTS_PER_TOKEN
+    fitting = _RANK_PER_ROOT_TOKEN * math.sqrt(tokens)
+    rank = dimensions or min(_RANKS, key=lambda rank: abs(rank - fitting))
+    return config._replace(
+        DimRed=f"SVD {rank} Exp 0.25 Skip 1",
+        Window=next(window for window in _WINDOWS if not source.why_not("Window", window)),
+        Positions="0" if source.why_not("Positions", config.Positions) else config.Positions,
+    )
