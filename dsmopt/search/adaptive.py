@@ -2,22 +2,25 @@
 
 Measures are nearly free on vectors that are already made, so all are tried. Weighting schemes cost more, and are
 searched by family and neighbourhood. An SVD costs as much as a thousand schemes, so it is fitted only on weights that
-did well without it.
+did well without it. In the wider space the search starts around `Recommended` instead (`refitting.py`), and goes on to
+models without SVD only if they keep up.
 """
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import product
 
+from dsmopt.engine.embeddings import has_large_basis
 from dsmopt.engine.sharing import early_function, freq_function
-from dsmopt.model.config import Config
-from dsmopt.model.parameters import OFF, family
+from dsmopt.model.config import Config, settled
+from dsmopt.model.parameters import OFF
 from dsmopt.model.reduction import is_svd
 from dsmopt.search.dimensions import conventional
 from dsmopt.search.kinship import Kinship, distinct
 from dsmopt.search.racing import BudgetSpentError, Condition, Races
+from dsmopt.search.refitting import Refitting
 from dsmopt.search.session import Plan, Session
+from dsmopt.search.variations import anchor, leading, varied
 
 _ROUNDS = 3
 _USUAL_LENGTH = 5  # a whole search has about this many times the trials of its first round
@@ -49,30 +52,13 @@ def adaptive(session: Session) -> None:
         search.run()
 
 
-def _varied(configs: Iterable[Config], **choices: Sequence[str]) -> list[Config]:
-    """Each configuration with every combination of these settings."""
-    combinations = [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
-    return [config._replace(**settings) for config in configs for settings in combinations]
-
-
-def _leading(ranked: Iterable[Config], parameter: str, count: int, *, by_family: bool = False) -> list[str]:
-    """The first `count` settings in a ranking, or the first of each of so many families."""
-    found: dict[str, str] = {}
-    for config in ranked:
-        setting = getattr(config, parameter)
-        found.setdefault(family(parameter, setting) if by_family else setting, setting)
-        if len(found) == count:
-            break
-    return list(found.values())
-
-
 def _is_late(config: Config) -> bool:
     """Whether the transform comes after any SVD, which can then be shared."""
     return not (freq_function(config) or early_function(config))
 
 
 def _with_svd(config: Config) -> bool:
-    return is_svd(config.DimRed)
+    return is_svd(config.DimRed) and not has_large_basis(config)
 
 
 def _without_svd(config: Config) -> bool:
@@ -89,6 +75,11 @@ class _Adaptive:
         # Where the space has only SVDs, vectors without one still stand in for them in phase one.
         space["DimRed"] = [setting for setting in space["DimRed"] if not is_svd(setting)] or [OFF["DimRed"]]
         self._start = self._usual._replace(DimRed=space["DimRed"][0]) if _with_svd(self._usual) else self._usual
+        self._anchor = anchor(session.study, session.space)
+        self._refitting = None
+        if self._anchor and has_large_basis(self._anchor):
+            self._refitting = Refitting(self._races, session.space, self._anchor)
+        self._start = settled(self._start, session.run.kind)
         self._left = {name: space[name] for name in _CHEAP}
         self._schemes = Kinship("Weight", session.space.get("Weight", space["Weight"]))
         self._first_schemes = self._schemes.sample(_PER_FAMILY, random.Random(session.run.seed))
@@ -96,35 +87,59 @@ class _Adaptive:
     def plans(self) -> list[Plan]:
         """A guess from one round's worth of configurations, since the path depends on the scores."""
         session, space = self._session, self._space
-        panel = _varied([self._start], VecSim=space["VecSim"][:_PANEL])
-        sample = _varied([self._start], VecSim=space["VecSim"]) + _varied(panel, Weight=self._first_schemes)
-        sample += [config for name in _CHEAP for config in _varied(panel, **{name: space[name]})]
-        sample += _varied(panel, DimRed=self._ranks)
+        if self._refitting:
+            sample = self._refitting.sample() + varied([self._start], VecSim=space["VecSim"])
+            total = min(len(sample), session.run.budget or 0)
+            return [session.estimate("phase1", total, sample), session.estimate("phase2", total // 8, [self._start])]
+        panel = varied([self._start], VecSim=space["VecSim"][:_PANEL])
+        sample = varied([self._start], VecSim=space["VecSim"]) + varied(panel, Weight=self._first_schemes)
+        sample += [config for name in _CHEAP for config in varied(panel, **{name: space[name]})]
+        sample += varied(panel, DimRed=self._ranks)
         total = min(_USUAL_LENGTH * len(sample), session.run.budget or 0)
         second = session.estimate("phase2", total // 4, sample[: len(space["VecSim"])])
         return [session.estimate("phase1", total - second.trials, sample), second]
 
     def run(self) -> None:
         races = self._races
+        if self._refitting:
+            self._refitting.run()
+            if not races.is_in_space(self._start):  # only dense models compete
+                return
         races.group = "start"
         races.promote([self._usual])
-        if not races.run(_varied([self._start], VecSim=self._space["VecSim"])):
+        if not races.run(varied([self._start], VecSim=self._space["VecSim"])):
             return
-        windows = _leading(self._sweep("Window", self._space["Window"]), "Window", _FEWEST_LEFT)
+        windows = leading(self._sweep("Window", self._space["Window"]), "Window", _FEWEST_LEFT)
+        if self._refitting and races.is_far_behind(self._best(_without_svd), self._refitting.leader):
+            return
+        self._rounds(windows)
+        races.group = "smoothing"
+        self._smooth()
+        races.group = "svd"
+        if self._refitting:
+            self._refitting.try_weights_of(self._best(_without_svd))
+        else:
+            self._reduce()
+        races.group = "final"
+        self._rescale()
+        self._finish(_without_svd, _FINAL_PLACES)
+        self._finish(_with_svd, _FINAL_SVD_PLACES)
+
+    def _rounds(self, windows: list[str]) -> None:
         for number in range(1, _ROUNDS + 1):
-            races.group, before = f"round{number}", self._best(_without_svd)
+            self._races.group, before = f"round{number}", self._best(_without_svd)
             self._round(is_first=number == 1)
             if number == 1:
                 self._sweep("Window", windows)
             if self._best(_without_svd) == before:
                 break
-        races.group = "smoothing"
-        self._smooth()
-        races.group = "svd"
-        self._reduce()
-        races.group = "final"
-        self._finish(_without_svd, _FINAL_PLACES)
-        self._finish(_with_svd, _FINAL_SVD_PLACES)
+
+    def _rescale(self) -> None:
+        """On vectors, the cosine of the leader's vectors and of the plain ones, discounted for crowding."""
+        if self._anchor and not self._refitting:
+            best = self._best(_without_svd)
+            starts = [self._anchor, best._replace(VecSim=self._anchor.VecSim)]
+            self._races.run(varied(starts, Crowding=self._space["Crowding"]), best)
 
     def _best(self, condition: Condition) -> Config:
         return self._races.leaders(condition)[0]
@@ -132,34 +147,34 @@ class _Adaptive:
     def _panel(self, condition: Condition) -> list[Config]:
         """The leader, with the best measure of each of a few families. A poor match then hides no good setting."""
         leaders = self._races.leaders(condition)
-        measures = _leading(leaders, "VecSim", _PANEL, by_family=True)
+        measures = leading(leaders, "VecSim", _PANEL, by_family=True)
         norms = {config.VecSim: config.VecNorm for config in reversed(leaders)}
         return [leaders[0]._replace(VecSim=measure, VecNorm=norms[measure]) for measure in measures]
 
     def _sweep(self, parameter: str, settings: Sequence[str], condition: Condition = _without_svd) -> list[Config]:
-        return self._races.run(_varied(self._panel(condition), **{parameter: settings}), self._best(condition))
+        return self._races.run(varied(self._panel(condition), **{parameter: settings}), self._best(condition))
 
     def _round(self, *, is_first: bool) -> None:
         ranked = self._sweep("Weight", self._first_schemes) if is_first else self._races.leaders(_without_svd)
         for _ in range(_STEPS):
-            schemes = [self._best(_without_svd).Weight, *_leading(ranked, "Weight", _PANEL)]
+            schemes = [self._best(_without_svd).Weight, *leading(ranked, "Weight", _PANEL)]
             near = [other for scheme in schemes for other in self._schemes.neighbours(scheme)]
             ranked = self._sweep("Weight", schemes + near)
-        crossed = {"Weight": _leading(ranked, "Weight", _CROSSED["Weight"])}
+        crossed = {"Weight": leading(ranked, "Weight", _CROSSED["Weight"])}
         for name in _CHEAP:
             ranked = self._sweep(name, self._left[name])
-            self._left[name] = _leading(ranked, name, max(_FEWEST_LEFT, len(self._left[name]) // 2))
+            self._left[name] = leading(ranked, name, max(_FEWEST_LEFT, len(self._left[name]) // 2))
             crossed[name] = self._left[name][: _CROSSED.get(name, 0)] or [getattr(self._best(_without_svd), name)]
-        self._races.run(_varied(self._panel(_without_svd), **crossed), self._best(_without_svd))
+        self._races.run(varied(self._panel(_without_svd), **crossed), self._best(_without_svd))
         self._measures(_without_svd)
 
     def _measures(self, condition: Condition) -> None:
         """Every measure, then the best of them with every norm and every transform that comes after it."""
         best, space = self._best(condition), self._space
-        ranked = self._races.run(_varied([best], VecSim=space["VecSim"]), best)
-        measures = _leading(ranked, "VecSim", _SHORTLIST) + _leading(ranked, "VecSim", _SHORTLIST, by_family=True)
-        bases = filter(_is_late, _varied([best], FeatTransf=space["FeatTransf"])) if _is_late(best) else [best]
-        self._races.run(_varied(bases, VecSim=measures, VecNorm=space["VecNorm"]), best)
+        ranked = self._races.run(varied([best], VecSim=space["VecSim"]), best)
+        measures = leading(ranked, "VecSim", _SHORTLIST) + leading(ranked, "VecSim", _SHORTLIST, by_family=True)
+        bases = filter(_is_late, varied([best], FeatTransf=space["FeatTransf"])) if _is_late(best) else [best]
+        self._races.run(varied(bases, VecSim=measures, VecNorm=space["VecNorm"]), best)
 
     def _plain(self, config: Config) -> Config:
         """The conventional weights, on the counts that `config` uses."""
@@ -170,9 +185,9 @@ class _Adaptive:
         best, settings = self._best(_without_svd), self._space["Smooth"]
         plain = self._plain(best)
         firsts = {setting.split()[0]: setting for setting in reversed(settings)}
-        ranked = self._races.run(_varied([plain], Smooth=[plain.Smooth, *firsts.values()]), best)
+        ranked = self._races.run(varied([plain], Smooth=[plain.Smooth, *firsts.values()]), best)
         if ranked and ranked[0] != plain:
-            self._races.run(_varied([best, plain._replace(VecSim=best.VecSim)], Smooth=settings), best)
+            self._races.run(varied([best, plain._replace(VecSim=best.VecSim)], Smooth=settings), best)
 
     def _reduce(self) -> None:
         races, leaders = self._races, self._races.leaders(_without_svd)
@@ -180,7 +195,7 @@ class _Adaptive:
         # Weights that are tuned to one measure may suit SVD less than plain ones do.
         starts = [leaders[0]._replace(Smooth=self._start.Smooth), self._plain(leaders[0])]
         rival = leaders[0] if races.is_in_space(leaders[0]) else None
-        if not races.run(_varied(starts, DimRed=rank, VecSim=self._space["VecSim"]), rival):
+        if not races.run(varied(starts, DimRed=rank, VecSim=self._space["VecSim"]), rival):
             return
         self._sweep("DimRed", self._ranks, _with_svd)
         self._measures(_with_svd)
@@ -188,9 +203,9 @@ class _Adaptive:
         if rival and races.is_far_behind(best, rival):
             return
         tried = [start.Weight for start in starts]
-        others = [each for each in _leading(leaders, "Weight", _PANEL, by_family=True) if each not in tried]
-        changed = _varied(self._panel(_with_svd), Weight=others[:_SVD_WEIGHTS])
-        changed += _varied(self._panel(_with_svd), StopW=self._space["StopW"])
+        others = [each for each in leading(leaders, "Weight", _PANEL, by_family=True) if each not in tried]
+        changed = varied(self._panel(_with_svd), Weight=others[:_SVD_WEIGHTS])
+        changed += varied(self._panel(_with_svd), StopW=self._space["StopW"])
         races.run(changed, best)
         self._measures(_with_svd)
         self._sweep("DimRed", self._ranks, _with_svd)
@@ -201,13 +216,13 @@ class _Adaptive:
         if not (leaders := races.leaders(condition)):
             return
         chosen = {
-            name: _leading(leaders, name, count) + _leading(leaders, name, count // 2, by_family=True)
+            name: leading(leaders, name, count) + leading(leaders, name, count // 2, by_family=True)
             for name, count in places.items()
         }
         measures = [self._start.VecSim, *chosen["VecSim"]]
         if "Weight" in places:
-            races.promote(_varied([leaders[0], self._plain(leaders[0])], Weight=chosen["Weight"], VecSim=measures))
+            races.promote(varied([leaders[0], self._plain(leaders[0])], Weight=chosen["Weight"], VecSim=measures))
         for name in [*places, *places]:
             if finalists := list(filter(condition, races.second)):
                 best = max(finalists, key=races.second.__getitem__)
-                races.promote(_varied([best], **{name: chosen[name], "VecSim": measures}))
+                races.promote(varied([best], **{name: chosen[name], "VecSim": measures}))

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from dsmopt.errors import DsmoptError
-from dsmopt.model.parameters import Choices
-from dsmopt.search.selection import select
+from dsmopt.model.config import settled
+from dsmopt.model.parameters import OFF, PARAMETERS, Choices
+from dsmopt.search.selection import around, select
 from dsmopt.search.session import GridPlan, Session
+from dsmopt.search.variations import anchor
 from dsmopt.store.record import Selection
 
 
@@ -18,7 +20,7 @@ def full_grid(session: Session) -> None:
 def heuristic(session: Session) -> None:
     """Run each parameter's settings against the basic set; then run all combinations of the best."""
     record = session.run.record
-    first = session.plan("phase1", {name: [{**session.basic, name: session.space[name]}] for name in session.space})
+    first = session.plan("phase1", {name: [_screening_grid(session, name)] for name in session.space})
     # Until phase one is done, the order of the lists stands in for its ranking.
     session.announce(first, _phase_two(session, record.selection or _selection(session, session.space)))
     session.complete(first)
@@ -36,11 +38,24 @@ def heuristic(session: Session) -> None:
     session.complete(second)
 
 
+def _screening_grid(session: Session, parameter: str) -> Choices:
+    """A parameter that means nothing beside the basic set is tried beside `Recommended` instead."""
+    held = session.basic
+    if PARAMETERS[parameter].needs and (start := anchor(session.study, session.space)):
+        # Without all that needs this parameter, so that each of its settings applies.
+        start = settled(start._replace(**{parameter: OFF[parameter]}), session.run.kind)
+        held = {name: [getattr(start, name)] for name in session.space}
+    return {**held, parameter: session.space[parameter]}
+
+
 def _selection(session: Session, ranked: Mapping[str, Sequence[str]]) -> Selection:
     study = session.study
     # Where none of a parameter's settings applied beside the basic set, phase one has no say.
     ranked = {name: ranked[name] or listed for name, listed in session.space.items()}
-    if selection := select(ranked, study.quotas(session.space), study.baseline, study.kind):
+    selection = select(ranked, study.quotas(session.space), study.baseline, study.kind)
+    if start := anchor(study, session.space):
+        selection["recommended"] = around(start, ranked)
+    if selection:
         return selection
     raise DsmoptError("Phase two would be empty: the settings in [space] and [select] do not apply together.")
 

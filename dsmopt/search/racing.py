@@ -5,6 +5,8 @@ import random
 from collections.abc import Callable, Iterable
 
 from dsmopt.model.config import Config, why_not
+from dsmopt.scoring.names import TIE_DIGITS
+from dsmopt.scoring.objective import Objective
 from dsmopt.search.session import Session
 from dsmopt.study.study import PHASES, Phase
 
@@ -14,11 +16,15 @@ _PROMOTED = 6  # of each race, at least
 _PROMOTED_ONE_IN = 12
 _FEWEST_RACES = 12  # a small budget thins each race at random, so that the first does not take it all
 _PLAN_GROWTH = 1.25  # when a search outruns its estimate
-_DECIMALS = 10  # configurations that compute the same by different routes must tie
 
 
 class BudgetSpentError(Exception):
     """The run has all the trials that its budget allows."""
+
+
+def _margin(objective: Objective) -> float:
+    """About the standard error of a score."""
+    return 0.7 * sum(task.smallest_gap() ** -2 for task in objective.tasks) ** -0.5
 
 
 class Races:
@@ -39,9 +45,9 @@ class Races:
         self._space = {name: set(listed) for name, listed in session.space.items()}
         self.first: dict[Config, float] = {}
         self.second: dict[Config, float] = {}
-        sets = session.study.sets("phase1")
-        self._margin = 0.5 / math.sqrt(sum(map(len, sets)))  # about the standard error of a phase-one score
-        self._has_ties = any(part.is_questions for part in sets)
+        objective = session.study.objective("phase1")
+        self._margin = _margin(objective)
+        self._has_ties = objective.is_coarse
 
     def run(self, configs: Iterable[Config], rival: Config | None = None) -> list[Config]:
         """Race those that apply, and return them best first. None goes on that is far behind `rival`."""
@@ -89,6 +95,6 @@ class Races:
         self._allowed -= len(missing)
         if missing and self._allowed < 0:
             raise BudgetSpentError
-        scores = {config: round(float(recorded[config]), _DECIMALS) for config in wanted}
+        scores = {config: round(float(recorded[config]), TIE_DIGITS) for config in wanted}
         seen.update(scores)
         return scores

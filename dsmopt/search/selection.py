@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from dsmopt.engine.embeddings import fit_key, has_large_basis
 from dsmopt.model.config import Config, why_not
-from dsmopt.model.parameters import family, representative
+from dsmopt.model.parameters import OFF, PARAMETERS, family, representative
 from dsmopt.model.reduction import is_svd
 from dsmopt.store.record import Selection
+from dsmopt.study import presets
 from dsmopt.study.quotas import Quota
 
 _WITH_FAMILIES = ("VecSim", "Weight")
@@ -40,6 +42,8 @@ def _pool(parameter: str, ranked: Sequence[str], quota: Quota, usual: Config, ki
     """The settings that could fill a place in this grid, best first."""
     if quota.among is not None:
         ranked = [setting for setting in dict.fromkeys([*ranked, *quota.among]) if setting in quota.among]
+    if PARAMETERS[parameter].needs:  # these have a grid of their own
+        return [setting for setting in ranked if setting == OFF[parameter]]
     if parameter == "DimRed":
         return [setting for setting in ranked if is_svd(setting) == is_svd(usual.DimRed)]
     return [setting for setting in ranked if not why_not(usual._replace(**{parameter: setting}), kind)]
@@ -84,3 +88,21 @@ def _fill(parameter: str, quota: Quota, pool: list[str], ranked: Sequence[str]) 
                 computed.add(same)
                 members[kin] += 1
     return chosen
+
+
+def around(anchor: Config, ranked: Mapping[str, Sequence[str]]) -> dict[str, dict[str, str]]:
+    """The wider space's own grid: the anchor's settings, and the best others of the parameters that it is for."""
+    grid = {}
+    for name, order in ranked.items():
+        own, rank = getattr(anchor, name), {setting: place for place, setting in enumerate(order, 1)}
+        others = [each for each in order if each != own and _goes_with(anchor, name, each)]
+        best = others[: presets.ANCHORED_PLACES.get(name, 1) - 1]
+        grid[name] = {own: "Recommended's", **{each: f"rank {rank[each]} of {len(rank)}" for each in best}}
+    return grid
+
+
+def _goes_with(anchor: Config, parameter: str, setting: str) -> bool:
+    """Another DimRed must share the anchor's fit, if it has one."""
+    if parameter != "DimRed" or not has_large_basis(anchor):
+        return True
+    return is_svd(setting) and fit_key(anchor._replace(DimRed=setting)) == fit_key(anchor)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from dsmopt.errors import DsmoptError
 from dsmopt.model import parameters
+from dsmopt.model.config import Config, why_not_dense
 from dsmopt.model.parameters import Choices
 
 
@@ -27,17 +28,43 @@ def check_searched(table: str, written: Mapping[str, object], kind: str, searche
             raise DsmoptError(f"{table}.{parameter}: this study of {kind} does not search {parameter}. {remedy}.")
 
 
-def full_space(written: Mapping[str, Sequence[str]], kind: str, *, wide: bool = False) -> Choices:
+def full_space(written: Mapping[str, Sequence[str]], kind: str, *, wide: bool = False, dense: bool = False) -> Choices:
     """Every parameter that applies, with its written list or else all its settings."""
     usual = parameters.applicable(kind, wide=wide)
     searched = [name for name in parameters.applicable(kind, wide=True) if name in usual or name in written]
     check_searched("space", written, kind, searched)
-    return {
+    space = {
         name: expand("space", name, written[name], kind)
         if name in written
-        else list(parameters.settings(name, kind, wide=wide))
+        else parameters.settings(name, kind, wide=wide)
         for name in searched
     }
+    if wide and "VecSim" not in written:
+        space["VecSim"] = [measure for measure in space["VecSim"] if not parameters.saturates(measure)]
+    if dense:
+        space = {name: _exportable(name, listed, kind) for name, listed in space.items()}
+    for name in searched:
+        if name not in written and not _can_be_on(name, space, kind):
+            del space[name]
+    return space
+
+
+def _exportable(parameter: str, settings: list[str], kind: str) -> list[str]:
+    exportable = Config(DimRed="SVD 100" if kind == "counts" else "NoDimRed")
+    if kept := [each for each in settings if not why_not_dense(exportable._replace(**{parameter: each}), kind)]:
+        return kept
+    reason = why_not_dense(exportable._replace(**{parameter: settings[0]}), kind)
+    raise DsmoptError(f"space.{parameter}: dense = true leaves no setting. With {settings[0]}, {reason}.")
+
+
+def _can_be_on(parameter: str, space: Choices, kind: str) -> bool:
+    """Whether the space has the settings that this parameter needs of others."""
+    return all(
+        any(map(need.is_met, space.get(need.parameter, [parameters.OFF[need.parameter]])))
+        and _can_be_on(need.parameter, space, kind)
+        for need in parameters.PARAMETERS[parameter].needs
+        if kind in need.kinds
+    )
 
 
 def basic_space(written: Mapping[str, Sequence[str]], kind: str, searched: Sequence[str]) -> Choices:
