@@ -72,7 +72,7 @@ def read_record(text: str, store: object) -> Record:
     if (found := stored["format"]) > FORMAT:
         raise DsmoptError(f"The store {store} holds a run in format {found}; this dsmopt reads {FORMAT}. Upgrade it.")
     if found == 1:  # its stamp missed some of the source's files, so the source is read once more
-        stored |= {"format": 2, "source_stamp": None}
+        stored |= {"format": 2, "source_stamp": None, "identity": stored["identity"] | {"dense": False}}
     return Record.model_validate(stored)
 
 

@@ -49,7 +49,7 @@ def identity(
         SETS["phase2"]: study.fingerprints("phase2"),
         "the stop words": words(study.stop_words),
         "svd_words": basis if isinstance(basis, int) else words(basis),
-        **{key: getattr(study.file, key) for key in ("language", "objective", "unknown", "wide")},
+        **{key: getattr(study.file, key) for key in ("language", "objective", "unknown", "wide", "dense")},
         **{f"the definition of {own.name}": digest(own) for own in registered() if own.name in settings},
     }
 

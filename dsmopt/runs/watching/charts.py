@@ -15,9 +15,11 @@ def progress(scores: pd.Series, count: int, objective: str) -> Figure:
     """The best score against the number of trials. The index of `scores` holds the trials' numbers, from 0."""
     best = scores.cummax().drop_duplicates()
     steps = {"x": [*(best.index + 1).tolist(), count], "y": [*best, *best.tail(1)], "line": {"shape": "hv"}}
-    return _figure(
+    figure = _figure(
         {"type": "scatter", "mode": "lines", **steps}, "Best score so far", "Trials, of both phases", objective
     )
+    figure["layout"]["xaxis"]["rangemode"] = "tozero"
+    return figure
 
 
 def importance(shares: Mapping[str, float]) -> Figure:
@@ -27,7 +29,9 @@ def importance(shares: Mapping[str, float]) -> Figure:
 
 
 def leading_settings(settings: Sequence[str], scores: Sequence[float], objective: str) -> Figure:
-    return _bars(list(map(escape, settings)), [round(score, 3) for score in scores], "The leading settings", objective)
+    return _bars(
+        list(map(escape, settings)), [round(score, 3) for score in scores], "The leading settings, by rank", objective
+    )
 
 
 def _bars(names: list[str], values: list[float], title: str, axis: str) -> Figure:

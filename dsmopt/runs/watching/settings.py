@@ -13,10 +13,10 @@ _LONGEST_LIST = 100
 _MOST_FAMILIES = 12
 _CHARTED = 15
 _READING = (
-    "Each trial here is a setting, best first, and its value is the best score that the setting reached. Its "
-    "attributes are the nine measures that rank it: the highest (Max) and mean (Avg) score over its trials, and the "
-    "share of them in the best tenth (T10), for each metric. `selected` says why it went on to phase two. "
-    "The table is under *Trials (Table)*. Charts over trial numbers or times mean nothing here."
+    "Each trial here is a setting, best first. Its value is the best score that the setting reached. "
+    "Nine measures decide the place: the highest (Max) and mean (Avg) score over the setting's trials, and the share "
+    "of them in the best tenth (T10), for each metric. `selected` says why a setting went on to phase two. "
+    "All are listed below, for the browser's search."
 )
 
 
@@ -41,12 +41,13 @@ class SettingViews:
         table = ranked.reindex([*ranked.index, *spans.index.difference(ranked.index)]).join(spans)
         table = table.rename_axis("setting").reset_index().rename(columns={"max_score": "score"})
         table["reason"] = table["reason"].where(table["score"].isna())
-        table = table.drop(columns=["parameter", "avg_score"]).replace("", None)
+        table = table.drop(columns=["parameter", "avg_score", "runs"]).replace("", None)
         if len(table) <= _LONGEST_LIST:
             dimension, table[name] = name, table["setting"]
         else:
             dimension, large = f"{name} family", table["family"].value_counts().index[:_MOST_FAMILIES]
             table[dimension] = table["family"].where(table["family"].isin(large), "other")
+        table["#"] = (table.index + 1).astype(str) + ": " + table["setting"]  # the dashboard sorts attributes by name
         objective = f"Best {objective_title(run, 'phase1', trials)}"
         leaders = table.dropna(subset="score").head(_CHARTED)
         about = {"Parameter": f"{name}: {PARAMETERS[name].sentence}", "Trials": "One for each setting, best first"}
@@ -62,5 +63,9 @@ class SettingViews:
 
 def _listing(table: pd.DataFrame) -> str:
     """All settings as an indented block, which the browser's search finds and Markdown leaves alone."""
-    lines = [f"    {at + 1:>4}  {row.score:6.3f}  {row.setting}" for at, row in enumerate(table.itertuples())]
-    return "\n".join(["    rank    best  setting", *lines]).replace("   nan  ", "     -  ")
+    measures, width = table.filter(regex="^(Max|Avg|T10)"), table["setting"].str.len().max()
+    lines = [f"place  {'setting':{width}}" + "".join(f"{name:>8}" for name in measures) + "  selected"]
+    notes = table["selected"].fillna(table["selected_svd"]).fillna(table["reason"]).fillna("")
+    for place, (setting, values, note) in enumerate(zip(table["setting"], measures.to_numpy(), notes, strict=True), 1):
+        lines.append(f"{place:5}  {setting:{width}}" + "".join(f"{value:8.3f}" for value in values) + f"  {note}")
+    return "\n".join(f"    {line}".rstrip() for line in lines)

@@ -19,7 +19,7 @@ from dsmopt.study.study import Phase
 
 _READING_THE_CHARTS = (
     "Trials have their true numbers and times. These are each trial that raised the best score, and a uniform sample "
-    "of the others. `dsmopt results` gives all."
+    "of the others. `dsmopt results` gives all. Optuna's timeline cannot show a sample."
 )
 _PHASE_ONE = "Phase one tries settings on a set of its own. Its trials give way here once phase two has begun."
 _IMPORTANCE = {
@@ -40,18 +40,17 @@ def about_run(run: Run, phase: Phase, count: int) -> tuple[dict[str, str], str]:
     """The attributes of the overview, and its note."""
     search, planned = stored_search(run.search), sum(run.record.planned.values())
     progress = f"{PHASE_TITLES[phase]}, at {count:,} of about {max(planned, count):,} trials in all"
-    attributes = {
-        "Search": f"{run.label}: {search.method}",
-        "Progress": f"Finished after {count:,} trials" if run.finished else progress,
-    }
-    if run.finished and run.record.outcome and run.winner:
-        settings = run.winner.settings(run.kind)
-        attributes["Winner"] = ", ".join(f"{name}={setting}" for name, setting in settings.items())
+    attributes = {"Progress": f"Finished after {count:,} trials" if run.finished else progress}
+    if run.finished and run.record.outcome and run.winner:  # the dashboard shows five attributes at a time
         with suppress(DsmoptError):  # a user's own setting, which this process has not registered
             attributes["Winner in words"] = " ".join(describe(run.winner.effective().settings(run.kind), run.kind))
+        attributes |= dict(_test_scores(run))
+        attributes["Winner"] = ", ".join(f"{name}={setting}" for name, setting in run.winner.settings(run.kind).items())
+        if run.record.outcome.cut_short:
+            attributes["Progress"] = f"Stopped after {count:,} trials"
         if run.record.outcome.verdict:
             attributes["Why this winner"] = run.record.outcome.verdict
-        attributes |= dict(_test_scores(run))
+    attributes["Search"] = f"{run.label}: {search.method}"
     paragraphs = [f"**{markdown_text(key)}.** {markdown_text(text)}" for key, text in attributes.items()]
     reading = _PHASE_ONE if phase == "phase1" else _IMPORTANCE[search.balanced]
     return attributes, "\n\n".join([*paragraphs, "### Reading the charts", _READING_THE_CHARTS, reading])
