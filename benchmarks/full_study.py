@@ -37,12 +37,8 @@ class Measured(NamedTuple):
 
 
 def environment(checkout, folder):
-    return {
-        **os.environ,
-        "PYTHONPATH": str(checkout),
-        "XDG_CACHE_HOME": str(folder),
-        "NUMBA_CACHE_DIR": str(folder.parent / "kernels"),
-    }
+    kernels = {"NUMBA_CACHE_DIR": str(folder.parent / "kernels")}  # or a read-only checkout would compile in each run
+    return {**kernels, **os.environ, "PYTHONPATH": str(checkout), "XDG_CACHE_HOME": str(folder)}
 
 
 def command(study, store, jobs):

@@ -140,7 +140,8 @@ def _take_kept(
     for row, word in enumerate(words):
         for cell in range(np.uint64(starts[word]), np.uint64(starts[word + 1])):
             column = np.uint32(columns[cell])
-            if kept[column] and (len(frequent) == 0 or frequent[cell >> np.uint64(3)] >> (cell & np.uint64(7)) & 1):
+            byte, bit = cell >> np.uint64(3), cell & np.uint64(7)
+            if kept[column] and (len(frequent) == 0 or (frequent[byte] >> bit) & 1):
                 new_columns[size], values[size] = column, counts[cell]
                 size += np.uint64(1)
             else:

@@ -17,7 +17,8 @@ def row_groups(lengths: np.ndarray, cells: int = TILE_CELLS) -> Iterator[slice]:
     ends = np.cumsum(lengths)
     begin = 0
     while begin < len(lengths):
-        end = max(begin + 1, int(np.searchsorted(ends, ends[begin] - lengths[begin] + cells, side="right")))
+        limit = ends[begin] - lengths[begin] + cells
+        end = max(begin + 1, int(np.searchsorted(ends, limit, side="right")))  # at least one row, however long
         yield slice(begin, end)
         begin = end
 
@@ -107,5 +108,6 @@ def _bands(
             band = int(count >= 2) + int(count >= 3)
             words[row, band] += 1
             features[columns[cell], band] += 1
-            equal[int(min(count, 4.0))] += count == int(min(count, 4.0))
+            whole = int(min(count, 4.0))
+            equal[whole] += count == whole
     return words, features, equal

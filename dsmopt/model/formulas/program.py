@@ -1,7 +1,7 @@
 """Running many expressions together, on pieces of data small enough to stay in the processor's cache."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,16 @@ from dsmopt.model.formulas.expression import Node
 from dsmopt.model.formulas.functions import FUNCTIONS
 
 PIECE = 12_000  # values per piece
+
+
+class _Operation(NamedTuple):
+    """One function call. Values live in numbered slots."""
+
+    function: Callable[..., Any]
+    arguments: list[int]
+    result: int
+    outputs: list[int]  # the result's positions among the program's outputs
+    spent: list[int]  # slots that no later operation reads
 
 
 class Program:
@@ -40,15 +50,16 @@ class Program:
         self._input_slots = [slots[node] for node in inputs]
         self._start = [None if node.value is None else np.float64(node.value) for node in slots]
         self._steps = [
-            (
-                FUNCTIONS[node.op],
-                [slots[arg] for arg in node.args],
-                slots[node],
-                wanted.pop(node, []),
-                [slots[used] for used in {node, *node.args} if last_user[used] is node],
+            _Operation(
+                function=FUNCTIONS[node.op],
+                arguments=[slots[arg] for arg in node.args],
+                result=slots[node],
+                outputs=wanted.pop(node, []),
+                spent=[slots[used] for used in {node, *node.args} if last_user[used] is node],
             )
             for node in order
         ]
+        # The outputs that are inputs or numbers, and so have no step.
         self._given = [(index, slots[node]) for node, indices in wanted.items() for index in indices]
 
     def run(self, values: Sequence[Any]) -> Iterator[tuple[int, Any]]:

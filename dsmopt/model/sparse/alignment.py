@@ -20,7 +20,8 @@ class Alignment(NamedTuple):
     def select(self, pairs: np.ndarray) -> "Alignment":
         """The entries of some pairs."""
         starts, entries = ranges(self.starts[pairs], self.starts[pairs + 1])
-        return Alignment(starts, *(None if column is None else column[entries] for column in self[1:]))  # type: ignore[arg-type]
+        multiplicity = None if self.multiplicity is None else self.multiplicity[entries]
+        return Alignment(starts, self.first[entries], self.second[entries], multiplicity)
 
     def renumbered(self, new_cell: np.ndarray, *, needs_both: bool) -> "Alignment":
         """The entries that remain when some cells are dropped, for which `new_cell` is ABSENT."""

@@ -71,7 +71,7 @@ class FilledLayout(Layout):
     @cached_property
     def _paired_classes(self) -> np.ndarray:
         union = self.own.union()
-        return self.classes.class_of[self.own.columns[np.minimum(union.first, union.second)]]
+        return _classes_of_entries(union.first, union.second, self.own.columns, self.classes.class_of)
 
     @cached_property
     def shared(self) -> Alignment:
@@ -115,6 +115,15 @@ def _count_features(
         for cell in range(owned):
             cells[cell] = 1
             left[class_of[columns[starts[row] + cell]]] -= 1
+
+
+@kernel
+def _classes_of_entries(first: np.ndarray, second: np.ndarray, columns: np.ndarray, class_of: np.ndarray) -> np.ndarray:
+    classes = np.empty(len(first), np.int32)
+    for entry in range(len(first)):
+        present = min(first[entry], second[entry])  # ABSENT is the largest number
+        classes[entry] = class_of[np.uint32(columns[present])]
+    return classes
 
 
 @kernel

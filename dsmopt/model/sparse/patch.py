@@ -8,7 +8,7 @@ from dsmopt.model.sparse.layout import Layout
 from dsmopt.model.sparse.rows import Rows
 from dsmopt.runtime.jit import kernel
 
-_WORTH_PATCHING = 0.4  # the share of all cells that the changed pairs may hold
+_WORTH_PATCHING = 0.3  # the share of all cells that the changed pairs may hold
 
 
 class Patch(Rows):

@@ -1,6 +1,6 @@
 """The leading eigenvectors of a Gram matrix.
 
-Those of a large matrix are found in instalments, since the first 320 take half the time of 512. An instalment
+Those of a large matrix are found in instalments, since the first 300 take half the time of 512. An instalment
 comes out the same to the last bit, however many follow it.
 """
 
@@ -12,7 +12,7 @@ from scipy.linalg import LinAlgError, eigh, eigvals_banded, lapack
 
 from dsmopt.model.svd.lanczos import WIDTH, Lanczos
 
-_INSTALMENTS = (128, 320, 512)  # the vectors found by the end of each
+_INSTALMENTS = (128, 304, 512)  # the vectors found by the end of each
 _LARGE = 2500  # rows; below this LAPACK is as quick
 _CONVERGED = 1e-9  # the residual, relative to the eigenvalue
 _EQUAL = 1e-12  # the gap between two eigenvalues, relative to the largest
@@ -49,11 +49,11 @@ def _instalments(lanczos: Lanczos) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for end in _INSTALMENTS:
         while True:
             size, before = lanczos.size, converged
-            lanczos.grow(int(cost * max(0, end + 1 - converged)) + 5 * WIDTH)
+            lanczos.grow(int(cost * max(0, end + 1 - converged)) + 3 * WIDTH)
             band = _Band(lanczos)
             converged = band.converged()
             if size and converged > before + 2 * WIDTH:
-                cost = min(1.15 * (lanczos.size - size) / (converged - before), 8)
+                cost = min((lanczos.size - size) / (converged - before), 8)
             if converged <= end:
                 continue
             if (-np.diff(band.values[: end + 1]) <= _EQUAL * band.values[0]).any():

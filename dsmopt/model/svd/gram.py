@@ -40,7 +40,6 @@ def _add_sparse(gram: np.ndarray, matrix: sp.csc_array, sign: float) -> None:
 
 def _add_background(gram: np.ndarray, own: sp.csc_array, background: Background) -> None:
     """With o and b the two parts' amounts of a pattern, it adds (o + b)² - o², as o² is already in."""
-    classes = background.classes
     own_amounts: list[np.ndarray] = []
     whole_amounts: list[np.ndarray] = []
 
@@ -51,11 +50,7 @@ def _add_background(gram: np.ndarray, own: sp.csc_array, background: Background)
                 waiting.clear()
 
     for strip in background:
-        features = classes.members[classes.member_starts[:-1][strip.classes][0] :]
-        features = features[: int(classes.sizes[strip.classes].sum())]
-        groups = classes.class_of[features]
-        averaging = (1 / background.roots[groups], (np.arange(len(features)), groups - strip.classes.start))
-        by_class = own[:, features] @ sp.csc_array(averaging)
+        by_class = _by_class(own, background, strip.classes)
         if strip.patterns is None:
             by_class.sort_indices()
             _add_sparse(gram, by_class, -1.0)
@@ -66,6 +61,14 @@ def _add_background(gram: np.ndarray, own: sp.csc_array, background: Background)
         if sum(amounts.shape[1] for amounts in whole_amounts) >= _DENSE_COLUMNS:
             add_waiting()
     add_waiting()
+
+
+def _by_class(own: sp.csc_array, background: Background, classes: slice) -> sp.csc_array:
+    """The own cells' sums in some classes, on the background's scale."""
+    bounds = background.classes.member_starts[classes.start : classes.stop + 1]
+    features = background.classes.members[bounds[0] : bounds[-1]]
+    roots = np.repeat(background.roots[classes], np.diff(bounds))
+    return own[:, features] @ sp.csc_array((1 / roots, np.arange(len(features)), bounds - bounds[0]))
 
 
 @kernel

@@ -70,7 +70,8 @@ class _Splitter:
     def own_part(self, layout: FilledLayout, values: np.ndarray) -> Rows:
         """What the rows' own cells add to the background."""
         own, added = layout.own, np.empty(len(layout.own.columns))
-        for row, (begin, own_end, end) in enumerate(zip(layout.starts, layout.own_ends, layout.starts[1:])):  # noqa: B905
+        for row, own_end in enumerate(layout.own_ends):
+            begin, end = layout.starts[row : row + 2]
             if self._waiting == _WAITING_ROWS:
                 self._background.append(self._class_cells)
                 self._waiting = 0

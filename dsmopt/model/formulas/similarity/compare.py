@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,8 @@ def compare(rows: Rows, measures: Sequence[Measure], facts: CorpusFacts | None) 
         sums = uncut
         if kept is not None:
             (sizes,) = uncut.of_words([kept])
-            sums = _Sums(written_out(keep_largest(rows, as_floats(sizes, len(rows.layout)))), facts, uncut)
+            largest = keep_largest(rows, as_floats(sizes, len(rows.layout)))
+            sums = _Sums(written_out(largest), facts, uncut)
         for position, scores in sums.scores(tuple(measures[index].score for index in indices)):
             store_finite(as_floats(scores, out.shape[1]), out[indices[position]])
     if (is_zero := rows.totals.size == 0).any():
@@ -103,7 +105,8 @@ class _Sums:
         if node.value is not None:
             return node.value
         if node.op in plan.OF_ONE_WORD:
-            return self._of_word(plan.about_u(node))[self._frame.first if "u" in node.symbols else self._frame.second]
+            rows = self._frame.first if "u" in node.symbols else self._frame.second
+            return self._of_word(plan.about_u(node))[rows]
         if node is MANHATTAN:
             return self._mended(node, OF_PAIR[node](self._fused), self._fused.both(self._rows.totals.absolute))
         if node in OF_PAIR:
@@ -118,6 +121,7 @@ class _Sums:
         return self._of_word(node)
 
     def _mended(self, node: Node, estimate: np.ndarray, subtracted: Any) -> np.ndarray:
+        """The estimate, taken again over the union for the pairs where subtraction lost too many digits."""
         sound = abs(estimate) >= _CANCELLED * subtracted
         if not sound.all():
             pairs = np.flatnonzero(~sound)
@@ -144,7 +148,7 @@ class _Sums:
     ) -> dict[Node, np.ndarray]:
         def reader(node: Node) -> Callable[[slice], np.ndarray]:
             values, cells = self._of_cells(node), aligned.first if "u" in node.symbols else aligned.second
-            return lambda block: gather(values, cells[block])
+            return lambda entries: gather(values, cells[entries])
 
         def of_pairs(nodes: Sequence[Node]) -> list[Any]:
             return [value[pairs] if np.ndim(value) else value for value in _finished(nodes, self._of_pair)]
@@ -172,18 +176,27 @@ def _reduce(
     inputs = [sources[node] if node in sources else reader(node) for node in program.inputs]
     reducers = [_segment_maxima if node.op.startswith("largest") else segment_sums for node in sums]
     out = np.zeros((len(sums), len(starts) - 1))
-    edges = np.unique(np.searchsorted(starts, np.arange(0, starts[-1], PIECE), side="right") - 1).tolist()
-    for begin, end in zip(edges, [*edges[1:], len(starts) - 1], strict=False):
+    for begin, end in _runs_of_segments(starts):
         bounds = starts[begin : end + 1]
-        block, size = slice(bounds[0], bounds[-1]), bounds[-1] - bounds[0]
-        values = [
-            each(block) if callable(each) else _spread(each[begin:end], bounds) if np.ndim(each) else each
-            for each in inputs
-        ]
-        times, results = None if multiplicity is None else multiplicity[block], out[:, begin:end]
+        entries, size = slice(bounds[0], bounds[-1]), bounds[-1] - bounds[0]
+        values = [_at_entries(each, entries, bounds, begin) for each in inputs]
+        times, results = None if multiplicity is None else multiplicity[entries], out[:, begin:end]
         for index, term in program.run(values):
             reducers[index](bounds, as_floats(term, size), times, results[index])
     return dict(zip(sums, out, strict=True))
+
+
+def _runs_of_segments(starts: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Consecutive segments with about PIECE entries in all."""
+    segment_at = np.searchsorted(starts, np.arange(0, starts[-1], PIECE), side="right") - 1
+    return pairwise([*np.unique(segment_at).tolist(), len(starts) - 1])
+
+
+def _at_entries(source: Any, entries: slice, bounds: np.ndarray, first_segment: int) -> Any:
+    """An input's values in a run of segments. It is a reader of entries, a value for each segment, or one number."""
+    if callable(source):
+        return source(entries)
+    return _spread(source[first_segment : first_segment + len(bounds) - 1], bounds) if np.ndim(source) else source
 
 
 @kernel
