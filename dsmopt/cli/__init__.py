@@ -19,6 +19,7 @@ from dsmopt.errors import DsmoptError
 
 # In the order of `--help`. Each name is a module of this package with a function `command`.
 COMMANDS = [
+    "build",
     "init",
     "check",
     "count",

@@ -10,7 +10,7 @@ import numpy as np
 from dsmopt.runtime.caches import mark_used, trim
 from dsmopt.runtime.writing import replacing
 
-_DISK_BYTES = 500 << 20
+_DISK_BYTES = 1 << 30  # in each folder
 
 
 def load(path: Path, *names: str) -> list[np.ndarray] | None:
