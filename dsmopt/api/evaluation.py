@@ -15,10 +15,11 @@ from dsmopt.engine.configs import ConfigsLike, as_configs
 from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
+from dsmopt.model.parameters import OFF, THESIS_PARAMETERS
 from dsmopt.model.reduction import BasisWords
 from dsmopt.scoring.batch_scores import similarities_in_pieces
 from dsmopt.scoring.known import checked_rule, of_items
-from dsmopt.scoring.paired import signed_by
+from dsmopt.scoring.signature import signature
 from dsmopt.scoring.tasks import task_of
 
 if TYPE_CHECKING:
@@ -68,15 +69,16 @@ def score_table(engine: Engine, benchmark: Benchmark, configs: list[Config], unk
         elif covered.any():
             on_known[positions] = known.values(of_items(similarities, benchmark, covered))
     used = [config.effective() for config in configs]
-    columns: dict[str, list[Any]] = {name: [config[i] for config in used] for i, name in enumerate(Config._fields)}
-    if set(columns["Window"]) <= {"AsCounted"}:
-        del columns["Window"]
+    settings = {name: [config[at] for config in used] for at, name in enumerate(Config._fields)}
+    columns: dict[str, list[Any]] = {
+        name: column for name, column in settings.items() if name in THESIS_PARAMETERS or set(column) - {OFF[name]}
+    }
     columns.update(
         zip(whole.metrics, (on_all if checked_rule(unknown) == "zero" else on_known).T.tolist(), strict=True)
     )
     columns["items"] = [len(benchmark)] * len(used)
     columns["covered"] = [len(known.benchmark)] * len(used)
-    columns["signature"] = [signed_by(engine, benchmark, config, unknown) for config in used]
+    columns["signature"] = [signature(engine, benchmark, config, unknown) for config in used]
     columns.update(zip([f"known_{metric}" for metric in whole.metrics], on_known.T.tolist(), strict=True))
     return columns
 

@@ -1,14 +1,12 @@
 """Putting a search's winner and its rivals to the test sets."""
 
-from contextlib import suppress
 from statistics import fmean
 
 import numpy as np
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.configs import as_config
-from dsmopt.errors import DsmoptError
-from dsmopt.model.config import Config, baseline_name
+from dsmopt.model.config import RECOMMENDED, Config, baseline_name
 from dsmopt.runs.importance import balanced_part
 from dsmopt.runs.result import ONE_AT_A_TIME, WINNER, Entrant, HeldOutTest, Result
 from dsmopt.scoring.names import TIE_DIGITS
@@ -21,7 +19,7 @@ from dsmopt.store.runs import Run
 from dsmopt.study.study import Study
 
 # After the conventional configuration: the one that needs no search, then the thesis's winners.
-_RIVALS = {"counts": ["Recommended", "BestCvbmDcBnc2", "BestCvbmDcBnc"], "vectors": ["BestPmMv2", "BestPmMv"]}
+_RIVALS = {"counts": [RECOMMENDED, "BestCvbmDcBnc2", "BestCvbmDcBnc"], "vectors": ["BestPmMv2", "BestPmMv"]}
 _FOR_LANGUAGE = {"es": "BestCvbmDcEsWiki", "hu": "BestCvbmDcHuWiki"}
 
 
@@ -83,9 +81,7 @@ def _rivals(study: Study, run: Run) -> list[Contender]:
     names = list(_RIVALS[run.kind])
     if run.kind == "counts" and (own := _FOR_LANGUAGE.get(study.source.language or "")):
         names.append(own)
-    for name in names:
-        with suppress(DsmoptError):
-            rivals.append(Contender(name, engine, as_config(name, study.source)))
+    rivals += [Contender(name, engine, as_config(name, study.source)) for name in names]
     if leaders := _leaders(run):
         rivals.append(Contender(ONE_AT_A_TIME, engine, study.baseline._replace(**leaders)))
     return [rival for rival in rivals if not engine.why_not(rival.config)]

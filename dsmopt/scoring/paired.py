@@ -7,11 +7,11 @@ import numpy as np
 
 from dsmopt.data.benchmarks.benchmark import UNJUDGED, Benchmark
 from dsmopt.engine.engine import Engine
-from dsmopt.engine.signature import signature
 from dsmopt.model.config import Config
 from dsmopt.scoring.known import counted, of_items
 from dsmopt.scoring.scale import Scale
 from dsmopt.scoring.score_row import ScoreRow
+from dsmopt.scoring.signature import signature
 from dsmopt.scoring.significance import holm
 from dsmopt.scoring.tasks import task_of
 
@@ -79,18 +79,5 @@ def _facts(contender: Contender, benchmark: Benchmark, common: Benchmark, unknow
         "items": len(benchmark),
         "covered": covered,
         "scored": len(common),
-        "signature": signed_by(contender.engine, signed, contender.config, unknown, contender.scale),
+        "signature": signature(contender.engine, signed, contender.config, unknown, contender.scale),
     }
-
-
-def signed_by(engine: Engine, benchmark: Benchmark, config: Config, unknown: str, scale: Scale | None = None) -> str:
-    """The signature of a score from this engine."""
-    return signature(
-        engine.source,
-        benchmark,
-        config.effective(),
-        unknown=unknown,
-        stop_words=engine.stop_words,
-        svd_words=engine.svd_words,
-        scale=scale,
-    )

@@ -217,7 +217,7 @@ class Study:
     @cached_property
     def space(self) -> Choices:
         """The settings to search, for each parameter that applies."""
-        space = spaces.full_space(self.file.space, self.kind, wide=self.file.wide)
+        space = spaces.full_space(self.file.space, self.kind, wide=self.file.wide, dense=self.file.dense)
         foreign = formulas.of_other_studies(self.file)
         for name, listed in space.items():
             reasons = {setting: self.source.why_not(name, setting) for setting in listed}

@@ -5,28 +5,21 @@ from collections.abc import Collection
 
 from dsmopt import __version__
 from dsmopt.data.benchmarks.benchmark import Benchmark
-from dsmopt.data.sources.source import Source
 from dsmopt.engine.configs import config_text
+from dsmopt.engine.engine import Engine
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import registered
-from dsmopt.model.reduction import BasisWords, needs_basis
+from dsmopt.model.reduction import needs_basis
+from dsmopt.scoring.scale import Scale
 
 
-def signature(
-    source: Source,
-    benchmark: Benchmark,
-    config: Config,
-    *,
-    unknown: str = "zero",
-    stop_words: Collection[str] | None = None,
-    svd_words: BasisWords = None,
-    scale: object = None,
-) -> str:
+def signature(engine: Engine, benchmark: Benchmark, config: Config, unknown: str, scale: Scale | None = None) -> str:
     """Data, benchmark, unknown-word rule, settings and version, such as
     `counts:5be1a0c2|men-test:91f3d7aa|unknown:zero|Cos-PPmi,DimRed=SVD 200|dsmopt:0.2.0`.
 
     Word lists and formulas of the user's own are named by a digest, where the configuration uses them.
     """
+    source, stop_words, svd_words, config = engine.source, engine.stop_words, engine.svd_words, config.effective()
     fields = [
         f"{source.kind}:{source.fingerprint[:8]}",
         f"{benchmark.name}:{benchmark.fingerprint[:8]}",
