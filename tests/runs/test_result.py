@@ -37,6 +37,7 @@ def test_the_winner_is_tested_against_each_rival(finished):
     assert [row.model for row in rivals] == [
         "Cos-PPmi",
         "Cos-PPmi, rescaled",
+        "Recommended",
         "BestCvbmDcBnc2",
         "BestCvbmDcBnc",
         ONE_AT_A_TIME,
