@@ -213,7 +213,7 @@ def _expand(
         for index in range(len(candidates)):
             bits, candidates[index] = candidates[index], 0
             while bits:
-                feature = 64 * index + np.int64(trailing_zeros(bits))
+                feature = 64 * index + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
                 bits &= bits - np.uint64(1)
                 if own < own_ends[row] and own_columns[own - starts[row]] == feature:
                     value, own = values[own], own + 1

@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 LANES = 32  # columns beside a sparse matrix; twice as many in single precision
 FEW_LANES = 8  # columns beside a dense matrix, and its rows that are taken at a time
 _CACHE_LINE = 64
+_intrinsic: Any = intrinsic  # its own type keeps the first argument, which callers do not give
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
 
@@ -64,7 +65,7 @@ def _unpacked(context: Any, builder: Any, signature: Any, arguments: Any) -> lis
     ]
 
 
-@intrinsic
+@_intrinsic
 def add_weighted_rows(_: Any, sums: Any, dense: Any, rows: Any, weights: Any, begin: Any, end: Any) -> Any:
     """In a kernel: sums += weights[begin:end] @ dense[rows[begin:end]].
 
@@ -86,7 +87,7 @@ def add_weighted_rows(_: Any, sums: Any, dense: Any, rows: Any, weights: Any, be
     return types.void(sums, dense, rows, weights, types.int64, types.int64), generate
 
 
-@intrinsic
+@_intrinsic
 def add_both_products(
     _: Any, wide: Any, stride: Any, length: Any, tall: Any, square_sums: Any, square: Any, tall_sums: Any
 ) -> Any:
