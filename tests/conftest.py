@@ -2,10 +2,12 @@ import copy
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from distributed import LocalCluster
 from hypothesis import settings
 
+from dsmopt.data.counts.source import Counts
 from dsmopt.model.parameters import CATALOGUES
 from dsmopt.runtime.cluster import LOOPBACK
 
@@ -39,6 +41,13 @@ def own_catalogues():
     yield
     for catalogue, state in saved:
         vars(catalogue).update(state)
+
+
+@pytest.fixture(scope="session")
+def topic_counts():
+    """Thirty words in three topics, which are each other's contexts."""
+    words, topics = [f"w{number}" for number in range(30)], np.arange(30) // 10
+    return Counts(np.random.default_rng(0).poisson(1 + 5 * (topics[:, None] == topics)), words, words)
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from dsmopt.data.vectors.writing import write_sparse, write_word2vec
 from dsmopt.engine.configs import config_text
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, warn
+from dsmopt.model.parameter import Stage
 from dsmopt.runtime.memory import require_memory, size_text
 from dsmopt.runtime.writing import check_writable, replacing
 
@@ -125,6 +126,11 @@ def caveat(model: Model) -> str | None:
         return (
             f"This model compares vectors with {model.config.VecSim}, so the cosine of other tools will not give "
             "its scores. `dsmopt similarity` and `dsmopt neighbours` do."
+        )
+    if model.config.before(Stage.RESCALING) != model.config:
+        return (
+            "This model adjusts each cosine afterwards, so the cosine of other tools will not give its scores. "
+            "`dsmopt similarity` and `dsmopt neighbours` do. A study with `dense = true` finds one that needs no more."
         )
     if len(model.engine.source.vocabularies) > 1:
         return (

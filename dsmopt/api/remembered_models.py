@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
-import scipy.sparse as sp
 
 from dsmopt import __version__
 from dsmopt.api.models import as_study, load_model
@@ -77,16 +76,8 @@ def _stamps(files: Iterable[str | Path]) -> Stamps:
 
 def _write(path: Path, stamps: Stamps, snapshot: Snapshot | None) -> None:
     """That there can be no snapshot is worth remembering too."""
-    about: dict[str, object] = {"stamps": stamps}
-    arrays = {}
-    if snapshot:
-        words, vectors, measure, lemmas = snapshot
-        about |= {"words": words, "measure": measure, "lemmas": lemmas, "shape": vectors.shape}
-        if isinstance(vectors, np.ndarray):
-            arrays = {"dense": vectors}
-        else:
-            arrays = {"values": vectors.data, "columns": vectors.indices, "starts": vectors.indptr}
-    about["arrays"] = list(arrays)
+    about, arrays = snapshot.taken_apart() if snapshot else ({}, {})
+    about |= {"stamps": stamps, "arrays": list(arrays)}
     array_cache.save(path, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **arrays)
 
 
@@ -97,7 +88,4 @@ def _read(path: Path) -> tuple[bool, Snapshot | None]:
     about = json.loads(stored[0].tobytes())
     if about["stamps"] != _stamps(about["stamps"]) or (arrays := array_cache.load(path, *about["arrays"])) is None:
         return False, None
-    if not arrays:
-        return True, None
-    vectors = arrays[0] if about["arrays"] == ["dense"] else sp.csr_array(tuple(arrays), shape=tuple(about["shape"]))
-    return True, Snapshot(about["words"], vectors, about["measure"], about["lemmas"])
+    return True, Snapshot.put_together(about, dict(zip(about["arrays"], arrays, strict=True))) if arrays else None

@@ -122,3 +122,9 @@ def test_a_bad_output_is_refused_before_any_work(tmp_path):
             check_output(tmp_path / name)
     assert check_output(tmp_path / "new/v.bin") == tmp_path / "new/v.bin"
     assert not (tmp_path / "new").exists()
+
+
+def test_an_export_says_that_other_tools_skip_the_steps_after_the_cosine(topic_counts, tmp_path):
+    model = dsmopt.load_model(topic_counts, "DimRed=SVD 6,Basis=2000,Crowding=CSLS 5")
+    with pytest.warns(dsmopt.DsmoptWarning, match="adjusts each cosine"):
+        assert dsmopt.export(model, tmp_path / "out.bin")["caveat"]

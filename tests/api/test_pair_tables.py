@@ -100,3 +100,11 @@ def test_phrases_go_through_the_model_s_own_measure(finished, config):
     others = ["wordab", "wordcd", "wordek"]
     doubled = model.estimate([("wordaa wordaa", other) for other in others]).similarities
     assert doubled == pytest.approx(model.similarities([("wordaa", other) for other in others]))
+
+
+@pytest.mark.parametrize("crowding", ["Ignore", "Scale 5", "CSLS 5"])
+def test_phrases_go_through_the_steps_after_the_measure(topic_counts, crowding):
+    model = dsmopt.load_model(topic_counts, f"DimRed=SVD 6,Basis=2000,CoOccur=1.5,Crowding={crowding}")
+    word, *others = model.words()
+    doubled = model.estimate([(f"{word} {word}", other) for other in others]).similarities
+    assert doubled == pytest.approx(model.similarities([(word, other) for other in others]), abs=1e-5)

@@ -56,3 +56,14 @@ def test_a_winner_is_remembered_only_while_its_run_and_data_stay(world, monkeypa
     dsmopt.delete(world.study, storage=world.storage)
     with pytest.raises(dsmopt.DsmoptError, match="no run"):
         remembered([], world.study, storage=world.storage)
+
+
+@pytest.mark.parametrize("steps", ["CoOccur=1.5", "Crowding=CSLS 5", "CoOccur=1,Crowding=Scale 5"])
+def test_the_steps_after_the_measure_are_remembered_too(topic_counts, tmp_path, monkeypatch, steps):
+    config = f"DimRed=SVD 6,Basis=2000,{steps}"
+    dsmopt.save_counts(topic_counts, tmp_path / "counts.npz")
+    expected = dsmopt.load_model(topic_counts, config).neighbours("w7", 29)
+    remembered([], tmp_path / "counts.npz", config)
+    monkeypatch.setattr("dsmopt.api.remembered_models.load_model", None)
+    found = remembered(["w7"], tmp_path / "counts.npz", config).neighbours("w7", 29)
+    assert dict(found) == pytest.approx(dict(expected), abs=1e-5)
