@@ -1,43 +1,56 @@
-"""Time and peak memory of `dsmopt count` on a corpus, and on the same corpus several times over.
+"""Time and peak memory of `dsmopt count`, with one worker and with more.
 
-python benchmarks/counting_scale.py CORPUS... [--times 10]      (Linux)
+python benchmarks/counting_scale.py CORPUS [--jobs 1 2] [OPTIONS OF COUNT]      (Linux)
 
-Copies add tokens but no new words or cells, which a larger real corpus would.
+synthetic_text.py writes a corpus of any size. CPU time includes the workers'; memory is that of the largest process.
 """
 
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import sys
+import time
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dsmopt.data.corpora.files import find_files
+
+@dataclass
+class Measured:
+    tokens: int
+    fingerprint: str
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.tokens:,} tokens: {self.seconds:.1f} s, {self.cpu_seconds:.1f} s of CPU, {self.gigabytes:.2f} GB"
 
 
-def measure(files: list[Path], times: int) -> float:
+def measure(corpus: Path, *options: str) -> Measured:
     with TemporaryDirectory() as folder:
-        for number, file in enumerate(files * times):
-            shutil.copy(file, Path(folder, f"{number}-{file.name}"))
-        command = [sys.executable, "-m", "dsmopt", "count", folder, "--output", f"{folder}/counts.npz", "--json"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        command = [sys.executable, "-m", "dsmopt", "count", str(corpus), "--output", f"{folder}/counts.npz", "--json"]
+        start = time.perf_counter()
+        with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             summary = json.load(process.stdout)
             usage = os.wait4(process.pid, 0)[2]
-    seconds = usage.ru_utime + usage.ru_stime
-    print(f"{summary['tokens']:,} tokens: {seconds:.1f} s of CPU, {usage.ru_maxrss * 1024 / 1e9:.2f} GB", flush=True)
-    return seconds
+        seconds = time.perf_counter() - start
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Measured(summary["tokens"], summary["fingerprint"], seconds, cpu_seconds, usage.ru_maxrss * 1024 / 1e9)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", nargs="+")
-    parser.add_argument("--times", type=int, default=10)
-    arguments = parser.parse_args()
-    files = find_files(arguments.corpus)
-    once, repeated = measure(files, 1), measure(files, arguments.times)
-    print(f"{arguments.times} times the tokens took {repeated / once:.1f} times as long")
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--jobs", type=int, nargs="+", default=[1, 2])
+    arguments, options = parser.parse_known_args()
+    results = []
+    for jobs in arguments.jobs:
+        results.append(measure(arguments.corpus, "--jobs", str(jobs), *options))
+        print(f"--jobs {jobs}: {results[-1]}, {results[0].seconds / results[-1].seconds:.2f}x as fast", flush=True)
+    if len({result.fingerprint for result in results}) > 1:
+        raise SystemExit("The counts differ.")
 
 
 if __name__ == "__main__":

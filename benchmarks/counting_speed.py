@@ -15,16 +15,19 @@ import numpy as np
 import scipy.sparse as sp
 from hyperhyper import Corpus, pair_counts
 from hyperhyper.bunch import _auto_text_chunk_size
+from rich.progress import Progress
 
 import dsmopt
 from dsmopt.data.corpora import CountOptions
-from dsmopt.data.corpora.files import find_files, read_blocks
-from dsmopt.data.corpora.text import read_text
+from dsmopt.data.corpora.documents import Documents
+from dsmopt.data.corpora.pipeline import read_corpus
+from dsmopt.data.corpora.workers import Workers
 
 
 def write_tokens(corpus: list[str], path: Path) -> None:
-    files = (read_blocks(file, "utf-8") for file in find_files(corpus))
-    text = read_text(files, CountOptions(format="raw", language="en"))
+    options = CountOptions(language="en", lemmas=False)
+    documents = Documents(corpus, options)
+    text = read_corpus(documents, documents.survey(), options, Workers(), Progress(disable=True))
     spellings = np.array([f"{form} " if form else "\n" for form in text.forms], dtype=object)
     with path.open("w", encoding="utf-8") as file:
         file.writelines("".join(spellings[tokens]) for tokens in text.slices())

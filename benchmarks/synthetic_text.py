@@ -16,9 +16,9 @@ from numba import njit
 from dsmopt.data.counts.file import load_counts
 from dsmopt.data.demo import demo_counts_path
 
-_RANKS = 40_000_000
-_KNEE = 6000  # frequency falls as 1/rank up to here, and by the power _TAIL after it
-_TAIL = 1.9
+_RANKS = 300_000_000
+_KNEE = 2000  # frequency falls as 1/rank up to here, and by the power _TAIL after it
+_TAIL = 1.6
 _TOPICS, _TOPIC_WORDS, _FOLLOWERS = 5000, 2000, 200
 _FROM_TOPIC, _FROM_WORD_BEFORE = 0.2, 0.3
 _SENTENCE, _PARAGRAPH, _DOCUMENT = 20, 80, 800  # mean lengths in tokens

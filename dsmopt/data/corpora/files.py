@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from dsmopt.data.words.languages import guess_language
 from dsmopt.errors import DsmoptError, listed, warn
 
 Paths = str | os.PathLike | Iterable[str | os.PathLike]
@@ -106,7 +105,3 @@ def _written_by_dsmopt(folder: Path) -> set[str]:
 def _start(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(_START_BYTES)
-
-
-def language_of_text(text: str) -> str:
-    return guess_language(re.split("[_/]", token)[0] for token in text.split())

@@ -48,7 +48,7 @@ def lemmas_of(corpus: Corpus, language: str, share: Map = map) -> list[str] | No
     lemmas = list(map(found.get, words, corpus.forms))
     if corpus.tags is not None:
         _follow_tags(lemmas, corpus, frequencies, language)
-    return lemmas
+    return lemmas if given is None else [own or lemma for own, lemma in zip(given, lemmas, strict=True)]
 
 
 def _words_to_look_up(corpus: Corpus, frequencies: np.ndarray, language: str) -> list[str]:
@@ -65,15 +65,15 @@ def _words_to_look_up(corpus: Corpus, frequencies: np.ndarray, language: str) ->
 
 
 def _follow_tags(lemmas: list[str], corpus: Corpus, frequencies: np.ndarray, language: str) -> None:
-    """A given lemma stands. Else a tag settles what the form alone leaves open, as in `saw` and `painting`."""
+    """A tag settles what the form alone leaves open, as in `saw` and `painting`."""
     assert corpus.tags is not None
     space_of_tag: dict[str, str] = {}
     with suppress(DsmoptError):  # an unknown tag set is refused only where its spaces are asked for
         space_of_tag = parts_of_speech(totals(corpus.tags, frequencies), language)
     for kind, (form, tag) in enumerate(zip(corpus.forms, corpus.tags, strict=True)):
         if corpus.lemmas and corpus.lemmas[kind]:
-            lemmas[kind] = corpus.lemmas[kind]
-        elif language == "en" and tag in _UNINFLECTED_IN_ENGLISH:
+            continue
+        if language == "en" and tag in _UNINFLECTED_IN_ENGLISH:
             lemmas[kind] = form
         elif space_of_tag.get(tag) == "verb":
             lemmas[kind] = dictionary_lemma(form, language)

@@ -1,7 +1,7 @@
 """Which row and which context word each type of a corpus counts as."""
 
 import json
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -95,10 +95,14 @@ class _Words:
 
 def _lemmatiser(corpus: Corpus, lemmas: list[str], frequencies: np.ndarray, language: str) -> Lemmatiser:
     """A form that was counted under several lemmas leads to its commonest."""
-    kinds = np.flatnonzero((frequencies > 0) & np.fromiter(map(str.__ne__, corpus.forms, lemmas), bool, len(lemmas)))
-    as_written = is_lemmatised_as_written(language)
-    forms = [
-        dictionary_spelling(corpus.spellings[kind], language) if as_written else corpus.forms[kind] for kind in kinds
-    ]
-    pairs = totals(zip(forms, [lemmas[kind] for kind in kinds], strict=True), frequencies[kinds])
-    return Lemmatiser.of(language, dict(sorted(pairs, key=pairs.__getitem__)))
+    is_inflected = np.fromiter(map(str.__ne__, corpus.forms, lemmas), bool, len(lemmas))
+    kinds = np.flatnonzero((frequencies > 0) & is_inflected).tolist()
+    if is_lemmatised_as_written(language):
+        forms = [dictionary_spelling(corpus.spellings[kind], language) for kind in kinds]
+    else:
+        forms = [corpus.forms[kind] for kind in kinds]
+    pairs: Iterable[tuple[str, str]] = zip(forms, [lemmas[kind] for kind in kinds], strict=True)
+    if corpus.tags is not None:  # only tags give a form several lemmas
+        frequency_of = totals(pairs, frequencies[kinds])
+        pairs = sorted(frequency_of, key=frequency_of.__getitem__)
+    return Lemmatiser.of(language, dict(pairs))

@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from dsmopt.data.validation import first_problem
 from dsmopt.data.words.languages import language_code
-from dsmopt.errors import DsmoptError, did_you_mean
+from dsmopt.errors import DsmoptError
 
 MAX_WINDOW = 50
 MAX_POSITIONS = 5
@@ -61,13 +62,8 @@ class CountOptions(BaseModel):
         try:
             return cls(**options)
         except ValidationError as error:
-            problem = error.errors()[0]
-        name = str(problem["loc"][0]) if problem["loc"] else ""
-        if problem["type"] == "extra_forbidden":
-            raise DsmoptError(f"{name!r} is not a counting option.{did_you_mean(name, cls.model_fields)}")
-        if problem["type"] == "value_error":
-            raise DsmoptError(str(problem["ctx"]["error"]))
-        raise DsmoptError(f"The option {name} cannot be {problem['input']!r}. {problem['msg']}.")
+            keys, problem = first_problem(error, cls.model_fields)
+        raise DsmoptError(": ".join([*keys[:1], problem]))
 
     @model_validator(mode="before")
     @classmethod

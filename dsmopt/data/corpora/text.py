@@ -54,7 +54,7 @@ def read_text(blocks: Iterable[bytes], tokeniser: Tokeniser, share: Map = map) -
     names[:RESERVED] = [2 * FIELD_MARK] * RESERVED
     spellings, tags, lemmas = map(list, zip(*(name.split(FIELD_MARK) for name in names), strict=True))
     given = in_lower_case(lemmas, tokeniser.language) if any(lemmas) else None
-    return Corpus(tokens, spellings, in_lower_case(spellings, tokeniser.language), tags, given)
+    return Corpus(tokens, spellings, in_lower_case(spellings, tokeniser.language), tags if any(tags) else None, given)
 
 
 def in_lower_case(words: list[str], language: str) -> list[str]:

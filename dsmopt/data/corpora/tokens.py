@@ -98,6 +98,8 @@ class Tokeniser:
     def tagged(self, chunk: str) -> list[str]:
         """The form, tag and lemma, joined by FIELD_MARK. A token with no tag is a context like any other."""
         form, tag, lemma = self._fields(chunk)
+        if not tag and FIELD_MARK in chunk and is_punctuation(form):  # words with only lemmas count as plain text does
+            return self.tokenised(form)
         if lemma.lower() in _NO_LEMMA and lemma.lower() != form.lower():
             lemma = ""
         first_lemma = lemma.strip("|").partition("|")[0]  # a tagger may offer several

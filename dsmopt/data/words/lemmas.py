@@ -4,6 +4,8 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
+from typing import Any
+from unicodedata import normalize
 
 from dsmopt.data.words.languages import has_stop_list, lower_case, stop_words
 
@@ -22,7 +24,6 @@ _SIGN_OF_HEADWORD = {"hu": lambda word, lemma: word.endswith("k") and len(word) 
 # Taking an unlisted word apart costs 20 times a look-up, and beyond so many words nearly all are names and slips.
 _MOST_WORDS_ANALYSED = 1_000_000
 _WORDS_IN_BATCH = 20_000
-_MOST_ENTRIES_DECODED = 1_000_000
 _AS_WRITTEN = "as_written"
 
 Map = Callable[[Callable, Iterable], Iterable]
@@ -42,10 +43,12 @@ def dictionary_lemma(word: str, language: str, *, one_of_few: bool = False) -> s
     """The lower-case lemma of a word, out of context. Numbers and words of languages with no dictionary stay."""
     if not (word[:1].isalpha() and has_lemmas(language)):
         return word
+    if not one_of_few:
+        return lower_case(_dictionary(language).analysed(normalize("NFC", word)), language)
     from simplemma import lemmatize
 
     code = _DICTIONARY_CODES.get(language, language)
-    return lower_case(lemmatize(word, code, low_memory=one_of_few), language)  # a whole dictionary is large
+    return lower_case(lemmatize(word, code, low_memory=True), language)  # a whole dictionary takes up to 700 MB
 
 
 def dictionary_spelling(word: str, language: str) -> str:
@@ -59,40 +62,52 @@ def dictionary_spelling(word: str, language: str) -> str:
 
 
 class _Dictionary:
-    """One language's dictionary, set up for many words."""
+    """One language's dictionary, set up for many words. To simplemma it is a factory, and the mapping that it makes."""
 
     def __init__(self, language: str) -> None:
         from simplemma.strategies import DefaultDictionaryFactory, DefaultStrategy
 
         self._language, self._code = language, _DICTIONARY_CODES.get(language, language)
-        self._entries = DefaultDictionaryFactory().get_dictionary(self._code)
-        if len(self._entries) <= _MOST_ENTRIES_DECODED:  # simplemma's own mapping decodes on every look-up
-            self._entries = dict(self._entries.items())
+        entries = DefaultDictionaryFactory().get_dictionary(self._code)
+        # Going through the mapping around them would double the time that a language with long words takes.
+        stored = getattr(entries, "_dict", None)
+        self._entries: dict[bytes, bytes] = stored or {form.encode(): entries[form].encode() for form in entries}
         self._strategy = DefaultStrategy(dictionary_factory=self)
 
-    def get_dictionary(self, lang: str) -> Mapping[str, str]:
-        return self._entries
+    def get_dictionary(self, lang: str) -> Any:
+        return self
+
+    def get(self, word: str) -> str | None:
+        lemma = self._entries.get(word.encode())
+        return None if lemma is None else lemma.decode()
+
+    def analysed(self, word: str) -> str:
+        """The listed lemma, or else one found by taking the word apart."""
+        return self._strategy.get_lemma(word, self._code) or word
 
     def lemma(self, word: str, analyse: bool, has_capitals: bool) -> str:
         if not word[:1].isalpha():
             return word
-        lemma = (self._strategy.get_lemma(word, self._code) if analyse else self._entries.get(word)) or word
+        lemma = self.analysed(word) if analyse else self.get(word) or word
         if not is_lemmatised_as_written(self._language):
             return lemma.lower()
         if lemma == word or word.lower() in self._function_words:
             return lemma
         # One entry for each spelling sends Italian `porta` to `porto` and Dutch `fiets` to `fietsen`.
-        if word in self._headwords:
+        if self._is_headword(word):
             return word
-        if self._language in CAPITALISED_NOUNS:
-            noun = word.capitalize()
-            if not has_capitals and noun in self._entries and (noun in self._headwords or word not in self._entries):
-                return self._entries[noun].lower()
-            return lemma if has_capitals else lemma.lower()
-        return word.lower() if word.lower() in self._headwords else lemma
+        if self._language not in CAPITALISED_NOUNS:
+            return word.lower() if self._is_headword(word.lower()) else lemma
+        if has_capitals:
+            return lemma
+        noun = self.get(word.capitalize())
+        return (noun if noun and (self._is_headword(word.capitalize()) or not self.get(word)) else lemma).lower()
+
+    def _is_headword(self, word: str) -> bool:
+        return word.encode() in self._headwords
 
     @cached_property
-    def _headwords(self) -> set[str]:
+    def _headwords(self) -> set[bytes]:
         return set(self._entries.values())
 
     @cached_property
@@ -122,7 +137,7 @@ def corpus_lemmas(frequencies: Mapping[str, int], language: str, share: Map = ma
     if language == "en":
         gerunds = [word for word in lemmas if word.endswith("ing") and frequencies[word] >= _ING_NOUN_FREQUENCY]
         for word in gerunds:
-            if _dictionary(language).lemma(f"{word}s", analyse=True, has_capitals=False) == word:
+            if dictionary_lemma(f"{word}s", language) == word:
                 del lemmas[word]
     inflections: Counter[str] = Counter()
     is_sign = _SIGN_OF_HEADWORD.get(language, lambda word, lemma: word.lower() != lemma.lower())
@@ -167,8 +182,9 @@ class Lemmatiser:
     @classmethod
     def of(cls, language: str, lemmas: Mapping[str, str]) -> "Lemmatiser":
         """From the lemma of each inflected form. The JSON says so where the forms were lemmatised as written."""
-        forms = {_AS_WRITTEN: lemmas} if is_lemmatised_as_written(language) else lemmas
-        return cls(language, json.dumps(forms, ensure_ascii=False, sort_keys=True).encode())
+        in_order = {form: lemmas[form] for form in sorted(lemmas)}
+        forms = {_AS_WRITTEN: in_order} if is_lemmatised_as_written(language) else in_order
+        return cls(language, json.dumps(forms, ensure_ascii=False).encode())
 
     def __reduce__(self) -> tuple[type, tuple]:
         return Lemmatiser, (self.language, self.forms_json)

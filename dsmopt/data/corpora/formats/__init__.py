@@ -102,9 +102,11 @@ def _refuse_binary(stream: Stream, encoding: str) -> None:
     for signature, description in _BINARY.items():
         if re.match(signature, stream.start):
             raise NotACorpusError(f"{stream.name} is {description}")
-    if encoding.startswith(("utf-16", "utf-32")) or stream.start.startswith(_WIDE_ENCODING_MARKS):
+    if encoding.startswith(("utf-16", "utf-32")):
         return
     start = stream.start[:4096]
+    if start.startswith(_WIDE_ENCODING_MARKS):
+        raise DsmoptError(f"{stream.name} is UTF-16 text. Convert it to UTF-8, or give the encoding as utf-16.")
     if len(_CONTROL_BYTES.findall(start)) > max(2, len(start) / 100):
         raise NotACorpusError(f"{stream.name} is a binary file, such as a model or an image, and not text.")
     if start.count(0) > len(start) / 3:

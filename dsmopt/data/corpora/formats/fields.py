@@ -20,7 +20,7 @@ _CLEAR_LEAD = 3
 
 
 def is_text_name(name: str) -> bool:
-    return bool(_TEXT_NAMES.fullmatch(name.strip()))
+    return bool(_TEXT_NAMES.fullmatch(name.strip(" .*")))
 
 
 def word_count(value: str) -> float:
@@ -34,7 +34,7 @@ def text_field(samples: Mapping[str, Sequence[str]], asked: str | None, file: st
     noun = "column" if format == "table" else "field"
     if asked is not None:
         for name in sorted(samples, key=len):
-            if name.strip().casefold() == asked.casefold() or name.endswith(f".{asked}"):
+            if name.removesuffix(".*").casefold() == asked.casefold() or name.endswith(f".{asked}"):
                 return name
         if format == "table" and asked.isdecimal() and 1 <= int(asked) <= len(samples):
             return list(samples)[int(asked) - 1]

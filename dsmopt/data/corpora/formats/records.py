@@ -53,15 +53,20 @@ def _is_json_lines(start: str) -> bool:
 
 def _merged_over_ids(samples: dict[str, list[str]]) -> dict[str, list[str]]:
     """Documents under keys of their own, `{"a1": {"text": …}, "a2": {"text": …}}`, share the field `*.text`."""
+    merged: dict[str, list[str]] = defaultdict(list)
+    for field, texts in samples.items():
+        merged[".".join(_ANY_KEY if key.isdecimal() else key for key in field.split("."))] += texts
+    if any(len(texts) > 1 for texts in merged.values()):
+        return merged
     tails = Counter(field.partition(".")[2] for field in samples)
     first_keys = {field.partition(".")[0] for field in samples}
     is_numbered = all(re.search(r"\d", key) for key in first_keys)
-    are_ids = is_numbered or "" not in tails or len(first_keys) > _MOST_FIELDS
-    merged: dict[str, list[str]] = defaultdict(list)
+    if not (is_numbered or "" not in tails or len(first_keys) > _MOST_FIELDS):
+        return merged
+    merged.clear()
     for field, texts in samples.items():
         tail = field.partition(".")[2]
-        is_under_an_id = tails[tail] > 1 and len(texts) == 1 and are_ids
-        merged[f"{_ANY_KEY}.{tail}".rstrip(".") if is_under_an_id else field] += texts
+        merged[f"{_ANY_KEY}.{tail}".rstrip(".") if tails[tail] > 1 else field] += texts
     return merged
 
 
@@ -92,7 +97,7 @@ def _joined(strings: Sequence[str]) -> str:
 
 
 def _is_field(found: str, field: str) -> bool:
-    return found == field or (field.startswith(_ANY_KEY) and fnmatchcase(found, field))
+    return found == field or (_ANY_KEY in field and fnmatchcase(found, field))
 
 
 def _read_lines(blocks: Iterable[str], file: str, field: str) -> Iterator[str]:

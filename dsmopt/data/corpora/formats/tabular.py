@@ -74,8 +74,10 @@ def _dialect(text_lines: list[str], is_expected: bool) -> tuple[_Dialect, Rows] 
         if delimiter == "\t":  # indented prose has tabs too, but nothing before them
             is_table = fit >= 0.6 and sum(sum(map(bool, row)) > 1 for row in filled) > len(filled) / 2
         else:
-            is_unspaced = all(re.search(rf"\{delimiter}[^\s\d]", line) for line in text_lines[:2] if line.strip())
-            is_table = is_expected or (fit >= 0.9 and is_unspaced and len(filled) >= (2 if has_names else 3))
+            first_lines = [line for line in text_lines if line.strip()][: 1 if has_names else 2]
+            is_unspaced = all(re.search(rf"\{delimiter}[^\s\d]", line) for line in first_lines)
+            is_evident = delimiter == "|" or (is_unspaced and (has_names or len(filled) >= 3))
+            is_table = is_expected or (is_evident and len(filled) >= 2 and fit >= 0.9)
         if is_table and (fit + has_names, delimiter == "\t") > best_fit and (has_names or fit >= 0.6):
             best, best_fit = (dialect, rows), (fit + has_names, delimiter == "\t")
     return best

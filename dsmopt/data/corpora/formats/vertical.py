@@ -7,6 +7,7 @@ from functools import partial
 
 from dsmopt.data.corpora.formats.columns import columns_of, is_number, share
 from dsmopt.data.corpora.formats.markup import INLINE
+from dsmopt.data.corpora.formats.plain import lacks_spaces
 from dsmopt.data.corpora.formats.reading import NotACorpusError, Reading
 from dsmopt.data.corpora.streams import whole_lines
 from dsmopt.data.corpora.tokens import Columns, is_punctuation
@@ -34,7 +35,10 @@ def vertical_reading(start: str, file: str, is_expected: bool) -> Reading | None
     has_header = width > 1 and not _HEADER_NAMES.isdisjoint(field.lower() for field in rows[0]) and _is_header(rows[0])
     rows = [[field.strip() for field in row] for row in rows[has_header:] if len(row) == width]
     columns = columns_of(rows, separator) if rows else None
-    if columns is None or share(lambda form: " " in form, forms := [row[columns.form] for row in rows]) > 0.1:
+    if columns is None:
+        return None
+    forms = [row[columns.form] for row in rows]
+    if share(lambda form: " " in form, forms) > 0.4 or share(lambda form: form.count(" ") > 2, forms) > 0.05:
         return None
     if not is_expected and not _is_running_text(sample, rows, forms, columns, file):
         return None
@@ -57,8 +61,8 @@ def _is_running_text(sample: list[str], rows: list[list[str]], forms: list[str],
     has_punctuation = share(lambda form: form in ".,!?।。" and form, forms) > 0.015
     has_structure = any(map(_STRUCTURE.fullmatch, sample))
     if columns.width == 1:
-        if share(lambda form: len(form) > 30 or re.search(r"\w[,;|]|[_/][A-Z]", form), forms) > 0.3:
-            return False  # rows of a table, tagged words, or a script without spaces
+        if share(re.compile(r"\w[,;|]|[_/][A-Z]").search, forms) > 0.3 or lacks_spaces("\n".join(forms)):
+            return False  # rows of a table, tagged words, or whole sentences
         repeats = len(forms) >= 100 and len(set(forms)) < 0.85 * len(forms)
         in_sentences = sum(not line.strip() for line in sample) in range(1, len(forms) // 2)
         if has_punctuation or has_structure or repeats or in_sentences:
