@@ -29,6 +29,7 @@ _SPARSE_PARTS = ("data", "indices", "indptr")
 class Snapshot(NamedTuple):
     words: list[str]
     lemmas: list[str]
+    language: str
     settings: dict[str, str]  # of the measure and the steps after it
     vectors: np.ndarray | sp.csr_array
     context_weights: sp.csr_array | None  # for CoOccur
@@ -39,12 +40,12 @@ class Snapshot(NamedTuple):
         settings = {"VecSim": self.settings["VecSim"], "VecNorm": "NN"}
         source: Vectors | Counts
         if isinstance(self.vectors, np.ndarray):
-            source = Vectors(self.vectors, self.words)
+            source = Vectors(self.vectors, self.words, language=self.language)
         else:
             height, width = self.vectors.shape
             space = Space(self.vectors, Vocabulary(self.words), [""] * width)
             space.feature_frequency, space.word_frequency = np.ones(width), np.arange(height, 0, -1)
-            source = Counts.of_spaces([space])
+            source = Counts.of_spaces([space], language=self.language)
             settings |= {"Weight": "Freq", "MinWFWeight": "NoLimit"}
         model = Model(_SnapshotEngine(source, self), as_config(settings, source))
         model.stand_ins.lemmas.update(zip(self.words, self.lemmas, strict=True))
@@ -109,7 +110,7 @@ def snapshot_of(model: Model) -> Snapshot | None:
         matrix.sort_indices()
     crowdedness = engine.crowdedness(config, vectors) if config.Crowding != "Ignore" else None
     lemmas = list(map(model.stand_ins.lemma, words))
-    snapshot = Snapshot(words, lemmas, model.settings, vectors, weights, crowdedness)
+    snapshot = Snapshot(words, lemmas, model.stand_ins.language, model.settings, vectors, weights, crowdedness)
 
     pairs = list(combinations([*words[1:_SAMPLED_WORDS], *sample], 2))  # the commonest words also occur together
     found, expected = snapshot.model().similarities(pairs), model.similarities(pairs)

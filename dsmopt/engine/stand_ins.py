@@ -11,6 +11,8 @@ from dsmopt.data.words.vocabulary import UNKNOWN
 
 _JOINTS = re.compile(r"[\s_\-‐‑]+")
 _WORDS_THAT_TELL_THE_LANGUAGE = 1000
+# No dictionary lists all of a noun's forms in these. Their stemmers strip its endings, but leave derived words alone.
+_STEMMERS = {"fi": "finnish", "hu": "hungarian"}
 
 
 class StandIns:
@@ -37,8 +39,17 @@ class StandIns:
         return f"used {used} for {text}" if used and _plain(used) != _plain(text) else ""
 
     def are_one_word(self, word: str, other: str) -> bool:
-        """Whether the two differ only in case or inflection, by the source or by the dictionary."""
-        return not self._names(word).isdisjoint(self._names(other))
+        """Whether the two differ only in case or inflection, by the source, the dictionary or a stemmer."""
+        return not self._names(word).isdisjoint(self._names(other)) or self._differ_by_endings(word, other)
+
+    def _differ_by_endings(self, word: str, other: str) -> bool:
+        shorter, longer = sorted((self.lemma(word), self.lemma(other)), key=len)
+        if not (longer.startswith(shorter[:-1]) and self.language in _STEMMERS):  # a last vowel may grow long
+            return False
+        import snowballstemmer
+
+        stem = snowballstemmer.stemmer(_STEMMERS[self.language]).stemWord
+        return stem(longer) in (shorter, stem(shorter))
 
     def _names(self, word: str) -> set[str]:
         return {_plain(word), _plain(self._label(word)), self.lemma(word)} - {""}
@@ -55,12 +66,12 @@ class StandIns:
 
     def lemma(self, word: str) -> str:
         if word not in self.lemmas:
-            spelling = dictionary_spelling(normalize("NFC", word).strip(), self._language)
-            self.lemmas[word] = _plain(dictionary_lemma(spelling, self._language, one_of_few=True))
+            spelling = dictionary_spelling(normalize("NFC", word).strip(), self.language)
+            self.lemmas[word] = _plain(dictionary_lemma(spelling, self.language, one_of_few=True))
         return self.lemmas[word]
 
     @cached_property
-    def _language(self) -> str:
+    def language(self) -> str:
         return self._source.language or guess_language(self._source.ranked_words(_WORDS_THAT_TELL_THE_LANGUAGE))
 
 

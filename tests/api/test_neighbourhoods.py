@@ -55,6 +55,13 @@ def test_a_word_s_inflections_are_not_its_neighbours():
         assert [found for found, _ in model.neighbours(word)] == ["rats", "moose"]
 
 
+def test_hungarian_endings_that_the_dictionary_lacks_are_inflections_but_derived_words_are_not():
+    words = ["vonat", "vonatunk", "vonatja", "vonatvezető", "király", "királya", "királyné", "királyság"]
+    model = dsmopt.load_model(dsmopt.Vectors(np.ones((8, 2)), words, language="hu"))
+    assert [word for word, _ in model.neighbours("vonat", among=words[:4])] == ["vonatvezető"]
+    assert [word for word, _ in model.neighbours("király", among=words[4:])] == ["királyné", "királyság"]
+
+
 @pytest.fixture
 def periods(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -17,10 +17,9 @@ def test_the_files_used_longest_ago_go_first_and_the_latest_always_stays(tmp_pat
         assert {file.name for file in tmp_path.iterdir()} == expected | {".being written"}
 
 
-def test_the_array_cache_stays_within_its_bound(tmp_path, monkeypatch):
-    monkeypatch.setattr(array_cache, "_DISK_BYTES", 20_000)
+def test_the_array_cache_stays_within_its_bound(tmp_path):
     for number in range(5):
-        array_cache.save(tmp_path / f"{number}.npz", values=np.zeros(1000))
+        array_cache.save(tmp_path / f"{number}.npz", 20_000, values=np.zeros(1000))
     assert len(list(tmp_path.iterdir())) == 2
 
 
