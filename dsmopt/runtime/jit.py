@@ -6,7 +6,7 @@ from typing import Any
 
 from numba import njit
 
-_PACKAGE = Path(__file__).parents[1]
+from dsmopt import __version__
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -31,15 +31,15 @@ polynomial_kernel = compiled(error_model="numpy", fastmath={"contract"})
 
 
 def first_run_notice() -> str:
-    """What to tell a user who is about to wait for the compiler; empty once it has stored its work."""
+    """What to tell a user who is about to wait for the compiler; empty once they have been told."""
     own_folder = kernel(first_run_notice).stats.cache_path
     if own_folder is None:
         return (
             "Compiling dsmopt's numeric kernels adds up to 20 seconds to each run, as no folder can keep them. "
             "Set NUMBA_CACHE_DIR to one that can."
         )
-    # Numba keeps a folder for each folder of sources: inside it, or side by side in a cache of its own.
-    root = _PACKAGE if Path(own_folder).is_relative_to(_PACKAGE) else Path(own_folder).parent
-    if any(root.rglob("rows._totals-*.nbi")):  # all scoring compiles this one, and checking a study does not
+    try:
+        Path(own_folder, f"first-run-{__version__}").touch(exist_ok=False)  # it lasts as long as the kernels beside it
+    except OSError:
         return ""
     return "This first run compiles dsmopt's numeric kernels, which adds up to 20 seconds. Later runs reuse them."
