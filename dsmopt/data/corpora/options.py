@@ -39,18 +39,20 @@ class CountOptions(BaseModel):
     text_field: str | None = None  # the JSON field, table column or XML element with the text, where that is unclear
     encoding: str = "utf-8"
     contexts: Literal["window", "positional", "dependency"] = "window"
-    window: int = Field(3, ge=1, le=MAX_WINDOW)
-    max_window: int | None = Field(None, ge=1, le=MAX_WINDOW)
-    positions: int = Field(0, ge=0, le=MAX_POSITIONS)  # also keep which word stands at each place this far away
-    topic_window: int = Field(0, ge=0, le=MAX_WINDOW)  # also keep a wide window, with the commonest words thinned out
-    max_contexts: int | None = Field(None, ge=1)  # only this many of the commonest words serve as contexts
-    max_cells: int | None = Field(None, ge=1)  # thin the counts to about this many cells at most
+    window: int = Field(default=3, ge=1, le=MAX_WINDOW)
+    max_window: int | None = Field(default=None, ge=1, le=MAX_WINDOW)
+    positions: int = Field(default=0, ge=0, le=MAX_POSITIONS)  # also keep which word stands at each place this far away
+    topic_window: int = Field(
+        default=0, ge=0, le=MAX_WINDOW
+    )  # also keep a wide window, with the commonest words thinned out
+    max_contexts: int | None = Field(default=None, ge=1)  # only this many of the commonest words serve as contexts
+    max_cells: int | None = Field(default=None, ge=1)  # thin the counts to about this many cells at most
     weights: Literal["quadratic", "linear", "uniform"] = "quadratic"
-    min_frequency: int = Field(1, ge=0)
-    word_limit: int = Field(0, ge=0)
-    subsample: float = Field(0, ge=0, le=1)
+    min_frequency: int = Field(default=1, ge=0)
+    word_limit: int = Field(default=0, ge=0)
+    subsample: float = Field(default=0, ge=0, le=1)
     close_gaps: bool = False
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     lemmas: bool = True
     pos: bool = True
     sentences: bool = True

@@ -205,6 +205,8 @@ NO_CORPUS = {
     "no field of running text": ['{"cat": [0.1, 0.2], "dog": [0.3, 0.1]}'],
     "no running text": ['<?xml version="1.0"?><posts><row body="Otters eat fish"/></posts>'],
     "MediaWiki dump": ['<mediawiki xmlns="x"><page><text>{{a|b}}</text></page></mediawiki>'],
+    "JSON or the like": ["// export\n" + as_lines(RECORDS), "\n".join(map(str, RECORDS))],
+    "XML, with something else": ["Export of May\n" + SAVED["records.xml"][1]],
     "PDF": ["%PDF-1.4 obj"],
     "Matrix Market": ["%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 1"],
     "bracketed trees": ["( (S (NP (NNS Otters)) (VP (VBP eat))))"],
@@ -286,9 +288,9 @@ def test_real_wikiextractor_output_counts_as_its_text(real_data, count_text):
     assert dsmopt.count(file).fingerprint == count_text(text).fingerprint
 
 
-@pytest.mark.parametrize(("width", "between"), [(60, "\n\n"), (79, "\n\n"), (120, "\n\n")])
-def test_real_text_loses_no_windows_when_wrapped(real_data, count_text, width, between):
+@pytest.mark.parametrize("width", [60, 79, 120])
+def test_real_text_loses_no_windows_when_wrapped(real_data, count_text, width):
     file = real_data / "formats" / "corpora" / "wikiextractor-3-articles.jsonl"
     paragraphs = json.loads(file.read_text(encoding="utf-8").partition("\n")[0])["text"].split("\n")
-    wrapped = between.join(textwrap.fill(paragraph, width) for paragraph in paragraphs)
+    wrapped = "\n\n".join(textwrap.fill(paragraph, width) for paragraph in paragraphs)
     assert count_text(wrapped).fingerprint == count_text("\n".join(paragraphs)).fingerprint

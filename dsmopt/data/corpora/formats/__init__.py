@@ -14,7 +14,7 @@ from dsmopt.data.corpora.formats.reading import NotACorpusError, Reader, Reading
 from dsmopt.data.corpora.formats.records import json_reading, looks_like_json
 from dsmopt.data.corpora.formats.tabular import SUFFIXES, table_reading, workbook_texts
 from dsmopt.data.corpora.formats.vertical import vertical_reading
-from dsmopt.data.corpora.options import CountOptions
+from dsmopt.data.corpora.options import CountOptions, Format
 from dsmopt.data.corpora.streams import START_BYTES, Stream, streams
 from dsmopt.errors import DsmoptError
 
@@ -36,6 +36,11 @@ _OTHER_TEXT = {
     r"WARC/\d": "a web archive. Extract its text first.",
     r"\s*\(\s*(ROOT|TOP)?\s*\(\s*[A-Z][A-Z-]*\s+\(": "a file of bracketed trees. Convert it to CoNLL-U first.",
     r"(WEBVTT|\s*\d+\n\d\d:\d\d:\d\d[,.]\d+ -->)": f"a file of subtitles. {_SAVE_AS_TEXT}",
+}
+# What shows a format whose start is hidden, and how many characters of text one such sign outweighs.
+_STRUCTURED = {
+    "JSON or the like": (re.compile(r"""[{,]\s*["']\w+["']:\s*["'\d\[{]"""), 1500),
+    "XML": (re.compile(r"</(?!(?:[abipsu]|em|strong|span|div|font|su[bp]|li|[uo]l|h\d|t[rdh])>)[\w:]+>"), 300),
 }
 _CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _WIDE_ENCODING_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -116,7 +121,7 @@ def _refuse_binary(stream: Stream, encoding: str) -> None:
 def _container(start: str, stream: Stream, options: CountOptions) -> Reading:
     """What holds the text. The format `tokenised` is about the text alone, which may be in any container."""
     file, asked = stream.name, options.text_field
-    format = options.format if options.format not in (None, "tokenised") else _evident_format(start, stream, options)
+    format = options.format if options.format not in (None, "tokenised") else _evident_format(start, stream)
     if format == "conllu":
         return Reading(format, kind="conllu")
     if format == "json":
@@ -138,7 +143,7 @@ def _refuse(file: str, reason: str) -> Reading:
     raise DsmoptError(f"{file} {reason} Leave the format out, to have it told from the text.")
 
 
-def _evident_format(start: str, stream: Stream, options: CountOptions) -> str | None:
+def _evident_format(start: str, stream: Stream) -> Format | None:
     """The format that a mark of its own gives away, if any."""
     for signature, description in _OTHER_TEXT.items():
         if re.match(signature, start):
@@ -180,6 +185,11 @@ def _lines_of_text(start: str, stream: Stream, options: CountOptions) -> Reading
         )
     if reading := table_reading(start, file, asked, is_expected=is_table):
         return reading
+    for name, (sign, characters_per_sign) in _STRUCTURED.items():
+        if len(sign.findall(sample := start[:_SAMPLE_CHARACTERS])) > max(2, len(sample) / characters_per_sign):
+            raise NotACorpusError(
+                f"{file} is {name}, with something else before or around it. Remove that, or give the format."
+            )
     return Reading("raw")
 
 

@@ -25,20 +25,28 @@ def is_number(field: str) -> bool:
 def columns_of(rows: Sequence[Sequence[str]], separator: str) -> Columns | None:
     """For tokens with equally many fields. None if no field can be the form."""
     fields = [list(values) for values in zip(*rows, strict=True)]
-    form = next((at for at, values in enumerate(fields) if not _are_places(values)), None)
-    if form is None:
+    filled = [at for at, values in enumerate(fields) if not _are_places(values)]
+    if not filled:
         return None
+    starts_with_tags = len(filled) > 1 and _are_tags(fields[filled[0]]) and not _are_tags(fields[filled[1]])
+    form = filled[starts_with_tags]
     words = [row for row in rows if not is_punctuation(row[form])]
-    others = {at: [row[at] for row in words] for at in range(form + 1, len(fields))}
+    others = {at: [row[at] for row in words] for at in range(filled[0], len(fields)) if at != form}
     forms = [row[form] for row in words]
     likeness = {at: _likeness(forms, values) for at, values in others.items()}
     tags = {at: _tagness(values) for at, values in others.items() if likeness[at] < 0.5}
-    tag = max(tags, key=tags.__getitem__, default=None)
+    tag = max(filter(tags.__getitem__, tags), key=tags.__getitem__, default=None)
     # A column that only repeats the word in lower case is the lemma only if there is no other.
-    lemmas = sorted((at for at in others if likeness[at] >= 0.5), key=lambda at: _repeats(forms, others[at]))
-    has_suffix = bool(lemmas) and share(_LEMMA_SUFFIX.fullmatch, others[lemmas[0]]) > 0.9
-    tag = tag if tag is not None and tags[tag] else None
-    return Columns(separator, len(fields), form, tag, lemmas[0] if lemmas else None, has_suffix)
+    lemma = min((at for at in others if likeness[at] >= 0.5), key=lambda at: _repeats(forms, others[at]), default=None)
+    has_suffix = lemma is not None and share(_LEMMA_SUFFIX.fullmatch, others[lemma]) > 0.9
+    if lemma is not None and not has_suffix and len(set(others[lemma])) > 1.05 * len(set(forms)):
+        form, lemma = lemma, form  # a text has fewer lemmas than forms
+    return Columns(separator, len(fields), form, tag, lemma, has_suffix)
+
+
+def _are_tags(values: Sequence[str]) -> bool:
+    words = [value for value in values if not is_punctuation(value)]
+    return share(str.isupper, words) > 0.9 and _tagness(words) == 2
 
 
 def _are_places(values: Sequence[str]) -> bool:

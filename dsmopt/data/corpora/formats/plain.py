@@ -103,7 +103,11 @@ def wrapped_width(text: str) -> int | None:
         return None
     width = sorted(len(line) for line, _ in pairs)[int(0.95 * len(pairs))]
     unfinished = [(line, following) for line, following in pairs if not _ends_sentence(line)]
-    if width not in _WIDTHS or len(unfinished) < max(2, len(pairs) / 3):
+    # Short lines before a new start are headings and tables of contents, which wrapped books have too.
+    unfinished = [(line, after) for line, after in unfinished if 2 * len(line) > width or after.lstrip()[0].islower()]
+    if width not in _WIDTHS or len(unfinished) < max(2, len(pairs) / 4):
+        return None
+    if share(lambda after: not after.lstrip()[0].isupper(), [after for _, after in unfinished]) < 0.4:
         return None
     if sum(len(_STOP_WITHIN.findall(line)) for line in sample) >= max(1, len(unfinished) / 8):
         full = sum(not _has_room(line, following, _FULL * width) for line, following in unfinished)
@@ -111,9 +115,8 @@ def wrapped_width(text: str) -> int | None:
     # With no sentences to go by, only lines that are all as full as they can be show wrapping.
     is_exact = not any(_has_room(line, following, width) for line, following in unfinished)
     is_varied = len({len(line.split()) for line, _ in unfinished}) > 1
-    runs_on = sum(following.lstrip()[0].islower() for _, following in unfinished) > len(unfinished) / 2
     is_cased = text != text.lower()
-    return width if is_exact and is_varied and runs_on and (is_cased or len(unfinished) >= 10) else None
+    return width if is_exact and is_varied and (is_cased or len(unfinished) >= 10) else None
 
 
 def _has_room(line: str, following: str, width: float) -> bool:

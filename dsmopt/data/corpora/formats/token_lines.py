@@ -34,7 +34,7 @@ def _join(
     written = fields = start = line = 0
     for position in range(len(characters)):
         character = characters[position]
-        if character > _SPACE or (character == _SPACE and not by_spaces):
+        if character > _SPACE or not (by_spaces or character in (_TAB, _NEWLINE)):
             continue
         if (position > start or not by_spaces) and fields <= width:
             starts[fields], ends[fields] = start, position
@@ -46,7 +46,8 @@ def _join(
         while last >= line and characters[last] <= _SPACE:
             last -= 1
         is_tag = last > line + 1 and characters[line] == _OPENING and characters[last] == _CLOSING
-        if last < line or (is_tag and (by_spaces or fields == 1)):
+        is_title = fields == 1 and width > 1
+        if last < line or is_title or (is_tag and (by_spaces or fields == 1)):
             joined[written] = _NEWLINE
             written += 1
         elif wanted[0] < fields:
@@ -68,11 +69,11 @@ def _join(
 @compiled(inline="always")
 def _copy_field(characters: np.ndarray, first: int, end: int, joined: np.ndarray, written: int) -> int:
     """Without the spaces around it, and with underscores for those in it."""
-    while first < end and characters[first] == _SPACE:
+    while first < end and characters[first] <= _SPACE:
         first += 1
-    while first < end and characters[end - 1] == _SPACE:
+    while first < end and characters[end - 1] <= _SPACE:
         end -= 1
     for position in range(first, end):
-        joined[written] = _UNDERSCORE if characters[position] == _SPACE else characters[position]
+        joined[written] = _UNDERSCORE if characters[position] <= _SPACE else characters[position]
         written += 1
     return written

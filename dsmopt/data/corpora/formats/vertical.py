@@ -8,7 +8,7 @@ from functools import partial
 from dsmopt.data.corpora.formats.columns import columns_of, is_number, share
 from dsmopt.data.corpora.formats.markup import INLINE
 from dsmopt.data.corpora.formats.plain import lacks_spaces
-from dsmopt.data.corpora.formats.reading import NotACorpusError, Reading
+from dsmopt.data.corpora.formats.reading import NotACorpusError, Reader, Reading
 from dsmopt.data.corpora.streams import whole_lines
 from dsmopt.data.corpora.tokens import Columns, is_punctuation
 
@@ -17,6 +17,7 @@ _STRUCTURE = re.compile(r"</?[A-Za-z_?!][^\t]*>\s*")
 _REMARK = re.compile(r"-DOCSTART-.*|# ?[^\W\d][^\t]*")
 _REMARKS = re.compile(r"\n(?:-DOCSTART-.*|# [^\t\n]*[ =][^\t\n]*|#\w[^\t\n]* [^\t\n]*(?:=|\())[^\t\n]*(?=\n)")
 _INLINE_TAGS = re.compile(rf"\n</?(?:{'|'.join(sorted(INLINE - {'u', 'title'}))})(?: [^\n]*|/)?>(?=\n)")
+_QUOTED_ROW = re.compile(r'.{0,200}"\t"')
 _HEADER_NAMES = {"word", "form", "token", "wordform"}
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&amp;": "&"}
 
@@ -24,6 +25,8 @@ _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&amp;": "&
 def vertical_reading(start: str, file: str, is_expected: bool) -> Reading | None:
     """None if the lines are not tokens of running text, as those of ratings and frequency lists are not."""
     sample = start.strip().split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    is_quoted = share(_QUOTED_ROW.match, [line for line in sample if line.strip()]) > 0.9  # as R writes tables
+    sample = [line.replace('"', "") for line in sample] if is_quoted else sample
     body = [line for line in sample if line.strip() and not _STRUCTURE.fullmatch(line) and not _REMARK.fullmatch(line)]
     if len(body) < (1 if is_expected else 2) or share(lambda line: re.search("</|/>", line), body) > 0.2:
         return None
@@ -43,7 +46,9 @@ def vertical_reading(start: str, file: str, is_expected: bool) -> Reading | None
     if not is_expected and not _is_running_text(sample, rows, forms, columns, file):
         return None
     has_sentences = any(not line.strip() or re.match(r"</?s(ent\w*|eg)?[ >]", line) for line in sample)
-    read = partial(_read, columns=columns, has_header=has_header, stops_end_sentences=not has_sentences)
+    read: Reader = partial(_read, columns=columns, has_header=has_header, stops_end_sentences=not has_sentences)
+    if is_quoted:
+        read = partial(_without_quotes, read)
     names = {"word": columns.form, "tag": columns.tag, "lemma": columns.lemma}
     details = tuple(f"{name} in column {at + 1}" for name, at in names.items() if at is not None and width > 1)
     return Reading("vertical", read, "tagged" if _is_annotated(columns) else "tokenised", details=details)
@@ -61,7 +66,7 @@ def _is_running_text(sample: list[str], rows: list[list[str]], forms: list[str],
     has_punctuation = share(lambda form: form in ".,!?।。" and form, forms) > 0.015
     has_structure = any(map(_STRUCTURE.fullmatch, sample))
     if columns.width == 1:
-        if share(re.compile(r"\w[,;|]|[_/][A-Z]").search, forms) > 0.3 or lacks_spaces("\n".join(forms)):
+        if share(re.compile(r"\w[,;|!?]|\w\.$|[_/][A-Z]").search, forms) > 0.3 or lacks_spaces("\n".join(forms)):
             return False  # rows of a table, tagged words, or whole sentences
         repeats = len(forms) >= 100 and len(set(forms)) < 0.85 * len(forms)
         in_sentences = sum(not line.strip() for line in sample) in range(1, len(forms) // 2)
@@ -81,6 +86,10 @@ def _is_running_text(sample: list[str], rows: list[list[str]], forms: list[str],
     has_numbers = any(share(is_number, [row[at] for row in rows]) > 0.9 for at in range(columns.width))
     is_numbered = columns.form > 0 and [row[columns.form - 1] for row in rows[:2]] in (["0", "1"], ["1", "2"])
     return columns.tag is not None and (not has_numbers or (is_numbered and has_punctuation))
+
+
+def _without_quotes(read: Reader, blocks: Iterable[str]) -> Iterator[str]:
+    return read(block.replace('"', "") for block in blocks)
 
 
 def _read(blocks: Iterable[str], columns: Columns, has_header: bool, stops_end_sentences: bool) -> Iterator[str]:
