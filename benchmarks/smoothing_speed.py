@@ -1,6 +1,6 @@
 """CPU time and memory of one configuration under each Freq smoothing, alone and with SVD.
 
-python benchmarks/smoothing_speed.py COUNTS [--release FOLDER] [--limit "Zero 0"] [--smooth "Freq KNS" ...]
+python benchmarks/smoothing_speed.py COUNTS [--release FOLDER] [--weight Pmi] [--limit "Zero 0"] [--smooth ...]
 
 --release names a checkout of an earlier release, which is measured beside the present code. Each measurement has a
 process and a cache of its own. Alone, it is the second call; with SVD, the first after a small one has compiled it.
@@ -41,6 +41,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("counts")
     parser.add_argument("--release", type=Path)
+    parser.add_argument("--weight", default="Pmi")
     parser.add_argument("--limit", default="Zero 0", help="the setting of MinWFWeight")
     parser.add_argument("--smooth", nargs="+", default=["Freq KNS", "Freq MKNS", "Freq MDKNSPOMD"])
     parser.add_argument("--config", type=json.loads, help=argparse.SUPPRESS)
@@ -50,7 +51,7 @@ def main():
         return
     for reduction in ("NoDimRed", "SVD 300"):
         for smooth in args.smooth:
-            config = {"Smooth": smooth, "DimRed": reduction, "MinWFWeight": args.limit}
+            config = {"Smooth": smooth, "DimRed": reduction, "Weight": args.weight, "MinWFWeight": args.limit}
             seconds, memory, score = measure(PRESENT, args.counts, config)
             line = f"{smooth:15}{reduction:9}{seconds:6.2f} s {memory / 1e9:5.2f} GB"
             if args.release:

@@ -27,6 +27,7 @@ from dsmopt.runtime.caches import cache_folder
 _MEMORY_BYTES = 40 << 20
 _WORTH_STORING = 2000  # basis words; a smaller SVD is quicker to fit again
 _STORED_PROJECTIONS = range(10_000, 30_001)  # words: more than a benchmark has, as when listing neighbours
+_SAMPLED_ROWS = 200
 _FOLDED_AT_ONCE = 100_000_000  # cells
 _NO_FACTORS = Factors(np.zeros((0, 0)), np.zeros(0))
 
@@ -82,7 +83,9 @@ class Bases:
 
     def _project(self, prepared: Prepared, config: Config, words: np.ndarray, rank: int) -> Projection:
         def stack(rows: np.ndarray) -> Stack:
-            return Stack.of(prepared.rows(rows, config, for_svd=True), len(rows), prepared.table.lengths[rows].sum())
+            pieces = prepared.rows(rows, config, for_svd=True)
+            sample = prepared.rows(rows[:: 1 + len(rows) // _SAMPLED_ROWS], config, for_svd=True)
+            return Stack.of(pieces, len(rows), prepared.table.lengths[rows].sum(), sample)
 
         basis_words = self._basis_words(prepared)
         if not (len(basis_words) and len(words)):

@@ -59,13 +59,11 @@ class Smoother:
         counts, table = self._counts, self._counts.table
         rare = statistics & {"H", "K"} if self.on_counts else frozenset()
         if rare not in self._classes:
-            keys = [self._share]
+            keys = []
             if self.on_counts:
                 keys += [table.feature_words, self.feature_totals, table.block_of]
                 keys += [counts.entropy if name == "H" else counts.column_length for name in sorted(rare)]
-                # Most schemes compare a smoothed count with the feature's total, so neighbours get alike weights.
-                keys += [self._share / np.where(self.feature_totals > 0, self.feature_totals, 1)]
-            self._classes[rare] = FeatureClasses(counts.kept, keys)
+            self._classes[rare] = FeatureClasses(counts.kept, [*keys, self._share])
         return self._classes[rare]
 
     def smooth(self, rows: Rows, words: np.ndarray, statistics: frozenset[str] = frozenset()) -> Rows:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import dsmopt
 from dsmopt.engine.engine import Engine
 from dsmopt.model.config import resolve
+from dsmopt.model.sparse.filled import FeatureClasses
 from dsmopt.model.svd import background, eigen, gram, stack
 from dsmopt.model.svd.stack import Stack
 from tests.engine import dense_pipeline
@@ -87,7 +88,7 @@ def test_smoothed_rows_keep_their_svd_when_stored_as_patterns(rest, monkeypatch)
 def test_a_strip_keeps_rows_exactly_whether_or_not_they_have_patterns():
     rng = np.random.default_rng(0)
     rows = np.vstack([rng.random((20, 3)) @ rng.random((3, 40)), rng.random((20, 40))])
-    strip = background.Strip(slice(0, 40), 40)
+    strip = background.Strip(np.arange(40))
     for part in np.split(rows[:20], [1, 9]):
         strip.append(part)
     assert len(strip.patterns) == 3
@@ -95,3 +96,14 @@ def test_a_strip_keeps_rows_exactly_whether_or_not_they_have_patterns():
     strip.append(rows[20:])
     assert strip.patterns is None
     np.testing.assert_allclose(strip.amounts, rows, atol=1e-12)
+
+
+@pytest.mark.parametrize("floor", [0.0, -0.1])
+def test_rows_that_a_limit_bends_still_need_few_patterns(floor):
+    rng = np.random.default_rng(0)
+    rows = np.maximum(rng.random((200, 1)) - rng.random(4096), floor)
+    classes = FeatureClasses(np.ones(4096, bool), [np.arange(4096)])
+    stored = background.Background(classes, rows[::4])
+    stored.append(rows)
+    assert sum(strip.amounts.shape[1] for strip in stored) < 400
+    np.testing.assert_allclose(stored.by_class(np.eye(200)).T, rows, atol=1e-11)

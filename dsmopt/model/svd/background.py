@@ -1,10 +1,10 @@
 """The class cells of many smoothed rows, in a small part of the room that they would take.
 
 They are smooth functions of a word's and a class's statistics, apart from the bend that a weight limit makes. So within
-a strip of neighbouring classes, all rows are sums of a few patterns. Where they are not, the strip is kept as it is.
+a strip of classes that bend alike, all rows are sums of a few patterns. Where they are not, it is kept as it is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -18,9 +18,9 @@ _WORTH_PATTERNS = 0.25  # patterns for each class, at most
 class Strip:
     """Some classes' cells in all rows: amounts @ patterns. The patterns are orthonormal; None stands for all."""
 
-    def __init__(self, classes: slice, width: int) -> None:
+    def __init__(self, classes: np.ndarray) -> None:
         self.classes = classes
-        self.patterns: np.ndarray | None = np.zeros((0, width))
+        self.patterns: np.ndarray | None = np.zeros((0, len(classes)))
         self._amounts: list[np.ndarray] = []  # for each group of rows, of the patterns that were known by then
 
     def append(self, cells: np.ndarray) -> None:
@@ -64,15 +64,19 @@ def _extended(patterns: np.ndarray, cells: np.ndarray) -> np.ndarray | None:
 class Background:
     """A value for each row and class, times the root of the class's size, so that lengths are those of the rows."""
 
-    def __init__(self, classes: FeatureClasses) -> None:
+    def __init__(self, classes: FeatureClasses, sample: Iterable[np.ndarray]) -> None:
+        """`sample` has some typical rows, by class. They show which classes a limit cuts off in the same rows."""
         self.classes, self.roots = classes, np.sqrt(classes.sizes)
-        begins = range(0, len(classes), _STRIP)
-        self._strips = [Strip(slice(begin, begin + _STRIP), min(_STRIP, len(classes) - begin)) for begin in begins]
+        times_cut = np.zeros(len(classes), np.int32)
+        for values in sample:
+            times_cut += (values == 0) | (values == values.min(initial=np.inf))
+        order = np.argsort(times_cut, kind="stable")
+        self._strips = [Strip(np.sort(order[begin : begin + _STRIP])) for begin in range(0, len(order), _STRIP)]
 
     def append(self, values: np.ndarray) -> None:
         """Take further rows, by row and class."""
         for strip in self._strips:
-            strip.append(values[:, strip.classes] * self.roots[strip.classes])
+            strip.append(values.take(strip.classes, axis=1) * self.roots[strip.classes])
 
     def __iter__(self) -> Iterator[Strip]:
         """The strips that are not all zero."""

@@ -4,6 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import blas
 
+from dsmopt.model.sparse.alignment import ranges
 from dsmopt.model.svd.background import Background
 from dsmopt.model.svd.lanes import LANES, add_weighted_rows, zero_lanes
 from dsmopt.model.svd.stack import Stack, arrays_of
@@ -63,12 +64,12 @@ def _add_background(gram: np.ndarray, own: sp.csc_array, background: Background)
     add_waiting()
 
 
-def _by_class(own: sp.csc_array, background: Background, classes: slice) -> sp.csc_array:
+def _by_class(own: sp.csc_array, background: Background, classes: np.ndarray) -> sp.csc_array:
     """The own cells' sums in some classes, on the background's scale."""
-    bounds = background.classes.member_starts[classes.start : classes.stop + 1]
-    features = background.classes.members[bounds[0] : bounds[-1]]
-    roots = np.repeat(background.roots[classes], np.diff(bounds))
-    return own[:, features] @ sp.csc_array((1 / roots, np.arange(len(features)), bounds - bounds[0]))
+    member_starts = background.classes.member_starts
+    starts, places = ranges(member_starts[classes], member_starts[classes + 1])
+    roots = np.repeat(background.roots[classes], np.diff(starts))
+    return own[:, background.classes.members[places]] @ sp.csc_array((1 / roots, np.arange(len(places)), starts))
 
 
 @kernel

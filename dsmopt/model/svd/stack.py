@@ -1,7 +1,7 @@
 """Many words' rows, stored by column."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -23,13 +23,16 @@ class Stack(NamedTuple):
     background: Background | None = None
 
     @classmethod
-    def of(cls, pieces: Iterable[Rows], count: int, room: int) -> "Stack":
-        """From `count` rows of length 1, with at most `room` cells of their own. Unused room takes no memory."""
+    def of(cls, pieces: Iterable[Rows], count: int, room: int, sample: Iterable[Rows] = ()) -> "Stack":
+        """From `count` rows of length 1, with at most `room` cells of their own. Unused room takes no memory.
+
+        A `sample` of the rows is read only if they are smoothed, to find a compact way of storing them.
+        """
         starts, columns, values = np.zeros(count + 1, np.int32), np.empty(room + 1, np.int32), np.empty(room + 1)
         splitter, done = None, 0
         for rows in pieces:
             if isinstance(rows.layout, FilledLayout):
-                splitter = splitter or _Splitter(Background(rows.layout.classes))
+                splitter = splitter or _Splitter(Background(rows.layout.classes, _class_cells(sample)))
                 rows = splitter.own_part(rows.layout, rows.values)
             _append_non_zero(rows.layout.starts, rows.layout.columns, rows.values, starts[done:], columns, values)
             done += len(rows.layout)
@@ -45,7 +48,7 @@ class Stack(NamedTuple):
             arrays.append(self.background.classes.class_of)
             for strip in self.background:
                 arrays += [
-                    np.array(strip.classes.start),
+                    strip.classes,
                     strip.amounts,
                     *([] if strip.patterns is None else strip.patterns),
                 ]
@@ -58,6 +61,13 @@ class Stack(NamedTuple):
 def arrays_of(matrix: sp.csc_array | sp.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A sparse matrix as kernels take it."""
     return matrix.indptr.astype(np.int64, copy=False), matrix.indices.astype(np.int32, copy=False), matrix.data
+
+
+def _class_cells(pieces: Iterable[Rows]) -> Iterator[np.ndarray]:
+    for rows in pieces:
+        assert isinstance(rows.layout, FilledLayout)
+        for begin, end in zip(rows.layout.own_ends, rows.layout.starts[1:], strict=True):
+            yield rows.values[begin:end]
 
 
 class _Splitter:
