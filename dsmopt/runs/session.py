@@ -16,6 +16,7 @@ from dsmopt.model.config import Config
 from dsmopt.model.parameters import Choices
 from dsmopt.runs.progress import PHASE_TITLES, Display, duration
 from dsmopt.runs.recording import Recorder
+from dsmopt.runs.watching.overview import SAMPLE
 from dsmopt.runs.watching.settings import SettingViews
 from dsmopt.runs.workers import Workers
 from dsmopt.runtime.jit import first_run_notice
@@ -32,10 +33,11 @@ if TYPE_CHECKING:
 
 MAX_TRIALS = 5_000_000  # in a phase
 BATCH_SECONDS = 2.0
+_SURELY_WORTH_WORKERS = 50_000  # trials
 _WORTH_SHARING = 0.2  # seconds of work, among several workers
 _RECORDING_SECONDS = 1e-4  # for each trial
 _SETUP_SECONDS = 5  # starting workers, selecting, testing the winner
-_SPARE_BYTES = 20_000_000  # for SQLite's log and the overview
+_SPARE_BYTES = 20_000_000  # for SQLite's log
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,8 @@ class Session:
 
     def _plan(self, phase: Phase, blocks: list[Block]) -> _OpenCells:
         pending = self.run.store.pending(blocks)
+        if sum(map(len, pending)) > _SURELY_WORTH_WORKERS:
+            self.workers.start()
         configs = [
             config
             for block, cells in zip(blocks, pending, strict=True)
@@ -131,7 +135,7 @@ class Session:
             self.display.say(f"  {PHASE_TITLES[plan.phase]}: {plan.trials:,} trials on {sets}{done}")
         if run.unknown == "zero":
             self.display.say(f"  Items with an unknown word {UNKNOWN_RULES[run.unknown]}, in all runs of this study.")
-        needed, free = pending * BYTES_PER_TRIAL, run.store.database.free_bytes()
+        needed, free = (pending + min(pending, SAMPLE)) * BYTES_PER_TRIAL, run.store.database.free_bytes()
         workers = f" on up to {self.workers.count} cores" * (self.workers.count > 1)
         estimate = f"{self._duration(*plans)}{workers} and {decimal(needed)} of disk"
         self.display.say(f"  Estimate: {estimate}. Ctrl-C loses nothing.")

@@ -55,6 +55,7 @@ class Workers:
         self._study, self._key, self._say, self._scheduler = study, key, say, scheduler
         self._patience = 0.0 if jobs or scheduler else _WORTH_A_CLUSTER
         self._client: Client | None = None
+        self._starting: Future[Client] | None = None
         self._stack, self._said = ExitStack(), ""
         # A thread leaves this one free to answer Ctrl-C. One BLAS thread everywhere gives the same last bits.
         self._executor: Executor = ThreadPoolExecutor(1)
@@ -62,20 +63,29 @@ class Workers:
         self._stack.enter_context(threadpool_limits(1))
 
     def close(self) -> None:
+        if self._starting:
+            wait([self._starting])
         self._stack.close()
 
     def expect(self, seconds: float) -> None:
         """Start the cluster, once the work that is done or coming pays for it."""
         self._patience -= seconds
-        if self._client is None and seconds > 0 > self._patience and (self._scheduler or self.count > 1):
-            self._connect()
+        if seconds > 0 > self._patience:
+            self.start()
+        if self._starting and self._client is None:
+            self._client = self._starting.result()
+            self._executor, self.count = self._client.get_executor(pure=False), self._threads() or 1
 
-    def _connect(self) -> None:
+    def start(self) -> None:
+        """Let the workers start up, if there are to be any, while this process goes on planning."""
+        if self._starting or not (self._scheduler or self.count > 1):
+            return
         from dsmopt.runs.worker_data import WorkerData  # Dask is slow to import
 
         study, data = self._study, WorkerData(self._study, self._key)
         if self._scheduler:
-            client = self._join(data)
+            self._starting = Future()
+            self._starting.set_result(self._join(data))
             study.unload()
         else:
             # The matrix of the counted window is shared too, although it could be made again from the rest.
@@ -85,9 +95,24 @@ class Workers:
             study.unload()
             if is_whole and "source" not in vars(study):  # the final test then need not load it again
                 study.source = mapped(file.fileno()).source
-            client = self._stack.enter_context(open_cluster(self.count, plugin=file))
-        self._client, self._executor = client, client.get_executor(pure=False)
-        self.count = self._threads() or 1
+            self._starting = self._executor.submit(self._stack.enter_context, open_cluster(self.count, plugin=file))
+
+    def fit_ahead(self, phase: Phase, configs: Sequence[Config], batches: Sequence[Batch]) -> list[Future[Scored]]:
+        """Have our own workers score these too, if there is room. Only the SVDs that they leave in the cache matter."""
+        if (
+            self._scheduler
+            or not self._client
+            or self.count * sum(each.memory for each in batches) > self._spare_memory
+        ):
+            return []
+        return [self._executor.submit(self._task(phase), [configs[at] for at in each.indices]) for each in batches]
+
+    def _task(self, phase: Phase) -> Callable[[Sequence[Config]], Scored]:
+        if self._client is None:
+            return partial(score_batch, self._study.engine, self._study.objective(phase))
+        from dsmopt.runs.worker_data import score_on_worker
+
+        return partial(score_on_worker, self._key, phase)
 
     def _join(self, data: "WorkerData") -> "Client":
         client = self._stack.enter_context(open_cluster(scheduler=self._scheduler))
@@ -120,13 +145,7 @@ class Workers:
         self, phase: Phase, configs: Sequence[Config], batches: Sequence[Batch]
     ) -> Iterator[tuple[np.ndarray, ...]]:
         """Every few seconds, the positions in `configs` that are newly done, their scores and their reasons."""
-        if self._client:
-            from dsmopt.runs.worker_data import score_on_worker
-
-            task = partial(score_on_worker, self._key, phase)
-        else:
-            task = partial(score_batch, self._study.engine, self._study.objective(phase))
-        waiting = list(batches)
+        task, waiting = self._task(phase), list(batches)
         if self._client:  # long ones first, or one worker would still be at the last when the others have finished
             waiting.sort(key=lambda batch: -max(batch.seconds, _LONG_BATCH_SECONDS))
             release_freed_memory()  # planning and writing leave much of it, and the workers need the room
@@ -157,7 +176,7 @@ class Workers:
 
     def _explain_the_wait(self, seconds: float) -> None:
         """A user's cluster may have no worker, or only some that Dask has paused and may never let go on."""
-        assert self._client is not None
+        assert self._client is not None and self._client.scheduler is not None
         workers = self._client.sync(self._client.scheduler.identity)["workers"].values()
         paused = [worker for worker in workers if worker["status"] == "paused"]
         reason = "" if workers else f"Waiting for workers to join {self._scheduler}."

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from dsmopt.data.sources.source import Source
 from dsmopt.errors import DsmoptError
-from dsmopt.model.config import Config
-from dsmopt.model.parameters import CATALOGUES, Choices, family
+from dsmopt.model.config import Config, settled
+from dsmopt.model.parameters import CATALOGUES, OFF, Choices, family
 from dsmopt.study.spaces import full_space
 from dsmopt.study.study_file import parse_study
 
@@ -25,6 +25,16 @@ def conventional(space: Choices, baseline: Config) -> Config:
     """The baseline with L2, as far as the space has its settings; otherwise the first listed."""
     usual = baseline._replace(VecNorm="L2")
     return usual._replace(**{name: listed[0] for name, listed in space.items() if getattr(usual, name) not in listed})
+
+
+def settled_in(space: Choices, config: Config, kind: str) -> Config:
+    """A draw with the parameters off that mean nothing beside the others, if the space allows that."""
+    plain = settled(config, kind)
+    return (
+        plain
+        if all(getattr(plain, name) in space[name] for name in space if getattr(plain, name) != getattr(config, name))
+        else config
+    )
 
 
 def families(parameter: str, settings: list[str]) -> Choices:
@@ -142,7 +152,7 @@ def suggest(
     Returns
     -------
     dict
-        A setting for each parameter, as `evaluate` takes them.
+        A setting for each parameter, as `evaluate` takes them. One that means nothing beside the others is off.
 
     Examples
     --------
@@ -158,4 +168,6 @@ def suggest(
     if not isinstance(source, str):
         for name in choices.keys() - written.keys():
             choices[name] = [setting for setting in choices[name] if not source.why_not(name, setting)]
-    return Dimensions(choices, split=split).suggest(trial)
+    drawn = Dimensions(choices, split=split).suggest(trial)
+    config = settled(Config(**(OFF | drawn)), kind)
+    return {name: getattr(config, name) for name in drawn}

@@ -13,7 +13,7 @@ from optuna.trial import TrialState
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import Choices
-from dsmopt.search.dimensions import Dimensions
+from dsmopt.search.dimensions import Dimensions, settled_in
 from dsmopt.search.in_memory import StudyInMemory
 from dsmopt.search.session import Plan, Session
 from dsmopt.store import grids
@@ -25,7 +25,7 @@ _SECONDS_PER_WRITE = 5.0  # estimated
 
 def random_search(session: Session) -> None:
     plan = _announce(session)
-    draws = islice(random_configs(session.space, session.study.baseline, session.run.seed or 0), plan.trials)
+    draws = islice(_draws(session, session.run.seed or 0), plan.trials)
     pending = islice(draws, plan.trials - plan.pending, None)
     quick = int(_SECONDS_PER_WRITE * plan.pending / max(plan.seconds, 1e-9))
     while batch := list(islice(pending, session.cores * min(max(quick, 4), grids.BLOCK_TRIALS))):
@@ -46,6 +46,7 @@ def sampler_search(session: Session, sampler: str | BaseSampler) -> None:
         try:
             trials = [study.ask() for _ in range(min(_SAMPLER_BATCH, left))]
             configs = [session.study.baseline._replace(**dimensions.suggest(trial)) for trial in trials]
+            configs = [settled_in(session.space, config, run.kind) for config in configs]
         except ImportError as missing:
             raise DsmoptError(f"{run.search} needs a package that is not installed: {missing}") from None
         for trial, score in zip(trials, session.evaluate("phase2", configs), strict=True):
@@ -64,10 +65,15 @@ def _named(sampler: str, seed: str) -> BaseSampler:
 
 
 def _announce(session: Session) -> Plan:
-    sample = list(islice(random_configs(session.space, session.study.baseline, 0), _ESTIMATED_FROM))
+    sample = list(islice(_draws(session, 0), _ESTIMATED_FROM))
     plan = session.estimate("phase2", session.run.budget or 0, sample)
     session.announce(plan)
     return plan
+
+
+def _draws(session: Session, seed: int) -> Iterator[Config]:
+    draws = random_configs(session.space, session.study.baseline, seed)
+    return (settled_in(session.space, config, session.run.kind) for config in draws)
 
 
 def random_configs(space: Choices, rest: Config, seed: int) -> Iterator[Config]:

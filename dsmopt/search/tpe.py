@@ -10,41 +10,44 @@ import math
 import random
 import statistics
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count, islice
+from itertools import islice
 
 import optuna
 
-from dsmopt.model.config import Config, why_not
+from dsmopt.model.config import Config, settled, why_not
 from dsmopt.model.parameter import Stage
 from dsmopt.model.parameters import PARAMETERS, Choices, family
 from dsmopt.model.reduction import is_svd
 from dsmopt.scoring.names import TIE_DIGITS
-from dsmopt.search.dimensions import NameParts, conventional
+from dsmopt.search.dimensions import NameParts, conventional, settled_in
 from dsmopt.search.in_memory import StudyInMemory
 from dsmopt.search.searches import SEARCHES
 from dsmopt.search.session import Plan, Session
+from dsmopt.search.variations import anchor
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 8, 48
 _LEADERS = 4  # the best configuration with a measure of each of so many families
 _BEST_KEPT, _LATEST_KEPT, _MOST_KEPT = 40, 60, 200  # of a parameter's trials, so that the sampler never slows down
 _TPE_ATTEMPTS, _ATTEMPTS = 2, 60  # at a configuration that is new and affordable; the later ones are uniform
 _COSTLY = 10  # times a plain configuration's cost
+_COSTLY_OFF = {name: PARAMETERS[name].off for name in ("DimRed", "Smooth")}
 _SPARE_TIME = 0.4  # for costly trials, as a share of the others' time
 _COMPANIONS = 7  # that share a costly trial's work
-_MOST_UNAFFORDABLE = 20  # trials under the default budget, in a space that has few others
+_MOST_UNAFFORDABLE = 12  # SVDs or the like under the default budget, in a space that has few others
 _SAMPLER_SECONDS = 0.004  # for each trial
 
 
 def tpe_search(session: Session) -> None:
     run, budget = session.run, session.run.budget or 0
-    sampler = Tpe(
-        session.space, session.study.baseline, run.kind, run.seed or 0, lambda each: session.seconds("phase2", each)
-    )
+    first = anchor(session.study, session.space) or conventional(session.space, session.study.baseline)
+    sampler = Tpe(session.space, first, run.kind, run.seed or 0, lambda configs: session.seconds("phase2", configs))
     trials = run.trials("phase2")
     configs, scores = run.configs(trials), trials["score"].tolist()
-    pending = max(0, session.estimate("phase2", budget, [sampler.first]).pending)
-    session.announce(Plan("phase2", budget, pending, pending * sampler.seconds_a_trial, in_turn=True))
+    pending = session.estimate("phase2", budget, [first]).pending
     may_end_early = budget == SEARCHES["tpe"].trials
+    session.announce(
+        Plan("phase2", budget, pending, sampler.seconds(pending, may_end_early=may_end_early), in_turn=True)
+    )
     while sampler.told < budget and not (may_end_early and sampler.is_exhausted):
         start, end = sampler.told, min(sampler.told + sampler.batch_size, budget)
         if len(configs) < end:  # a batch that an earlier budget cut short is drawn again, and its rest is scored
@@ -82,22 +85,24 @@ class _ParameterSampler:
 
 
 class Tpe:
-    """Draws a batch at a time. The first trial is the conventional one. `cost` estimates the seconds of a batch."""
+    """Draws a batch at a time. `first` is the first trial. `cost` estimates the seconds of a batch."""
 
     def __init__(
-        self, space: Choices, baseline: Config, kind: str, seed: int, cost: Callable[[Sequence[Config]], float]
+        self, space: Choices, first: Config, kind: str, seed: int, cost: Callable[[Sequence[Config]], float]
     ) -> None:
         self._space, self._kind, self._seed, self._cost = space, kind, seed, cost
         self._varied = [name for name, listed in space.items() if len(listed) > 1] or list(space)
+        self._late = [name for name in self._varied if PARAMETERS[name].stage >= Stage.REDUCTION]
         self._samplers = {name: _ParameterSampler(name, space[name]) for name in self._varied}
-        self.first, self.told = conventional(space, baseline), 0
+        self.first, self.told = first, 0
         self._scores: dict[Config, float] = {}
         self._best_by_family: dict[str, Config] = {}
-        self._costly = _COSTLY * (cost([baseline]) + _SAMPLER_SECONDS)
+        self._costly = _COSTLY * (cost([settled(first._replace(**_COSTLY_OFF), kind)]) + _SAMPLER_SECONDS)
         usual = [self._extra(self.first, each) for each in islice(self._uniform_draws(random.Random(0)), 200)]
         cheap = statistics.fmean([seconds for seconds in usual if seconds < self._costly] or [0])
         self.seconds_a_trial = (cheap + _SAMPLER_SECONDS) * (1 + _SPARE_TIME)
-        self._credit, self._unafforded, self._repeats = 0.0, 0, 0
+        self._credit, self._repeats = 0.0, 0
+        self._unafforded: set[tuple[str, ...]] = set()  # costly work that was done for want of any other
 
     @property
     def batch_size(self) -> int:
@@ -106,7 +111,14 @@ class Tpe:
     @property
     def is_exhausted(self) -> bool:
         """Whether all that is left near the leaders has been tried, or costs far more than was planned."""
-        return self._repeats > 0 or self._unafforded >= _MOST_UNAFFORDABLE
+        return self._repeats > 0 or len(self._unafforded) >= _MOST_UNAFFORDABLE
+
+    def seconds(self, trials: int, *, may_end_early: bool) -> float:
+        """An estimate. Where every model has an SVD, the cheap trials run out, and more SVDs follow."""
+        first = self._cost([self.first])
+        cheap = math.prod(len(self._space[name]) for name in self._late) // 2 if first > self._costly else trials
+        fits = max(0, trials - cheap) / (1 + _COMPANIONS)
+        return first * (1 + (min(fits, _MOST_UNAFFORDABLE) if may_end_early else fits)) + trials * self.seconds_a_trial
 
     def ask(self) -> list[Config]:
         generator = random.Random(f"{self._seed} {self.told}")
@@ -119,23 +131,24 @@ class Tpe:
             batch.append(config := self._new(base, self._varied, batch, generator, may_spend=may_spend))
             if self._extra(base, config) > self._costly:
                 may_spend = False
-                late = [name for name in self._varied if PARAMETERS[name].stage >= Stage.REDUCTION]
-                for _ in range(_COMPANIONS * bool(late)):
-                    batch.append(self._new(config, late, batch, generator, may_spend=False))
+                for _ in range(_COMPANIONS * bool(self._late)):
+                    batch.append(self._new(config, self._late, batch, generator, may_spend=False))
         return batch[: self.batch_size]
 
     def tell(self, configs: Sequence[Config], scores: Sequence[float]) -> None:
         leaders = self._leaders()
         spent = self._cost([*leaders, *configs]) - self._cost(leaders)
-        self._unafforded += spent > self._costly * len(configs) / _COSTLY and self._credit < 0
+        is_in_debt = self._credit <= 0
         self._credit += len(configs) * (self.seconds_a_trial - _SAMPLER_SECONDS) - spent
         for config, score in zip(configs, scores, strict=True):
             self._repeats += config in self._scores
             self._scores[config] = -1.0 if math.isnan(score) else round(score, TIE_DIGITS)
-            changes = (
-                [name for name in self._varied if getattr(config, name) != getattr(base, name)] for base in leaders
+            base, drawn = min(
+                ((each, self._differences(each, config)) for each in leaders), key=lambda pair: len(pair[1])
             )
-            for name in min(changes, key=len) if config != self.first else self._varied:
+            if is_in_debt and self._extra(base, config) > self._costly:
+                self._unafforded.add(tuple(getattr(config, name) for name in self._varied if name not in self._late))
+            for name in drawn or self._varied:
                 self._samplers[name].learn(getattr(config, name), self._scores[config])
             kin = f"{family('VecSim', config.VecSim)} {is_svd(config.DimRed)}"
             if self._scores[config] > self._scores[self._best_by_family.setdefault(kin, config)]:
@@ -146,6 +159,9 @@ class Tpe:
         """Several, so that a measure that suits the first weights does not hide one that suits better weights."""
         ranked = sorted(self._best_by_family.values(), key=self._scores.__getitem__, reverse=True)
         return ranked[:_LEADERS] or [self.first]
+
+    def _differences(self, base: Config, config: Config) -> list[str]:
+        return [name for name in self._varied if getattr(config, name) != getattr(base, name)]
 
     def _extra(self, base: Config, config: Config) -> float:
         return self._cost([base, config]) - self._cost([base])
@@ -158,9 +174,10 @@ class Tpe:
         return list(dict.fromkeys(first + second))
 
     def _uniform_draws(self, generator: random.Random) -> Iterator[Config]:
-        for _ in count():
+        while True:
             names = self._some(self._varied, generator)
-            yield self.first._replace(**{name: generator.choice(self._space[name]) for name in names})
+            drawn = self.first._replace(**{name: generator.choice(self._space[name]) for name in names})
+            yield settled_in(self._space, drawn, self._kind)
 
     def _new(
         self, base: Config, names: list[str], batch: list[Config], generator: random.Random, *, may_spend: bool
@@ -168,11 +185,14 @@ class Tpe:
         """A configuration near `base`: if possible an untried one, that applies, and that the time allows."""
         fallback = None
         for attempt in range(_ATTEMPTS):
-            drawn = self._some(names, generator) if attempt < _ATTEMPTS // 2 else names
+            # Further attempts turn to the late stages, which are cheap, and at last go far afield.
+            pool = names if attempt < _ATTEMPTS // 3 else self._late or names
+            drawn = self._some(pool, generator) if attempt < 2 * _ATTEMPTS // 3 else names
             if attempt < _TPE_ATTEMPTS:
                 config = base._replace(**{name: self._samplers[name].draw() for name in drawn})
             else:
                 config = base._replace(**{name: generator.choice(self._space[name]) for name in drawn})
+            config = settled_in(self._space, config, self._kind)
             if config in self._scores or config in batch:
                 continue
             if not why_not(config, self._kind) and (may_spend or self._extra(base, config) <= self._costly):

@@ -134,13 +134,17 @@ class Run:
         return self._read[phase][1]
 
     def measures(self) -> pd.DataFrame:
-        """Phase one's nine measures of each setting, and why it went to the main grid or the SVD grid, if it did."""
+        """Phase one's nine measures of each setting, and why it went to the main grid or one with SVD, if it did."""
         table = ranking.nine_measures(self.trials("phase1"), self.record.space)
         settings = list(zip(table["parameter"], table["setting"], strict=True))
         table.insert(2, "family", [_family(name, setting) for name, setting in settings])
-        for column, grid in (("selected", "main"), ("selected_svd", "svd")):
-            chosen = (self.record.selection or {}).get(grid, {})
-            table[column] = [chosen.get(name, {}).get(setting, "") for name, setting in settings]
+        why: dict[str, dict[tuple[str, str], str]] = {"selected": {}, "selected_svd": {}}
+        for grid, chosen in (self.record.selection or {}).items():
+            for name, reasons in chosen.items():
+                for setting, reason in reasons.items():
+                    why["selected" if grid == "main" else "selected_svd"].setdefault((name, setting), reason)
+        for column, found in why.items():
+            table[column] = [found.get(setting, "") for setting in settings]
         return table
 
     def ranking(self) -> pd.DataFrame:

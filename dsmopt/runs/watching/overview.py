@@ -42,7 +42,7 @@ class LiveOverview:
             self._phase, self._shown, self._due = phase, self._shown.head(0), 0.0
         if phase == self._phase:
             chosen = np.flatnonzero(self._chosen(rows["score"], max(self._shown["score"], default=-np.inf)))
-            settings = {name: [getattr(configs[at], name) for at in chosen] for name in self._run.parameters}
+            settings = {name: [getattr(configs[at], name) for at in chosen.tolist()] for name in self._run.parameters}
             new = _shown_columns(rows.iloc[chosen].set_axis(first + chosen).assign(**settings), self._run)
             self._shown = pd.concat([self._shown, new]) if len(self._shown) else new
         if time.monotonic() >= self._due:
@@ -100,9 +100,7 @@ def _with_winner(trials: pd.DataFrame, winner: int) -> pd.DataFrame:
     score = trials.loc[winner, "score"]
     is_winner = trials.index == winner
     ties = ((trials["score"] - score).abs() <= _TIE) & ~is_winner
-    return trials.assign(
-        score=trials["score"].mask(ties, np.nextafter(score, -1)), winner=np.where(is_winner, "yes", None)
-    )
+    return trials.assign(score=trials["score"].mask(ties, np.nextafter(score, -1)), winner=pd.Series({winner: "yes"}))
 
 
 def _write(run: Run, phase: Phase, shown: pd.DataFrame, count: int, shares: dict[str, float]) -> None:
