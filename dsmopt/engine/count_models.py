@@ -85,6 +85,10 @@ class CountModels:
             out[known] = self._embeddings.co_occurrence(prepared, config, first[known], second[known])
         return out
 
+    def context_weights(self, config: Config, words: Comparisons) -> sp.csr_array:
+        ((prepared, rows, _),) = self._spaces(Preparation.of(config), words)
+        return self._embeddings.context_weights(prepared, config, rows)
+
     def vectors(self, config: Config, words: Comparisons) -> np.ndarray | sp.csr_array:
         """Each word in the space where it is most frequent. The spaces' columns stand side by side."""
         blocks = []

@@ -111,6 +111,14 @@ class Embeddings:
                 total[pairs] += rows[word[pairs], columns[context[pairs]]]
         return total
 
+    def context_weights(self, window: Prepared, config: Config, words: np.ndarray) -> sp.csr_array:
+        """The weight of each of these rows' words as a context of each, from which `co_occurrence` sums."""
+        kind = self._kind(window)
+        columns = kind.columns_of(words)
+        contexts = np.flatnonzero(columns != _NONE)
+        ones, shape = np.ones(len(contexts), np.float32), (len(kind.features), len(words))
+        return kind.rows(window, config, words) @ sp.csr_array((ones, (columns[contexts], contexts)), shape)
+
     def _kind(self, prepared: Prepared) -> ContextKind:
         if prepared not in self._kinds:
             self._kinds[prepared] = ContextKind(prepared)

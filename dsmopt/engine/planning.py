@@ -35,7 +35,7 @@ _SMOOTHED_GRAM = 10  # times as long
 
 # Bytes, measured likewise. They decide how much runs at once.
 _ENGINE_BYTES = 500e6  # libraries, tiles and caches
-_BYTES_PER_CELL = 12  # and one for each distance that the counts keep
+_BYTES_PER_CELL = 12
 _BYTES_PER_WORD = 300
 _BYTES_PER_GRAM_CELL = 10
 _BYTES_PER_FITTED_CELL = 16
@@ -82,9 +82,10 @@ def engine_memory(source: Source) -> float:
     """The bytes that a process needs to score on this source, SVD apart."""
     if not isinstance(source, Counts):
         return _ENGINE_BYTES
-    cells = sum(space.cells for space in source.counted) * (_BYTES_PER_CELL + source.max_window)
-    cells += sum(space.cells for spaces in source.companions.values() for space in spaces) * _BYTES_PER_CELL
-    return _ENGINE_BYTES + cells + sum(len(space.vocabulary.words) for space in source.counted) * _BYTES_PER_WORD
+    words = sum(len(space.vocabulary.words) for space in source.counted)
+    has_other_windows = source.window is not None and source.max_window > source.window[0]
+    own_cells = sum(space.cells for space in source.counted) * has_other_windows  # the counted one's are shared
+    return _ENGINE_BYTES + words * _BYTES_PER_WORD + own_cells * _BYTES_PER_CELL
 
 
 class _Path(NamedTuple):

@@ -22,7 +22,7 @@ _WEIGHINGS = [
     ("Pmi", "NoTransf", "Zero 0"),
     ("PmiAl", "Weight BefNorm Pow", "Zero 0"),
     ("NPmi", "Weight BefNorm Pow", "Zero 0"),
-    ("PmiWithoutLog", "Weight BefNorm Sqrt", "Zero 0"),
+    ("Lin-3", "Weight BefNorm Sqrt", "Zero 0"),
 ]
 _WINDOWS = ("Topics", "10 Linear", "5 Linear", "2 Linear")
 _MOST_RACED = 5  # settings of one parameter

@@ -85,7 +85,7 @@ def _why_empty(corpus_tokens: int, options: CountOptions) -> str:
         )
     if options.contexts == "dependency":
         return "The corpus has no dependency relations. Parse it first, or count windows."
-    return "No word has a neighbour on its line. If the corpus has one word on each line, turn on join_lines."
+    return "No word has a neighbour on its line."
 
 
 def _chances_of_dropping(rows: dict[str, Labels], contexts: Labels, tokens: int, options: CountOptions) -> np.ndarray:

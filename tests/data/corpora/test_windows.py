@@ -125,9 +125,9 @@ def test_windows_that_were_not_counted_are_refused(count_text):
     ("options", "message"),
     [
         ({"windw": 2}, "Did you mean window"),
-        ({"window": 0}, "window cannot be 0"),
+        ({"window": 0}, "window: this should be greater"),
         ({"window": 4, "max_window": 2}, "at least the window"),
-        ({"preset": "xc"}, "'dc', 'lc', 'ec' or 'wide'"),
+        ({"preset": "xc"}, "'ec' or 'wide'"),
         ({"language": "Klingon"}, "ISO 639"),
         ({"encoding": "zip"}, "not a text encoding"),
         ({"contexts": "dependency"}, "need CoNLL-U"),
