@@ -84,8 +84,8 @@ class Workers:
 
         study, data = self._study, WorkerData(self._study, self._key)
         if self._scheduler:
-            self._starting = Future()
-            self._starting.set_result(self._join(data))
+            client, self._starting = self._join(data), Future()
+            self._starting.set_result(client)
             study.unload()
         else:
             # The matrix of the counted window is shared too, although it could be made again from the rest.
