@@ -53,7 +53,7 @@ def stock(store: Store, name: str, choices: grids.Choices, trials: int) -> np.nd
 
 def ours(store: Store, name: str, choices: grids.Choices, trials: int, *, scattered: bool) -> np.ndarray:
     """With `scattered`, every write touches every block, as the batches of the VecSim grid do."""
-    blocks = [grids.Block(f"{name}/{number}", shard) for number, shard in enumerate(grids.shards(choices))]
+    blocks = [grids.Block(f"{name}/phase1/{number:03}", shard) for number, shard in enumerate(grids.shards(choices))]
     blocks = blocks[: max(1, trials // grids.BLOCK_TRIALS)]
     random = np.random.default_rng(0)
     cells = [(at, cell) for at, block in enumerate(blocks) for cell in range(grids.size(block.choices))]
@@ -91,7 +91,7 @@ def main() -> None:
         times["stock, Weight grid"] = stock(store, f"{name}/whole", weights, options.stock_trials)
         times["stock, one block of it"] = stock(store, f"{name}/one", next(grids.shards(weights)), options.stock_trials)
         if options.postgresql:
-            store.delete(store.counts(name))
+            store.delete(store.names(name))
     print(f"{'':24}{'CPU ms':>9}{'wall ms':>9}{'trials/s':>10}{'CPU ratio':>11}{'wall ratio':>12}")
     for label, (cpu, wall) in times.items():
         ratios = np.array([cpu, wall]) / times["dsmopt, Weight grid"]

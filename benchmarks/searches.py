@@ -20,8 +20,8 @@ import numpy as np
 import pandas as pd
 
 from dsmopt.runs.launch import launch
-from dsmopt.scoring.batch_scores import batch_scores
-from dsmopt.scoring.names import CORRELATIONS
+from dsmopt.scoring.known import counted_items
+from dsmopt.scoring.objective import Objective
 from dsmopt.search.searches import SEARCHES
 from dsmopt.store.record import run_label
 from dsmopt.store.runs import stored_runs
@@ -44,10 +44,10 @@ def summarise(path: Path, store: Path, search: str, seed: int, trials: int | Non
         else:
             run = launch(study, storage=store, search=search, trials=trials, seed=seed, jobs=1, quiet=True)
         spent, done = time.process_time() - start, run.trials()
-        column = CORRELATIONS.index(run.objective)
-        tests = {
-            test.name: batch_scores(study.engine, study.held_out(test), [run.winner])[0, column] for test in study.tests
-        }
+        tests = {}
+        for test in study.tests:
+            items = counted_items(study.held_out(test), [study.engine], study.file.unknown)
+            tests[test.name] = Objective([items], run.objective).scores(study.engine, [run.winner])[0, 0]
     # Trials carry their wall time, which spreads the CPU time over them, also over those of an earlier launch.
     wall = done["seconds"].max()
     seconds = seconds or (spent * wall / (wall - before) if wall > before else np.nan)

@@ -18,7 +18,6 @@ import time
 import uuid
 from collections import Counter
 from contextlib import suppress
-from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -53,7 +52,7 @@ def victim(name: str, storage: str, jobs: int, writes: Connection) -> None:
     fill = Store.fill
     Store.fill = lambda store, entries: (writes.send(None), fill(store, entries))
     workers._GATHER_SECONDS = 0
-    session.batches = partial(session.batches, seconds=0.005)
+    session.BATCH_SECONDS = 0.005
     try:
         launch({**STUDY, "name": name}, storage=storage, jobs=jobs, quiet=True)
     except KeyboardInterrupt:
