@@ -82,6 +82,10 @@ class Engine:
             return None
         return self._models.features(self._checked([config])[0])
 
+    def context_weights(self, config: Config, words: Sequence[str]) -> sp.csr_array:
+        """For known words of counts with one space, the weight of each as a context of each, as CoOccur uses it."""
+        return cast(CountModels, self._models).context_weights(config, Comparisons.alone(words))
+
     def crowdedness(self, config: Config, vectors: np.ndarray) -> np.ndarray:
         """How close these vectors of a model are to their neighbours among the source's commonest words."""
         words = _CROWDING_WORDS if self.source.kind == "counts" else basis_or_default(self.svd_words, "vectors")
