@@ -27,11 +27,12 @@ _PER_CELL_WEIGHED = 3e-9
 _PER_CELL_FINISHED = 1.0e-9  # one distinct set of vectors, with the fused sums
 _PER_CELL_FIRST_MEASURE = 3e-9  # a measure that needs sums of its own; later ones share more and more
 _PER_COMPARISON = 25e-9
-_PER_BASIS_WORD_CUBED = 6e-11  # the eigenvectors
-_PER_GRAM_CELL = 3.5e-11  # for each basis word and cell of the table
+_PER_GRAM_CELL_AND_FACTOR = 2e-10  # the eigenvectors
+_PER_GRAM_CELL = 1.6e-11  # for each basis word and cell of the table
 _PER_CELL_AND_DIRECTION = 3e-10  # in a large basis
+_USUAL_FACTORS = 400
 _PER_CROWDED_WORD = 4e-4
-_SMOOTHED_GRAM = 10  # times as long
+_SMOOTHED_GRAM = 5  # times as long
 
 # Bytes, measured likewise. They decide how much runs at once.
 _ENGINE_BYTES = 500e6  # libraries, tiles and caches
@@ -172,7 +173,7 @@ def _step_seconds(path: _Path, previous: _Path | None, size: Workload) -> float:
     elif path.reduced and is_new_fit:
         gram = _PER_GRAM_CELL * size.basis_words * size.table_cells
         gram *= _SMOOTHED_GRAM if path.preparation[-1].startswith("Freq") else 1
-        seconds += gram + _PER_BASIS_WORD_CUBED * size.basis_words**3
+        seconds += gram + _PER_GRAM_CELL_AND_FACTOR * size.basis_words**2 * min(_USUAL_FACTORS, size.basis_words)
     return seconds
 
 
