@@ -96,8 +96,6 @@ def snapshot_of(model: Model) -> Snapshot | None:
     engine, config = model.engine, model.config.effective()
     if why_no_phrases(engine, config) or config.VecSim in MEASURES.added:
         return None
-    if config.CoOccur != "0":
-        return None
     words = model.words(NEIGHBOUR_CANDIDATES)
     sample = words[:: 1 + len(words) // _SAMPLED_WORDS]
     if engine.features(config) and model.vectors(sample).size * len(words) > _MOST_VALUES * len(sample):

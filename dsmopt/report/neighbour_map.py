@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import squareform
 from scipy.stats import rankdata
 
@@ -29,6 +30,7 @@ _TITLE_LETTERS_PER_INCH = 10
 _ROUNDS = 300
 
 Lists = Mapping[str, Sequence[str]]  # each word's neighbours
+Places = dict[str, np.ndarray]
 
 
 def check_map(path: Path, words: int) -> None:
@@ -60,22 +62,23 @@ def draw_map(path: Path, models: Mapping[str, Model], lists: Mapping[str, Lists]
             axes.spines[:].set_color("#cccccc")
         figure.draw_without_rendering()
         figure.set_layout_engine("none")  # the labels are placed for the panels' present size
+        earlier: Places = {}
         for axes, (name, model) in zip(panels, models.items(), strict=True):
-            _draw_panel(axes, model, lists[name], shared if len(models) > 1 else {})
+            earlier = _draw_panel(axes, model, lists[name], shared if len(models) > 1 else {}, earlier) or earlier
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as partial:
             suffix = path.suffix.lower()
             figure.savefig(partial, format=suffix[1:], dpi=150, metadata=_METADATA[suffix])
 
 
-def _draw_panel(axes: Axes, model: Model, lists: Lists, shared: Lists) -> None:
+def _draw_panel(axes: Axes, model: Model, lists: Lists, shared: Lists, earlier: Places) -> Places:
     colour_of_asked = {word: colour for word, colour in zip(lists, cycle(_COLOURS)) if lists[word]}
     colours = dict(colour_of_asked)
     for asked, colour in colour_of_asked.items():
         colours |= {word: colour for word in lists[asked] if word not in colours}
     if not colours:
         axes.text(0.5, 0.5, "The source has none of the words.", ha="center", color="#555555")
-        return
+        return {}
     shaded = {word.lower() for words in shared.values() for word in words}
     labels = {}
     for word, colour in colours.items():
@@ -86,16 +89,17 @@ def _draw_panel(axes: Axes, model: Model, lists: Lists, shared: Lists) -> None:
     dpi = axes.figure.dpi
     room = np.array(axes.get_window_extent().size) / dpi
     sizes = np.array([label.get_window_extent().size for label in labels.values()]) / dpi + _GAP_INCHES
-    place_of = dict(zip(labels, pushed_apart(_places(model, list(labels)), sizes, room), strict=True))
+    place_of = dict(zip(labels, pushed_apart(_places(model, list(labels), earlier), sizes, room), strict=True))
     axes.set(xlim=(0, room[0]), ylim=(0, room[1]))
     for word, label in labels.items():
         label.set_position(place_of[word])
     for asked, colour in colour_of_asked.items():
         for word in lists[asked]:
             axes.plot(*np.transpose([place_of[asked], place_of[word]]), color=colour, alpha=0.2, linewidth=0.7)
+    return place_of
 
 
-def _places(model: Model, words: list[str]) -> np.ndarray:
+def _places(model: Model, words: list[str], earlier: Places) -> np.ndarray:
     """Points in the unit square whose distances follow the ranks of the similarities, whatever the measure's scale."""
     similarities = np.nan_to_num(model.estimate(combinations(words, 2)).similarities, nan=-np.inf)
     distances = squareform(np.sqrt(rankdata(-similarities)))  # the root gives close words room
@@ -107,6 +111,9 @@ def _places(model: Model, words: list[str]) -> np.ndarray:
         offsets = points[:, None] - points
         lengths = np.linalg.norm(offsets, axis=2)
         points = (offsets * (distances / np.maximum(lengths, 1e-9))[..., None]).mean(axis=1)
+    if len(common := [at for at, word in enumerate(words) if word in earlier]) > 1:  # turn it to match the last panel
+        own, other = points[common], np.array([earlier[words[at]] for at in common])
+        points = points @ orthogonal_procrustes(own - own.mean(axis=0), other - other.mean(axis=0))[0]
     return (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-6)
 
 

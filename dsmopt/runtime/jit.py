@@ -6,8 +6,6 @@ from typing import Any
 
 from numba import njit
 
-from dsmopt import __version__
-
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Numba's `njit` with these options. Its work is kept for later runs, if there is a folder to write to."""
@@ -38,8 +36,9 @@ def first_run_notice() -> str:
             "Compiling dsmopt's numeric kernels adds up to 20 seconds to each run, as no folder can keep them. "
             "Set NUMBA_CACHE_DIR to one that can."
         )
+    installed = int(Path(__file__).stat().st_mtime)
     try:
-        Path(own_folder, f"first-run-{__version__}").touch(exist_ok=False)  # it lasts as long as the kernels beside it
+        Path(own_folder, f"first-run-{installed}").touch(exist_ok=False)  # it lasts as long as the kernels beside it
     except OSError:
         return ""
     return "This first run compiles dsmopt's numeric kernels, which adds up to 20 seconds. Later runs reuse them."
