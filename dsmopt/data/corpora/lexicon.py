@@ -68,7 +68,7 @@ def spellings_json(corpus: Corpus, frequencies: np.ndarray, rows: Container[str]
     if len(kinds) > _MOST_SPELLINGS:
         kinds = np.flatnonzero(frequencies > np.partition(frequencies, -_MOST_SPELLINGS)[-_MOST_SPELLINGS])
     kinds = kinds[np.argsort(-frequencies[kinds], kind="stable")]
-    written = totals([corpus.spellings[kind] for kind in kinds.tolist()], frequencies[kinds])
+    written = totals(map(corpus.spellings.__getitem__, kinds.tolist()), frequencies[kinds])
     return json.dumps(written, ensure_ascii=False).encode()
 
 

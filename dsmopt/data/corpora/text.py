@@ -17,7 +17,7 @@ from dsmopt.data.words.lemmas import Map
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.memory import require_memory
 
-BLOCK_CHARACTERS = 1 << 21
+BLOCK_CHARACTERS = 1 << 22
 _LONGEST_CHUNK = 1 << 26
 _BYTES_PER_TYPE = 300  # its strings, and its place in the dictionaries that lemmatise and rank it
 

@@ -16,29 +16,37 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 Shared = TypeVar("Shared")
 _WAIT_FOR_WORKERS_SECONDS = 30
-_TASKS_AHEAD = 32
+_TASKS_PER_WORKER = 3
+_MOST_WAITING_PER_JOB = 8
 _BLOCKS_AHEAD = 4
 
 
 class Workers:
-    """The calling process alone, or with a Dask cluster: a local one of `jobs` processes, or the user's."""
+    """The calling process alone, with local Dask workers (`jobs` processes in all), or with the user's cluster."""
 
     def __init__(self, starting: "Future[Client] | None" = None, jobs: int = 1, is_local: bool = True) -> None:
         self._starting, self._is_local = starting, is_local
         self.jobs = jobs
 
     def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-        """Like the built-in `map`, for work in Python. This process does it until the workers are up."""
-        items = iter(items)
-        while not (self._starting and self._starting.done()):
-            try:
-                item = next(items)
-            except StopIteration:
-                return
-            yield function(item)
-        client = self._starting.result()
-        tasks = (client.submit(_Call.result, _Call(function, item), pure=False) for item in items)
-        yield from _results_from_cluster(tasks, max(_TASKS_AHEAD, 2 * self.jobs))
+        """Like the built-in `map`, for work in Python. This process helps while the workers start or are busy."""
+        running: deque[Any] = deque()
+        for item in items:
+            if client := self._client_with_room(running):
+                running.append(client.submit(_Call.result, _Call(function, item), pure=False))
+            else:
+                running.append(Future())
+                running[-1].set_result(function(item))
+            while running and (running[0].done() or len(running) > _MOST_WAITING_PER_JOB * self.jobs):
+                yield _result(running.popleft())
+        while running:
+            yield _result(running.popleft())
+
+    def _client_with_room(self, running: Iterable[Any]) -> "Client | None":
+        if not (self._starting and self._starting.done()):
+            return None
+        is_busy = sum(not task.done() for task in running) >= _TASKS_PER_WORKER * (self.jobs - 1)
+        return None if self._is_local and is_busy else self._starting.result()
 
     def map_compiled(
         self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
@@ -55,7 +63,7 @@ class Workers:
             with _cluster_faults():
                 [sent] = client.scatter([shared], broadcast=True, hash=False, timeout=_WAIT_FOR_WORKERS_SECONDS)
             remote = (client.submit(function, sent, item, pure=False) for item in items)
-            yield from _results_from_cluster(remote, 2 * self.jobs)
+            yield from map(_result, _started_ahead(remote, 2 * self.jobs))
 
     def ahead(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
         """The blocks. Given more than one core, a thread makes the next few meanwhile."""
@@ -90,11 +98,11 @@ def _started_ahead(tasks: Iterable[Any], ahead: int) -> Iterator[Any]:
         yield running.popleft()
 
 
-def _results_from_cluster(tasks: Iterable[Any], ahead: int) -> Iterator[Any]:
-    for task in _started_ahead(tasks, ahead):
-        with _cluster_faults():
-            result = _result_while_there_are_workers(task)
-        yield result
+def _result(task: Any) -> Any:
+    if isinstance(task, Future):
+        return task.result()
+    with _cluster_faults():
+        return _result_while_there_are_workers(task)
 
 
 def _result_while_there_are_workers(task: Any) -> object:
@@ -114,7 +122,7 @@ def open_workers(jobs: int, scheduler: str | None) -> Iterator[Workers]:
         yield Workers()
         return
     with ExitStack() as stack, ThreadPoolExecutor(1) as thread:
-        starting = thread.submit(stack.enter_context, open_cluster(jobs, scheduler))
+        starting = thread.submit(stack.enter_context, open_cluster(max(jobs - 1, 1), scheduler))
         if scheduler:  # a wrong address is reported before any reading
             with _cluster_faults():
                 starting.result().wait_for_workers(1, timeout=_WAIT_FOR_WORKERS_SECONDS)
