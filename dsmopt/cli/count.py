@@ -81,6 +81,5 @@ def command(
         print_json(summary | {"fingerprint": counts.fingerprint, "spaces": spaces, "read": asdict(read)})
     else:
         say(f"Counted {counts.corpus_tokens:,} tokens into {output}.")
-        for line in read.lines():
-            say(line)
+        print(*read.lines(), sep="\n", end="\n\n")
         print_table(list(spaces[0]), [list(space.values()) for space in spaces])
