@@ -44,7 +44,7 @@ def unseen_parts(benchmarks: Sequence[Benchmark], studies: Sequence[Study]) -> l
     for name, whole in zip(distinct_names(part.name for part in benchmarks), benchmarks, strict=True):
         unseen = replace(whole, name=name)
         for study in studies:
-            unseen = splits.held_out(unseen, study.development, study.source.vocabularies)
+            unseen = splits.held_out(unseen, study.development, study.vocabularies)
         if left_out := len(whole) - len(unseen):
             warn(f"{name}: left out {left_out:,} of {len(whole):,} items, as a study was tuned on them.")
         kept.append(unseen)

@@ -9,7 +9,7 @@ from dsmopt.api.models import as_study, configured, winner_of
 from dsmopt.data.benchmarks.benchmark import distinct_names
 from dsmopt.data.benchmarks.loading import BenchmarkLike
 from dsmopt.data.sources.loading import SourceLike, load
-from dsmopt.engine.configs import ConfigsLike, as_config, each_config
+from dsmopt.engine.configs import ConfigsLike, as_config, each_config, source_in
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError
@@ -68,12 +68,16 @@ def compare(
             winners, study = _winners(study, storage, search)
             models += [(model.name, model) for model in winners]
         studies += [study] if study else []
-        engine = study.engine if study else Engine(load(target))
+        engine = study.of_source(None).engine if study else Engine(load(target))
         prefix = f"{study.name if study else source_name(target)}: " if len(targets) > 1 else ""
-        own = [configured(engine, each) for each in listed or ([] if study else [baseline_name(engine.source.kind)])]
+        own = [
+            configured(study.whole.of_source(source_in(each)).engine if study and study.by_source else engine, each)
+            for each in listed or ([] if study else [baseline_name(engine.source.kind)])
+        ]
         models += [(prefix + model.name, model) for model in own]
     if not (tests := given or (studies[0].tests if studies else [])):
         raise DsmoptError("There is no test set to compare on. Name one with --benchmark.")
+    engine = models[0][1].engine
     if len(models) == 1 and models[0][1].config != as_config(None, engine.source):
         conventional = configured(engine, baseline_name(engine.source.kind))
         models.append((conventional.name, conventional))
@@ -81,7 +85,8 @@ def compare(
     contenders = [Contender(name, model.engine, model.config) for name, (_, model) in zip(names, models, strict=True)]
     tests, rule = unseen_parts(tests, studies), rule_for(unknown, [study for study in opened if study])
     scorer = SideBySide(contenders, tests)
-    if not (rows := [row.model_dump() for test in tests for row in scorer.rows(test, rule)]):
+    peers = [engine for study in studies if study.by_source for engine in study.engines]
+    if not (rows := [row.model_dump() for test in tests for row in scorer.rows(test, rule, peers)]):
         raise DsmoptError("No item is left to compare on. Name another set with --benchmark.")
     return pd.DataFrame(rows)
 

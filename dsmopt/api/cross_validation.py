@@ -106,7 +106,7 @@ def cross_validate(
 
 def _tested(fold: Study, winner: Config, development: float) -> Fold:
     counted = Objective(
-        [counted_items(test, [fold.engine], fold.file.unknown) for test in fold.tests], fold.file.objective
+        [counted_items(test, fold.engines, fold.file.unknown) for test in fold.tests], fold.file.objective
     )
     held_out, baseline = counted.scores(fold.engine, [winner, fold.baseline])[:, 0]
     return Fold(
@@ -123,15 +123,15 @@ def _tested(fold: Study, winner: Config, development: float) -> Fold:
 
 def _folds_as_begun(study: Study, folds: int, storage: Storage) -> list[Study]:
     """The folds, under the rules of the first one's stored run if it has any. All are checked before any search."""
-    made = list(fold_studies(study, folds, study.source.vocabularies))
+    made = list(fold_studies(study, folds, study.vocabularies))
     for run in stored_runs(Store(storage), made[0].name)[:1]:
         by_spelling = list(fold_studies(study, folds, []))
         if by_spelling[0].fingerprints("phase2") == run.record.identity["the phase-two set"]:
             made = by_spelling
-        made = [fold.as_begun(run.record.identity) for fold in made]
+        made = [fold if fold.by_source else fold.as_begun(run.record.identity) for fold in made]
     for fold in made:
         for test in fold.tests:
-            if reason := task_of(counted_items(test, [study.engine], fold.file.unknown)).why_useless():
+            if reason := task_of(counted_items(test, study.engines, fold.file.unknown)).why_useless():
                 raise DsmoptError(
                     f"The known items of {test.name} cannot score a winner, as {reason}. Use fewer folds."
                 )

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 
 from dsmopt.data.benchmarks.benchmark import distinct_names
 from dsmopt.data.sources.loading import SourceLike, load
-from dsmopt.engine.configs import ConfigLike, as_config, config_text
+from dsmopt.data.sources.source import variants_of
+from dsmopt.engine.configs import ConfigLike, as_config, config_text, source_in
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, warn
-from dsmopt.model.config import baseline_name
+from dsmopt.model.config import Config, baseline_name
 
 if TYPE_CHECKING:  # the store is slow to import, and a source with a configuration has no use for it
     from dsmopt.store.database import Storage
@@ -39,15 +40,22 @@ def as_study(target: "Target") -> "Study | None":
 
 def configured(engine: Engine, config: ConfigLike) -> Model:
     """The model of a name, a mapping, or text such as `Cos-PPmi,DimRed=SVD 200`."""
-    kind, resolved = engine.source.kind, as_config(config, engine.source)
+    kind, resolved = engine.source.kind, _changed(as_config(None, engine.source), config, engine)
     return Model(engine, resolved, config if isinstance(config, str) else config_text(resolved, kind))
+
+
+def _changed(base: Config, changes: "ConfigLike | None", engine: Engine) -> Config:
+    """A transformer's name alone, as a setting of Source, leaves the layer and pooling as they are."""
+    config = as_config(changes, engine.source, base=base)
+    is_bare_name = any(variant.startswith(f"{config.Source} layer ") for variant in variants_of(engine.source))
+    return config._replace(Source=base.Source) if is_bare_name else config
 
 
 def winner_of(study: "Study", run: "Run") -> Model:
     if (winner := run.winner) is None:
         raise DsmoptError(f"The {run.label} search of {run.name} has no winner yet. `dsmopt run` continues it.")
-    if not run.finished:
-        warn(f"The {run.label} search of {run.name} has not finished. Using its best configuration so far.")
+    if not run.concluded:
+        warn(f"The {run.search_label} search of {run.name} has not finished. Using its best configuration so far.")
     run.verify(study)
     return Model(run.study_for(study).engine, winner, f"{run.name} ({run.label})")
 
@@ -70,7 +78,8 @@ def load_model(
     config
         A name, settings or both. By default a study's winner, or a source's conventional configuration.
     settings
-        Changes to that configuration, such as `"VecSim=Cos"`.
+        Changes to that configuration, such as `"VecSim=Cos"`. With several sources, `"Source=NAME"` gives the best
+        model of that one. A `config` that names no source is for the first.
     rating_scale
         Give similarities on the scale of the study's ratings, through an increasing map that is fitted on its
         development sets.
@@ -90,10 +99,15 @@ def load_model(
     [('dog', 0.8)]
     """
     study = as_study(target)
+    named = source_in(settings) or source_in(config) if study and study.by_source else None
+    study = study and study.of_source(named)
     if study is not None and config is None:
         from dsmopt.store.runs import best_run, load_runs
 
-        run = best_run(load_runs(study, storage, search))
+        runs = [run for run in load_runs(study, storage, search) if not named or run.source == study.source_name]
+        if not runs:
+            raise DsmoptError(f"No search has reached {study.source_name} yet. `dsmopt run` continues it.")
+        run = best_run(runs)
         study = run.study_for(study)
         model = winner_of(study, run)
     elif search:
@@ -101,7 +115,7 @@ def load_model(
     else:
         engine = _engine_of(study or target)
         model = configured(engine, baseline_name(engine.source.kind) if config is None else config)
-    model = replace(model, config=as_config(settings, model.engine.source, base=model.config))
+    model = replace(model, config=_changed(model.config, settings, model.engine))
     return _on_rating_scale(model, study) if rating_scale else model
 
 
@@ -129,7 +143,8 @@ def load_models(
     ----------
     targets
         Studies or sources, in a list or by name. The first gives the configuration, as in `load_model`. Each of the
-        others takes those of its settings that apply to it.
+        others takes those of its settings that apply to it. A lone study of several sources gives a model of
+        each: under the best configuration of any counts for counts, and of any vectors for vectors.
     config, settings, storage, search
         As for `load_model`.
 
@@ -146,6 +161,9 @@ def load_models(
     if not named:
         raise DsmoptError("Give at least one study or source.")
     first_name, *other_names = named
+    study = None if other_names else as_study(named[first_name])
+    if study and len(study.by_source) > 1 and not (source_in(settings) or source_in(config)):
+        return _of_each_source(study, config, settings, storage, search)
     first = load_model(named[first_name], config, settings=settings, storage=storage, search=search)
     models = {first_name: first}
     for name in other_names:
@@ -153,6 +171,24 @@ def load_models(
         applying = as_config(None, engine.source).settings(engine.source.kind)
         models[name] = configured(engine, {key: first.settings.get(key, usual) for key, usual in applying.items()})
     return models
+
+
+def _of_each_source(
+    study: "Study", config: "ConfigLike | None", settings: "ConfigLike | None", storage: "Storage", search: str | None
+) -> dict[str, Model]:
+    """Sources of one kind share a configuration where they can, so that only their data sets them apart."""
+    if config is not None:
+        return {name: load_model(one, config, settings=settings) for name, one in study.by_source.items()}
+    from dsmopt.store.runs import best_run, load_runs
+
+    runs, models = best_run(load_runs(study, storage, search)).fellows, {}
+    for run in runs:
+        own = winner_of(study, run)
+        leader = best_run([each for each in runs if each.kind == run.kind]).winner or own.config
+        shared = leader._replace(Source=own.config.Source)
+        chosen = own.config if own.engine.why_not(shared) else shared
+        models[run.source] = replace(own, config=_changed(chosen, settings, own.engine))
+    return {name: models[name] for name in study.by_source if name in models}
 
 
 def _names(targets: "list[Target]") -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from dsmopt import __version__
-from dsmopt.api.models import as_study, load_model
+from dsmopt.api.models import as_study, load_model, load_models
 from dsmopt.data.sources.loading import source_files
 from dsmopt.engine.model import Model
 from dsmopt.engine.snapshot import Snapshot, snapshot_of
@@ -23,8 +23,7 @@ def model_for(
     words: Iterable[str], target: str, config: str | None, *, settings: str, storage: str | None, search: str | None
 ) -> Model:
     """What `load_model` gives, as far as these words' similarities and their usual candidate neighbours go."""
-    request = repr((__version__, Path.cwd(), target, config, settings, storage, search))
-    path = cache_folder("models") / f"{hashlib.sha256(request.encode(errors='replace')).hexdigest()[:32]}.npz"
+    path = _cache_path(target, config, settings, storage, search)
     is_current, snapshot = _read(path)
     model = None
     if not is_current:
@@ -37,16 +36,39 @@ def model_for(
     return model or load_model(target, config, settings=settings, storage=storage, search=search)
 
 
+def models_for(
+    words: Iterable[str], target: str, config: str | None, *, settings: str, storage: str | None, search: str | None
+) -> dict[str, Model]:
+    """Likewise what `load_models` gives for one target: several models for a study of several sources."""
+    is_remembered = _described(_cache_path(target, config, settings, storage, search))
+    if not is_remembered and (study := as_study(target)) and study.by_source:
+        return load_models([study], config, settings=settings, storage=storage, search=search)
+    return {Path(target).name: model_for(words, target, config, settings=settings, storage=storage, search=search)}
+
+
+def _cache_path(*request: str | None) -> Path:
+    described = repr((__version__, Path.cwd(), *request)).encode(errors="replace")
+    return cache_folder("models") / f"{hashlib.sha256(described).hexdigest()[:32]}.npz"
+
+
+def _described(path: Path) -> dict | None:
+    """What the cache says of a model, unless any file behind it has changed."""
+    about = json.loads(stored[0].tobytes()) if (stored := array_cache.load(path, "about")) else None
+    return about if about and about["stamps"] == _stamps(about["stamps"]) else None
+
+
 def _files_behind(target: str, config: str | None, storage: str | None, search: str | None) -> list[Path]:
     """The files that decide the model; none if it could change while they stay as they are."""
     if (study := as_study(target)) is None:
         return source_files(Path(target)) if Path(target).is_file() else []
     assert study.path is not None
     files = [study.path, *_named_files(study.file.model_dump(), study.path.parent)]
+    if study.file.sources or (study.file.source and study.file.source.transformer):
+        return []
     if not study.file.corpus:
-        if not (study.source_path and study.source_path.is_file()):
+        if not study.source_files:
             return []
-        files += source_files(study.source_path, **study.source_labels)
+        files += study.source_files
     if config is not None:
         return [] if study.file.corpus else files  # a corpus may gain files, whereas a finished run's model stays
     from dsmopt.store.runs import best_run, load_runs
@@ -83,9 +105,6 @@ def _write(path: Path, stamps: Stamps, snapshot: Snapshot | None) -> None:
 
 def _read(path: Path) -> tuple[bool, Snapshot | None]:
     """Whether the cache knows the model as it is now, and its snapshot if it has one."""
-    if not (stored := array_cache.load(path, "about")):
-        return False, None
-    about = json.loads(stored[0].tobytes())
-    if about["stamps"] != _stamps(about["stamps"]) or (arrays := array_cache.load(path, *about["arrays"])) is None:
+    if not (about := _described(path)) or (arrays := array_cache.load(path, *about["arrays"])) is None:
         return False, None
     return True, Snapshot.put_together(about, dict(zip(about["arrays"], arrays, strict=True))) if arrays else None

@@ -77,7 +77,7 @@ def run(
         One of Optuna's samplers in place of `search`: a name such as ``"nsgaii"``, or an object. The run is named
         after its class and `seed`.
     trials : int, optional
-        The budget in all, earlier trials included, of a search that has one.
+        The budget in all, earlier trials included, of a search that has one. Several sources share it evenly.
     seed : int, default 0
         For searches that draw at random. Each seed is a run of its own.
     timeout : float, optional
@@ -112,7 +112,7 @@ def run(
         scheduler=scheduler,
         quiet=quiet,
     )
-    if not launched.finished:
+    if not launched.concluded:
         return None
     study = launched.study_for(study)
     is_new = stored_result(study, launched) is None

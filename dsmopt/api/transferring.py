@@ -9,12 +9,13 @@ from dsmopt.api.models import configured, winner_of
 from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
 from dsmopt.data.benchmarks.loading import BenchmarkLike
 from dsmopt.data.sources.loading import SourceLike, load
+from dsmopt.data.sources.source import variants_of
 from dsmopt.engine.configs import ConfigLike, ConfigsLike, each_config
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.config import Config, resolve
-from dsmopt.model.parameters import VECTOR_PARAMETERS
+from dsmopt.model.parameters import OFF, VECTOR_PARAMETERS
 from dsmopt.scoring.known import knows_enough
 from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.store.database import Storage
@@ -104,7 +105,10 @@ def _transferred(
     name = entrant.name if isinstance(entrant, Model) else str(entrant)
     try:
         if isinstance(entrant, Model):
-            model = Model(engine, carried_over(entrant.config, entrant.engine.source.kind, engine.source.kind), name)
+            config = carried_over(entrant.config, entrant.engine.source.kind, engine.source.kind)
+            if config.Source not in variants_of(engine.source):
+                config = config._replace(Source=OFF["Source"])
+            model = Model(engine, config, name)
         else:
             model = configured(engine, entrant)
     except NotApplicableError as error:

@@ -1,6 +1,6 @@
 """`dsmopt check`: look at a study's data before searching."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,7 +10,7 @@ from dsmopt.errors import DsmoptError
 from dsmopt.scoring.names import UNKNOWN_RULES
 
 if TYPE_CHECKING:
-    from dsmopt.study.checking import SetCheck
+    from dsmopt.study.checking import SetCheck, StudyCheck
 
 _SHOWN = 20
 
@@ -24,24 +24,35 @@ def command(
     from dsmopt.study.checking import check
 
     checked = check(study)
-    sets = checked.sets
     if as_json:
         print_json(asdict(checked))
     else:
-        print(checked.source, *(checked.corpus.lines() if checked.corpus else []), sep="\n")
+        for name, one in checked.sources.items() or [("", checked)]:
+            print(f"{name}: " * bool(name) + one.source, *(one.corpus.lines() if one.corpus else []), sep="\n")
         print(f"Items with an unknown word {UNKNOWN_RULES[checked.unknown]}.\n")
-        print_table(
-            ["role", "set", "covered", "missing words", "repeated", "smallest clear gap"],
-            [
-                [s.role, s.name, f"{s.covered} of {s.items}", len(s.missing), len(s.repeated), f"{s.smallest_gap:.3f}"]
-                for s in sets
-            ],
-        )
-        for each in sets:
-            _print_details(each, None if everything else _SHOWN)
+        _print_coverage(checked)
+        limit = None if everything else _SHOWN
+        for each in checked.sets:
+            _print_details(each, limit)
+        for name, one in checked.sources.items():
+            for each in one.sets:
+                _print_details(replace(each, name=f"{name} on {each.name}", notes=[], repeated=[]), limit)
     if checked.problem:
         raise DsmoptError(checked.problem)
     say(f"\nThe study can run: dsmopt run {study}")
+
+
+def _print_coverage(checked: "StudyCheck") -> None:
+    sets = checked.sets
+    columns: dict[str, list] = {"role": [each.role for each in sets], "set": [each.name for each in sets]}
+    columns["known to all" if checked.sources else "covered"] = [f"{each.covered} of {each.items}" for each in sets]
+    if checked.sources:
+        columns |= {f"to {name}": [each.covered for each in one.sets] for name, one in checked.sources.items()}
+    else:
+        columns["missing words"] = [len(each.missing) for each in sets]
+    columns["repeated"] = [len(each.repeated) for each in sets]
+    columns["smallest clear gap"] = [f"{each.smallest_gap:.3f}" for each in sets]
+    print_table(list(columns), zip(*columns.values(), strict=True))
 
 
 def _print_details(checked: "SetCheck", limit: int | None) -> None:

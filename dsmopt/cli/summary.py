@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dsmopt.cli.output import print_table
 from dsmopt.model.parameters import OFF
 from dsmopt.report import wording
+from dsmopt.report.sources import SourcesAnswer, judged_rows
 from dsmopt.report.summary import Answer, Duel
 from dsmopt.runs.result import Result
 from dsmopt.scoring.names import LETTERS
@@ -18,6 +19,8 @@ _UNBROKEN = "\N{NO-BREAK SPACE}"
 
 def print_result(result: Result) -> None:
     """One screen. The report has the other rivals, the other metrics and the signatures."""
+    if result.sources:
+        _print_sources(SourcesAnswer(result.sources))
     answer = Answer(result)
     _print_wrapped(f"{answer.headline}.")
     _print_wrapped(*answer.scores)
@@ -32,6 +35,20 @@ def print_result(result: Result) -> None:
         f"Its settings: {settings}; the others are off." if active != result.best else f"Its settings: {settings}."
     )
     _print_wrapped(answer.development, wording.ties(result))
+
+
+def _print_sources(answer: SourcesAnswer) -> None:
+    _print_wrapped(f"{answer.headline}.", answer.method)
+    for test in answer.tests:
+        rows = judged_rows(test)
+        print(f"\n{test.name}: all know {rows[0].scored:,} of {rows[0].items:,} {test.unit}")
+        header = ["Source", "Knows", f"{LETTERS[rows[0].metric]} [95% interval]", "Lead of the first", "p (Holm)"]
+        cells = [
+            [row.model, f"{row.covered:,}", wording.interval(row), wording.lead(row), wording.p_value(row.p_holm)]
+            for row in rows
+        ]
+        print_table(header, cells)
+    print()
 
 
 def _print_duels(duels: Sequence[Duel]) -> None:

@@ -8,6 +8,7 @@ from dsmopt.data.sources.source import Source
 from dsmopt.engine.recommended import recommended
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import RECOMMENDED, Config, baseline_name, resolve
+from dsmopt.model.parameters import OFF
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,13 +30,24 @@ def as_config(given: "ConfigLike | None", source: Source, *, base: Config | None
         return base
     if isinstance(given, str):
         return _from_text(given, source, base)
+    return resolve(_as_mapping(given), source.kind, base=base)
+
+
+def source_in(given: "ConfigLike | None") -> str | None:
+    """The setting of Source, if the configuration has one. It is read before there is a source to read the rest for."""
+    written = _name_and_settings(given)[1] if isinstance(given, str) else _as_mapping({} if given is None else given)
+    setting = resolve(written, "counts").Source
+    return None if setting == OFF["Source"] else setting
+
+
+def _as_mapping(given: "ConfigLike") -> "Mapping[str, object] | Config":
     if hasattr(given, "columns"):
         if len(given) != 1:
             raise DsmoptError(f"One configuration is needed here, but the table has {len(given):,} rows.")
-        given = _rows(given)[0]
-    elif hasattr(given, "to_frame"):
-        given = _rows(cast("pd.Series", given).to_frame().T)[0]
-    return resolve(given, source.kind, base=base)
+        return _rows(given)[0]
+    if hasattr(given, "to_frame"):
+        return _rows(cast("pd.Series", given).to_frame().T)[0]
+    return cast("Mapping[str, object] | Config", given)
 
 
 def as_configs(given: "ConfigsLike | None", source: Source) -> list[Config]:
@@ -67,11 +79,16 @@ def _rows(frame: "pd.DataFrame") -> list[dict[str, object]]:
 
 
 def _from_text(text: str, source: Source, base: Config) -> Config:
-    parts = [part.strip() for part in re.split(r",(?!\d)", text) if part.strip()]  # but not a decimal comma
-    if parts and "=" not in parts[0]:
-        name = parts.pop(0)
+    name, settings = _name_and_settings(text)
+    if name:
         base = recommended(source) if name.casefold() == RECOMMENDED.casefold() else resolve(name, source.kind)
+    return resolve(settings, source.kind, base=base)
+
+
+def _name_and_settings(text: str) -> tuple[str, dict[str, str]]:
+    parts = [part.strip() for part in re.split(r",(?!\d)", text) if part.strip()]  # but not a decimal comma
+    name = parts.pop(0) if parts and "=" not in parts[0] else ""
     if malformed := [part for part in parts if "=" not in part]:
         raise DsmoptError(f"Write a setting as PARAMETER=SETTING, such as 'DimRed=SVD 200', not {malformed[0]!r}.")
     pairs = (part.partition("=") for part in parts)
-    return resolve({name.strip(): setting.strip() for name, _, setting in pairs}, source.kind, base=base)
+    return name, {parameter.strip(): setting.strip() for parameter, _, setting in pairs}

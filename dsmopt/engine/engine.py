@@ -11,17 +11,17 @@ from threadpoolctl import threadpool_limits
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.counts.source import Counts
-from dsmopt.data.sources.source import Source, VectorSource
+from dsmopt.data.sources.source import Source, VectorSource, variants_of
 from dsmopt.data.words.languages import stop_words as stop_list
 from dsmopt.engine.comparisons import Comparisons
 from dsmopt.engine.count_models import CountModels
 from dsmopt.engine.sharing import grouped
 from dsmopt.engine.vector_models import VectorModels
-from dsmopt.errors import DsmoptError, NotApplicableError
+from dsmopt.errors import DsmoptError, NotApplicableError, did_you_mean
 from dsmopt.model.config import Config, why_not
 from dsmopt.model.crowding import crowdedness, discounted
 from dsmopt.model.parameter import Stage
-from dsmopt.model.parameters import PARAMETERS
+from dsmopt.model.parameters import OFF, PARAMETERS
 from dsmopt.model.reduction import BasisWords, basis_or_default, needs_basis
 from dsmopt.model.settings import parse
 from dsmopt.runtime.allocator import keep_freed_memory
@@ -60,8 +60,15 @@ class Engine:
                 return str(missing)
         if (variant := _variant_of(config)) not in self._missing_variants:
             reasons = map(self.source.why_not, _VARIANTS, variant)
-            self._missing_variants[variant] = next(filter(None, reasons), None)
+            self._missing_variants[variant] = next(filter(None, reasons), self._why_no_variant(config.Source))
         return self._missing_variants[variant]
+
+    def _why_no_variant(self, setting: str) -> str | None:
+        """To a source without variants, Source is only what a study calls it."""
+        if not (variants := variants_of(self.source)) or setting in (OFF["Source"], *variants):
+            return None
+        advice = did_you_mean(setting, variants) or f" They go from {variants[0]!r} to {variants[-1]!r}."
+        return f"{setting!r} is not among this source's settings of Source.{advice}"
 
     def covered(self, benchmark: Benchmark) -> np.ndarray:
         """For each item, whether all its words are known."""
@@ -84,7 +91,7 @@ class Engine:
 
     def context_weights(self, config: Config, words: Sequence[str]) -> sp.csr_array:
         """For known words of counts with one space, the weight of each as a context of each, as CoOccur uses it."""
-        return cast(CountModels, self._models).context_weights(config, Comparisons.alone(words))
+        return cast(CountModels, self._models).context_weights(self._checked([config])[0], Comparisons.alone(words))
 
     def crowdedness(self, config: Config, vectors: np.ndarray) -> np.ndarray:
         """How close these vectors of a model are to their neighbours among the source's commonest words."""
@@ -98,7 +105,10 @@ class Engine:
         for config in configs:
             if reason := self.why_not(config):
                 raise NotApplicableError(reason)
-        return [config.effective() for config in configs]
+        effective = [config.effective() for config in configs]
+        if self.source.kind == "counts":  # one fit serves, whatever a study calls the source
+            return [each._replace(Source=OFF["Source"]) if needs_basis(each.DimRed) else each for each in effective]
+        return effective
 
     def _comparisons_of(self, benchmark: Benchmark) -> Comparisons:
         if benchmark.fingerprint not in self._comparisons:

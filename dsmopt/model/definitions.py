@@ -243,4 +243,13 @@ DEFINITIONS = [
         family=_first_word,
         needs=[_LARGE_BASIS, _COSINE],
     ),
+    Parameter(
+        "Source",
+        "source",
+        "Which of a study's sources a model is made from, and for a transformer which layer and pooling.",
+        Stage.SOURCE,
+        off="Default",
+        in_thesis=False,
+        kinds=KINDS,
+    ),
 ]

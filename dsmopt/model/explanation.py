@@ -114,7 +114,7 @@ def families(parameter: str) -> dict[str, list[str]]:
 
 
 def _settings_named(name: str) -> Iterator[dict[str, Any]]:
-    for parameter in PARAMETERS:
+    for parameter in (each.name for each in PARAMETERS.values() if not each.is_open):
         try:
             setting = canonical(parameter, name)
         except DsmoptError:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import NamedTuple
+from unicodedata import normalize
 
 from dsmopt.model.formulas.catalogue import Catalogue
 from dsmopt.model.settings import read_setting
@@ -64,6 +65,8 @@ class Parameter:
         """A setting as it is spelt in results."""
         if self.catalogue is not None:
             return self.catalogue[str(setting)].name
+        if self.is_open:
+            return normalize("NFC", str(setting))
         return read_setting(self.name, tuple(self.forms), str(setting)).text
 
     def stage_of(self, setting: str) -> Stage:
@@ -73,6 +76,11 @@ class Parameter:
     def applies(self, setting: str, kind: str) -> bool:
         special = (kinds for prefix, kinds in self.kinds_by_prefix.items() if setting.startswith(prefix))
         return setting == self.off or kind in next(special, self.kinds)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its settings come from a study, so that any text may be one."""
+        return self.catalogue is None and not self.forms
 
     @property
     def stages(self) -> set[Stage]:

@@ -21,6 +21,7 @@ _STYLE = {
     "axes.axisbelow": True,
     "grid.color": "#e6e9ed",
     "legend.frameon": False,
+    "text.parse_math": False,  # a source's name may hold dollar signs
     "svg.hashsalt": "dsmopt",  # the same data gives the same file
 }
 _MOST_SHAPES = 3000
@@ -37,7 +38,7 @@ def _plot(svg: io.StringIO) -> Iterator[Axes]:
 def progress_plot(curves: pd.DataFrame, effort: str, letter: str, baseline: tuple[str, float] | None) -> str:
     """The best score so far against `effort`, trials or seconds. The seeds of one search share a colour."""
     with _plot(svg := io.StringIO()) as axes:
-        methods = curves["search"].str.partition("-")[0]
+        methods = curves["search"].str.replace(r"^([^-@]+)-\d+", r"\1", regex=True)
         for colour, (method, seeds) in zip(cycle(_COLOURS), curves.groupby(methods, sort=False), strict=False):
             for number, (_, curve) in enumerate(seeds.groupby("search")):
                 x, label = curve[effort].clip(lower=1e-3), None if number else method
@@ -56,7 +57,10 @@ def progress_plot(curves: pd.DataFrame, effort: str, letter: str, baseline: tupl
             axes.locator_params(axis="x", nbins=4)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.7g}"))
         axes.set(xlabel=f"{effort.capitalize()}, all phases", ylabel=f"Best {letter} on the phase-two set")
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0, columnspacing=1, fontsize=9)
+        columns = 1 if methods.str.contains("@").any() else 3  # sources have long names
+        axes.legend(
+            loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0, columnspacing=1, fontsize=9
+        )
     return svg.getvalue()
 
 

@@ -15,11 +15,13 @@ from dsmopt.report.sections.mistakes import mistakes
 from dsmopt.report.sections.phase_one import phase_one
 from dsmopt.report.sections.phase_two import best_settings, phase_two
 from dsmopt.report.sections.searches import searches
+from dsmopt.report.sections.sources import sources
 from dsmopt.report.sections.words import words
 
 # In the page's order. One that has nothing to show returns None.
 SECTIONS: list[Callable[[Findings], Section | None]] = [
     answer,
+    sources,
     held_out,
     mistakes,
     importance,

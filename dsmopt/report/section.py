@@ -44,14 +44,20 @@ class Findings:
         return self.results.get(self.lead.label)
 
     @cached_property
+    def _on_its_source(self) -> list[Run]:
+        return [run for run in self.runs if run.source == self.lead.source]
+
+    @cached_property
     def screening(self) -> Run | None:
         """A run that has tried each setting of each parameter in phase one."""
-        return next((run for run in self.runs if stored_search(run.search).screens and run.done("phase1")), None)
+        runs = self._on_its_source
+        return next((run for run in runs if stored_search(run.search).screens and run.done("phase1")), None)
 
     @cached_property
     def gridded(self) -> Run | None:
         """A run whose phase two is made of full grids."""
-        return next((run for run in self.runs if stored_search(run.search).balanced and run.score is not None), None)
+        runs = self._on_its_source
+        return next((run for run in runs if stored_search(run.search).balanced and run.score is not None), None)
 
     @cached_property
     def letter(self) -> str:

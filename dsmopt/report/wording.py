@@ -90,6 +90,8 @@ def coverage(test: HeldOutTest, unknown: str) -> list[str]:
         row = test.winner[0]
         rule = f"; the others {UNKNOWN_RULES[unknown]}" if row.covered < row.items else ""
         notes.append(f"All words are known in {row.covered:,} of {row.items:,} {test.unit}{rule}.")
+        if row.scored < row.covered:
+            notes.append(f"The scores rest on the {row.scored:,} that the other sources know too.")
     else:
         notes.append(f"No score: none of its {test.unit} is both known and unseen.")
     if test.left_out:

@@ -8,7 +8,8 @@ from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.configs import as_config
 from dsmopt.model.config import RECOMMENDED, Config, baseline_name
 from dsmopt.runs.importance import balanced_part
-from dsmopt.runs.result import ONE_AT_A_TIME, WINNER, Entrant, HeldOutTest, Result
+from dsmopt.runs.result import ONE_AT_A_TIME, WINNER, Entrant, HeldOutTest, Result, SourceBest, SourceComparison
+from dsmopt.scoring.known import counted
 from dsmopt.scoring.names import TIE_DIGITS
 from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.scoring.scale import scale_of
@@ -32,7 +33,7 @@ def assess(study: Study, run: Run) -> Result:
     development = [
         row
         for part, metric in zip(objective.sets, objective.metrics, strict=True)
-        for row in scorer.rows(part, study.file.unknown)
+        for row in scorer.rows(part, study.file.unknown, study.engines)
         if row.metric == metric
     ]
     entrants = [
@@ -47,21 +48,39 @@ def assess(study: Study, run: Run) -> Result:
     candidates, ties = _ties(study, run, run.winner, score)
     return Result(
         study=run.name,
-        search=run.label,
+        search=run.search_label,
         metric=objective.metric,
         development=[part.name for part in objective.sets],
         development_metrics=objective.metrics,
         development_items=sum(map(len, study.sets("phase2"))),
         development_scored=sum(map(len, objective.sets)),
         unknown=study.file.unknown,
-        evaluations=run.evaluations,
+        evaluations=sum(each.evaluations for each in run.fellows),
         verdict=run.record.outcome.verdict,
         entrants=entrants,
         tests=[_held_out_test(study, scorer, test, unseen, score) for test, unseen in tests],
         candidates=candidates,
         tied=ties.tied,
         tied_is_exact=ties.is_exact,
+        sources=_compare_sources(study, run, tests) if len(run.fellows) > 1 else None,
     )
+
+
+def _compare_sources(study: Study, run: Run, tests: list[tuple[Benchmark, Benchmark]]) -> SourceComparison:
+    """`run` is the best of its fellows. No test score has a say in who stands for a source, or who comes first."""
+    ranked = sorted(run.fellows, key=lambda each: (each is not run, -(each.score or 0)))
+    own = next((each for each in ranked if each.kind == "counts"), run)
+    contenders, bests = [], []
+    for each in sorted(ranked, key=lambda each: each is not own):
+        assert each.source and each.winner and each.score is not None
+        contenders.append(Contender(each.source, each.study_for(study).engine, each.winner))
+        settings = each.winner.effective().settings(each.kind)
+        bests.append(
+            SourceBest(name=each.source, settings=settings, score=each.score, kind=each.kind, trials=each.evaluations)
+        )
+    scorer = SideBySide(contenders, list(dict.fromkeys(part for both in tests for part in both)))
+    tested = [_held_out_test(study, scorer, test, unseen, bests[0].score) for test, unseen in tests]
+    return SourceComparison(winner=run.source or "", sources=bests, tests=tested)
 
 
 def _ties(study: Study, run: Run, winner: Config, score: float) -> tuple[int, Ties]:
@@ -73,15 +92,20 @@ def _ties(study: Study, run: Run, winner: Config, score: float) -> tuple[int, Ti
     return len(scores), count_ties(study.engine, study.objective("phase2"), [winner, *others], scores)
 
 
+def named_rivals(study: Study) -> dict[str, Config]:
+    """Some may not apply to the study's source."""
+    names = list(_RIVALS[study.kind])
+    if study.kind == "counts" and (own := _FOR_LANGUAGE.get(study.source.language or "")):
+        names.append(own)
+    return {name: as_config(name, study.source) for name in names}
+
+
 def _rivals(study: Study, run: Run) -> list[Contender]:
     engine, conventional = study.engine, baseline_name(run.kind)
     rivals = [Contender(conventional, engine, study.baseline)]
     if scale := scale_of(engine, study.baseline, study.development):
         rivals.append(Contender(f"{conventional}, rescaled", engine, study.baseline, scale))
-    names = list(_RIVALS[run.kind])
-    if run.kind == "counts" and (own := _FOR_LANGUAGE.get(study.source.language or "")):
-        names.append(own)
-    rivals += [Contender(name, engine, as_config(name, study.source)) for name in names]
+    rivals += [Contender(name, engine, config) for name, config in named_rivals(study).items()]
     if leaders := _leaders(run):
         rivals.append(Contender(ONE_AT_A_TIME, engine, study.baseline._replace(**leaders)))
     return [rival for rival in rivals if not engine.why_not(rival.config)]
@@ -103,9 +127,9 @@ def _leaders(run: Run) -> dict[str, str]:
 def _held_out_test(study: Study, scorer: SideBySide, test: Benchmark, unseen: Benchmark, tuned: float) -> HeldOutTest:
     """`tuned` is the winner's phase-two score."""
     task, rule = task_of(test), study.file.unknown
-    metric, scores = task.metric(study.file.objective), scorer.rows(unseen, rule)
+    metric, scores = task.metric(study.file.objective), scorer.rows(unseen, rule, study.engines)
     winner = next((row for row in scores if row.metric == metric), None)
-    counts_unknown = winner is not None and winner.covered < winner.scored
+    counts_unknown = winner is not None and counted(unseen, study.engines).sum() < winner.scored
     is_whole = winner is not None and winner.scored == len(test)
     return HeldOutTest(
         name=test.name,
@@ -115,7 +139,7 @@ def _held_out_test(study: Study, scorer: SideBySide, test: Benchmark, unseen: Be
         items=len(unseen),
         left_out=len(test) - len(unseen),
         scores=scores,
-        known=scorer.rows(unseen, "drop") if counts_unknown else [],
+        known=scorer.rows(unseen, "drop", study.engines) if counts_unknown else [],
         whole=[] if is_whole else [row for row in scorer.rows(test, "zero") if row.model == WINNER],
         gap=winner.score - tuned if winner and metric == study.objective("phase2").metric else None,
     )

@@ -17,20 +17,20 @@ def result_key(study: Study, run: Run) -> str:
     """Changes with anything that the result depends on. Test sets may change after the search has ended."""
     study = study.as_begun(run.record.identity)
     sets = [part.name for part in study.benchmarks.as_written], [study.fingerprints(role) for role in ROLES]
-    return identity.digest((_FORMAT, __version__, run.digest, sets))
+    return identity.digest((_FORMAT, __version__, *(each.digest for each in run.fellows), sets))
 
 
 def stored_result(study: Study, run: Run) -> Result | None:
     with suppress(KeyError):
-        if run.finished and run.notes["result"]["key"] == result_key(study, run):
+        if run.concluded and run.notes["result"]["key"] == result_key(study, run):
             return Result.model_validate(run.notes["result"]["value"]).of(run)
     return None
 
 
 def final_result(study: Study, run: Run) -> Result:
     """Test scores with intervals, paired tests against the baselines, and the number of ties."""
-    if not run.finished:
-        raise DsmoptError(f"The {run.label} search of {run.name} has not finished. `dsmopt run` continues it.")
+    if not run.concluded:
+        raise DsmoptError(f"The {run.search_label} search of {run.name} has not finished. `dsmopt run` continues it.")
     if result := stored_result(study, run):
         return result
     from dsmopt.runs.assessment import assess  # brings in the engine, which a stored result has no use for

@@ -1,29 +1,46 @@
 """Bringing one search of a study to its end."""
 
+import copy
 import math
 import socket
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from dsmopt.errors import DsmoptError, warn
 from dsmopt.runs.progress import Display
 from dsmopt.runs.resuming import has_nothing_to_do, new_record, resumed
-from dsmopt.runs.watching.views import has_views, restore_views
+from dsmopt.runs.watching.views import has_views, restore_joint_view, restore_views
 from dsmopt.search.choice import choose_winner
 from dsmopt.search.searches import Search, chosen_search
 from dsmopt.store.database import Storage
-from dsmopt.store.record import run_label
-from dsmopt.store.runs import Run, own_runs
+from dsmopt.store.runs import Run, best_run, join, own_runs
 from dsmopt.store.store import Store
 from dsmopt.study import identity
-from dsmopt.study.study import Study, StudyLike, open_study
+from dsmopt.study.study import SEARCHED, Study, StudyLike, open_study
 
 if TYPE_CHECKING:
     from optuna.samplers import BaseSampler
 
     from dsmopt.runs.callbacks import Callback
+
+
+@dataclass(frozen=True)
+class _Launch:
+    """What a launch is to do with one source."""
+
+    store: Store
+    search: str
+    method: Search
+    seed: int | None
+    trials: int | None
+    deadline: float
+    callbacks: "Sequence[Callback] | None"
+    jobs: int | None
+    scheduler: str | None
+    quiet: bool
 
 
 def launch(
@@ -40,9 +57,12 @@ def launch(
     scheduler: str | None = None,
     quiet: bool = False,
 ) -> Run:
-    """Bring one search of a study to its end, from wherever it stands. `dsmopt.run` describes the arguments."""
+    """Bring one search of a study to its end, from wherever it stands. `dsmopt.run` describes the arguments.
+
+    Each of several sources gets a run of its own, and the best of those comes back.
+    """
     deadline = math.inf if timeout is None else time.monotonic() + timeout
-    study = open_study(study)
+    study = open_study(study).whole
     search, method = chosen_search(search, sampler, study.file.search)
     _check_options(trials, seed, jobs, timeout)
     if method.phase_one and not study.fingerprints("phase1"):
@@ -52,23 +72,54 @@ def launch(
         warn(f"The {search} search has no budget, so --trials is ignored. Its size follows from the study file.")
         trials = None
     seed = (seed or 0) if method.seeded else None
-    label, store = run_label(search, seed), Store(storage)
+    todo = _Launch(Store(storage), search, method, seed, trials, deadline, callbacks, jobs, scheduler, quiet)
+    return _launch_each(study, todo, sampler) if study.by_source else _launch_one(study, todo)
 
-    begun = {run.label: run for run in own_runs(store, study) if run.done()}
+
+def _launch_each(study: Study, todo: _Launch, sampler: "str | BaseSampler | None") -> Run:
+    """The sources share a budget evenly. So they do the time, if the search can answer with its best so far."""
+    count, runs = len(study.by_source), []
+    if todo.trials is not None and todo.trials < count:
+        raise DsmoptError(f"--trials must be at least {count}, one for each source.")
+    for place, one in enumerate(study.by_source.values()):
+        own = replace(todo, trials=todo.trials and len(range(place, todo.trials, count)))
+        if todo.method.trials:
+            own = replace(own, deadline=time.monotonic() + (todo.deadline - time.monotonic()) / (count - place))
+        if sampler is not None and not isinstance(sampler, str):  # it may remember the space that it has seen
+            own = replace(own, method=chosen_search(None, copy.deepcopy(sampler), todo.search)[1])
+        runs.append(_launch_one(one, own))
+        join(runs)
+        if len(runs) == count or study.is_checked:
+            with suppress(DsmoptError):  # a finished search may be read from a read-only store
+                restore_joint_view(runs)
+        if not (runs[-1].finished or todo.method.trials):
+            break
+    return best_run(runs[0].fellows)
+
+
+def _launch_one(study: Study, todo: _Launch) -> Run:
+    store, method, trials = todo.store, todo.method, todo.trials
+    begun = [run for run in own_runs(store, study) if run.done()]
     if begun:  # all searches of a study score alike, so that they can be compared
-        study = next(iter(begun.values())).study_for(study)
-    if (run := begun.get(label)) and has_nothing_to_do(run, study, trials) and has_views(run):
-        return run
+        study = study.as_begun(begun[0].record.identity | {SEARCHED: study.source_name})
+    for run in begun:
+        is_this = (run.search, run.seed, run.source) == (todo.search, todo.seed, study.source_name)
+        if is_this and has_nothing_to_do(run, study, trials) and has_views(run):
+            return run
     study.check()
     store.create()
-    waiting = f"Another launch is running the {label} search of {study.name}. Waiting for it to end."
-    with closing(Display(quiet)) as display, store.database.lock((study.name, label), lambda: display.say(waiting)):
-        run = resumed(Run(store, new_record(study, store, search, seed, method)), study)
+    run = Run(store, new_record(study, store, todo.search, todo.seed, method))
+    key, waiting = (study.name, run.label), f"Another launch is running the {run.label} search of {study.name}."
+    with (
+        closing(Display(todo.quiet)) as display,
+        store.database.lock(key, lambda: display.say(f"{waiting} Waiting for it to end.")),
+    ):
+        run = resumed(run, study)
         if has_nothing_to_do(run, study, trials):
             run.save()  # its file has moved, or its source was touched but is the same
         else:
             run.record.budget = trials or run.budget or method.trials
-            is_whole = _search(run, study, method, display, deadline, callbacks, jobs, scheduler)
+            is_whole = _search(run, study, todo, display)
             run.refresh()
             if is_whole or (method.trials and not run.ranking().empty):
                 _finish(study, run, cut_short=not is_whole)
@@ -84,30 +135,21 @@ def _check_options(trials: int | None, seed: int | None, jobs: int | None, timeo
             raise DsmoptError(f"--{option} must be from {least} to {2**32 - 1}, not {value}.")
 
 
-def _search(
-    run: Run,
-    study: Study,
-    method: Search,
-    display: Display,
-    deadline: float,
-    callbacks: "Sequence[Callback] | None",
-    jobs: int | None,
-    scheduler: str | None,
-) -> bool:
+def _search(run: Run, study: Study, todo: _Launch, display: Display) -> bool:
     """Whether the search came to its own end."""
     # These bring in the engine and Optuna, which a finished run has no use for.
     from dsmopt.runs.session import Session, StoppedError
     from dsmopt.runs.workers import Workers
 
     listeners = None
-    if callbacks:
+    if todo.callbacks:
         from dsmopt.runs.callbacks import Callbacks
 
-        listeners = Callbacks(run, callbacks)
+        listeners = Callbacks(run, todo.callbacks)
     # The same key at a resume replaces the data that a killed launch has left on a cluster.
     key = f"dsmopt-{identity.digest((socket.gethostname(), str(run.store), run.prefix))}"
-    with closing(Workers(study, key, display.say, jobs, scheduler)) as workers, suppress(StoppedError):
-        method.function(Session(study, run, workers, display, deadline, listeners))
+    with closing(Workers(study, key, display.say, todo.jobs, todo.scheduler)) as workers, suppress(StoppedError):
+        todo.method.function(Session(study, run, workers, display, todo.deadline, listeners))
         return True
     return False
 

@@ -61,6 +61,21 @@ class HeldOutTest(BaseModel):
         return [row for row in self.scores if row.model == WINNER]
 
 
+class SourceBest(Entrant):
+    """The winner of one source's search, under that source's name."""
+
+    kind: str
+    trials: int
+
+
+class SourceComparison(BaseModel):
+    """Each source's best model, tested against the first: the best from a corpus or counts, or else the winner."""
+
+    winner: str  # the source of the study's winner
+    sources: list[SourceBest]
+    tests: list[HeldOutTest]  # their rows are in the order of `sources`
+
+
 class Result(BaseModel):
     """The winner of a search, and how it does on items that the search never saw.
 
@@ -76,6 +91,8 @@ class Result(BaseModel):
         The winner's scores on each test set.
     table : pandas.DataFrame
         The winner and its rivals on each test set, with intervals and paired tests.
+    sources : SourceComparison or None
+        In a study of several sources, the best model of each, with paired tests between them.
     evaluations : int
         The number of trials.
     """
@@ -95,6 +112,7 @@ class Result(BaseModel):
     candidates: int  # the distinct configurations that phase two scored
     tied: int
     tied_is_exact: bool
+    sources: SourceComparison | None = None
     _run: Run | None = PrivateAttr(None)
 
     @property
@@ -175,6 +193,9 @@ class Result(BaseModel):
                 if rows:
                     parts.append(f"Test ({test.name}), on {rows[0].scored:,} of {test.items:,} {test.unit}:")
                     parts.append(_leads(test, known))
+        for test in self.sources.tests if self.sources else ():
+            if test.scores:
+                parts += [f"The best of each source on {test.name}:", _leads(test, bool(test.known))]
         return parts
 
 

@@ -58,7 +58,8 @@ def resumed(new: Run, study: Study) -> Run:
         old, fresh = run.record, new.record
         changes = run.changes(study)
         both_phases = all(identity.SETS["phase1"] in record.identity for record in (old, fresh))
-        for table in ("space", "basic") if both_phases else ("space",):
+        tables = ("space", "basic") if both_phases else ("space",)
+        for table in tables if run.source == new.source else ():
             before, after = old.written[table], fresh.written[table]
             rewritten = [name for name in {**before, **after} if before.get(name) != after.get(name)]
             changes += identity.changed_lists(table, getattr(old, table), getattr(fresh, table), rewritten)

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from dsmopt.engine.engine import Engine
 from dsmopt.model import parameters
 from dsmopt.model.config import Config
+from dsmopt.model.reduction import needs_basis
 from dsmopt.runs.batch_scoring import Scored, score_batch
 from dsmopt.study.study import PHASES, Phase, Study
 
@@ -20,7 +21,8 @@ class WorkerData(WorkerPlugin):
         self.name = name
         self.objectives = {phase: study.objective(phase) for phase in PHASES if study.sets(phase)}
         words = [word for objective in self.objectives.values() for part in objective.sets for word in part.words]
-        basis = study.basis(study.kind)
+        looks_beyond = any(map(needs_basis, study.space.get("DimRed", []))) or "Crowding" in study.space
+        basis = study.basis(study.kind) if looks_beyond else 0
         first, listed = (basis, []) if isinstance(basis, int) else (0, basis)
         self.source = study.source.subset([*words, *listed], first=first)  # a file of gigabytes need not travel
         self.options = study.engine_options

@@ -36,8 +36,12 @@ def counted_items(benchmark: Benchmark, engines: Iterable[Engine], unknown: str 
 
 
 def knows_enough(engine: Engine, benchmark: Benchmark) -> bool:
-    """Whether the known items can stand for the set: ten of them, or half of a smaller set."""
-    return bool(engine.covered(benchmark).sum() >= min(FEWEST_ITEMS, len(benchmark) / 2))
+    return are_enough(int(engine.covered(benchmark).sum()), benchmark)
+
+
+def are_enough(known: int, benchmark: Benchmark) -> bool:
+    """Whether so many known items can stand for the set: ten of them, or half of a smaller set."""
+    return known >= min(FEWEST_ITEMS, len(benchmark) / 2)
 
 
 def of_items(similarities: np.ndarray, benchmark: Benchmark, kept: np.ndarray) -> np.ndarray:

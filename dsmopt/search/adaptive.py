@@ -13,7 +13,7 @@ from contextlib import suppress
 from dsmopt.engine.embeddings import has_large_basis
 from dsmopt.engine.sharing import early_function, freq_function
 from dsmopt.model.config import Config, settled
-from dsmopt.model.parameters import OFF
+from dsmopt.model.parameters import OFF, Choices
 from dsmopt.model.reduction import is_svd
 from dsmopt.search.dimensions import conventional
 from dsmopt.search.kinship import Kinship, distinct
@@ -80,6 +80,7 @@ class _Adaptive:
         if self._anchor and has_large_basis(self._anchor):
             self._refitting = Refitting(self._races, session.space, self._anchor)
         self._start = settled(self._start, session.run.kind)
+        self._variants = ["Window", *["Source"] * (len(space["Source"]) > 1)]
         self._left = {name: space[name] for name in _CHEAP}
         self._schemes = Kinship("Weight", session.space.get("Weight", space["Weight"]))
         self._first_schemes = self._schemes.sample(_PER_FAMILY, random.Random(session.run.seed))
@@ -109,10 +110,10 @@ class _Adaptive:
         races.promote([self._usual])
         if not races.run(varied([self._start], VecSim=self._space["VecSim"])):
             return
-        windows = leading(self._sweep("Window", self._space["Window"]), "Window", _FEWEST_LEFT)
+        variants = {name: leading(self._sweep(name, self._space[name]), name, _FEWEST_LEFT) for name in self._variants}
         if self._refitting and races.is_far_behind(self._best(_without_svd), self._refitting.leader):
             return
-        self._rounds(windows)
+        self._rounds(variants)
         races.group = "smoothing"
         self._smooth()
         races.group = "svd"
@@ -125,12 +126,13 @@ class _Adaptive:
         self._finish(_without_svd, _FINAL_PLACES)
         self._finish(_with_svd, _FINAL_SVD_PLACES)
 
-    def _rounds(self, windows: list[str]) -> None:
+    def _rounds(self, variants: Choices) -> None:
         for number in range(1, _ROUNDS + 1):
             self._races.group, before = f"round{number}", self._best(_without_svd)
             self._round(is_first=number == 1)
             if number == 1:
-                self._sweep("Window", windows)
+                for name, settings in variants.items():
+                    self._sweep(name, settings)
             if self._best(_without_svd) == before:
                 break
 

@@ -37,7 +37,7 @@ def choose_winner(study: Study, run: Run) -> Outcome:
 
 
 def _in_the_wider_space(study: Study, run: Run, ranked: list[Config]) -> tuple[Config, str]:
-    engine, default = study.engine, recommended(study.source)
+    engine, default = study.engine, recommended(study.source)._replace(Source=study.baseline.Source)
     sets = dict.fromkeys(part for phase in PHASES if run.done(phase) for part in study.objective(phase).sets)
     development = Objective(list(sets), study.file.objective)
     finalists = _graded(engine, development, ranked)

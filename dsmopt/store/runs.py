@@ -1,8 +1,9 @@
-"""Reading the runs in a store, finished or not. A run is one search of one study."""
+"""Reading the runs in a store, finished or not. A run is one search of one source of a study."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
@@ -11,7 +12,7 @@ import pandas as pd
 
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.config import Config, baseline_name, resolve
-from dsmopt.model.parameters import family
+from dsmopt.model.parameters import PARAMETERS, family
 from dsmopt.scoring.names import TIE_DIGITS
 from dsmopt.store import grids, ranking
 from dsmopt.store.database import Database, Storage
@@ -20,7 +21,7 @@ from dsmopt.store.record import HEURISTIC, Record, read_record, run_label
 from dsmopt.store.store import Store
 from dsmopt.store.trial_frames import ReadBlock, trial_frame
 from dsmopt.study import identity
-from dsmopt.study.study import PHASES, Phase, Study, StudyLike, open_study
+from dsmopt.study.study import PHASES, SEARCHED, Phase, Study, StudyLike, open_study
 
 if TYPE_CHECKING:
     import optuna
@@ -38,12 +39,19 @@ class Run:
         self.name, self.search, self.seed = record.name, record.search, record.seed
         self.kind, self.objective, self.parameters = record.kind, record.objective, list(record.space)
         self.unknown: str = record.identity["unknown"]
-        self.label = run_label(record.search, record.seed)
-        self.prefix = f"{self.name}/" if self.search == HEURISTIC else f"{self.name}/{self.label}/"
+        self.source: str | None = record.identity.get(SEARCHED)  # its name, where the study has several
+        self.fellows: Sequence[Run] = [self]  # the same search's runs on each of those
+        self.search_label = run_label(record.search, record.seed)
+        self.label = f"{self.search_label}@{self.source}" if self.source else self.search_label
+        self.prefix = self._prefix(self.label)
         self.overview_name = f"{self.prefix}overview"
+        self.joint_overview_name = f"{self._prefix(self.search_label)}overview"
         self.setting_views = {name: f"{self.prefix}phase1/{name}" for name in self.parameters}
         self._read: dict[Phase, tuple[dict[str, int], list[ReadBlock]]] = {}
         self._trials: dict[Phase | None, pd.DataFrame] = {}
+
+    def _prefix(self, label: str) -> str:
+        return f"{self.name}/" if label == HEURISTIC else f"{self.name}/{label}/"
 
     def __repr__(self) -> str:
         return f"<Run {self.label} of {self.name}>"
@@ -96,6 +104,17 @@ class Run:
     @property
     def finished(self) -> bool:
         return self.record.outcome is not None and self.record.outcome.evaluations == self.evaluations
+
+    @property
+    def concluded(self) -> bool:
+        """Whether the search has finished on every source of the study."""
+        finished = {each.source for each in self.fellows if each.finished}
+        return finished.issuperset(self.record.identity.get(identity.SOURCES, [None]))
+
+    @property
+    def answers(self) -> bool:
+        """Whether its winner is that of a concluded search."""
+        return self.concluded and best_run(self.fellows) is self
 
     @property
     def running(self) -> bool:
@@ -219,7 +238,16 @@ def _family(parameter: str, setting: str) -> str:
 def stored_runs(store: Store, name: str | None = None) -> list[Run]:
     """The runs of one study or of all, the heuristic first."""
     runs = [Run(store, read_record(text, store), text) for text in (store.records(name) if store.exists() else ())]
-    return sorted(runs, key=lambda run: (run.name, run.search != HEURISTIC, run.search, run.seed))
+    runs.sort(key=lambda run: (run.name, run.search != HEURISTIC, run.search, run.seed, run.source or ""))
+    for _, fellows in groupby(runs, lambda run: (run.name, run.search_label)):
+        join(list(fellows))
+    return runs
+
+
+def join(runs: Sequence[Run]) -> None:
+    """Make the runs of one search on several sources known to each other."""
+    for run in runs:
+        run.fellows = sorted(runs, key=lambda each: each.source or "")
 
 
 def own_runs(store: Store, study: Study) -> list[Run]:
@@ -231,7 +259,11 @@ def own_runs(store: Store, study: Study) -> list[Run]:
 
 def best_run(runs: Sequence[Run]) -> Run:
     """The finished search with the best phase-two score, or else the best so far. No test score has a say."""
-    return max(runs, key=lambda run: (run.finished, run.score is not None, round(run.score or 0, TIE_DIGITS)))
+
+    def merit(run: Run) -> tuple[bool, bool, bool, float]:
+        return run.concluded, run.finished, run.score is not None, round(run.score or 0, TIE_DIGITS)
+
+    return max(runs, key=merit)
 
 
 def load_runs(study: StudyLike | None, storage: Storage = None, search: str | None = None) -> list[Run]:
@@ -246,7 +278,8 @@ def load_runs(study: StudyLike | None, storage: Storage = None, search: str | No
     if not runs:
         hint = did_you_mean(name or "", {run.name for run in stored_runs(store)}) or " `dsmopt run` starts one."
         raise NoRunError(f"The store {store} has no run{f' of {name!r}' if name else ''}.{hint}")
-    chosen = [run for run in runs if search is None or search.lower() in (run.search.lower(), run.label.lower())]
+    names = {run: {name.lower() for name in (run.search, run.search_label, run.label)} for run in runs}
+    chosen = [run for run in runs if search is None or search.lower() in names[run]]
     if not chosen:
         raise DsmoptError(f"There is no {search} run, only {', '.join(dict.fromkeys(run.label for run in runs))}.")
     return chosen
@@ -272,4 +305,5 @@ def results(study: StudyLike, *, storage: Storage = None, search: str | None = N
     """
     frames = [run.trials().assign(search=run.search, seed=run.seed) for run in load_runs(study, storage, search)]
     trials = pd.concat(frames, ignore_index=True).astype({"search": "category", "seed": "Int64"})
-    return trials[["search", "seed", *trials.columns.drop(["search", "seed", "reason", "seconds"]), "reason"]]
+    first = ["search", "seed", "phase", "group", *(name for name in PARAMETERS if name in trials)]
+    return trials[[*first, *trials.columns.drop([*first, "reason", "seconds"]), "reason"]]

@@ -1,7 +1,7 @@
 """What to know about a study's data before searching."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,7 +9,9 @@ from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.benchmarks.splits import also_in, repeats
 from dsmopt.data.corpora.summary import CorpusSummary
 from dsmopt.data.sources.missing_words import MissingWords
+from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
+from dsmopt.scoring.known import counted
 from dsmopt.scoring.names import UNKNOWN_RULES
 from dsmopt.scoring.tasks import task_of
 from dsmopt.study.sets import ROLES
@@ -52,7 +54,10 @@ class SetCheck:
 
 @dataclass(frozen=True)
 class StudyCheck:
-    """What `check` found. `problem` is what would stop a search, or None."""
+    """What `check` found. `problem` is what would stop a search, or None.
+
+    With several sources, each has a check of its own in `sources`, and `sets` tell of the items that all know.
+    """
 
     study: str
     kind: str
@@ -61,6 +66,7 @@ class StudyCheck:
     unknown: str
     sets: list[SetCheck]
     problem: str | None
+    sources: "dict[str, StudyCheck]" = field(default_factory=dict)
 
 
 def check(study: StudyLike) -> StudyCheck:
@@ -77,28 +83,45 @@ def check(study: StudyLike) -> StudyCheck:
         `sets` has, for each benchmark, its coverage, missing words, repeats, overlap and whether it is large enough.
         `problem` says what would stop a search, such as ratings that run backwards, and is None if nothing would.
         `corpus` has the format, language, first sentence and commonest words of a corpus.
+        `sources` has the same for each of several sources, by name.
 
     >>> check("demo").problem is None
     True
     """
     study = open_study(study)
-    roles: list[tuple[str, Benchmark]] = [(phase, benchmark) for phase in PHASES for benchmark in study.sets(phase)]
-    roles += [("test", benchmark) for benchmark in study.tests]
-    words = MissingWords(study.source, study.language or "en")
-    sets = [_check_set(study, role, benchmark, words) for role, benchmark in roles]
-    problem = None
+    found = _of_one_source(study) if not study.by_source else _of_several_sources(study)
     try:
         study.check()
     except DsmoptError as error:
-        problem = str(error)
+        return replace(found, problem=str(error))
+    return found
+
+
+def _of_one_source(study: Study) -> StudyCheck:
+    sets = _check_sets(study, [study.engine], MissingWords(study.source, study.language or "en"))
     source = repr(study.source).strip("<>")
-    return StudyCheck(study.name, study.kind, source, study.what_was_read(), study.file.unknown, sets, problem)
+    return StudyCheck(study.name, study.kind, source, study.what_was_read(), study.file.unknown, sets, None)
 
 
-def _check_set(study: Study, role: str, benchmark: Benchmark, words: MissingWords) -> SetCheck:
-    unit, covered, vocabularies = benchmark.unit, study.engine.covered(benchmark), study.source.vocabularies
-    uses = Counter(word for item in benchmark.items for word in dict.fromkeys(item))
-    missing = [MissingWord(word, n, *words.explain(word)) for word, n in uses.most_common() if not words.knows(word)]
+def _of_several_sources(study: Study) -> StudyCheck:
+    each = {name: _of_one_source(one) for name, one in study.by_source.items()}
+    kinds = " and ".join(sorted({one.kind for one in each.values()}))
+    sets = _check_sets(study, study.engines, None)
+    return StudyCheck(study.name, kinds, ", ".join(each), None, study.file.unknown, sets, None, each)
+
+
+def _check_sets(study: Study, engines: list[Engine], words: MissingWords | None) -> list[SetCheck]:
+    roles: list[tuple[str, Benchmark]] = [(phase, benchmark) for phase in PHASES for benchmark in study.sets(phase)]
+    roles += [("test", benchmark) for benchmark in study.tests]
+    return [_check_set(study, role, benchmark, counted(benchmark, engines), words) for role, benchmark in roles]
+
+
+def _check_set(
+    study: Study, role: str, benchmark: Benchmark, covered: np.ndarray, words: MissingWords | None
+) -> SetCheck:
+    unit, vocabularies = benchmark.unit, study.vocabularies
+    uses = Counter(word for item in benchmark.items for word in dict.fromkeys(item)).most_common()
+    missing = [MissingWord(word, n, *words.explain(word)) for word, n in uses if words and not words.knows(word)]
     earlier = [each for phase in PHASES[: ROLES.index(role)] for each in study.sets(phase)]
     overlap = also_in(benchmark, earlier, vocabularies)
     usable = task_of(benchmark.subset(np.flatnonzero(covered & ~overlap if role == "test" else covered)))
@@ -110,7 +133,7 @@ def _check_set(study: Study, role: str, benchmark: Benchmark, words: MissingWord
         notes.append(f"Only {covered.mean():.0%} of the {unit} are covered; the others {rule}.")
     unknown = {entry.word for entry in missing}
     uncovered = (benchmark.items[position] for position in np.flatnonzero(~covered))
-    if apart := [item for item in uncovered if unknown.isdisjoint(item)]:
+    if words and (apart := [item for item in uncovered if unknown.isdisjoint(item)]):
         notes.append(
             f"The source lists the words of {len(apart)} more {unit}, such as {' – '.join(apart[0])}, "
             "but not under one part of speech, or not with any counts."

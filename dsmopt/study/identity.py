@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from dsmopt.data.sources.loading import source_files
 from dsmopt.errors import listed
 from dsmopt.model.parameters import Choices, registered
-from dsmopt.study.study import Study
+from dsmopt.study.study import SEARCHED, Study
 
 SOURCE = "the source"
+SOURCES = "the list of sources"
 SETS = {"phase1": "the phase-one set", "phase2": "the phase-two set"}
 
 
@@ -25,10 +25,15 @@ def file_digest(path: Path) -> str:
 
 def source_stamp(study: Study) -> str | None:
     """Changes whenever a file that the source is read from is touched, or another takes its place. Reads none."""
-    path = study.source_path
-    if path is None or not path.is_file():
+    if not study.by_source:
+        return _stamp(study)
+    stamps = {name: _stamp(one) for name, one in study.by_source.items()}
+    return digest(sorted(stamps.items())) if all(stamps.values()) else None
+
+
+def _stamp(study: Study) -> str | None:
+    if not (stats := {str(file.resolve()): file.stat() for file in study.source_files if file.is_file()}):
         return None
-    stats = {str(file.resolve()): file.stat() for file in source_files(path, **study.source_labels) if file.is_file()}
     times = [(file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats.items()]
     return digest((study.file.language, study.file.source and study.file.source.kind, times))
 
@@ -44,7 +49,8 @@ def identity(
         return None if given is None else digest(sorted(set(given)))
 
     return {
-        SOURCE: source or study.source.fingerprint,
+        SOURCE: source or _fingerprint(study),
+        **({SOURCES: sorted(study.by_source), SEARCHED: study.source_name} if study.by_source else {}),
         **({SETS["phase1"]: study.fingerprints("phase1")} if phase_one else {}),
         SETS["phase2"]: study.fingerprints("phase2"),
         "the stop words": words(study.stop_words),
@@ -54,11 +60,17 @@ def identity(
     }
 
 
+def _fingerprint(study: Study) -> str:
+    """Of all sources, since each has a say in which items count."""
+    each = sorted((name, one.source_fingerprint) for name, one in study.by_source.items())
+    return digest(each) if each else study.source_fingerprint
+
+
 def changed_data(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
     return [
         key if key.startswith("the ") else f"{key} (was {str(old[key]).lower()}, is {str(new[key]).lower()})"
         for key in new
-        if key in old and old[key] != new[key]
+        if key in old and key != SEARCHED and old[key] != new[key]
     ]
 
 

@@ -9,6 +9,8 @@ from dsmopt.model.reduction import is_svd
 from dsmopt.study import presets, spaces
 from dsmopt.study.study_file import StudyFile
 
+_SOURCE_PLACES = 3  # among a transformer's layers and poolings
+
 
 @dataclass(frozen=True)
 class Quota:
@@ -31,11 +33,11 @@ def quotas(file: StudyFile, kind: str, language: str | None, space: Choices) -> 
         wide = presets.WIDE_PLACES[kind].get(grid, {}) if file.wide else {}
         result[grid] = {}
         for name in space:
-            places = (usual | wide).get(name, 1)
+            places = ({"Source": _SOURCE_PLACES} | usual | wide).get(name, 1)
             own = grid == "main" or name in select.svd
             written = select.svd[name] if grid == "svd" and own else select.main.get(name)
             if isinstance(written, list):
-                pinned = spaces.expand("select", name, written, kind)
+                pinned = written if name == "Source" else spaces.expand("select", name, written, kind)
                 if name == "DimRed":
                     pinned = [setting for setting in pinned if is_svd(setting) == (grid == "svd")]
                 whole = own or name == "DimRed" or len(pinned) <= places

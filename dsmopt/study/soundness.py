@@ -1,24 +1,27 @@
 """Refusing, before any search, the sets on which a winner would mean nothing."""
 
+from collections.abc import Sequence
+
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, baseline_name
-from dsmopt.scoring.known import counted_items, knows_enough
+from dsmopt.scoring.known import are_enough, counted_items
 from dsmopt.scoring.names import TITLES
 from dsmopt.scoring.tasks import task_of
 
 
-def check_searchable(engine: Engine, whole: Benchmark, unknown: str, label: str) -> None:
+def check_searchable(engines: Sequence[Engine], whole: Benchmark, unknown: str, label: str) -> None:
     """Raise unless the known items of a development set can tell models apart."""
     if reason := task_of(whole).why_useless():
         raise DsmoptError(f"All models would score alike on {whole.name}, as {reason}.")
-    known, advice = counted_items(whole, [engine]), f"`dsmopt check {label}` shows the missing words."
+    known, advice = counted_items(whole, engines), f"`dsmopt check {label}` shows the missing words."
+    knowing = "The source knows" if len(engines) == 1 else "The sources have in common"
     if not len(known):
-        raise DsmoptError(f"The source knows no item of {whole.name}, so all models would score alike. {advice}")
-    if unknown == "drop" and (not knows_enough(engine, whole) or task_of(known).why_useless()):
+        raise DsmoptError(f"{knowing} no item of {whole.name}, so all models would score alike. {advice}")
+    if unknown == "drop" and (not are_enough(len(known), whole) or task_of(known).why_useless()):
         raise DsmoptError(
-            f"The source knows {len(known):,} of the {len(whole):,} {whole.unit} of {whole.name}, "
+            f"{knowing} {len(known):,} of the {len(whole):,} {whole.unit} of {whole.name}, "
             f"which are too few to search on. {advice}"
         )
 

@@ -16,6 +16,7 @@ from dsmopt.model.parameters import parameter_name
 from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS
 
 _LONGEST_NAME = 200
+MOST_SOURCES = 100
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -28,9 +29,17 @@ def _as_table(value: Any) -> Any:
     return value if is_table or value is None or (isinstance(value, Mapping) and "file" in value) else {"file": value}
 
 
+def _as_source(value: Any) -> Any:
+    return value if isinstance(value, Mapping) and isinstance(value.get("corpus"), Mapping | list) else _as_table(value)
+
+
 def _as_settings(value: Any) -> list[Any]:
     """TOML's numbers and booleans stand for the settings that are spelt like them."""
     return [str(entry).lower() if isinstance(entry, int | float) else entry for entry in _as_list(value)]
+
+
+def _as_corpus(value: Any) -> Any:
+    return {"files": value} if isinstance(value, str | Path | list) else value
 
 
 def _by_parameter(table: Any) -> Any:
@@ -78,12 +87,25 @@ class _Table(BaseModel):
 
 
 class SourceFile(_Table):
-    """Counts or vectors, with the options of `load`."""
+    """Counts or vectors with the options of `load`, or a transformer, or a corpus."""
 
-    file: Any
+    file: Any = None
+    transformer: str | Path | None = None
+    corpus: Annotated[CountOptions | None, BeforeValidator(_as_corpus)] = None
+    name: str | None = Field(default=None, pattern=r"^[^\x00-\x1f]{1,100}$")
     words: Path | None = None
     features: Path | None = None
     kind: Annotated[Literal["counts", "vectors"] | None, AnyCase] = None
+
+    @model_validator(mode="after")
+    def _one_thing(self) -> Self:
+        if [self.file is not None, bool(self.transformer), self.corpus is not None].count(True) != 1:
+            raise ValueError("give one of file, transformer and corpus")
+        if self.file is None and (self.words or self.features or self.kind):
+            raise ValueError("words, features and kind apply only with file")
+        if self.corpus and not self.corpus.files:
+            raise ValueError('corpus needs files = ["FILE, FOLDER or PATTERN", ...]')
+        return self
 
 
 class RatingSet(_Table):
@@ -163,7 +185,8 @@ class StudyFile(_Table):
     """A study as the user wrote it. From Python, objects may stand in for the files."""
 
     name: str = "study"
-    source: Annotated[SourceFile | None, BeforeValidator(_as_table)] = None
+    source: Annotated[SourceFile | None, BeforeValidator(_as_source)] = None
+    sources: list[Annotated[SourceFile, BeforeValidator(_as_source)]] = Field([], min_length=1, max_length=MOST_SOURCES)
     corpus: CountOptions | None = None
     language: Annotated[str | None, AnyCase] = None
     objective: Annotated[Literal["h", "pearson", "spearman"], AnyCase] = "h"
@@ -196,8 +219,23 @@ class StudyFile(_Table):
         own = {key: value for key, value in table.items() if key in ("preset", "svd")}
         return {**own, "main": {key: value for key, value in table.items() if key not in own}}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_sources(cls, table: Any) -> Any:
+        """A list under `source` is kept as `sources`, and so is a corpus."""
+        given = table.get("source") if isinstance(table, Mapping) else None
+        if isinstance(given, Mapping) and isinstance(given.get("corpus"), str | Path | Mapping | list):
+            given = [given]
+        if not isinstance(given, list | tuple) or "sources" in table:
+            return table
+        return {**table, "source": None, "sources": given}
+
     @model_validator(mode="after")
-    def _one_source(self) -> Self:
+    def _some_source(self) -> Self:
+        if self.sources:
+            if self.source is not None:
+                raise ValueError("list all sources under one key, source")
+            return self
         if (self.source is None) == (self.corpus is None):
             raise ValueError('give either source = "FILE" (counts or vectors) or a [corpus] table')
         if self.corpus and not self.corpus.files:
@@ -211,6 +249,7 @@ def parse_study(table: Mapping[str, Any], origin: str) -> StudyFile:
     except ValidationError as error:
         keys, problem = first_problem(error, CountOptions.model_fields)
         place = ".".join(key for key in keys if key != "main")  # [select] has no such table for the user
+        place = re.sub(r"^sources\b", "source", place)
         raise DsmoptError(": ".join(filter(None, [origin, place, problem]))) from None
 
 

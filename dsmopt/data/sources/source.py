@@ -46,3 +46,16 @@ class VectorSource(Source, Protocol):
 
     def take(self, rows: Sequence[int] | np.ndarray) -> np.ndarray:
         """These rows of the vocabulary, as float64."""
+
+
+class VariedVectors(VectorSource, Protocol):
+    """Vectors of the same words in several variants, such as a transformer's layers. They are settings of `Source`."""
+
+    variants: list[str]  # the usual one first
+
+    def take(self, rows: Sequence[int] | np.ndarray, variant: str | None = None) -> np.ndarray: ...
+
+
+def variants_of(source: Source) -> list[str]:
+    """Empty for a source that has none."""
+    return getattr(source, "variants", [])

@@ -10,6 +10,7 @@ from dsmopt.model.reduction import is_svd
 from dsmopt.model.words.description import joined
 from dsmopt.report import wording
 from dsmopt.report.section import Findings, Section
+from dsmopt.report.sources import SourcesAnswer
 from dsmopt.runs.result import HeldOutTest, Result
 from dsmopt.scoring.names import LETTERS, TITLES, UNKNOWN_RULES
 from dsmopt.search.searches import stored_search
@@ -37,7 +38,8 @@ def methods(findings: Findings) -> Section:
     study, run, result = findings.study, findings.lead, findings.result
     paragraph, references, files = "", [], {}
     if result:
-        paragraph = " ".join([*_search(study, run, result), *_tests(result)])
+        between = SourcesAnswer(result.sources).for_a_paper if result.sources else []
+        paragraph = " ".join([*_search(study, run, result), *_tests(result), *between])
         references = _references(paragraph, run, result)
         files["methods.txt"] = "\n\n".join([paragraph, *references]) + "\n"
     values = {"paragraph": paragraph, "references": references, "commands": _commands(study, run)}
@@ -96,9 +98,10 @@ def _tests(result: Result) -> list[str]:
 def _on_one_set(test: HeldOutTest) -> str:
     winner, *rivals = test.headline
     without = f", after removing {test.left_out:,} that were in a development set" if test.left_out else ""
+    covered = min(winner.covered, winner.scored)  # other sources may know fewer
     against = [f"{row.score:z.3f} for {row.model} ({wording.p_equals(row.p_holm)})" for row in rivals]
     sentence = (
-        f"On the held-out set {_credited([test.name])}, with {winner.covered:,} of {winner.items:,} {test.unit} "
+        f"On the held-out set {_credited([test.name])}, with {covered:,} of {winner.items:,} {test.unit} "
         f"covered{without}, it scored {LETTERS[test.metric]} = {wording.interval(winner)}, "
         f"against {'; '.join(against)}."
     )
@@ -124,13 +127,17 @@ def _references(paragraph: str, run: Run, result: Result) -> list[str]:
     return sorted(by_authors_and_year.values(), key=str.casefold)
 
 
+def _is_cut_short(run: Run) -> bool:
+    return run.finished and run.record.outcome is not None and run.record.outcome.cut_short
+
+
 def _commands(study: Study, run: Run) -> dict[str, str]:
     """The search again, and its winner's scores without any search or store."""
     label = f"./{study.label}" if study.label.startswith("-") else study.label
-    is_cut_short = run.finished and run.record.outcome is not None and run.record.outcome.cut_short
+    spent = [each.evaluations if _is_cut_short(each) else each.budget or 0 for each in run.fellows]
     options = {
         "--search": None if run.search == study.file.search else run.search,
-        "--trials": run.evaluations if run.budget and is_cut_short else run.budget,
+        "--trials": sum(spent) if run.budget else None,
         "--seed": run.seed,
         "--storage": run.storage,
     }
@@ -138,6 +145,6 @@ def _commands(study: Study, run: Run) -> dict[str, str]:
     for option, value in options.items():
         search += [] if value is None else [option, str(value)]
     lines = {"search": shlex.join(search)}
-    if run.finished and run.winner:
+    if run.concluded and run.winner:
         lines["winner"] = shlex.join(["dsmopt", "compare", label, "--config", config_text(run.winner, run.kind)])
     return lines

@@ -25,13 +25,13 @@ class Inspection:
 
 def mistakes(findings: Findings) -> Section | None:
     lead = findings.lead
-    if findings.problem or not (lead.finished and lead.winner):
+    if findings.problem or not (lead.concluded and lead.winner):
         return None
     study, inspections = findings.study.as_begun(lead.record.identity), []
     files: dict[str, str] = {}
     sets = [study.held_out(test) for test in study.tests] or study.sets("phase2")
     for number, benchmark in enumerate(sets, 1):
-        scored = counted_items(benchmark, [study.engine], study.file.unknown)
+        scored = counted_items(benchmark, study.engines, study.file.unknown)
         if not len(scored):
             continue
         known = study.engine.covered(scored)

@@ -12,17 +12,22 @@ import numpy as np
 import pandas as pd
 
 from dsmopt.model.config import Config
+from dsmopt.model.parameters import PARAMETERS
 from dsmopt.runs.importance import parameter_shares
 from dsmopt.runs.watching import charts
 from dsmopt.runs.watching.words import about_run, objective_title
 from dsmopt.scoring.names import LETTERS, TIE_DIGITS
-from dsmopt.store.runs import Run
+from dsmopt.store.runs import Run, best_run
 from dsmopt.store.views import Description, describe_view, write_view
 from dsmopt.study.study import Phase
 
 SAMPLE = 600
 _SAMPLE_WHILE_RUNNING = {"phase1": 100, "phase2": 300}
 _SHARE_OF_TIME = 0.01  # that rewriting it may take
+_JOINT_NOTE = (
+    "The sources are searched one after another, on the items that all know. These are a sample of each one's trials "
+    "in phase two; `-` marks a parameter that does not apply. Each source has an overview of its own, which is live."
+)
 _TIE = 10.0**-TIE_DIGITS
 
 
@@ -71,6 +76,31 @@ def write_overview(run: Run) -> None:
             trials = _with_winner(trials, is_winner.idxmax())
             chosen |= trials["winner"].notna().to_numpy()
     _write(run, phase, trials[chosen], run.evaluations, parameter_shares(run) if run.finished else {})
+
+
+def write_joint_overview(runs: Sequence[Run]) -> None:
+    """One search of several sources: a sample of each one's phase two, with Source among the dimensions."""
+    parts, count = [], 0
+    for run in runs:
+        phase, trials = _latest_phase(run)
+        if phase == "phase2" and len(trials := trials.dropna(subset="score")):
+            chosen = _raises_the_best(trials["score"], -np.inf)
+            chosen[np.random.default_rng(0).permutation(len(trials))[: SAMPLE // len(runs)]] = True
+            parts.append(
+                trials[chosen].astype(dict.fromkeys(run.parameters, str)).set_axis(trials.index[chosen] + count)
+            )
+        count += run.evaluations
+    if parts:
+        lead, shown = best_run(runs), pd.concat(parts)
+        parameters = [name for name in PARAMETERS if name in shown]
+        objective = objective_title(lead, "phase2", shown)
+        about = {f"Best of {run.source}": f"{run.score:.3f}" for run in runs if run.score is not None}
+        figures = {"progress": charts.progress(shown["score"], count, objective)}
+        facts = {"phase": "phase2", "trials": count, "finished": lead.concluded, "shares": {}}
+        description = Description(objective, about, _JOINT_NOTE, figures, facts)
+        write_view(
+            lead.store, lead.joint_overview_name, shown.fillna(dict.fromkeys(parameters, "-")), parameters, description
+        )
 
 
 def add_test_scores(run: Run) -> None:

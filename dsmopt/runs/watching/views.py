@@ -1,6 +1,8 @@
 """Which views a run has, and making those that are missing."""
 
-from dsmopt.runs.watching.overview import write_overview
+from collections.abc import Sequence
+
+from dsmopt.runs.watching.overview import write_joint_overview, write_overview
 from dsmopt.runs.watching.settings import SettingViews
 from dsmopt.store.runs import Run
 from dsmopt.store.views import view_facts
@@ -19,6 +21,13 @@ def restore_views(run: Run) -> None:
         write_overview(run)
     if not _has_setting_views(run, facts):
         SettingViews(run).write()
+
+
+def restore_joint_view(runs: Sequence[Run]) -> None:
+    """For one search's runs on several sources, in the order in which they were searched."""
+    shown = view_facts(runs[0].store).get(runs[0].joint_overview_name, {})
+    if (shown.get("trials"), shown.get("finished")) != (sum(run.evaluations for run in runs), runs[0].concluded):
+        write_joint_overview(runs)
 
 
 def _has_overview(run: Run, facts: dict[str, dict]) -> bool:

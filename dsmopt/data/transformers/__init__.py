@@ -1,0 +1,1 @@
+"""Hugging Face encoders as sources of word vectors. Only `encoder.py` and `folder.py` need the optional libraries."""
