@@ -92,5 +92,6 @@ def test_a_toy_parameter(world):
     # Each setting gets the SVD of its own weights, from the same engine and from a new one with the same cache.
     for cap, lengths in found["lengths"].items():
         capped = np.minimum(found["weights"], np.inf if cap == "NoCap" else float(cap))
+        capped /= np.linalg.norm(capped, axis=1, keepdims=True)  # as before any SVD
         expected = np.linalg.norm(np.linalg.svd(capped, compute_uv=False)[:6])
         np.testing.assert_allclose(lengths, expected, rtol=1e-5)

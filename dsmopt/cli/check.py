@@ -46,13 +46,15 @@ def _print_coverage(checked: "StudyCheck") -> None:
     sets = checked.sets
     columns: dict[str, list] = {"role": [each.role for each in sets], "set": [each.name for each in sets]}
     columns["known to all" if checked.sources else "covered"] = [f"{each.covered} of {each.items}" for each in sets]
-    if checked.sources:
-        columns |= {f"to {name}": [each.covered for each in one.sets] for name, one in checked.sources.items()}
-    else:
+    if not checked.sources:
         columns["missing words"] = [len(each.missing) for each in sets]
     columns["repeated"] = [len(each.repeated) for each in sets]
     columns["smallest clear gap"] = [f"{each.smallest_gap:.3f}" for each in sets]
     print_table(list(columns), zip(*columns.values(), strict=True))
+    if checked.sources:
+        print()
+        rows = [[name, *(each.covered for each in one.sets)] for name, one in checked.sources.items()]
+        print_table(["known to", *columns["set"]], rows)
 
 
 def _print_details(checked: "SetCheck", limit: int | None) -> None:
