@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -14,6 +15,8 @@ from dsmopt.engine.planning import Batch, Workload, batches
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import Choices
+from dsmopt.model.reduction import is_svd
+from dsmopt.runs.assessment import named_rivals
 from dsmopt.runs.progress import PHASE_TITLES, Display, duration
 from dsmopt.runs.recording import Recorder
 from dsmopt.runs.watching.overview import SAMPLE
@@ -172,6 +175,7 @@ class Session:
         assert isinstance(plan, _OpenCells)
         is_selected = plan.phase == "phase2" and plan.pending and self.run.record.selection
         views = SettingViews(self.run) if is_selected else None
+        aside = self._fit_rivals() if plan.phase == "phase2" and plan.pending else []
         while plan.pending:
             self._go_on()
             self.recorder.show(plan.phase)
@@ -188,6 +192,14 @@ class Session:
                     self._go_on()
             plan = self._plan(plan.phase, plan.blocks)  # other code may have deleted a block meanwhile
             self.recorder.done[plan.phase] -= plan.pending
+        wait(aside)
+
+    def _fit_rivals(self) -> list[Future]:
+        """The final test runs on one core. It finds its rivals' SVDs in the cache if the workers fit them now."""
+        if not self.workers.are_our_own:
+            return []
+        rivals = self._batched("phase2", [each for each in named_rivals(self.study).values() if is_svd(each.DimRed)])
+        return self.workers.score_aside("phase2", rivals.configs, rivals.batches) if rivals.seconds > 1 else []
 
     def _go_on(self) -> None:
         """Raise if the search is to stop. Each launch gains some trials first, however short its time."""

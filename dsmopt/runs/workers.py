@@ -97,13 +97,14 @@ class Workers:
                 study.source = mapped(file.fileno()).source
             self._starting = self._executor.submit(self._stack.enter_context, open_cluster(self.count, plugin=file))
 
-    def fit_ahead(self, phase: Phase, configs: Sequence[Config], batches: Sequence[Batch]) -> list[Future[Scored]]:
-        """Have our own workers score these too, if there is room. Only the SVDs that they leave in the cache matter."""
-        if (
-            self._scheduler
-            or not self._client
-            or self.count * sum(each.memory for each in batches) > self._spare_memory
-        ):
+    @property
+    def are_our_own(self) -> bool:
+        """Whether workers are running that share this process's cache folder."""
+        return self._client is not None and not self._scheduler
+
+    def score_aside(self, phase: Phase, configs: Sequence[Config], batches: Sequence[Batch]) -> list[Future[Scored]]:
+        """Hand these out beside the search's batches, if there is memory to spare."""
+        if self.count * sum(each.memory for each in batches) > self._spare_memory:
             return []
         return [self._executor.submit(self._task(phase), [configs[at] for at in each.indices]) for each in batches]
 

@@ -18,4 +18,5 @@ def test_a_toy_search_runs_through_a_study_and_its_report(tiny, monkeypatch):
     result = dsmopt.run(tiny, jobs=1, quiet=True)
     assert (result.search, result.evaluations) == ("toy", 4)
     page = dsmopt.write_report(tiny).read_text()
-    assert result.best["VecSim"] in page
+    assert "a sweep of the measures (Doe, 2001)" in page
+    assert cited["Doe, 2001"] in page

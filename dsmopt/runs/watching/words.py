@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
@@ -11,7 +12,7 @@ from dsmopt.errors import DsmoptError
 from dsmopt.model.words.description import describe
 from dsmopt.runs.progress import PHASE_TITLES
 from dsmopt.runs.result import Result
-from dsmopt.scoring.names import LETTERS, TITLES
+from dsmopt.scoring.names import TITLES
 from dsmopt.search.searches import stored_search
 from dsmopt.store.ranking import metrics_of
 from dsmopt.store.runs import Run
@@ -30,7 +31,7 @@ _IMPORTANCE = {
 
 def objective_title(run: Run, phase: Phase, trials: pd.DataFrame) -> str:
     """Such as "H on men-dev2"."""
-    metrics = [metric for metric in metrics_of(trials) if trials[metric].equals(trials["score"])]
+    metrics = [metric for metric in metrics_of(trials) if np.allclose(trials[metric], trials["score"], equal_nan=True)]
     metric = run.objective if run.objective in metrics else next(iter(metrics), None)
     name = "Score" if metric is None else TITLES[metric][0].upper() + TITLES[metric][1:]
     return f"{name} on {' and '.join(run.record.sets[phase])}"
@@ -65,7 +66,7 @@ def _test_scores(run: Run) -> Iterator[tuple[str, str]]:
     for test in result.tests:
         if rows := test.rows(test.metric, known=bool(test.known)):
             winner, rival, *_ = rows
-            score = f"{LETTERS[winner.metric]} {winner.score:.3f} (95% interval {winner.low:.3f} to {winner.high:.3f})"
+            score = f"{TITLES[winner.metric]} {winner.score:.3f} (95% interval {winner.low:.3f} to {winner.high:.3f})"
             chance = (
                 "" if rival.p_holm is None else ", p < 0.001" if rival.p_holm < 0.001 else f", p = {rival.p_holm:.3f}"
             )

@@ -38,7 +38,7 @@ def test_the_overview_is_there_from_the_first_batch_and_keeps_its_address(tiny, 
     late = result.optuna_study
     assert late._study_id == early._study_id
     assert (late.best_params, late.best_value) == (result.best, result.score)
-    assert late.metric_names[0].endswith("on pairs-part2")
+    assert late.metric_names == ["H on pairs-part2"]
     assert f"{result.tests[0].headline[0].score:.3f} (95% interval" in optuna_dashboard.get_note(late)
     assert late.user_attrs["Winner in words"]
 
