@@ -45,9 +45,9 @@ def write_report(
     lead, problem = best_run(runs), ""
     try:
         for run in runs:
-            if run.finished:
+            if run.answers:
                 final_result(study, run)
-        if lead.finished:
+        if lead.concluded:
             lead.verify(study)
     except DsmoptError as error:  # the data has moved or changed, but the trials can still be shown
         problem = str(error)

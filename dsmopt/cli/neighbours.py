@@ -39,7 +39,7 @@ def command(
         raise DsmoptError("Give one or more words after the sources.")
     from dsmopt.api.models import load_models
     from dsmopt.api.neighbourhoods import neighbours
-    from dsmopt.api.remembered_models import model_for
+    from dsmopt.api.remembered_models import models_for
     from dsmopt.data.tables.labels import read_word_list
     from dsmopt.engine.model import NEIGHBOUR_CANDIDATES
 
@@ -48,8 +48,7 @@ def command(
     if others or candidates or among > NEIGHBOUR_CANDIDATES:
         models = load_models([target, *others], config, settings=changes, storage=storage, search=search)
     else:
-        model = model_for(asked, target, config, settings=changes, storage=storage, search=search)
-        models = {Path(target).name: model}
+        models = models_for(asked, target, config, settings=changes, storage=storage, search=search)
     found = neighbours(models, asked, count, among=pool, plot=plot)
     if len(models) > 1:
         _print_side_by_side(found, as_json)

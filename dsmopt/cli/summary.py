@@ -55,7 +55,7 @@ def _print_duels(duels: Sequence[Duel]) -> None:
     rows = [
         [
             duel.test.name,
-            f"{duel.winner.covered:,}/{duel.winner.items:,}",
+            f"{min(duel.winner.covered, duel.winner.scored):,}/{duel.winner.items:,}",
             f"{LETTERS[duel.test.metric]} {wording.interval(duel.winner)}",
             f"{duel.rival.score:z.3f}",
             duel.standing.value,

@@ -9,7 +9,7 @@ from dsmopt.scoring.names import LETTERS, TITLES
 from dsmopt.scoring.score_row import ScoreRow
 
 _FINDINGS = {1: "beats", 0: "does not clearly differ from", -1: "loses to"}
-_STANDINGS = {1: "better", 0: "not clearly different", -1: "worse"}
+_STANDINGS = {1: "behind the first", 0: "not clearly different", -1: "ahead of the first"}
 
 
 def judged_rows(test: HeldOutTest) -> list[ScoreRow]:
@@ -24,7 +24,7 @@ def _sign(row: ScoreRow) -> int:
 
 
 def standing(row: ScoreRow) -> str:
-    """Of the first model against this row's."""
+    """Of this row's model against the first."""
     return "" if row.difference is None else _STANDINGS[_sign(row)]
 
 
@@ -72,10 +72,10 @@ class SourcesAnswer:
         ]
         for test in self.tests:
             first, *others = judged_rows(test)
-            leads = joined([f"{row.model} by {lead_and_p(row)}" for row in others])
+            leads = joined([f"{lead_and_p(row)} over {row.model}" for row in others])
             sentences.append(
                 f"On {first.scored:,} {test.unit} of {test.name}, the best of {first.model} scored "
-                f"{LETTERS[first.metric]} = {first.score:z.3f}, and led {leads}."
+                f"{LETTERS[first.metric]} = {first.score:z.3f}, and its lead was {leads}."
             )
         return sentences
 

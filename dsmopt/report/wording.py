@@ -70,7 +70,8 @@ def ties(result: Result) -> str:
     rounded = int(float(f"{result.tied:.2g}"))  # an estimate deserves two digits
     estimate = "nearly all" if rounded >= others else f"about {rounded:,}"
     count = f"{result.tied:,}" if result.tied_is_exact else estimate
-    return f"Of the {others:,} other configurations there, {count} did not do significantly worse."
+    where = f"of {result.sources.winner} there" if result.sources else "there"
+    return f"Of the {others:,} other configurations {where}, {count} did not do significantly worse."
 
 
 def gap(test: HeldOutTest, result: Result) -> str:

@@ -43,9 +43,9 @@ def _in_the_wider_space(study: Study, run: Run, ranked: list[Config]) -> tuple[C
     finalists = _graded(engine, development, ranked)
     if not is_in(run.record.space, default, study.baseline):
         return next(iter(finalists), ranked[0]), ""
-    name, luck = "Recommended" if run.kind == "counts" else "the plain cosine", explained_by_luck(run.evaluations)
+    name, luck = "Recommended" if run.kind == "counts" else "the plain cosine", explained_by_luck(len(ranked))
     leads = _leads(engine, development, finalists, default)
-    trials = f"the luck of {run.evaluations:,} trials"
+    trials = f"the luck of trying {len(ranked):,} configurations"
     for config, (lead, error) in zip(finalists, leads, strict=True):
         if config == default:
             break

@@ -82,6 +82,10 @@ SETTING_CLAUSES = {
         "0": "describes a word by its contexts alone",
         "*": "adds what the word says as a context of others (with weight {0})",
     },
+    "Blend": {
+        "0": "rests on one set of dimensions",
+        "*": "adds the dimensions of a second, smaller model of the window alone (with weight {0})",
+    },
     "CoOccur": {
         "0": "gives no credit for occurring together",
         "*": "gives credit for occurring together (with weight {0})",
