@@ -12,7 +12,7 @@ from dsmopt.data.words.languages import stop_words as stop_list
 from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.engine.bases import Bases, basis_key
 from dsmopt.engine.comparisons import Comparisons, Tile, tiles
-from dsmopt.engine.embeddings import Embeddings, fit_key, has_large_basis
+from dsmopt.engine.embeddings import Embeddings, fit_key, has_large_basis, second_opinion
 from dsmopt.engine.prepared import Preparation, Prepared
 from dsmopt.engine.sharing import AFTER_REDUCTION, Job, grouped, score_tile, through
 from dsmopt.model.config import Config
@@ -21,7 +21,7 @@ from dsmopt.model.filters import CountFilters
 from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.formulas.weighting.cells import Cells
 from dsmopt.model.parameter import Stage
-from dsmopt.model.reduction import BasisWords, needs_basis, select_coordinates, used_rank
+from dsmopt.model.reduction import BasisWords, needs_basis, select_coordinates, unit_rows, used_rank
 from dsmopt.model.smoothing import Smoother
 from dsmopt.model.sparse.filled import written_out
 from dsmopt.model.sparse.rows import Rows
@@ -94,6 +94,8 @@ class CountModels:
         blocks = []
         for prepared, rows, items in self._spaces(Preparation.of(config), words):
             known = np.flatnonzero(items & (rows != UNKNOWN))
+            if len(known) == len(rows) and len(self._source.vocabularies) == 1:
+                return self._vectors(prepared, config, rows)
             placing = sp.csr_array((np.ones(len(known)), (known, np.arange(len(known)))), shape=(len(rows), len(known)))
             blocks.append(placing @ self._vectors(prepared, config, rows[known]))
         return np.hstack(blocks) if needs_basis(config.DimRed) else sp.hstack(blocks, format="csr")
@@ -162,9 +164,16 @@ class CountModels:
             return select_coordinates(*self._bases.project(prepared, config, words, rank), config.DimRed)
         kinds = [prepared]
         if config.Positions != "0":
-            positions = self._prepared(Preparation.of(config)._replace(window=POSITIONS))
-            kinds += [each for each in positions if each.table.space.name == prepared.table.space.name]
-        return self._embeddings.vectors(kinds, config, words)
+            kinds.append(self._same_space(prepared, Preparation.of(config)._replace(window=POSITIONS)))
+        vectors = self._embeddings.vectors(kinds, config, words)
+        if config.Blend == "0":
+            return vectors
+        second = second_opinion(config)
+        others = self._reduced(self._same_space(prepared, Preparation.of(second)), second, words, rank)
+        return np.hstack([unit_rows(vectors), float(config.Blend) * unit_rows(others)])
+
+    def _same_space(self, prepared: Prepared, preparation: Preparation) -> Prepared:
+        return next(each for each in self._prepared(preparation) if each.table.space.name == prepared.table.space.name)
 
     def _spaces(
         self, preparation: Preparation, comparisons: Comparisons

@@ -17,7 +17,9 @@ from dsmopt.model.config import Config
 from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.parameter import Stage
 from dsmopt.model.reduction import select_coordinates, used_rank, with_context_vectors
+from dsmopt.model.settings import parse
 from dsmopt.model.subspace import Directions, fitted_width, leading_directions, times
+from dsmopt.model.table import row_groups
 from dsmopt.runtime import array_cache
 from dsmopt.runtime.allocator import release_freed_memory
 from dsmopt.runtime.caches import cache_folder
@@ -26,7 +28,10 @@ MOST_FEATURES = 50_000  # of each kind of context; the directions have a row for
 _LEAST_FREQUENCY = 10  # of a basis word: rarer ones add more noise than meaning
 _FEWEST_BASIS_WORDS = 2000  # but a small corpus needs them
 _WORTH_STORING = 1_000_000  # cells of the basis
-_PROJECTED_BYTES = 100 << 20
+_PROJECTED_BYTES = 200 << 20
+_CELLS_AT_ONCE = 400_000
+_WORDS_AT_ONCE = 200  # few enough to stay in the processor's cache
+_SECOND_RANK = 300
 _NONE = -1
 
 
@@ -38,6 +43,19 @@ def fit_key(config: Config) -> tuple[Hashable, ...]:
     """Equal for configurations that share one fit."""
     same_scheme = config._replace(Weight=SCHEMES[config.Weight].identity.key)
     return same_scheme.before(Stage.REDUCTION), fitted_width(used_rank(config.DimRed))
+
+
+def second_opinion(config: Config) -> Config:
+    """The model that Blend adds: correspondence analysis of the window alone, which errs in other ways than PMI."""
+    rank = min(_SECOND_RANK, max(1, int(parse(config.DimRed).numbers[0]) // 2))
+    return config._replace(
+        Weight="Lin-3",
+        FeatTransf="Weight BefNorm Sqrt",
+        MinWFWeight="NoLimit",
+        Positions="0",
+        DimRed=f"SVD {rank} Exp 0.4 Skip 1",
+        Blend="0",
+    )
 
 
 class ContextKind:
@@ -79,7 +97,7 @@ class Embeddings:
     def __init__(self, source: Counts) -> None:
         self._source = source
         self._kinds: WeakKeyDictionary[Prepared, ContextKind] = WeakKeyDictionary()
-        self._fits: LRUCache[Hashable, Directions] = LRUCache(2)
+        self._fits: LRUCache[Hashable, Directions] = LRUCache(3)
         self._projected: LRUCache[Hashable, tuple[np.ndarray, np.ndarray]] = LRUCache(
             _PROJECTED_BYTES, getsizeof=lambda arrays: 2 * arrays[0].nbytes + 1
         )
@@ -93,12 +111,16 @@ class Embeddings:
             projected = self._project(kinds, config, words, fit)
             if self._projected.getsizeof(projected) <= _PROJECTED_BYTES:
                 self._projected[key, words.tobytes()] = projected
-        own = select_coordinates(projected[0], fit.singular, config.DimRed)
-        if config.ContextVec == "0":
-            return own
-        return with_context_vectors(
-            own, select_coordinates(projected[1], fit.singular, config.DimRed), config.ContextVec
-        )
+        out = np.empty((len(words), int(parse(config.DimRed).numbers[0])))
+        for begin in range(0, len(words), _WORDS_AT_ONCE):
+            own, as_contexts = (each[begin : begin + _WORDS_AT_ONCE] for each in projected)
+            vectors = select_coordinates(own, fit.singular, config.DimRed)
+            if config.ContextVec != "0":
+                vectors = with_context_vectors(
+                    vectors, select_coordinates(as_contexts, fit.singular, config.DimRed), config.ContextVec
+                )
+            out[begin : begin + _WORDS_AT_ONCE] = vectors
+        return out
 
     def co_occurrence(self, window: Prepared, config: Config, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """For each pair of rows, the weight of each word as the other's context, summed."""
@@ -125,11 +147,23 @@ class Embeddings:
         return self._kinds[prepared]
 
     def _rows(self, kinds: Sequence[Prepared], config: Config, words: np.ndarray) -> sp.csr_array:
-        lengths = [1.0, float(config.Positions)]
-        blocks = [
-            self._kind(kind).rows(kind, config, words, length) for kind, length in zip(kinds, lengths, strict=False)
-        ]
-        return sp.hstack(blocks, format="csr")
+        """The kinds' weights side by side."""
+        lengths = [1.0, float(config.Positions)][: len(kinds)]
+        cells = sum(kind.table.lengths[words] for kind in kinds)
+        # Room that is not used takes no memory, and filling one array is quicker than joining many.
+        values, columns = np.empty(np.sum(cells), np.float32), np.empty(np.sum(cells), np.int32)
+        starts = np.zeros(len(words) + 1, np.int32)
+        for group in row_groups(np.asarray(cells), _CELLS_AT_ONCE):
+            blocks = [
+                self._kind(kind).rows(kind, config, words[group], length)
+                for kind, length in zip(kinds, lengths, strict=True)
+            ]
+            piece, first = sp.hstack(blocks, format="csr"), starts[group.start]
+            starts[group.start : group.stop + 1] = first + piece.indptr
+            values[first : first + piece.nnz], columns[first : first + piece.nnz] = piece.data, piece.indices
+        rows = sp.csr_array((len(words), sum(len(self._kind(kind).features) for kind in kinds)), dtype=np.float32)
+        rows.data, rows.indices, rows.indptr = values[: starts[-1]], columns[: starts[-1]], starts  # no copy
+        return rows
 
     def _project(
         self, kinds: Sequence[Prepared], config: Config, words: np.ndarray, fit: Directions
@@ -149,7 +183,6 @@ class Embeddings:
             path = cache_folder("embeddings") / f"{digest.hexdigest()[:32]}.npz"
         if stored := path and array_cache.load(path, *Directions._fields):
             return Directions(*stored)
-        self._fits.clear()  # the rows and their transpose need the room
         with threadpool_limits(1):  # the last digits must not depend on the number of cores
             fit = leading_directions(self._rows(kinds, config, words), fitted_width(used_rank(config.DimRed)))
         release_freed_memory()

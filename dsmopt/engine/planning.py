@@ -107,7 +107,7 @@ def _path(config: Config) -> _Path:
         is_svd(config.DimRed),
         (config.MinWFWeight, early_function(config)),
         _large_fit(config),
-        (config.DimRed, config.ContextVec, config.VecNorm, late_function(config), config.Crowding),
+        (config.DimRed, config.ContextVec, config.Blend, config.VecNorm, late_function(config), config.Crowding),
     )
 
 

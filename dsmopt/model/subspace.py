@@ -33,7 +33,7 @@ def leading_directions(rows: sp.csr_array, width: int) -> Directions:
     if rows.shape[0] <= width:
         left = np.eye(rows.shape[0], dtype=np.float32)
     else:
-        left = np.random.RandomState(0).standard_normal((rows.shape[0], width)).astype(np.float32)  # a frozen stream
+        left = np.random.RandomState(1).standard_normal((rows.shape[0], width)).astype(np.float32)  # a frozen stream
         for _ in range(_ROUNDS):
             left = _principal_axes(times(rows, times(columns, left)))[0]
     right, singular = _principal_axes(times(columns, left))

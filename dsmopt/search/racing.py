@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Iterable
+from statistics import fmean
 
 from dsmopt.model.config import Config, why_not
 from dsmopt.scoring.names import TIE_DIGITS
@@ -15,6 +16,7 @@ Condition = Callable[[Config], bool]
 _PROMOTED = 6  # of each race, at least
 _PROMOTED_ONE_IN = 12
 _FEWEST_RACES = 12  # a small budget thins each race at random, so that the first does not take it all
+_WORTHWHILE = 0.1  # of a standard error
 _PLAN_GROWTH = 1.25  # when a search outruns its estimate
 
 
@@ -62,6 +64,11 @@ class Races:
 
     def is_far_behind(self, config: Config, rival: Config) -> bool:
         return self.first[config] < self.first[rival] - self._margin
+
+    def is_ahead(self, config: Config, rival: Config) -> bool:
+        """Whether it leads, over the phases that both have run in, by enough to be worth a costly trial."""
+        phases = [scores for scores in (self.first, self.second) if config in scores and rival in scores]
+        return fmean(scores[config] - scores[rival] for scores in phases) > _WORTHWHILE * self._margin
 
     def promote(self, configs: Iterable[Config]) -> None:
         """Score on the phase-two set. Only configurations of the study's space may go there, since any may win."""

@@ -16,6 +16,7 @@ from dsmopt.search.racing import Races
 from dsmopt.search.variations import leading, varied
 
 _RACED_RANK = 300
+_MEASURES = 6  # of different families, to try with every norm
 _WEIGHING = ("Weight", "FeatTransf", "MinWFWeight")
 # Those that came close to Recommended's on development sets. The last is correspondence analysis.
 _WEIGHINGS = [
@@ -24,9 +25,9 @@ _WEIGHINGS = [
     ("NPmi", "Weight BefNorm Pow", "Zero 0"),
     ("Lin-3", "Weight BefNorm Sqrt", "Zero 0"),
 ]
-_WINDOWS = ("Topics", "10 Linear", "5 Linear", "2 Linear")
-_MOST_RACED = 5  # settings of one parameter
-_SHORTLIST = 3  # sets of vectors that are tried with what follows the measure
+_RACED = {"Window": ["5 Linear", "2 Linear"], "Positions": ["0", "0.35", "1"]}
+_RACED_WHOLE = 3  # a parameter with so few settings
+_SHORTLIST = 2  # sets of vectors that are tried with what follows the measure
 
 
 class Refitting:
@@ -62,14 +63,20 @@ class Refitting:
         """Fit the leader again with the weights and filters of a model that did well without SVD."""
         names = [name for name in PARAMETERS if PARAMETERS[name].stage_of(getattr(other, name)) in _BORROWED]
         borrowed = {name: getattr(other, name) for name in names if name != "Smooth"}
-        self._polish(self._unadjusted(self.leader)._replace(**{"FeatTransf": OFF["FeatTransf"], **borrowed}))
+        self._polish(
+            self._unadjusted(self.leader)._replace(
+                **{"Blend": OFF["Blend"], "FeatTransf": OFF["FeatTransf"], **borrowed}
+            )
+        )
 
     def _polish(self, fit: Config) -> None:
-        """Every choice of coordinates from one fit; then the best of them with what follows the measure."""
+        """Every choice of coordinates from one fit; then the best, blended and with what follows the measure."""
         ranked = self._races.run(self._coordinates(fit))
         if not ranked:
             return
         best = self._races.leaders(set(ranked).__contains__)[:_SHORTLIST]
+        blended = self._races.run(varied(best, Blend=self._space["Blend"]))
+        best = self._races.leaders(set(blended).__contains__)[:_SHORTLIST]
         self._races.run(varied(best, CoOccur=self._space["CoOccur"], Crowding=self._space["Crowding"]))
 
     def _coordinates(self, fit: Config) -> list[Config]:
@@ -84,7 +91,7 @@ class Refitting:
         races.run([plain, *changed])
         races.promote([config for config in (plain, *changed) if config in races.first])
         ranked = races.leaders({plain, *changed}.__contains__)
-        helping = [changed[config] for config in ranked[: ranked.index(plain)]] if plain in ranked else []
+        helping = [changed[config] for config in ranked if plain in races.first and races.is_ahead(config, plain)]
         together: dict[str, str] = {}
         for change in reversed(helping):  # the better of two settings of one parameter stays
             together |= change
@@ -94,10 +101,10 @@ class Refitting:
         """Other settings of what comes before the fit, one at a time. A short list is raced whole."""
         space, anchor = self._space, self._anchor
         changes = [dict(zip(_WEIGHING, weighing, strict=True)) for weighing in _WEIGHINGS]
-        changes += [{"Window": window} for window in _WINDOWS]
+        changes += [{name: setting} for name, settings in _RACED.items() for setting in settings]
         for name, parameter in PARAMETERS.items():
             early = [each for each in space[name] if parameter.stage_of(each) < Stage.FITTING]
-            if len(early) <= _MOST_RACED + 1 and name != "Smooth":
+            if len(early) <= _RACED_WHOLE and name != "Smooth":
                 changes += [{name: setting} for setting in early]
         by_config = {anchor._replace(**change): change for change in changes}
         return [change for config, change in by_config.items() if config != anchor and self._races.is_in_space(config)]
@@ -114,7 +121,7 @@ class Refitting:
         best, space = self._unadjusted(self.leader), self._space
         ranked = self._races.run(varied([best], VecSim=space["VecSim"]), self.leader)
         transforms = _late(space["FeatTransf"]) if best.FeatTransf in _late([best.FeatTransf]) else [best.FeatTransf]
-        measures = leading(ranked, "VecSim", 2 * _SHORTLIST, by_family=True)
+        measures = leading(ranked, "VecSim", _MEASURES, by_family=True)
         self._races.run(varied([best], VecSim=measures, VecNorm=space["VecNorm"], FeatTransf=transforms), self.leader)
 
     def _unadjusted(self, config: Config) -> Config:

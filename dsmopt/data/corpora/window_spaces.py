@@ -50,7 +50,7 @@ class WindowCounter:
             labels = self._rows[name]
             vocabulary = Vocabulary([labels.words[row] for row in filled.tolist()], labels.lemma)
             build = self._window_space if isinstance(table, Distances) else self._summed_space
-            spaces.append(build(name, vocabulary, table, plan))  # type: ignore[arg-type]
+            spaces.append(build(name, vocabulary, table, plan))
         return spaces
 
     def companions(

@@ -172,6 +172,8 @@ def test_bad_matrices_are_explained(matrix, words, message):
 
 
 def test_the_order_in_which_spellings_are_tried():
-    vocabulary = Vocabulary(["Cat", "cat", "DOG", "Dog", "cafe\u0301", "cat"], lemma=lambda word: word.rstrip("s"))
+    vocabulary = Vocabulary(
+        ["Cat", "cat", "DOG", "Dog", "cafe\u0301", "cat"], lemma=lambda word: word.lower().rstrip("s")
+    )
     words = ["Cat", "cat", "CAT", "dog", "café", "Cats", "yak"]
     assert [vocabulary.row(word) for word in words] == [0, 1, 1, 2, 4, 1, UNKNOWN]
