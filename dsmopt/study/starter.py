@@ -73,7 +73,8 @@ def init(
     Parameters
     ----------
     files : str, path, or several of them
-        Counts, vectors or a corpus (files, folders or patterns), then any benchmarks. With none, the demo counts.
+        Counts, vectors or a corpus (files, folders or patterns), then any counts or vectors to set against it,
+        and any benchmarks. With none, the demo counts.
     ratings : str, path, or several of them
         Benchmarks: files, folders of word lists or built-in names. One is split three ways, and a second is a further
         test set. Of three or more, the first two choose the winner. With none, the language's built-in sets serve.
@@ -106,11 +107,13 @@ def init(
         roles, advice = roles_of_builtin_sets(language, inputs.lookup(language))
 
     paths = [_relative(name, output) for name in inputs.data] or ["demo"]
-    text = _study_text(_study_name(inputs.data, output), language, paths, bool(inputs.corpus_files), roles)
+    rivals = [_relative(name, output) for name in inputs.rivals]
+    data = {"corpus": paths, "source": rivals} if inputs.corpus_files else {"source": paths}
+    text = _study_text(_study_name(inputs.data, output), language, data.get("corpus", []), data["source"], roles)
     parse_study(tomllib.loads(text), str(output))
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(text, encoding="utf-8")
-    understood = {"corpus" if inputs.corpus_files else "source": paths, "language": [language], **roles}
+    understood = {**{key: names for key, names in data.items() if names}, "language": [language], **roles}
     return NewStudy(output, understood, advice)
 
 
@@ -120,6 +123,7 @@ class _Inputs:
     sets: list[str]
     corpus_files: list[Path]
     source: Source | None  # enough of the first source to look words up
+    rivals: tuple[str, ...] = ()  # counts or vectors, beside a corpus
 
     @classmethod
     def of(cls, files: list[str], ratings: list[str], output: Path) -> "_Inputs":
@@ -133,7 +137,8 @@ class _Inputs:
         sets = [name for name in files[1:] if name not in data] + ratings
         if has_corpus:
             own = [output, *(Path(name) for name in sets if not builtin.canonical_name(name))]
-            return cls(data, sets, find_files(data, exclude=own), None)
+            rivals = tuple(name for name in files[1:] if name not in data and _is_another_source(name))
+            return cls(data, [name for name in sets if name not in rivals], find_files(data, exclude=own), None, rivals)
         try:
             return cls(data, sets, [], first_words(first, _FIRST_WORDS))
         except UnknownTextError:
@@ -189,7 +194,8 @@ def _study_name(data: list[str], output: Path) -> str:
     return re.sub(r"[^\w .-]", "", name).strip(". ") or "study"
 
 
-def _study_text(name: str, language: str, paths: list[str], has_corpus: bool, roles: Roles) -> str:
+def _study_text(name: str, language: str, corpus: list[str], sources: list[str], roles: Roles) -> str:
+    source = _toml(sources[0] if len(sources) == 1 and not corpus else sources)
     template = Template(Path(__file__).with_name("starter.toml").read_text(encoding="utf-8"))
     lines = [
         f"{role} = {_toml(names if role == 'test' or names[1:] else names[0])}  # {_ROLES[role]}"
@@ -198,8 +204,8 @@ def _study_text(name: str, language: str, paths: list[str], has_corpus: bool, ro
     return template.substitute(
         name=_toml(name),
         language=_toml(language),
-        source="" if has_corpus else f"source = {_toml(paths if paths[1:] else paths[0])}  # counts or word vectors\n",
-        corpus=_CORPUS.format(files=_toml(paths)) if has_corpus else "",
+        source=f"source = {source}  # counts or word vectors\n" if sources else "",
+        corpus=_CORPUS.format(files=_toml(corpus)) if corpus else "",
         benchmarks="\n".join(lines),
     )
 

@@ -139,7 +139,10 @@ class Study:
     def own_files(self) -> list[Path]:
         """The files and folders that are never corpus. The corpus reader knows stores and reports by itself."""
         lists = [self._located(path) for path in (self.file.stop_words, self.file.svd_words) if isinstance(path, Path)]
-        return [*self.benchmarks.files, *lists, *([self.path] if self.path else [])]
+        tables = [one.file.source for one in self.by_source.values() if one.file.source]
+        named = [each for table in tables for each in (table.file, table.words, table.features, table.transformer)]
+        others = [self._located(each) for each in named if isinstance(each, str | PathLike)]
+        return [*self.benchmarks.files, *lists, *others, *([self.path] if self.path else [])]
 
     def what_was_read(self) -> "CorpusSummary | None":
         """None unless the study counts a corpus."""

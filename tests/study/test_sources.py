@@ -166,6 +166,15 @@ def test_corpora_are_counted_as_their_own_table_or_the_studys_says(fresh):
     assert [getattr(one.source, "max_window", None) for one in studies.values()] == [5, 5, 1, None]
 
 
+def test_init_sets_vectors_against_a_corpus_and_they_are_not_counted_with_it(fresh):
+    (fresh.folder / "texts").mkdir()
+    (fresh.folder / "texts/a.txt").write_text("The cat sat on the mat and the dog saw it.\n" * 50)
+    (fresh.folder / "good.txt").rename(fresh.folder / "texts/good.txt")
+    study = open_study(dsmopt.init(["texts", "texts/good.txt", "first.tsv"], language="en").path)
+    assert list(study.by_source) == ["texts", "good.txt"]
+    assert study.by_source["texts"].source.corpus_tokens == 11 * 50
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
