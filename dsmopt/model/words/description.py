@@ -1,5 +1,6 @@
 """Settings and configurations in plain sentences."""
 
+import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
@@ -8,7 +9,7 @@ from dsmopt.model.parameters import CATALOGUES, PARAMETERS, family
 from dsmopt.model.settings import parse
 from dsmopt.model.words.measures import MEASURE_CLAUSES
 from dsmopt.model.words.schemes import SCHEME_CLAUSES
-from dsmopt.model.words.settings import SETTING_CLAUSES
+from dsmopt.model.words.settings import POOLINGS, SETTING_CLAUSES
 
 _OPENINGS = {"VecSim": "compares two words", "Weight": "weighs each context"}
 _BY_FAMILY = {
@@ -27,6 +28,8 @@ def own_clause(parameter: str, setting: str) -> str | None:
             return f"{_OPENINGS[parameter]} by your own formula, {setting}"
         found = _BY_FAMILY[parameter].get(family(parameter, setting))
         return found and f"{_OPENINGS[parameter]} {found}"
+    if parameter == "Source" and (layer := re.fullmatch(rf"(.+) (layer \d+) ({'|'.join(POOLINGS)})", setting)):
+        return f"takes {POOLINGS[layer[3]]} in {layer[2]} of {layer[1]}"
     for pattern, template in SETTING_CLAUSES.get(parameter, {}).items():
         if fnmatchcase(setting, pattern):
             numbers = parse(setting).numbers if "{" in template else ()
@@ -43,6 +46,8 @@ def meaning(parameter: str, setting: str) -> str:
 
     >>> meaning("DimRed", "SVD 300")
     'Condenses the contexts into 300 dimensions (SVD).'
+    >>> meaning("Source", "bert layer 3 pieces")
+    "Takes the mean of a word's pieces in layer 3 of bert."
     """
     clause = _clause(parameter, setting)
     return f"{clause[0].upper()}{clause[1:]}."

@@ -97,6 +97,12 @@ SETTING_CLAUSES = {
     },
 }
 
+POOLINGS = {
+    "mean": "the mean of a word's pieces and the markers around them",
+    "pieces": "the mean of a word's pieces",
+    "cls": "the vector of the marker before a word",
+}
+
 CONFIGURATIONS = {
     "Cos-PPmi": "The conventional model of counts: the cosine of positive PMI weights.",
     "Cos-Pmi": "The cosine of PMI weights, the negative ones included.",
