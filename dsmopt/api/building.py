@@ -111,6 +111,6 @@ def _words_worth_writing(counts: Counts) -> int | None:
     if len(counts.counted) > 1 or counts.counted[0].word_frequency is None:
         return None
     frequency = np.sort(counts.counted[0].word_frequency)[::-1]
-    enough = np.searchsorted(np.cumsum(frequency), _COVERED * (counts.corpus_tokens or frequency.sum()))
+    enough = int(np.searchsorted(np.cumsum(frequency), _COVERED * (counts.corpus_tokens or frequency.sum())))
     least = min(_ALWAYS_WRITTEN, frequency[min(enough, len(frequency) - 1)])
     return int(np.count_nonzero(frequency >= max(least, 1 if len(frequency) <= _SMALL_VOCABULARY else 2)))

@@ -16,7 +16,7 @@ def command(
     dimensions: Annotated[int | None, Option(help="Default: from 10 to 600, by the size of the corpus.")] = None,
     lemmas: Annotated[bool | None, Option(help="Give a word's inflected forms one vector. Default: yes.")] = None,
     format: Annotated[str | None, Option(help="As for `dsmopt count`. Default: told from the text.")] = None,
-    field: Annotated[str | None, Option(help="The field or column that holds the text, if that is unclear.")] = None,
+    text_field: Annotated[str | None, Option(help="The field or column that holds the text, if unclear.")] = None,
     encoding: Annotated[str, Option(help="The encoding of the files.")] = "utf-8",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace files that exist.")] = False,
     jobs: Annotated[int, Option(min=1, help="Read and count in this many processes.")] = 1,
@@ -35,7 +35,7 @@ def command(
         notify=say,
         lemmas=lemmas,
         format=format,
-        field=field,
+        text_field=text_field,
         encoding=encoding,
     )
     if as_json:

@@ -18,7 +18,8 @@ from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.parameter import Stage
 from dsmopt.model.reduction import select_coordinates, used_rank, with_context_vectors
 from dsmopt.model.settings import parse
-from dsmopt.model.subspace import Directions, fitted_width, leading_directions, times
+from dsmopt.model.subspace import Directions, fitted_width, leading_directions
+from dsmopt.model.svd.bands import Banded
 from dsmopt.model.table import row_groups
 from dsmopt.runtime import array_cache
 from dsmopt.runtime.allocator import release_freed_memory
@@ -172,7 +173,7 @@ class Embeddings:
         columns = self._kind(kinds[0]).columns_of(words)
         as_contexts = np.zeros((len(words), len(fit.singular)), np.float32)
         as_contexts[columns != _NONE] = fit.right[columns[columns != _NONE]] * fit.singular.astype(np.float32)
-        return times(self._rows(kinds, config, words), fit.right), as_contexts
+        return Banded(self._rows(kinds, config, words)) @ fit.right, as_contexts
 
     def _fit(self, kinds: Sequence[Prepared], config: Config, key: Hashable) -> Directions:
         words = _basis_words(kinds[0].table.word_frequency, int(config.Basis))

@@ -44,21 +44,23 @@ def _in_the_wider_space(study: Study, run: Run, ranked: list[Config]) -> tuple[C
     if not is_in(run.record.space, default, study.baseline):
         return next(iter(finalists), ranked[0]), ""
     name, luck = "Recommended" if run.kind == "counts" else "the plain cosine", explained_by_luck(len(ranked))
-    leads = _leads(engine, development, finalists, default)
+    # Both development sets together are less lucky than the one that ranked the finalists.
+    leads = dict(zip(finalists, _leads(engine, development, finalists, default), strict=True))
+    ahead = sorted((config for config in leads if leads[config][0] > 0), key=leads.__getitem__, reverse=True)
     trials = f"the luck of trying {len(ranked):,} configurations"
-    for config, (lead, error) in zip(finalists, leads, strict=True):
-        if config == default:
-            break
+    for config in ahead:
+        lead, error = leads[config]
         if lead > luck * error:
             return config, (
                 f"On the development sets the winner leads {name} by {lead:.3f}, "
                 f"which is more than {trials} explains ({luck * error:.3f})."
             )
-    if not finalists or finalists[0] == default or leads[0][0] <= 0:
+    if not ahead:
         return default, f"The answer is {name}, as the search found nothing better on the development sets."
+    lead, error = leads[ahead[0]]
     return default, (
-        f"The answer is {name}: the search's best leads it by {leads[0][0]:.3f} on the development sets, "
-        f"and {trials} explains up to {luck * leads[0][1]:.3f}."
+        f"The answer is {name}: the search's best leads it by {lead:.3f} on the development sets, "
+        f"and {trials} explains up to {luck * error:.3f}."
     )
 
 

@@ -16,7 +16,7 @@ Condition = Callable[[Config], bool]
 _PROMOTED = 6  # of each race, at least
 _PROMOTED_ONE_IN = 12
 _FEWEST_RACES = 12  # a small budget thins each race at random, so that the first does not take it all
-_WORTHWHILE = 0.1  # of a standard error
+_WORTHWHILE = 0.3  # of a score's standard error: about twice that of the gap between two similar models
 _PLAN_GROWTH = 1.25  # when a search outruns its estimate
 
 

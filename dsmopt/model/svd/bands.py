@@ -1,0 +1,74 @@
+"""A large sparse matrix, laid out for many products with dense ones in single precision."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from dsmopt.model.svd.lanes import LANES, add_weighted_rows, zero_lanes
+from dsmopt.runtime.jit import kernel
+
+_PANEL = 2 * LANES  # dense columns at a time
+_BAND = 1024  # sparse columns at a time: their part of the panel fits the processor's second cache
+
+
+class Banded:
+    """A matrix, or its transpose, with the cells in order of their band of columns, and then of their row."""
+
+    def __init__(self, matrix: sp.csr_array, *, transposed: bool = False) -> None:
+        self.height, width = matrix.shape[::-1] if transposed else matrix.shape
+        self._starts = np.zeros(-(-width // _BAND) * self.height + 1, np.int64)
+        self._columns, self._values = np.empty(matrix.nnz, np.int16), np.empty(matrix.nnz, np.float32)
+        cells = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), matrix.data
+        _regroup(*cells, transposed, self.height, self._starts, self._columns, self._values)
+
+    def __matmul__(self, dense: np.ndarray) -> np.ndarray:
+        out = np.empty((self.height, dense.shape[1]), np.float32)
+        panel, sums = zero_lanes(len(dense), _PANEL, np.float32), zero_lanes(self.height, _PANEL, np.float32)
+        for begin in range(0, dense.shape[1], _PANEL):
+            lanes = min(_PANEL, dense.shape[1] - begin)
+            panel[:, :lanes], sums[:] = dense[:, begin : begin + lanes], 0
+            _add_products(self._starts, self._columns, self._values, panel, sums)
+            out[:, begin : begin + lanes] = sums[:, :lanes]
+        return out
+
+
+@kernel
+def _regroup(
+    row_starts: np.ndarray,
+    row_columns: np.ndarray,
+    row_values: np.ndarray,
+    transposed: bool,
+    height: int,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    """A counting sort: the first pass finds each group's size, and the second fills the groups."""
+    filled = starts[:-1]
+    for is_filling in (False, True):
+        for given_row in range(len(row_starts) - 1):
+            for cell in range(row_starts[given_row], row_starts[given_row + 1]):
+                given_column = np.int64(row_columns[cell])
+                row, column = (given_column, given_row) if transposed else (given_row, given_column)
+                group = column // _BAND * height + row
+                if is_filling:
+                    columns[filled[group]], values[filled[group]] = column % _BAND, row_values[cell]
+                    filled[group] += 1
+                else:
+                    starts[group + 1] += 1
+        if not is_filling:
+            for group in range(1, len(starts)):
+                starts[group] += starts[group - 1]
+            filled = starts.copy()
+
+
+@kernel
+def _add_products(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, panel: np.ndarray, sums: np.ndarray
+) -> None:
+    group = 0
+    for begin in range(0, len(panel), _BAND):
+        band = panel[begin : begin + _BAND]
+        for row in range(len(sums)):
+            if starts[group] < starts[group + 1]:
+                add_weighted_rows(sums[row], band, columns, values, starts[group], starts[group + 1])
+            group += 1

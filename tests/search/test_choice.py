@@ -1,0 +1,78 @@
+"""Whole studies in the wider space: what they answer with, and why."""
+
+import numpy as np
+import pytest
+
+import dsmopt
+from dsmopt.engine.recommended import recommended
+from dsmopt.search.choice import explained_by_luck, is_graded
+from tests.support.prose import LEXICON, rated_pairs
+
+SPACE = {
+    "VecSim": ["Cos", "Pears", "L1"],
+    "Weight": ["Pmi", "NPmi"],
+    "FeatTransf": ["NoTransf", "Weight BefNorm Pow"],
+    "DimRed": ["NoDimRed", "SVD 10 Exp 0.25 Skip 1", "SVD 25 Exp 0.25 Skip 1"],
+    "Window": ["AsCounted", "1 Uniform", "Topics"],
+    "MinWFWeight": "Zero 0",
+    "Smooth": "NoSmooth",
+    "MinWFFreq": "NoLimit",
+    "MinFFreq": "NoLimit",
+}
+SEARCHES = ["adaptive", "heuristic", "tpe", "random"]
+
+
+def searched(prose, pairs, folder, search="adaptive", **keys):
+    study = {
+        "source": prose,
+        "benchmarks": {"split": dsmopt.load_benchmark(pairs)},
+        "wide": True,
+        "objective": "spearman",
+        "space": SPACE,
+        **keys,
+    }
+    trials = {"tpe": 150, "random": 60}.get(search)
+    return dsmopt.run(study, storage=folder / "store.db", search=search, trials=trials, jobs=1, quiet=True)
+
+
+def rated_by_kind(count):
+    """Recommended puts topics first, so other settings suit these ratings far better."""
+    random = np.random.default_rng(0)
+    return [(a, b, 3 * (LEXICON[a][0] == LEXICON[b][0]) + random.random()) for a, b, _ in rated_pairs(count)]
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_a_clear_lead_moves_the_answer(prose, tmp_path, search):
+    result = searched(prose, rated_by_kind(450), tmp_path, search)
+    scores = {entrant.name: entrant.score for entrant in result.entrants}
+    assert "the winner leads Recommended by" in result.verdict
+    assert result.score > scores["Recommended"] + 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_lead_by_luck_leaves_recommended_as_the_answer(prose, tmp_path, seed):
+    pairs = [pair[:2] for pair in rated_pairs(120, seed=seed)]
+    ratings = np.random.default_rng(seed).normal(dsmopt.build(prose).similarities(pairs), 0.5)
+    result = searched(prose, [(*pair, rating) for pair, rating in zip(pairs, ratings, strict=True)], tmp_path)
+    assert result.verdict.startswith("The answer is Recommended: the search's best leads it")
+    assert result.best == recommended(prose).settings()
+
+
+def test_a_dense_study_tries_only_what_plain_cosine_can_use(prose, tmp_path):
+    searched(prose, rated_by_kind(450), tmp_path, dense=True, name="dense")
+    trials = dsmopt.results("dense", storage=tmp_path / "store.db").query("phase == 'phase2'")
+    assert set(trials["VecSim"]) == {"Cos"}
+    assert trials["DimRed"].str.startswith("SVD").all()
+    assert not {"CoOccur", "Crowding"} & {name for name in trials if trials[name].nunique() > 1}
+
+
+def test_similarities_that_pile_up_at_the_top_are_not_graded():
+    even = np.linspace(0, 1, 300)
+    assert is_graded(even)
+    assert is_graded(np.maximum(even, 0.5))
+    assert not is_graded(np.minimum(even, 0.95))
+
+
+def test_luck_is_about_the_best_of_so_many_draws():
+    best = np.random.default_rng(0).normal(size=(400, 1000)).max(axis=1)
+    assert explained_by_luck(1000) == pytest.approx(best.mean(), abs=0.2)
