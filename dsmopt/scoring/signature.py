@@ -15,7 +15,7 @@ from dsmopt.scoring.scale import Scale
 
 def signature(engine: Engine, benchmark: Benchmark, config: Config, unknown: str, scale: Scale | None = None) -> str:
     """Data, benchmark, unknown-word rule, settings and version, such as
-    `counts:5be1a0c2|men-test:91f3d7aa|unknown:zero|Cos-PPmi,DimRed=SVD 200|dsmopt:0.2.0`.
+    `counts:5be1a0c2|men-test:91f3d7aa|unknown:zero|Cos-PPmi,DimRed=SVD 200|dsmopt:0.3.0`.
 
     Word lists and formulas of the user's own are named by a digest, where the configuration uses them.
     """

@@ -105,7 +105,10 @@ def test_transfer_carries_winners_between_counts_and_vectors(world, cli):
     assert "counts.npz" in cli(*arguments)
 
 
-@given(st.builds(Config, *(st.sampled_from(settings(name, "counts", wide=True)) for name in PARAMETERS)))
+SETTINGS = {name: settings(name, "counts", wide=True) for name in PARAMETERS if name != "Source"}
+
+
+@given(st.builds(Config, **{name: st.sampled_from(listed) for name, listed in SETTINGS.items()}))
 def test_a_signature_s_settings_read_back(config):
     assert as_config(config_text(config, "counts"), dsmopt.Counts([[1]], ["cat"])) == config
 

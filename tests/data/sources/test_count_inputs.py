@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import dsmopt
@@ -85,6 +85,7 @@ labels = st.text("abñé'.-", min_size=1, max_size=4)
 
 
 @given(st.dictionaries(st.tuples(labels, labels), st.integers(1, 10**9), min_size=1), st.sampled_from(" \t,;"))
+@example(cells={("a", "a"): 1, ("a", "."): 1, (".", "a"): 1}, separator="\t")  # no vertical text
 def test_triples_come_back_as_written(tmp_path_factory, cells, separator):
     path = tmp_path_factory.getbasetemp() / "triples"
     path.write_text(lines(separator.join(["{w}", "{f}", "{n}"]), cells), encoding="utf-8")

@@ -81,9 +81,12 @@ def _is_running_text(sample: list[str], rows: list[list[str]], forms: list[str],
         return is_labelled and (has_punctuation or has_structure)
     if columns.separator == " " and not (has_punctuation or has_structure or "" in sample):
         return False
-    if has_structure or (has_punctuation and share(is_punctuation, forms) < 0.6 and len(set(forms)) < len(forms)):
-        return True
     has_numbers = any(share(is_number, [row[at] for row in rows]) > 0.9 for at in range(columns.width))
+    # Counts as triples repeat their words and have punctuation among them, too.
+    could_be_triples = has_numbers and columns.width == 3 and columns.tag is None and "" not in sample
+    is_punctuated = has_punctuation and share(is_punctuation, forms) < 0.6 and len(set(forms)) < len(forms)
+    if has_structure or (is_punctuated and not could_be_triples):
+        return True
     is_numbered = columns.form > 0 and [row[columns.form - 1] for row in rows[:2]] in (["0", "1"], ["1", "2"])
     return columns.tag is not None and (not has_numbers or (is_numbered and has_punctuation))
 
