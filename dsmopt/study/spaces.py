@@ -1,11 +1,14 @@
 """From the lists and patterns of a study file to the settings of each parameter."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
+from dsmopt.data.sources.source import Source
+from dsmopt.engine.recommended import recommended
 from dsmopt.errors import DsmoptError
 from dsmopt.model import parameters
 from dsmopt.model.config import Config, why_not_dense
 from dsmopt.model.parameters import Choices
+from dsmopt.model.reduction import is_svd
 
 
 def expand(table: str, parameter: str, entries: Sequence[str], kind: str) -> list[str]:
@@ -47,6 +50,21 @@ def full_space(written: Mapping[str, Sequence[str]], kind: str, *, wide: bool = 
         if name not in written and not _can_be_on(name, space, kind):
             del space[name]
     return space
+
+
+def for_categories(space: Choices, written: Collection[str], source: Source) -> Choices:
+    """Without the settings that stress the first dimensions: those part a few classes well, but blur their words."""
+    usual = recommended(source)
+    is_safe: dict[str, Callable[[str], bool]] = {
+        "DimRed": lambda setting: setting == usual.DimRed or not is_svd(setting),
+        "VecSim": lambda setting: setting == usual.VecSim,
+        "Blend": lambda setting: setting == usual.Blend,
+        "FeatTransf": lambda setting: "AftNorm" not in setting,
+    }
+    return {
+        name: list(filter(is_safe[name], listed)) if name in is_safe and name not in written else listed
+        for name, listed in space.items()
+    }
 
 
 def _exportable(parameter: str, settings: list[str], kind: str) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from dsmopt.data.benchmarks import splits
-from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
+from dsmopt.data.benchmarks.benchmark import CATEGORIES, Benchmark, distinct_names
 from dsmopt.data.corpora import CountOptions, cached_counts, describe_corpus
 from dsmopt.data.demo import demo_counts_path
 from dsmopt.data.sources.loading import load, source_files
@@ -321,6 +321,8 @@ class Study:
             space[name] = [
                 setting for setting, reason in reasons.items() if not reason and (name, setting) not in foreign
             ]
+        if self.file.wide and self.kind == "counts" and all(part.kind == CATEGORIES for part in self.development):
+            space = spaces.for_categories(space, written, self.source)
         return space | {"Source": own} if own else space
 
     @cached_property

@@ -6,6 +6,7 @@ import pytest
 import dsmopt
 from dsmopt.engine.recommended import recommended
 from dsmopt.search.choice import explained_by_luck, is_graded
+from dsmopt.study.study import open_study
 from tests.support.prose import LEXICON, rated_pairs
 
 SPACE = {
@@ -76,3 +77,18 @@ def test_similarities_that_pile_up_at_the_top_are_not_graded():
 def test_luck_is_about_the_best_of_so_many_draws():
     best = np.random.default_rng(0).normal(size=(400, 1000)).max(axis=1)
     assert explained_by_luck(1000) == pytest.approx(best.mean(), abs=0.2)
+
+
+def test_categories_alone_do_not_choose_how_dimensions_count(prose, tmp_path):
+    (path := tmp_path / "topics.csv").write_text(
+        "word,category\n" + "".join(f"{word},topic {topic}\n" for word, (_, topic) in LEXICON.items())
+    )
+
+    def svds(sets, **keys):
+        study = open_study({"source": prose, "wide": True, "benchmarks": {"phase2": sets}, **keys})
+        return [setting for setting in study.space["DimRed"] if setting.startswith("SVD")]
+
+    assert open_study({"source": prose, "wide": True, "benchmarks": {"phase2": path}}).space["VecSim"] == ["Cos"]
+    assert svds(path) == [recommended(prose).DimRed]
+    assert svds(path, space={"DimRed": "SVD 100"}) == ["SVD 100"]
+    assert len(svds([path, dsmopt.load_benchmark(rated_pairs(100))])) > 50
