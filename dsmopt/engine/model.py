@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
@@ -213,11 +213,15 @@ class Model:
         if not candidates:
             raise DsmoptError("None of the candidate words is in the source.")
         used = self.stand_ins.of(word)
-
-        def is_another_word(other: str) -> bool:
-            return not any(self.stand_ins.are_one_word(other, each) for each in (word, *used))
-
-        return list(islice((found for found in self._ranked(used, candidates) if is_another_word(found[0])), count))
+        found: list[tuple[str, float]] = []
+        for other, similarity in self._ranked(used, candidates):
+            # In an exported file, all forms of a word have one vector. The commonest stands for them.
+            tied = [earlier for earlier, value in found[-1:] if value == similarity]
+            if not any(self.stand_ins.are_one_word(other, each) for each in (word, *used, *tied)):
+                found.append((other, similarity))
+            if len(found) == count:
+                break
+        return found
 
     # The rest serves dsmopt's own functions.
 

@@ -55,6 +55,11 @@ def test_a_word_s_inflections_are_not_its_neighbours():
         assert [found for found, _ in model.neighbours(word)] == ["rats", "moose"]
 
 
+def test_forms_that_share_a_vector_are_one_neighbour():
+    model = dsmopt.load_model({"cat": [1, 0], "dog": [4, 3], "dogs": [4, 3], "Dog": [4, 3], "cow": [4, 3]})
+    assert [word for word, _ in model.neighbours("cat")] == ["dog", "cow"]
+
+
 def test_hungarian_endings_that_the_dictionary_lacks_are_inflections_but_derived_words_are_not():
     words = ["vonat", "vonatunk", "vonatja", "vonatvezető", "király", "királya", "királyné", "királyság"]
     model = dsmopt.load_model(dsmopt.Vectors(np.ones((8, 2)), words, language="hu"))
