@@ -7,8 +7,8 @@ from dsmopt.data.sources.source import Source
 from dsmopt.model.config import RECOMMENDED, Config, resolve
 
 _WINDOWS = ("Topics", "10 Linear", "5 Linear", "3 Linear", "2 Linear", "AsCounted")
-_RANKS = (10, 25, 50, 100, 200, 300, 400, 500, 600)
-_RANK_PER_ROOT_TOKEN = 0.17
+_RANKS = (10, 25, 50, 100, 200, 300, 400, 500, 600, 900)
+_RANK_PER_ROOT_TOKEN = 0.2
 _COUNTS_PER_TOKEN = 10  # a guess, for counts that do not say how large their corpus was
 
 

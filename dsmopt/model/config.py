@@ -94,7 +94,7 @@ NAMED: dict[str, dict[str, str]] = {
     RECOMMENDED: Config(
         Weight="Pmi",
         FeatTransf="Weight BefNorm Pow",
-        DimRed="SVD 600 Exp 0.25 Skip 1",
+        DimRed="SVD 900 Exp 0.25 Skip 1",
         VecNorm="L2",
         MinWFWeight="Zero 0",
         Window="Topics",

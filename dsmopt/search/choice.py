@@ -1,11 +1,13 @@
 """Which configuration a finished search answers with.
 
 In the thesis's space it is the best of phase two. In the wider space the answer must also tell close words apart, and
-`Recommended` stays the answer unless it is beaten by more than the luck of so many trials explains.
+`Recommended` stays the answer unless it is beaten by more than the luck of so many trials explains. Of those
+that do beat it, the winner has the most lead left once that luck is taken off.
 """
 
 import math
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,10 +23,19 @@ from dsmopt.store.runs import Run
 from dsmopt.study.study import PHASES, Study
 
 _FINALISTS = 8
+_NEAR = 4  # further finalists that differ from Recommended in one setting, whose leads are surer
 _MOST_EXAMINED = 200  # for saturation
 _CLOSEST_SHARE = 0.1  # of the development pairs, by the model's own similarities
 _FEWEST_DISTINCT = 0.8  # of those similarities
 _NORMAL = NormalDist()
+
+
+class _Lead(NamedTuple):
+    value: float
+    error: float  # the standard error
+
+    def beyond(self, luck: float) -> float:
+        return self.value - luck * self.error
 
 
 def choose_winner(study: Study, run: Run) -> Outcome:
@@ -40,28 +51,32 @@ def _in_the_wider_space(study: Study, run: Run, ranked: list[Config]) -> tuple[C
     engine, default = study.engine, recommended(study.source)._replace(Source=study.baseline.Source)
     sets = dict.fromkeys(part for phase in PHASES if run.done(phase) for part in study.objective(phase).sets)
     development = Objective(list(sets), study.file.objective)
-    finalists = _graded(engine, development, ranked)
+    finalists = _graded(engine, development, ranked, _FINALISTS)
     if not is_in(run.record.space, default, study.baseline):
         return next(iter(finalists), ranked[0]), ""
     name, luck = "Recommended" if run.kind == "counts" else "the plain cosine", explained_by_luck(len(ranked))
-    # Both development sets together are less lucky than the one that ranked the finalists.
-    leads = dict(zip(finalists, _leads(engine, development, finalists, default), strict=True))
-    ahead = sorted((config for config in leads if leads[config][0] > 0), key=leads.__getitem__, reverse=True)
+    near = _graded(engine, development, [config for config in ranked if _changes(config, default) == 1], _NEAR)
+    leads = dict(zip([*finalists, *near], _leads(engine, development, [*finalists, *near], default), strict=True))
+    ahead = [config for config in leads if leads[config].value > 0]
     trials = f"the luck of trying {len(ranked):,} configurations"
-    for config in ahead:
-        lead, error = leads[config]
-        if lead > luck * error:
-            return config, (
-                f"On the development sets the winner leads {name} by {lead:.3f}, "
-                f"which is more than {trials} explains ({luck * error:.3f})."
-            )
+    if clear := [config for config in ahead if leads[config].beyond(luck) > 0]:
+        winner = max(clear, key=lambda config: leads[config].beyond(luck))
+        lead, error = leads[winner]
+        return winner, (
+            f"On the development sets the winner leads {name} by {lead:.3f}, "
+            f"which is more than {trials} explains ({luck * error:.3f})."
+        )
     if not ahead:
         return default, f"The answer is {name}, as the search found nothing better on the development sets."
-    lead, error = leads[ahead[0]]
+    lead, error = max(leads.values())
     return default, (
         f"The answer is {name}: the search's best leads it by {lead:.3f} on the development sets, "
         f"and {trials} explains up to {luck * error:.3f}."
     )
+
+
+def _changes(config: Config, other: Config) -> int:
+    return sum(own != usual for own, usual in zip(config, other, strict=True))
 
 
 def explained_by_luck(trials: int) -> float:
@@ -69,8 +84,8 @@ def explained_by_luck(trials: int) -> float:
     return _NORMAL.inv_cdf(1 - 1 / max(trials, 20))
 
 
-def _leads(engine: Engine, development: Objective, configs: list[Config], other: Config) -> list[tuple[float, float]]:
-    """Each configuration's mean lead over `other`, with its standard error."""
+def _leads(engine: Engine, development: Objective, configs: list[Config], other: Config) -> list[_Lead]:
+    """Each configuration's mean lead over `other`."""
     by_set = []
     for task, metric in zip(development.tasks, development.metrics, strict=True):
         scores = task.scores(engine.similarities(task.benchmark, [other, *configs]))
@@ -78,23 +93,23 @@ def _leads(engine: Engine, development: Objective, configs: list[Config], other:
     found = []
     for differences in zip(*by_set, strict=True):
         errors = [(each.high - each.low) / (2 * _NORMAL.inv_cdf(0.975)) for each in differences]
-        found.append((float(np.mean([each.value for each in differences])), math.hypot(*errors) / len(errors)))
+        found.append(_Lead(float(np.mean([each.value for each in differences])), math.hypot(*errors) / len(errors)))
     return found
 
 
-def _graded(engine: Engine, development: Objective, ranked: list[Config]) -> list[Config]:
+def _graded(engine: Engine, development: Objective, ranked: list[Config], count: int) -> list[Config]:
     """The first few that tell close words apart."""
     candidates = [config for config in ranked if not saturates(config.VecSim)][:_MOST_EXAMINED]
     largest = max(development.sets, key=len)
     found: list[Config] = []
-    for begin in range(0, len(candidates), _FINALISTS):
-        batch = candidates[begin : begin + _FINALISTS]
+    for begin in range(0, len(candidates), count):
+        batch = candidates[begin : begin + count]
         found += [
             config for config, row in zip(batch, engine.similarities(largest, batch), strict=True) if is_graded(row)
         ]
-        if len(found) >= _FINALISTS:
+        if len(found) >= count:
             break
-    return found[:_FINALISTS]
+    return found[:count]
 
 
 def is_graded(similarities: np.ndarray) -> bool:

@@ -21,11 +21,10 @@ _WEIGHING = ("Weight", "FeatTransf", "MinWFWeight")
 # Those that came close to Recommended's on development sets. The last is correspondence analysis.
 _WEIGHINGS = [
     ("Pmi", "NoTransf", "Zero 0"),
-    ("PmiAl", "Weight BefNorm Pow", "Zero 0"),
     ("NPmi", "Weight BefNorm Pow", "Zero 0"),
     ("Lin-3", "Weight BefNorm Sqrt", "Zero 0"),
 ]
-_RACED = {"Window": ["5 Linear", "2 Linear"], "Positions": ["0", "0.35", "1"]}
+_RACED = {"Window": ["5 Linear", "2 Linear"], "Positions": ["0.35", "1"]}
 _RACED_WHOLE = 3  # a parameter with so few settings
 _SHORTLIST = 2  # sets of vectors that are tried with what follows the measure
 
@@ -58,6 +57,8 @@ class Refitting:
             self._polish(config)
         races.group = "measures"
         self._measures()
+        races.group = "simpler"
+        self._simplify()
 
     def try_weights_of(self, other: Config) -> None:
         """Fit the leader again with the weights and filters of a model that did well without SVD."""
@@ -95,7 +96,11 @@ class Refitting:
         together: dict[str, str] = {}
         for change in reversed(helping):  # the better of two settings of one parameter stays
             together |= change
-        return list(dict.fromkeys(self._anchor._replace(**change) for change in [*helping[:1], together] if change))
+        changes = [*helping[:1], together]
+        if {plain, self._anchor} <= races.first.keys() and races.is_ahead(plain, self._anchor):
+            changes.append({"DimRed": plain.DimRed})  # these sets prefer fewer dimensions
+        refits = dict.fromkeys(self._anchor._replace(**change) for change in changes)
+        return [config for config in refits if config != self._anchor]
 
     def _changes(self) -> list[dict[str, str]]:
         """Other settings of what comes before the fit, one at a time. A short list is raced whole."""
@@ -123,6 +128,12 @@ class Refitting:
         transforms = _late(space["FeatTransf"]) if best.FeatTransf in _late([best.FeatTransf]) else [best.FeatTransf]
         measures = leading(ranked, "VecSim", _MEASURES, by_family=True)
         self._races.run(varied([best], VecSim=measures, VecNorm=space["VecNorm"], FeatTransf=transforms), self.leader)
+
+    def _simplify(self) -> None:
+        """Each of the leader's late changes alone. A small gain is surer when little else has changed."""
+        best, anchor = self.leader, self._anchor
+        alone = [anchor._replace(**{name: setting}) for name, setting in best._asdict().items()]
+        self._races.promote(self._races.run(config for config in alone if fit_key(config) == fit_key(anchor)))
 
     def _unadjusted(self, config: Config) -> Config:
         return config.before(Stage.RESCALING)

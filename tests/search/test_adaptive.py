@@ -76,6 +76,17 @@ STAGES = {
     "polish": ("wide", Refitting, "_polish", [DENSE, *each_of(ContextVec="0.7", Blend="0.8", CoOccur="2.5")]),
     "contexts": ("wide", Refitting, "_race_cheaply", [DENSE, *each_of(Positions="0.35", StopW="true")]),
     "dense measures": ("wide", Refitting, "_measures", [DENSE, (0.2, {"Basis": "000", "VecSim": "Pears"})]),
+    "simpler": (
+        "wide",
+        Refitting,
+        "_simplify",
+        [
+            DENSE,
+            (0.1, {"Blend": "0.8"}, "phase1"),
+            (0.1, {"ContextVec": "0.7"}, "phase1"),
+            (0.1, {"Blend": "0.8", "ContextVec": "0.4"}, "phase2"),
+        ],
+    ),
     "borrowed weights": (
         "wide",
         Refitting,
