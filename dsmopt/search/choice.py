@@ -23,7 +23,7 @@ from dsmopt.store.runs import Run
 from dsmopt.study.study import PHASES, Study
 
 _FINALISTS = 8
-_NEAR = 4  # further finalists that differ from Recommended in one setting, whose leads are surer
+_NEAR = 6  # further finalists, within two settings of Recommended, whose leads are surer
 _MOST_EXAMINED = 200  # for saturation
 _CLOSEST_SHARE = 0.1  # of the development pairs, by the model's own similarities
 _FEWEST_DISTINCT = 0.8  # of those similarities
@@ -55,7 +55,7 @@ def _in_the_wider_space(study: Study, run: Run, ranked: list[Config]) -> tuple[C
     if not is_in(run.record.space, default, study.baseline):
         return next(iter(finalists), ranked[0]), ""
     name, luck = "Recommended" if run.kind == "counts" else "the plain cosine", explained_by_luck(len(ranked))
-    near = _graded(engine, development, [config for config in ranked if _changes(config, default) == 1], _NEAR)
+    near = _graded(engine, development, [config for config in ranked if _changes(config, default) in (1, 2)], _NEAR)
     leads = dict(zip([*finalists, *near], _leads(engine, development, [*finalists, *near], default), strict=True))
     ahead = [config for config in leads if leads[config].value > 0]
     trials = f"the luck of trying {len(ranked):,} configurations"

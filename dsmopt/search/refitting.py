@@ -5,6 +5,7 @@ in few dimensions, and only the best are fitted again at full size.
 """
 
 from collections.abc import Iterable
+from itertools import combinations
 
 from dsmopt.engine.embeddings import fit_key, has_large_basis
 from dsmopt.model.config import Config
@@ -130,10 +131,10 @@ class Refitting:
         self._races.run(varied([best], VecSim=measures, VecNorm=space["VecNorm"], FeatTransf=transforms), self.leader)
 
     def _simplify(self) -> None:
-        """Each of the leader's late changes alone. A small gain is surer when little else has changed."""
-        best, anchor = self.leader, self._anchor
-        alone = [anchor._replace(**{name: setting}) for name, setting in best._asdict().items()]
-        self._races.promote(self._races.run(config for config in alone if fit_key(config) == fit_key(anchor)))
+        """The leader's late changes, one or two at a time. A small gain is surer when little else has changed."""
+        anchor, pairs = self._anchor, combinations(self.leader._asdict().items(), 2)
+        simpler = [anchor._replace(**dict(pair)) for pair in pairs]
+        self._races.promote(self._races.run(config for config in simpler if fit_key(config) == fit_key(anchor)))
 
     def _unadjusted(self, config: Config) -> Config:
         return config.before(Stage.RESCALING)
