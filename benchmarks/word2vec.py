@@ -192,7 +192,7 @@ def main():
     table = table.join(pd.DataFrame(dict(others))).join(pd.DataFrame(costs, index=["CPU s", "GB"]).T)
     best = table.filter(like="skip-gram", axis=0)["mean"].idxmax()
     table["times as quick"] = table.loc[best, "CPU s"] / table["CPU s"]
-    print(table.round(3).to_string())
+    print(table.round(4).to_string())
     found = sum(frequency for form, frequency in forms.items() if form in models["build"].vectors)
     print(f"The best skip-gram: {best}. gensim finds {found / forms.total():.1%} of the tokens in build's file.")
 

@@ -29,7 +29,7 @@ def build(
     language: str | None = None,
     dimensions: int | None = None,
     overwrite: bool = False,
-    jobs: int = 1,
+    jobs: int | None = None,
     notify: Callable[[str], None] | None = None,
     **reading: str | bool | None,
 ) -> Model:
@@ -47,8 +47,8 @@ def build(
         The vectors' size; by default from 10 to 900, by the size of the corpus.
     overwrite : bool
         Replace `output` if it exists.
-    jobs : int
-        Read and count in this many processes.
+    jobs : int, optional
+        Read and count in this many processes; by default as `count` does.
     notify : callable, optional
         Hears a line of text at each step. Counting then shows its progress too.
     **reading : str or bool
@@ -81,7 +81,7 @@ def build(
 def _counts_of(
     source: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | Counts,
     language: str | None,
-    jobs: int,
+    jobs: int | None,
     progress: bool,
     reading: dict[str, str | bool | None],
 ) -> Counts:

@@ -86,7 +86,7 @@ def cross_validate(
     """
     study = open_study(study)
     done: list[Fold] = []
-    study.counting = {"jobs": jobs or 1, "scheduler": scheduler, "progress": not quiet}
+    study.counting = {"jobs": jobs, "scheduler": scheduler, "progress": not quiet}
     for fold in _folds_as_begun(study, folds, storage):
         if not quiet:
             print(f"Fold {len(done) + 1} of {folds}", file=sys.stderr)

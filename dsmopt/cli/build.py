@@ -19,7 +19,7 @@ def command(
     text_field: Annotated[str | None, Option(help="The field or column that holds the text, if unclear.")] = None,
     encoding: Annotated[str, Option(help="The encoding of the files.")] = "utf-8",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace files that exist.")] = False,
-    jobs: Annotated[int, Option(min=1, help="Read and count in this many processes.")] = 1,
+    jobs: Annotated[int | None, Option(min=1, help="Processes. Default: 1, or up to 4 for a large corpus.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make word vectors from a corpus or counts, with no ratings and no search."""

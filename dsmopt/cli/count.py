@@ -55,7 +55,7 @@ def command(
     join_lines: Annotated[
         bool | None, Option(help="Let only an empty line stop a window. Default: where lines are seen to be wrapped.")
     ] = None,
-    jobs: Annotated[int, Option(min=1, help="Count in this many local processes.")] = 1,
+    jobs: Annotated[int | None, Option(min=1, help="Processes. Default: 1, or up to 4 for a large corpus.")] = None,
     scheduler: Annotated[str | None, Option(help="Count on the Dask cluster at this address.")] = None,
     as_json: JsonOption = False,
 ) -> None:

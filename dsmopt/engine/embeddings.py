@@ -28,6 +28,7 @@ from dsmopt.runtime.caches import cache_folder
 MOST_FEATURES = 50_000  # of each kind of context; the directions have a row for each
 _LEAST_FREQUENCY = 10  # of a basis word: rarer ones add more noise than meaning
 _FEWEST_BASIS_WORDS = 2000  # but a small corpus needs them
+_RELIABLE_FREQUENCY, _RELIABILITY = 3000, 0.15  # a basis row counts by its frequency, up to here, to this power
 _WORTH_STORING = 1_000_000  # cells of the basis
 _PROJECTED_BYTES = 200 << 20
 _CELLS_AT_ONCE = 400_000
@@ -166,6 +167,13 @@ class Embeddings:
         rows.data, rows.indices, rows.indptr = values[: starts[-1]], columns[: starts[-1]], starts  # no copy
         return rows
 
+    def _basis_rows(self, kinds: Sequence[Prepared], config: Config, words: np.ndarray) -> sp.csr_array:
+        """A commoner word's row is less noisy, so it has a little more say in the directions."""
+        rows, frequency = self._rows(kinds, config, words), kinds[0].table.word_frequency[words]
+        say = np.minimum(frequency / _RELIABLE_FREQUENCY, 1).astype(np.float32) ** _RELIABILITY
+        rows.data *= np.repeat(say, np.diff(rows.indptr))
+        return rows
+
     def _project(
         self, kinds: Sequence[Prepared], config: Config, words: np.ndarray, fit: Directions
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -185,7 +193,7 @@ class Embeddings:
         if stored := path and array_cache.load(path, *Directions._fields):
             return Directions(*stored)
         with threadpool_limits(1):  # the last digits must not depend on the number of cores
-            fit = leading_directions(self._rows(kinds, config, words), fitted_width(used_rank(config.DimRed)))
+            fit = leading_directions(self._basis_rows(kinds, config, words), fitted_width(used_rank(config.DimRed)))
         release_freed_memory()
         if path:
             array_cache.save(path, **fit._asdict())

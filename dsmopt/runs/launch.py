@@ -67,7 +67,7 @@ def launch(
     _check_options(trials, seed, jobs, timeout)
     if method.phase_one and not study.fingerprints("phase1"):
         raise DsmoptError(f"The {search} search needs a phase-one set: add phase1 to [benchmarks], or use split.")
-    study.counting = {"jobs": jobs or 1, "scheduler": scheduler, "progress": not quiet}
+    study.counting = {"jobs": jobs, "scheduler": scheduler, "progress": not quiet}
     if trials is not None and method.trials is None:
         warn(f"The {search} search has no budget, so --trials is ignored. Its size follows from the study file.")
         trials = None

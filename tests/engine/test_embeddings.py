@@ -26,7 +26,9 @@ def sharpened_ppmi(space):
 def by_the_formula(counts, positions, context):
     (topics,), (places,) = counts.companions["Topics"], counts.companions["Positions"]
     matrix = np.hstack([sharpened_ppmi(topics), positions * sharpened_ppmi(places)])
-    left, singular, right = np.linalg.svd(matrix, full_matrices=False)
+    say = np.minimum(topics.word_frequency, 3000)[:, None] ** 0.15
+    _, singular, right = np.linalg.svd(say * matrix, full_matrices=False)
+    left = matrix @ right[:13].T / singular[:13]
     scale, columns = singular[1:13] ** 0.25, [topics.features.index(word) for word in WORDS]
     own = left[[counts.words.index(word) for word in WORDS], 1:13] * scale
     return unit(unit(own) + context * unit(right.T[columns, 1:13] * scale))

@@ -37,7 +37,7 @@ def count(
     options: CountOptions | None = None,
     *,
     exclude: Paths = (),
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
     **settings: str | float | bool | None,
@@ -53,7 +53,8 @@ def count(
     exclude
         Files and folders that are never corpus, such as ratings that lie among the texts.
     jobs
-        The number of local processes that share the work. The counts are the same for any number.
+        The number of local processes that share the work: by default one, or up to four for 200 MB of files or more.
+        The counts are the same for any number.
     scheduler
         The address of a Dask cluster to use instead.
     progress
@@ -97,7 +98,7 @@ def cached_counts(
     *,
     exclude: Paths = (),
     folder: Path | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = True,
     again: bool = False,

@@ -20,17 +20,21 @@ from dsmopt.data.corpora.workers import Workers, open_workers
 from dsmopt.data.counts.distances import Distances
 from dsmopt.data.counts.source import Counts
 from dsmopt.errors import DsmoptError
+from dsmopt.runtime.cluster import available_cores
+
+_WORTH_WORKERS = 200_000_000  # bytes of files
+_MOST_USEFUL_JOBS = 4
 
 
 def count_documents(
-    documents: Documents, options: CountOptions, jobs: int, scheduler: str | None, show: bool
+    documents: Documents, options: CountOptions, jobs: int | None, scheduler: str | None, show: bool
 ) -> Counts:
     survey = documents.survey()
     if options.contexts == "dependency" and survey.tokeniser.kind != "conllu":
         raise DsmoptError(f"Dependency contexts need CoNLL-U, but {survey.first_document} is {survey.format}.")
     options = options.model_copy(update={"language": survey.tokeniser.language})
     with (
-        open_workers(jobs, scheduler) as workers,
+        open_workers(_usual_jobs(documents) if jobs is None else jobs, scheduler) as workers,
         Progress(console=Console(stderr=True), disable=not show, redirect_stdout=False) as progress,
     ):
         corpus = read_corpus(documents, survey, options, workers, progress)
@@ -50,12 +54,20 @@ def count_documents(
     return counts
 
 
+def _size(documents: Documents) -> int:
+    return sum(file.stat().st_size for file in documents.files)
+
+
+def _usual_jobs(documents: Documents) -> int:
+    return min(available_cores(), _MOST_USEFUL_JOBS) if _size(documents) >= _WORTH_WORKERS else 1
+
+
 def read_corpus(
     documents: Documents, survey: Survey, options: CountOptions, workers: Workers, progress: Progress
 ) -> Corpus:
     """The corpus as numbers, with its lemmas if they are to be counted."""
     language = survey.tokeniser.language
-    size = sum(file.stat().st_size for file in documents.files)
+    size = _size(documents)
     reading = progress.add_task("Reading", total=size)
     each = documents.read(survey, lambda size: progress.advance(reading, size))
     if survey.tokeniser.kind == "conllu":
