@@ -44,7 +44,7 @@ def build(
     language : str, optional
         An ISO 639 code, which picks the lemmas; by default it is told from the text.
     dimensions : int, optional
-        The vectors' size; by default from 10 to 900, by the size of the corpus.
+        The vectors' size; by default from 10 to 600, by the size of the corpus.
     overwrite : bool
         Replace `output` if it exists.
     jobs : int, optional

@@ -13,7 +13,7 @@ def command(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files or folders of text; or counts.")],
     output: Annotated[Path, Option("--output", "-o", help="Ends in .bin, .txt or .vec (word2vec), or .npz.")],
     language: Annotated[str | None, Option(help="An ISO code such as en. Default: told from the text.")] = None,
-    dimensions: Annotated[int | None, Option(help="Default: from 10 to 900, by the size of the corpus.")] = None,
+    dimensions: Annotated[int | None, Option(help="Default: from 10 to 600, by the size of the corpus.")] = None,
     lemmas: Annotated[bool | None, Option(help="Give a word's inflected forms one vector. Default: yes.")] = None,
     format: Annotated[str | None, Option(help="As for `dsmopt count`. Default: told from the text.")] = None,
     text_field: Annotated[str | None, Option(help="The field or column that holds the text, if unclear.")] = None,

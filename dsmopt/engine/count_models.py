@@ -12,11 +12,12 @@ from dsmopt.data.words.languages import stop_words as stop_list
 from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.engine.bases import Bases, basis_key
 from dsmopt.engine.comparisons import Comparisons, Tile, tiles
-from dsmopt.engine.embeddings import Embeddings, fit_key, has_large_basis, second_opinion
+from dsmopt.engine.embeddings import Embeddings, basis_words, fit_key, has_large_basis, second_opinion
 from dsmopt.engine.prepared import Preparation, Prepared
 from dsmopt.engine.sharing import AFTER_REDUCTION, Job, grouped, score_tile, through
 from dsmopt.model.config import Config
 from dsmopt.model.counts import KeptCounts
+from dsmopt.model.crowding import ISOLATION_WORDS, with_isolation
 from dsmopt.model.filters import CountFilters
 from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.formulas.weighting.cells import Cells
@@ -162,6 +163,13 @@ class CountModels:
         """The words' vectors after SVD. `rank` is the most that the configurations which share it will need."""
         if not has_large_basis(config):
             return select_coordinates(*self._bases.project(prepared, config, words, rank), config.DimRed)
+        if config.Isolation != "0":
+            plain, commonest = (
+                config._replace(Isolation="0"),
+                basis_words(prepared.table.word_frequency, ISOLATION_WORDS),
+            )
+            own, reference = (self._reduced(prepared, plain, each, rank) for each in (words, commonest))
+            return with_isolation(own, reference, config.Isolation)
         kinds = [prepared]
         if config.Positions != "0":
             kinds.append(self._same_space(prepared, Preparation.of(config)._replace(window=POSITIONS)))

@@ -184,7 +184,7 @@ class Embeddings:
         return Banded(self._rows(kinds, config, words)) @ fit.right, as_contexts
 
     def _fit(self, kinds: Sequence[Prepared], config: Config, key: Hashable) -> Directions:
-        words = _basis_words(kinds[0].table.word_frequency, int(config.Basis))
+        words = basis_words(kinds[0].table.word_frequency, int(config.Basis))
         path = None
         if kinds[0].table.lengths[words].sum() >= _WORTH_STORING:
             features = b"".join(self._kind(kind).features.tobytes() for kind in kinds)
@@ -200,6 +200,7 @@ class Embeddings:
         return fit
 
 
-def _basis_words(frequency: np.ndarray, most: int) -> np.ndarray:
+def basis_words(frequency: np.ndarray, most: int) -> np.ndarray:
+    """The rows of the commonest words, in order."""
     common = max(_FEWEST_BASIS_WORDS, np.count_nonzero(frequency >= _LEAST_FREQUENCY))
     return np.sort(np.argsort(-frequency.astype(np.float64), kind="stable")[: min(most, common)])

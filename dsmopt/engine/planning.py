@@ -98,6 +98,7 @@ class _Path(NamedTuple):
     before_reduction: tuple[str, str]
     large_fit: tuple[int, float, int]  # its words, the weight of positions, and its width; zeros if there is none
     after_reduction: tuple[str, ...]
+    among_neighbours: tuple[bool, str]
 
 
 def _path(config: Config) -> _Path:
@@ -107,7 +108,8 @@ def _path(config: Config) -> _Path:
         is_svd(config.DimRed),
         (config.MinWFWeight, early_function(config)),
         _large_fit(config),
-        (config.DimRed, config.ContextVec, config.Blend, config.VecNorm, late_function(config), config.Crowding),
+        (config.DimRed, config.ContextVec, config.Blend, config.VecNorm, late_function(config)),
+        (config.Isolation != "0", config.Crowding),
     )
 
 
@@ -180,7 +182,7 @@ def _step_seconds(path: _Path, previous: _Path | None, size: Workload) -> float:
 def _finish_seconds(path: _Path, measures: list[str], size: Workload) -> float:
     cells = size.words * 300 if path.reduced else _cells(path, size)
     per_cell = _PER_CELL_FINISHED + _PER_CELL_FIRST_MEASURE * sum(map(_has_own_sums, measures)) ** 0.65
-    crowding = size.words * _PER_CROWDED_WORD * (path.after_reduction[-1] != "Ignore")
+    crowding = size.words * _PER_CROWDED_WORD * (path.among_neighbours != (False, "Ignore"))
     return 2e-4 + crowding + cells * per_cell + len(measures) * size.comparisons * _PER_COMPARISON
 
 

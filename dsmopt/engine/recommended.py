@@ -7,8 +7,9 @@ from dsmopt.data.sources.source import Source
 from dsmopt.model.config import RECOMMENDED, Config, resolve
 
 _WINDOWS = ("Topics", "10 Linear", "5 Linear", "3 Linear", "2 Linear", "AsCounted")
-_RANKS = (10, 25, 50, 100, 200, 300, 400, 500, 600, 900)
+_RANKS = (10, 25, 50, 100, 200, 300, 400, 500, 600)
 _RANK_PER_ROOT_TOKEN = 0.2
+_ENOUGH_TO_SPARE_ONE = 100  # dimensions
 _COUNTS_PER_TOKEN = 10  # a guess, for counts that do not say how large their corpus was
 
 
@@ -24,4 +25,5 @@ def recommended(source: Source, dimensions: int | None = None) -> Config:
         DimRed=f"SVD {rank} Exp 0.25 Skip 1",
         Window=next(window for window in _WINDOWS if not source.why_not("Window", window)),
         Positions="0" if source.why_not("Positions", config.Positions) else config.Positions,
+        Isolation=config.Isolation if rank >= _ENOUGH_TO_SPARE_ONE else "0",
     )

@@ -1,4 +1,4 @@
-"""The Crowding parameter. A cosine of 0.5 means little among the names of towns, and much between two verbs."""
+"""Crowding and Isolation. A cosine of 0.5 means little among the names of towns, and much between two verbs."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from dsmopt.model.reduction import unit_rows
 from dsmopt.model.settings import parse
 
 _ITSELF = 1 - 1e-5
+ISOLATION_WORDS, _ISOLATION_NEIGHBOURS = 5000, 10
 _LEAST = 0.01
 _ROWS_AT_ONCE = 1000
 
@@ -29,3 +30,16 @@ def discounted(cosines: np.ndarray, first: np.ndarray, second: np.ndarray, setti
     if parse(setting).kind == "Scale":
         return np.divide(cosines, np.sqrt(first * second), out=np.zeros_like(cosines), where=is_known)
     return np.where(is_known, 2 * cosines - first - second, 0.0)
+
+
+def with_isolation(vectors: np.ndarray, reference: np.ndarray, setting: str) -> np.ndarray:
+    """The last coordinate gives way to one that is larger for a word with few close neighbours.
+
+    Two words' cosine gains the product of theirs, which acts like a mild CSLS but needs only the plain cosine.
+    """
+    out = np.array(vectors)
+    out[:, -1] = 0
+    out = unit_rows(out)
+    isolation = 1 - crowdedness(vectors, reference, _ISOLATION_NEIGHBOURS)
+    out[:, -1] = float(setting) * isolation * vectors.any(axis=1)
+    return out

@@ -22,8 +22,8 @@ _DISTANCE_WEIGHTS = ("Quadratic", "Linear", "Uniform")
 _SHARPENED = "Weight BefNorm Pow"
 _MORE_SVDS = [
     *(f"SVD {rank} Exp 0.25 Skip 1" for rank in (10, 25, 50)),
-    *(f"SVD {rank} Exp {p} Skip 1" for rank in (400, 600, 900) for p in (0.5, 0.25, 0)),
-    *(f"SVD {rank} Exp {p} Skip 1" for rank in (100, 200, 300, 400, 500, 600, 900) for p in (0.4, 0.1)),
+    *(f"SVD {rank} Exp {p} Skip 1" for rank in (400, 600) for p in (0.5, 0.25, 0)),
+    *(f"SVD {rank} Exp {p} Skip 1" for rank in (100, 200, 300, 400, 500, 600) for p in (0.4, 0.1)),
 ]
 
 _SVD = Need("DimRed", is_svd, "SVD")
@@ -226,6 +226,18 @@ DEFINITIONS = [
         forms=["f"],
         listed=["0"],
         wider={"counts": ["0.5", "0.8"]},
+        in_thesis=False,
+        needs=[_LARGE_BASIS],
+    ),
+    Parameter(
+        "Isolation",
+        "few close neighbours",
+        "How much two words gain in similarity when both have few close neighbours, noted in one dimension.",
+        Stage.REDUCTION,
+        off="0",
+        forms=["f"],
+        listed=["0"],
+        wider={"counts": ["0.4"]},
         in_thesis=False,
         needs=[_LARGE_BASIS],
     ),

@@ -77,14 +77,14 @@ class Refitting:
         if not ranked:
             return
         best = self._races.leaders(set(ranked).__contains__)[:_SHORTLIST]
-        blended = self._races.run(varied(best, Blend=self._space["Blend"]))
+        blended = self._races.run(varied(best, Blend=self._space["Blend"], Isolation=self._space["Isolation"]))
         best = self._races.leaders(set(blended).__contains__)[:_SHORTLIST]
         self._races.run(varied(best, CoOccur=self._space["CoOccur"], Crowding=self._space["Crowding"]))
 
     def _coordinates(self, fit: Config) -> list[Config]:
         ranks = [each for each in self._space["DimRed"] if is_svd(each)]
         sharing = [config for config in varied([fit], DimRed=ranks) if fit_key(config) == fit_key(fit)]
-        return varied(sharing, ContextVec=self._space["ContextVec"])
+        return varied(sharing, ContextVec=self._space["ContextVec"], Isolation=self._space["Isolation"][:1])
 
     def _race_cheaply(self) -> list[Config]:
         """The anchor with the change that helps most, and with all that help."""
@@ -120,7 +120,7 @@ class Refitting:
         rank = int(parse(config.DimRed).numbers[0])
         fewer = config.DimRed.replace(f"SVD {rank}", f"SVD {min(rank, _RACED_RANK)}")
         smallest = min((each for each in self._space["Basis"] if each != OFF["Basis"]), key=int)
-        return config._replace(Basis=smallest, DimRed=fewer)
+        return config._replace(Basis=smallest, DimRed=fewer, Isolation=self._space["Isolation"][0])
 
     def _measures(self) -> None:
         """Every measure on the leader's vectors, then the best with every norm and late transform."""

@@ -13,7 +13,15 @@ PLACES = {
 # Ours. One factorisation serves every rank, exponent and skip, so places for SVD's variants are nearly free.
 WIDE_PLACES = {"counts": {"svd": {"DimRed": 12}}, "vectors": {"main": {"DimRed": 4}}}
 # The grid around Recommended. Only Positions needs another fit.
-ANCHORED_PLACES = {"DimRed": 8, "Positions": 2, "ContextVec": 2, "Blend": 2, "CoOccur": 3, "Crowding": 2}
+ANCHORED_PLACES = {
+    "DimRed": 8,
+    "Positions": 2,
+    "ContextVec": 2,
+    "Blend": 2,
+    "Isolation": 2,
+    "CoOccur": 3,
+    "Crowding": 2,
+}
 
 _OFF = {"Smooth": ["NoSmooth"], "MinWFFreq": ["NoLimit"]}
 _ALL_NORMS = ["NN", "L1", "L2"]

@@ -72,6 +72,16 @@ def test_crowding_looks_at_the_ten_nearest_words(prose):
     assert model_of(prose, Crowding="Scale 10").similarities(PAIRS) == pytest.approx(expected, abs=1e-5)
 
 
+def test_isolation_takes_the_last_dimension(prose):
+    plain = model_of(prose)
+    vectors = plain.vectors(WORDS)
+    crowd = np.sort(vectors @ plain.vectors(plain.words()).T, axis=1)[:, -11:-1].mean(axis=1)
+    expected = unit(np.column_stack([unit(vectors[:, :-1]), 0.4 * (1 - crowd)]))
+    found = model_of(prose, Isolation=0.4).vectors([*WORDS, "xyzzy"])
+    assert found[:-1] == pytest.approx(expected, abs=1e-5)
+    assert not found[-1].any()
+
+
 def test_no_similarity_depends_on_its_batch(prose):
     start, benchmark = recommended(prose), dsmopt.load_benchmark(rated_pairs(60))
     changes = [{"Positions": "0"}, {"Blend": "0.5"}, {"CoOccur": "1"}, {"Crowding": "CSLS 10"}, {"Window": "2 Linear"}]

@@ -86,6 +86,10 @@ SETTING_CLAUSES = {
         "0": "rests on one set of dimensions",
         "*": "adds the dimensions of a second, smaller model of the window alone (with weight {0})",
     },
+    "Isolation": {
+        "0": "does not note how close a word's neighbours are",
+        "*": "notes in one dimension whether the word has few close neighbours (with weight {0})",
+    },
     "CoOccur": {
         "0": "gives no credit for occurring together",
         "*": "gives credit for occurring together (with weight {0})",
