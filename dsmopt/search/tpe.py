@@ -35,6 +35,7 @@ _SPARE_TIME = 0.4  # for costly trials, as a share of the others' time
 _COMPANIONS = 7  # that share a costly trial's work
 _MOST_UNAFFORDABLE = 12  # SVDs or the like under the default budget, in a space that has few others
 _SAMPLER_SECONDS = 0.004  # for each trial
+_DRIFT = 2.2  # later leaders cost more than the first, and small batches repeat their work. Only the plan uses this
 
 
 def tpe_search(session: Session) -> None:
@@ -118,7 +119,8 @@ class Tpe:
         first = self._cost([self.first])
         cheap = math.prod(len(self._space[name]) for name in self._late) // 2 if first > self._costly else trials
         fits = max(0, trials - cheap) / (1 + _COMPANIONS)
-        return first * (1 + (min(fits, _MOST_UNAFFORDABLE) if may_end_early else fits)) + trials * self.seconds_a_trial
+        each = _SAMPLER_SECONDS + _DRIFT * (self.seconds_a_trial - _SAMPLER_SECONDS)
+        return first * (1 + (min(fits, _MOST_UNAFFORDABLE) if may_end_early else fits)) + trials * each
 
     def ask(self) -> list[Config]:
         generator = random.Random(f"{self._seed} {self.told}")
