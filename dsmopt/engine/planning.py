@@ -20,7 +20,7 @@ from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.reduction import BasisWords, basis_or_default, is_svd, used_rank
 from dsmopt.model.subspace import fitted_width
 
-# CPU seconds on the machine of docs/performance.md. They size batches and the plan; no score depends on them.
+# CPU seconds on a quick core (AMD Zen 5). They size batches and the plan; no score depends on them.
 _PER_TABLE_CELL = 8e-9  # totals after a Freq transform
 _PER_CELL_PREPARED = 15e-9
 _PER_CELL_WEIGHED = 3e-9
