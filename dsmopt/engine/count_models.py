@@ -164,10 +164,8 @@ class CountModels:
         if not has_large_basis(config):
             return select_coordinates(*self._bases.project(prepared, config, words, rank), config.DimRed)
         if config.Isolation != "0":
-            plain, commonest = (
-                config._replace(Isolation="0"),
-                basis_words(prepared.table.word_frequency, ISOLATION_WORDS),
-            )
+            plain = config._replace(Isolation="0")
+            commonest = basis_words(prepared.table.word_frequency, ISOLATION_WORDS)
             own, reference = (self._reduced(prepared, plain, each, rank) for each in (words, commonest))
             return with_isolation(own, reference, config.Isolation)
         kinds = [prepared]

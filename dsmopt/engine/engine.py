@@ -7,7 +7,6 @@ from typing import cast
 import numpy as np
 import scipy.sparse as sp
 from cachetools import LRUCache
-from threadpoolctl import threadpool_limits
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.counts.source import Counts
@@ -98,8 +97,7 @@ class Engine:
         words = _CROWDING_WORDS if self.source.kind == "counts" else basis_or_default(self.svd_words, "vectors")
         commonest = self.source.ranked_words(words) if isinstance(words, int) else list(words)
         reference = self._models.vectors(config, Comparisons.alone(commonest))
-        with threadpool_limits(1):  # the last digits must not depend on the number of cores
-            return crowdedness(vectors, reference, int(parse(config.Crowding).numbers[0]))
+        return crowdedness(vectors, reference, int(parse(config.Crowding).numbers[0]))
 
     def _checked(self, configs: Sequence[Config]) -> list[Config]:
         for config in configs:

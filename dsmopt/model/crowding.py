@@ -1,6 +1,7 @@
 """Crowding and Isolation. A cosine of 0.5 means little among the names of towns, and much between two verbs."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dsmopt.model.reduction import unit_rows
 from dsmopt.model.settings import parse
@@ -16,11 +17,12 @@ def crowdedness(vectors: np.ndarray, reference: np.ndarray, neighbours: int) -> 
     own, others = (unit_rows(matrix).astype(np.float32) for matrix in (vectors, reference))
     neighbours = max(1, min(neighbours, len(others) - 1))
     out = np.empty(len(own))
-    for begin in range(0, len(own), _ROWS_AT_ONCE):
-        cosines = own[begin : begin + _ROWS_AT_ONCE] @ others.T
-        cosines[cosines > _ITSELF] = 0
-        cosines.partition(-neighbours, axis=1)
-        out[begin : begin + _ROWS_AT_ONCE] = cosines[:, -neighbours:].mean(axis=1, dtype=np.float64)
+    with threadpool_limits(1):  # the last digits must not depend on the number of cores
+        for begin in range(0, len(own), _ROWS_AT_ONCE):
+            cosines = own[begin : begin + _ROWS_AT_ONCE] @ others.T
+            cosines[cosines > _ITSELF] = 0
+            cosines.partition(-neighbours, axis=1)
+            out[begin : begin + _ROWS_AT_ONCE] = cosines[:, -neighbours:].mean(axis=1, dtype=np.float64)
     return np.maximum(out, _LEAST) * vectors.any(axis=1)
 
 

@@ -56,17 +56,17 @@ def _in_the_wider_space(study: Study, run: Run, ranked: list[Config]) -> tuple[C
         return next(iter(finalists), ranked[0]), ""
     name, luck = "Recommended" if run.kind == "counts" else "the plain cosine", explained_by_luck(len(ranked))
     near = _graded(engine, development, [config for config in ranked if _changes(config, default) in (1, 2)], _NEAR)
-    leads = dict(zip([*finalists, *near], _leads(engine, development, [*finalists, *near], default), strict=True))
-    ahead = [config for config in leads if leads[config].value > 0]
+    candidates = list(dict.fromkeys([*finalists, *near]))
+    leads = dict(zip(candidates, _leads(engine, development, candidates, default), strict=True))
     trials = f"the luck of trying {len(ranked):,} configurations"
-    if clear := [config for config in ahead if leads[config].beyond(luck) > 0]:
+    if clear := [config for config in candidates if leads[config].beyond(luck) > 0]:
         winner = max(clear, key=lambda config: leads[config].beyond(luck))
         lead, error = leads[winner]
         return winner, (
             f"On the development sets the winner leads {name} by {lead:.3f}, "
             f"which is more than {trials} explains ({luck * error:.3f})."
         )
-    if not ahead:
+    if not any(lead.value > 0 for lead in leads.values()):
         return default, f"The answer is {name}, as the search found nothing better on the development sets."
     lead, error = max(leads.values())
     return default, (
