@@ -4,6 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from dsmopt.model.svd.lanes import LANES, add_weighted_rows, zero_lanes
+from dsmopt.model.svd.stack import arrays_of
 from dsmopt.runtime.jit import kernel
 
 _PANEL = 2 * LANES  # dense columns at a time
@@ -17,8 +18,7 @@ class Banded:
         self.height, width = matrix.shape[::-1] if transposed else matrix.shape
         self._starts = np.zeros(-(-width // _BAND) * self.height + 1, np.int64)
         self._columns, self._values = np.empty(matrix.nnz, np.int16), np.empty(matrix.nnz, np.float32)
-        cells = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), matrix.data
-        _regroup(*cells, transposed, self.height, self._starts, self._columns, self._values)
+        _regroup(*arrays_of(matrix), transposed, self.height, self._starts, self._columns, self._values)
 
     def __matmul__(self, dense: np.ndarray) -> np.ndarray:
         out = np.empty((self.height, dense.shape[1]), np.float32)
