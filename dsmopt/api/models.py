@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from dsmopt.data.benchmarks.benchmark import distinct_names
-from dsmopt.data.sources.loading import SourceLike, load
 from dsmopt.data.sources.source import variants_of
 from dsmopt.engine.configs import ConfigLike, as_config, config_text, source_in
 from dsmopt.engine.engine import Engine
@@ -15,7 +14,8 @@ from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, warn
 from dsmopt.model.config import Config, baseline_name
 
-if TYPE_CHECKING:  # the store is slow to import, and a source with a configuration has no use for it
+if TYPE_CHECKING:  # the readers and the store are slow to import, and a remembered model needs neither
+    from dsmopt.data.sources.loading import SourceLike
     from dsmopt.store.database import Storage
     from dsmopt.store.runs import Run
     from dsmopt.study.study import Study, StudyLike
@@ -198,5 +198,7 @@ def _names(targets: "list[Target]") -> list[str]:
 
 
 def _engine_of(target: "Target") -> Engine:
+    from dsmopt.data.sources.loading import load
+
     study = as_study(target)
     return study.engine if study else Engine(load(cast("SourceLike", target)))

@@ -10,7 +10,6 @@ import numpy as np
 
 from dsmopt import __version__
 from dsmopt.api.models import as_study, load_model, load_models
-from dsmopt.data.sources.loading import source_files
 from dsmopt.engine.model import Model
 from dsmopt.engine.snapshot import Snapshot, snapshot_of
 from dsmopt.runtime import array_cache
@@ -48,17 +47,19 @@ def models_for(
 
 def _cache_path(*request: str | None) -> Path:
     described = repr((__version__, Path.cwd(), *request)).encode(errors="replace")
-    return cache_folder("models") / f"{hashlib.sha256(described).hexdigest()[:32]}.npz"
+    return cache_folder("models") / hashlib.sha256(described).hexdigest()[:32]
 
 
 def _described(path: Path) -> dict | None:
     """What the cache says of a model, unless any file behind it has changed."""
-    about = json.loads(stored[0].tobytes()) if (stored := array_cache.load(path, "about")) else None
+    about = json.loads(stored[0].tobytes()) if (stored := array_cache.mapped(path, "about")) else None
     return about if about and about["stamps"] == _stamps(about["stamps"]) else None
 
 
 def _files_behind(target: str, config: str | None, storage: str | None, search: str | None) -> list[Path]:
     """The files that decide the model; none if it could change while they stay as they are."""
+    from dsmopt.data.sources.loading import source_files
+
     if (study := as_study(target)) is None:
         return source_files(Path(target)) if Path(target).is_file() else []
     assert study.path is not None
@@ -100,11 +101,11 @@ def _write(path: Path, stamps: Stamps, snapshot: Snapshot | None) -> None:
     """That there can be no snapshot is worth remembering too."""
     about, arrays = snapshot.taken_apart() if snapshot else ({}, {})
     about |= {"stamps": stamps, "arrays": list(arrays)}
-    array_cache.save(path, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **arrays)
+    array_cache.save_apart(path, **arrays, about=np.frombuffer(json.dumps(about).encode(), np.uint8))
 
 
 def _read(path: Path) -> tuple[bool, Snapshot | None]:
     """Whether the cache knows the model as it is now, and its snapshot if it has one."""
-    if not (about := _described(path)) or (arrays := array_cache.load(path, *about["arrays"])) is None:
+    if not (about := _described(path)) or (arrays := array_cache.mapped(path, *about["arrays"])) is None:
         return False, None
     return True, Snapshot.put_together(about, dict(zip(about["arrays"], arrays, strict=True))) if arrays else None

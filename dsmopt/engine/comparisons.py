@@ -2,11 +2,11 @@
 
 import heapq
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
 from dsmopt.model.table import TILE_CELLS
 from dsmopt.runtime.jit import kernel
@@ -16,7 +16,7 @@ _OFFERED_PARTNERS = 12  # of each word, as next words for its tile; more would s
 
 
 class Comparisons:
-    """Each item's first word against each of its other words."""
+    """Each item's first word against each of its other words. They remember their rows, so they serve one source."""
 
     def __init__(self, words: Sequence[str], members: np.ndarray, item_starts: np.ndarray) -> None:
         """Item i is words[members[item_starts[i]:item_starts[i + 1]]]."""
@@ -27,10 +27,16 @@ class Comparisons:
         self._rows: dict[int, np.ndarray] = {}
 
     @classmethod
-    def of(cls, benchmark: Benchmark) -> "Comparisons":
-        number = {word: index for index, word in enumerate(benchmark.words)}
-        members = np.array([number[word] for item in benchmark.items for word in item], dtype=np.int64)
-        return cls(benchmark.words, members, np.cumsum([0, *map(len, benchmark.items)]))
+    def of(cls, items: Sequence[Sequence[str]]) -> "Comparisons":
+        """The words are numbered as they first appear."""
+        number = {word: index for index, word in enumerate(dict.fromkeys(chain.from_iterable(items)))}
+        members = np.fromiter(map(number.__getitem__, chain.from_iterable(items)), np.int64)
+        return cls(list(number), members, np.cumsum([0, *map(len, items)]))
+
+    @classmethod
+    def of_pairs(cls, words: Sequence[str], pairs: np.ndarray) -> "Comparisons":
+        """`pairs` has two indices into `words` in each row."""
+        return cls(words, pairs.ravel(), np.arange(0, pairs.size + 1, 2))
 
     @classmethod
     def alone(cls, words: Sequence[str]) -> "Comparisons":

@@ -19,6 +19,7 @@ from dsmopt.model.config import Config
 from dsmopt.model.counts import KeptCounts
 from dsmopt.model.crowding import ISOLATION_WORDS, with_isolation
 from dsmopt.model.filters import CountFilters
+from dsmopt.model.formulas.similarity.compare import CorpusFacts
 from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.formulas.weighting.cells import Cells
 from dsmopt.model.parameter import Stage
@@ -89,6 +90,10 @@ class CountModels:
     def context_weights(self, config: Config, words: Comparisons) -> sp.csr_array:
         ((prepared, rows, _),) = self._spaces(Preparation.of(config), words)
         return self._embeddings.context_weights(prepared, config, rows)
+
+    def corpus_facts(self, config: Config, words: Comparisons) -> CorpusFacts:
+        ((prepared, rows, _),) = self._spaces(Preparation.of(config), words)
+        return prepared.facts(rows)
 
     def vectors(self, config: Config, words: Comparisons) -> np.ndarray | sp.csr_array:
         """Each word in the space where it is most frequent. The spaces' columns stand side by side."""

@@ -19,6 +19,7 @@ from dsmopt.engine.vector_models import VectorModels
 from dsmopt.errors import DsmoptError, NotApplicableError, did_you_mean
 from dsmopt.model.config import Config, why_not
 from dsmopt.model.crowding import crowdedness, discounted
+from dsmopt.model.formulas.similarity.compare import CorpusFacts
 from dsmopt.model.parameter import Stage
 from dsmopt.model.parameters import OFF, PARAMETERS
 from dsmopt.model.reduction import BasisWords, basis_or_default, needs_basis
@@ -69,11 +70,11 @@ class Engine:
         advice = did_you_mean(setting, variants) or f" They go from {variants[0]!r} to {variants[-1]!r}."
         return f"{setting!r} is not among this source's settings of Source.{advice}"
 
-    def covered(self, benchmark: Benchmark) -> np.ndarray:
+    def covered(self, benchmark: Benchmark | Comparisons) -> np.ndarray:
         """For each item, whether all its words are known."""
         return self._models.covered(self._comparisons_of(benchmark)) if len(benchmark) else np.zeros(0, dtype=bool)
 
-    def similarities(self, benchmark: Benchmark, configs: Sequence[Config]) -> np.ndarray:
+    def similarities(self, benchmark: Benchmark | Comparisons, configs: Sequence[Config]) -> np.ndarray:
         """By configuration, a similarity for each pair, or for each choice of each question. Unknown words give 0."""
         return self._similarities(self._comparisons_of(benchmark), self._checked(configs))
 
@@ -92,6 +93,10 @@ class Engine:
         """For known words of counts with one space, the weight of each as a context of each, as CoOccur uses it."""
         return cast(CountModels, self._models).context_weights(self._checked([config])[0], Comparisons.alone(words))
 
+    def corpus_facts(self, config: Config, words: Sequence[str]) -> CorpusFacts:
+        """For known words of counts with one space, what a few measures know beyond the vectors."""
+        return cast(CountModels, self._models).corpus_facts(self._checked([config])[0], Comparisons.alone(words))
+
     def crowdedness(self, config: Config, vectors: np.ndarray) -> np.ndarray:
         """How close these vectors of a model are to their neighbours among the source's commonest words."""
         words = _CROWDING_WORDS if self.source.kind == "counts" else basis_or_default(self.svd_words, "vectors")
@@ -108,9 +113,11 @@ class Engine:
             return [each._replace(Source=OFF["Source"]) if needs_basis(each.DimRed) else each for each in effective]
         return effective
 
-    def _comparisons_of(self, benchmark: Benchmark) -> Comparisons:
+    def _comparisons_of(self, benchmark: Benchmark | Comparisons) -> Comparisons:
+        if isinstance(benchmark, Comparisons):
+            return benchmark
         if benchmark.fingerprint not in self._comparisons:
-            self._comparisons[benchmark.fingerprint] = Comparisons.of(benchmark)
+            self._comparisons[benchmark.fingerprint] = Comparisons.of(benchmark.items)
         return self._comparisons[benchmark.fingerprint]
 
     def _similarities(self, comparisons: Comparisons, configs: list[Config]) -> np.ndarray:

@@ -5,15 +5,15 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 
-from dsmopt.data.benchmarks.benchmark import UNJUDGED, Benchmark
+from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.sources.missing_words import MissingWords
 from dsmopt.data.words.vocabulary import UNKNOWN
+from dsmopt.engine.comparisons import Comparisons
 from dsmopt.engine.configs import config_text
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.phrases import phrase_similarities, why_no_phrases
@@ -102,7 +102,7 @@ class Model:
         numpy.ndarray
             A similarity for each pair; 0 if either word is unknown.
         """
-        words = _unjudged(_pairs(pairs))
+        words = Comparisons.of(_pairs(pairs))
         values = self.engine.similarities(words, [self.config])[0]
         return np.where(self.engine.covered(words), self.scale(values), 0) if self.scale else values
 
@@ -120,23 +120,26 @@ class Model:
             The `pairs`; their `similarities`, NaN where a vector is missing; `notes` on stand-ins; the `unknown` words.
         """
         given = _pairs(pairs)
-        used = {text: self.stand_ins.of(text) for text in dict.fromkeys(chain.from_iterable(given))}
-        note_of = {text: self.stand_ins.note(text, words) for text, words in used.items()}
+        written = Comparisons.of(given)
+        used = [self.stand_ins.of(text) for text in written.words]
+        note_of = [self.stand_ins.note(text, words) for text, words in zip(written.words, used, strict=True)]
         if reason := why_no_phrases(self.engine, self.config):
-            for text in [text for text, words in used.items() if len(words) > 1]:
-                used[text], note_of[text] = (), f"no vector for {text}, as {reason}"
+            for at in [at for at, words in enumerate(used) if len(words) > 1]:
+                used[at], note_of[at] = (), f"no vector for {written.words[at]}, as {reason}"
 
-        compared = [(used[first], used[second]) for first, second in given]
-        sizes = np.array([len(first) * len(second) for first, second in compared])
+        numbered = written.members.reshape(-1, 2)
+        sizes = np.array([len(words) for words in used], np.int64)[numbered].prod(axis=1)
         similarities = np.full(len(given), np.nan)
-        if len(plain := np.flatnonzero(sizes == 1)):
-            words = _unjudged([compared[at][0] + compared[at][1] for at in plain.tolist()])
+        if (is_plain := sizes == 1).any():
+            needed, renumbered = np.unique(numbered[is_plain], return_inverse=True)
+            words = Comparisons.of_pairs([used[at][0] for at in needed.tolist()], renumbered)
             values = self.engine.similarities(words, [self.config])[0]
-            similarities[plain] = np.where(self.engine.covered(words), values, np.nan)
-        if len(composed := np.flatnonzero(sizes > 1)):
-            similarities[composed] = phrase_similarities(self.engine, self.config, [compared[at] for at in composed])
-        notes = [_both(note_of[first], note_of[second]) for first, second in given]
-        unknown = [text for text, words in used.items() if text.strip() and not words]
+            similarities[is_plain] = np.where(self.engine.covered(words), values, np.nan)
+        if (is_composed := sizes > 1).any():
+            phrases = [(used[first], used[second]) for first, second in numbered[is_composed].tolist()]
+            similarities[is_composed] = phrase_similarities(self.engine, self.config, phrases)
+        notes = [_both(note_of[first], note_of[second]) for first, second in zip(*numbered.T.tolist(), strict=True)]
+        unknown = [text for text, words in zip(written.words, used, strict=True) if text.strip() and not words]
         return Estimates(given, self._scaled(similarities), notes, unknown)
 
     def covered(self, pairs: PairsLike) -> np.ndarray:
@@ -152,7 +155,7 @@ class Model:
         numpy.ndarray
             For each pair, whether both words are known.
         """
-        return self.engine.covered(_unjudged(_pairs(pairs)))
+        return self.engine.covered(Comparisons.of(_pairs(pairs)))
 
     def vectors(self, words: WordsLike) -> np.ndarray | sp.csr_array:
         """Give words' vectors as the measure sees them.
@@ -255,7 +258,7 @@ class Model:
         # Measures such as AdjCos give all close words 1, so the cosine orders equal values.
         configs = list(dict.fromkeys([self.config.effective(), self.config.effective()._replace(VecSim="Cos")]))
         if len(used) == 1:
-            values = self.engine.similarities(_unjudged([(used[0], other) for other in candidates]), configs)
+            values = self.engine.similarities(Comparisons.of([(used[0], other) for other in candidates]), configs)
         else:
             pairs = [(used, (other,)) for other in candidates]
             values = np.array([phrase_similarities(self.engine, config, pairs) for config in configs])
@@ -274,22 +277,22 @@ def _as_array(given: Iterable[object]) -> np.ndarray:
     return np.asarray(given if hasattr(given, "__array__") else list(given), dtype=object)
 
 
+def _are_strings(table: np.ndarray) -> bool:
+    return all(issubclass(kind, str) for kind in set(map(type, table.flat)))
+
+
 def as_words(words: WordsLike) -> list[str]:
     """From a collection, or a table with one column."""
     if isinstance(words, str):
         raise DsmoptError(f"Give a list of words, such as [{words!r}].")
     table = _as_array(words)
-    if table.size != len(table) or not all(isinstance(word, str) for word in table.flat):
+    if table.size != len(table) or not _are_strings(table):
         raise DsmoptError("Give a list of words, each a string.")
     return table.ravel().tolist()
 
 
 def _pairs(pairs: PairsLike) -> list[tuple[str, ...]]:
     table = _as_array(pairs.items if isinstance(pairs, Benchmark) else pairs)
-    if table.size and (table.shape[1:] != (2,) or not all(isinstance(word, str) for word in table.flat)):
+    if table.size and (table.shape[1:] != (2,) or not _are_strings(table)):
         raise DsmoptError('Give a list of pairs of words, such as [("cat", "dog")].')
     return list(zip(*table.T.tolist(), strict=True))
-
-
-def _unjudged(pairs: list[tuple[str, ...]]) -> Benchmark:
-    return Benchmark("pairs", tuple(pairs), kind=UNJUDGED)

@@ -2,24 +2,20 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 
-from dsmopt.data.benchmarks.benchmark import UNJUDGED, Benchmark
-from dsmopt.engine.comparisons import Comparisons, Tile, tiles
+from dsmopt.engine.comparisons import Comparisons, tiles
 from dsmopt.engine.engine import Engine
 from dsmopt.model.config import Config
 from dsmopt.model.crowding import discounted
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.formulas.similarity.compare import compare
 from dsmopt.model.parameter import Stage
-from dsmopt.model.sparse.layout import Frame, Layout
-from dsmopt.model.sparse.rows import Rows
+from dsmopt.model.sparse.rows import Matrix, Rows, row_cells
 
 Phrase = tuple[str, ...]
-Matrix: TypeAlias = np.ndarray | sp.csr_array
 
 
 def why_no_phrases(engine: Engine, config: Config) -> str | None:
@@ -43,18 +39,19 @@ def phrase_similarities(engine: Engine, config: Config, pairs: Sequence[tuple[Ph
     order = 1 if config.VecNorm == "L1" else 2
     usual_lengths = shares @ _lengths(vectors, order)
 
-    cells = np.full(len(words), vectors.shape[1]) if isinstance(vectors, np.ndarray) else np.diff(vectors.indptr)
-    paired = np.array([phrases[phrase] for pair in pairs for phrase in pair])
-    comparisons = Comparisons([" ".join(phrase) for phrase in phrases], paired, np.arange(0, len(paired) + 1, 2))
+    paired = np.array([(phrases[first], phrases[second]) for first, second in pairs])
+    comparisons = Comparisons.of_pairs([" ".join(phrase) for phrase in phrases], paired)
     out, crowdedness = np.zeros(len(pairs)), np.zeros(len(phrases))
-    for tile in tiles(comparisons, np.arange(len(phrases)), np.ones(len(pairs), bool), shares.sign() @ cells):
+    for tile in tiles(
+        comparisons, np.arange(len(phrases)), np.ones(len(pairs), bool), shares.sign() @ row_cells(vectors)
+    ):
         means = shares[tile.words] @ vectors
         lengths = _lengths(means, order)
         stretch = np.divide(usual_lengths[tile.words], lengths, out=np.ones(len(lengths)), where=lengths > 0)
         if config.Crowding != "Ignore":
             crowdedness[tile.words] = engine.crowdedness(config, means)
         with np.errstate(all="ignore"):
-            rows = _as_rows(sp.diags_array(stretch, format="csr") @ means, tile)
+            rows = Rows.of_matrix(sp.diags_array(stretch, format="csr") @ means, tile.first, tile.second)
             out[tile.positions] = compare(rows, [MEASURES[config.VecSim]], None)[0]
     if config.CoOccur != "0":
         out += _gains_of_parts(engine, config, pairs)
@@ -65,7 +62,7 @@ def phrase_similarities(engine: Engine, config: Config, pairs: Sequence[tuple[Ph
 
 def _gains_of_parts(engine: Engine, config: Config, pairs: Sequence[tuple[Phrase, Phrase]]) -> np.ndarray:
     """The mean of what each word of one phrase gains from occurring near each word of the other."""
-    words = Benchmark("parts", tuple(each for pair in pairs for each in product(*pair)), kind=UNJUDGED)
+    words = Comparisons.of([each for pair in pairs for each in product(*pair)])
     gained, plain = engine.similarities(words, [config._replace(Crowding="Ignore"), config.before(Stage.RESCALING)])
     sizes = np.array([len(first) * len(second) for first, second in pairs])
     return np.add.reduceat(gained - plain, np.cumsum(sizes) - sizes) / sizes
@@ -73,11 +70,3 @@ def _gains_of_parts(engine: Engine, config: Config, pairs: Sequence[tuple[Phrase
 
 def _lengths(matrix: Matrix, order: int) -> np.ndarray:
     return (abs(matrix) ** order).sum(axis=1) ** (1 / order)
-
-
-def _as_rows(matrix: Matrix, tile: Tile) -> Rows:
-    if isinstance(matrix, np.ndarray):
-        return Rows.of_dense(matrix, tile.first, tile.second)
-    matrix.sort_indices()
-    frame = Frame(matrix.shape[1], matrix.shape[1], tile.first, tile.second)
-    return Rows(Layout(frame, matrix.indptr, matrix.indices), matrix.data)

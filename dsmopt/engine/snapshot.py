@@ -1,26 +1,24 @@
 """A model's finished vectors of its commonest words, from which the engine gives the same similarities again."""
 
 from collections.abc import Mapping
+from dataclasses import astuple
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
-from dsmopt.data.counts.source import Counts
-from dsmopt.data.counts.spaces import Space
 from dsmopt.data.vectors.source import Vectors
-from dsmopt.data.words.vocabulary import Vocabulary
-from dsmopt.engine.comparisons import Comparisons
-from dsmopt.engine.configs import as_config
+from dsmopt.engine.comparisons import Comparisons, tiles
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import NEIGHBOUR_CANDIDATES, Model
-from dsmopt.engine.phrases import why_no_phrases
 from dsmopt.model.config import Config
 from dsmopt.model.crowding import discounted
 from dsmopt.model.formulas.similarity import MEASURES
+from dsmopt.model.formulas.similarity.compare import CorpusFacts, compare
+from dsmopt.model.sparse.rows import Matrix, Rows, row_cells
 
-_MOST_VALUES = 20_000_000
+_MOST_VALUES = 60_000_000  # 720 MB, if they are sparse
 _SAMPLED_WORDS = 16
 _SINGLE_PRECISION = 1e-5  # that of the crowdedness
 _SPARSE_PARTS = ("data", "indices", "indptr")
@@ -30,24 +28,14 @@ class Snapshot(NamedTuple):
     words: list[str]
     lemmas: list[str]
     language: str
-    settings: dict[str, str]  # of the measure and the steps after it
-    vectors: np.ndarray | sp.csr_array
+    settings: dict[str, str]
+    vectors: Matrix
+    corpus_facts: list[Any] | None  # the fields of `CorpusFacts`, if the measure needs any
     context_weights: sp.csr_array | None  # for CoOccur
     crowdedness: np.ndarray | None
 
     def model(self) -> Model:
-        """The vectors as a source of their own, under settings that leave them as they are."""
-        settings = {"VecSim": self.settings["VecSim"], "VecNorm": "NN"}
-        source: Vectors | Counts
-        if isinstance(self.vectors, np.ndarray):
-            source = Vectors(self.vectors, self.words, language=self.language)
-        else:
-            height, width = self.vectors.shape
-            space = Space(self.vectors, Vocabulary(self.words), [""] * width)
-            space.feature_frequency, space.word_frequency = np.ones(width), np.arange(height, 0, -1)
-            source = Counts.of_spaces([space], language=self.language)
-            settings |= {"Weight": "Freq", "MinWFWeight": "NoLimit"}
-        model = Model(_SnapshotEngine(source, self), as_config(settings, source))
+        model = Model(_SnapshotEngine(self), Config(**self.settings))
         model.stand_ins.lemmas.update(zip(self.words, self.lemmas, strict=True))
         return model
 
@@ -75,29 +63,49 @@ class Snapshot(NamedTuple):
 
 
 class _SnapshotEngine(Engine):
-    """Takes from the snapshot what the steps after the measure would take from the original source."""
+    """Compares the snapshot's words under any measure. It reads only the rows that it is asked about."""
 
-    def __init__(self, source: Vectors | Counts, snapshot: Snapshot) -> None:
-        super().__init__(source)
+    def __init__(self, snapshot: Snapshot) -> None:
+        rows: Any = snapshot.vectors
+        super().__init__(Vectors.from_checked_rows(rows, snapshot.words, language=snapshot.language, digest=""))
         self._snapshot = snapshot
 
+    def why_not(self, config: Config) -> str | None:
+        return None
+
+    def _similarities(self, comparisons: Comparisons, configs: list[Config]) -> np.ndarray:
+        vectors, rows = self._snapshot.vectors, comparisons.rows(0, self.source.vocabularies[0])
+        measures, out = [MEASURES[config.VecSim] for config in configs], np.zeros((len(configs), len(comparisons)))
+        with np.errstate(all="ignore"):
+            for tile in tiles(comparisons, rows, np.ones(len(comparisons), bool), row_cells(vectors)):
+                finished = Rows.of_matrix(vectors[tile.words], tile.first, tile.second)
+                out[:, tile.positions] = compare(finished, measures, self._facts(tile.words))
+            self._rescale(comparisons, configs, out)
+        return out
+
+    def _facts(self, words: np.ndarray) -> CorpusFacts | None:
+        if self._snapshot.corpus_facts is None:
+            return None
+        as_counted, transformed, tokens, types = self._snapshot.corpus_facts
+        return CorpusFacts(np.take(as_counted, words), np.take(transformed, words), tokens, types)
+
     def _rescale(self, comparisons: Comparisons, configs: list[Config], out: np.ndarray) -> None:
-        rows, settings = comparisons.rows(0, self.source.vocabularies[0]), self._snapshot.settings
+        rows, config = comparisons.rows(0, self.source.vocabularies[0]), configs[0]
         first, second = rows[comparisons.first], rows[comparisons.second]
         if (weights := self._snapshot.context_weights) is not None:
-            out += float(settings["CoOccur"]) * np.add(weights[first, second], weights[second, first], dtype=float)
+            out += float(config.CoOccur) * np.add(weights[first, second], weights[second, first], dtype=float)
         if (crowdedness := self._snapshot.crowdedness) is not None:
             for row in out:
-                row[:] = discounted(row, crowdedness[first], crowdedness[second], settings["Crowding"])
+                row[:] = discounted(row, crowdedness[first], crowdedness[second], config.Crowding)
 
 
 def snapshot_of(model: Model) -> Snapshot | None:
     """None if the vectors are too large, or if the model's similarities depend on more than a snapshot holds."""
     engine, config = model.engine, model.config.effective()
-    if why_no_phrases(engine, config) or config.VecSim in MEASURES.added:
+    if len(engine.source.vocabularies) > 1 or config.VecSim in MEASURES.added:
         return None
     words = model.words(NEIGHBOUR_CANDIDATES)
-    sample = words[:: 1 + len(words) // _SAMPLED_WORDS]
+    sample = words[len(words) // (2 * _SAMPLED_WORDS) :: 1 + len(words) // _SAMPLED_WORDS]
     if engine.features(config) and model.vectors(sample).size * len(words) > _MOST_VALUES * len(sample):
         return None
     vectors = model.vectors(words)
@@ -106,9 +114,12 @@ def snapshot_of(model: Model) -> Snapshot | None:
     weights = engine.context_weights(config, words) if config.CoOccur != "0" else None
     for matrix in filter(sp.issparse, (vectors, weights)):
         matrix.sort_indices()
+    facts = None
+    if MEASURES[config.VecSim].corpus_facts:
+        facts = [np.asarray(fact).tolist() for fact in astuple(engine.corpus_facts(config, words))]
     crowdedness = engine.crowdedness(config, vectors) if config.Crowding != "Ignore" else None
     lemmas = list(map(model.stand_ins.lemma, words))
-    snapshot = Snapshot(words, lemmas, model.stand_ins.language, model.settings, vectors, weights, crowdedness)
+    snapshot = Snapshot(words, lemmas, model.stand_ins.language, config._asdict(), vectors, facts, weights, crowdedness)
 
     pairs = list(combinations([*words[1:_SAMPLED_WORDS], *sample], 2))  # the commonest words also occur together
     found, expected = snapshot.model().similarities(pairs), model.similarities(pairs)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dsmopt.data.benchmarks.benchmark import UNJUDGED, Benchmark
+from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.engine.comparisons import Comparisons
 from dsmopt.engine.engine import Engine
 from dsmopt.model.config import Config
 from dsmopt.scoring.known import counted, of_items
@@ -30,12 +31,11 @@ class SideBySide:
 
     def __init__(self, contenders: Sequence[Contender], benchmarks: Sequence[Benchmark]) -> None:
         self.contenders = contenders
-        items = tuple(item for benchmark in benchmarks for item in benchmark.items)
-        everything = Benchmark("everything", items, kind=UNJUDGED)
+        items = [item for benchmark in benchmarks for item in benchmark.items]
         found = np.zeros((len(contenders), sum(len(item) - 1 for item in items)))
         for engine in dict.fromkeys(each.engine for each in contenders):
             rows = [row for row, each in enumerate(contenders) if each.engine is engine]
-            found[rows] = engine.similarities(everything, [contenders[row].config for row in rows])
+            found[rows] = engine.similarities(Comparisons.of(items), [contenders[row].config for row in rows])
         for row, each in enumerate(contenders):
             if each.scale:
                 found[row] = each.scale(found[row])

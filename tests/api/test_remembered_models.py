@@ -1,10 +1,12 @@
 import gc
 import json
+from pathlib import Path
 
 import pytest
 
 import dsmopt
 from dsmopt.api.remembered_models import model_for
+from dsmopt.runtime.caches import cache_folder
 
 
 def remembered(words, target, config=None, storage=None):
@@ -13,7 +15,13 @@ def remembered(words, target, config=None, storage=None):
 
 @pytest.mark.parametrize(
     "config",
-    ["Cos-PPmi", "VecSim=Pears,Weight=Pmi,MinWFWeight=NoLimit,DimRed=TopNFeat 20", "VecSim=L1,DimRed=SVD 6,VecNorm=L1"],
+    [
+        "Cos-PPmi",
+        "VecSim=Pears,Weight=Pmi,MinWFWeight=NoLimit,DimRed=TopNFeat 20",
+        "VecSim=L1,DimRed=SVD 6,VecNorm=L1",
+        "VecSim=PearsMbPFMod,FeatTransf=Freq Lb",
+        "VecSim=Lin",
+    ],
 )
 def test_the_second_command_opens_no_source_and_gives_the_same(finished, monkeypatch, config):
     expected = dsmopt.load_model(finished.counts, config).neighbours("wordaa")
@@ -30,6 +38,17 @@ def test_a_word_beyond_the_snapshot_goes_to_the_source(finished, monkeypatch):
     for _ in range(2):
         found = remembered(pair, finished.folder / "counts.npz", "VecSim=Lin").similarities([pair])
         assert found == model.similarities([pair]) != 0
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda file: file.write_bytes(file.read_bytes()[:-8])])
+def test_a_snapshot_that_lost_a_part_is_made_again(finished, damage):
+    pair = ["wordaa", "wordab"]
+    expected = remembered(pair, finished.folder / "counts.npz").similarities([pair])
+    parts = list(cache_folder("models").glob("*.vectors.data.npy"))
+    assert parts
+    for part in parts:
+        damage(part)
+    assert remembered(pair, finished.folder / "counts.npz").similarities([pair]) == expected != 0
 
 
 def test_a_changed_source_is_read_again(tmp_path, cli):

@@ -11,7 +11,6 @@ from dsmopt.data.benchmarks import drawing
 from dsmopt.errors import DsmoptError
 
 RATED, QUESTIONS, YES_NO, CATEGORIES = "pairs", "questions", "yes-no", "categories"
-UNJUDGED = "unjudged"  # words to compare, with no right answer
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,14 +1,16 @@
 """The vectors of a few words, as they pass from stage to stage."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 
-from dsmopt.model.sparse.layout import Layout
+from dsmopt.model.sparse.layout import Frame, Layout
 from dsmopt.model.sparse.logarithm import signed_lb
 from dsmopt.runtime.jit import kernel, summing_kernel
+
+Matrix: TypeAlias = np.ndarray | sp.csr_array
 
 _WORTH_PACKING = 0.7  # share of non-zero cells below which dropping the others saves more than it costs
 
@@ -26,6 +28,16 @@ class Totals(NamedTuple):
         return self.positive - self.negative
 
 
+class PairedValues(NamedTuple):
+    """Pair p has `lengths[p]` values in `first` from `first_begins[p]` on, and as many in `second`."""
+
+    first: np.ndarray
+    second: np.ndarray
+    first_begins: np.ndarray
+    second_begins: np.ndarray
+    lengths: np.ndarray
+
+
 class Rows:
     """A finite value for each cell of a layout. Stages never change one; they return it or a new one."""
 
@@ -40,6 +52,15 @@ class Rows:
     def of_dense(cls, matrix: np.ndarray, *pairs: np.ndarray) -> "Rows":
         return cls(Layout.of_dense(*matrix.shape, *pairs), np.ascontiguousarray(matrix, dtype=np.float64).ravel())
 
+    @classmethod
+    def of_matrix(cls, matrix: Matrix, first: np.ndarray, second: np.ndarray) -> "Rows":
+        """Finished vectors, with the pairs to compare."""
+        if isinstance(matrix, np.ndarray):
+            return cls.of_dense(matrix, first, second)
+        matrix.sort_indices()
+        frame = Frame(matrix.shape[1], matrix.shape[1], first, second)
+        return cls(Layout(frame, matrix.indptr, matrix.indices), matrix.data)
+
     def with_values(self, values: np.ndarray) -> "Rows":
         return Rows(self.layout, values)
 
@@ -52,10 +73,15 @@ class Rows:
         return Totals(*_totals(self.layout.starts, self.values, self.layout.multiplicity))
 
     @cached_property
-    def paired_values(self) -> tuple[np.ndarray, np.ndarray]:
+    def paired_values(self) -> PairedValues:
         """Both rows' values at each of the layout's `paired` features."""
-        paired = self.layout.paired
-        return _gather_both(self.values, paired.first, paired.second)
+        layout, frame = self.layout, self.layout.frame
+        if frame.dense and layout.starts[-1] == len(layout) * frame.width:  # the rows themselves are aligned
+            first, second = layout.starts[frame.first], layout.starts[frame.second]
+            return PairedValues(self.values, self.values, first, second, layout.lengths[frame.first])
+        starts, first, second, _ = layout.paired
+        us, vs = _gather_both(self.values, first, second)
+        return PairedValues(us, vs, starts, starts, np.diff(starts))
 
     @cached_property
     def non_zero_features(self) -> int:
@@ -83,6 +109,11 @@ class Rows:
         layout = self.layout
         starts = layout.starts.astype(np.int32)  # or SciPy widens the columns too
         return sp.csr_array((self.values, layout.columns, starts), shape=(len(layout), layout.frame.width))
+
+
+def row_cells(matrix: Matrix) -> np.ndarray:
+    """How many values each row stores."""
+    return np.full(len(matrix), matrix.shape[1]) if isinstance(matrix, np.ndarray) else np.diff(matrix.indptr)
 
 
 @kernel

@@ -26,7 +26,7 @@ class FusedSums:
         scaled = rows if isinstance(rows, ScaledRows) else ScaledRows(rows, np.ones(len(layout)))
         first, second = layout.frame.first, layout.frame.second
         factors = scaled.factors[first], scaled.factors[second]
-        sums = _sums_of_features(layout.paired.starts, *scaled.unscaled.paired_values, *factors, scaled.takes_logarithm)
+        sums = _sums_of_features(*scaled.unscaled.paired_values, *factors, scaled.takes_logarithm)
         if isinstance(layout, FilledLayout):
             class_cells = scaled.unscaled.values, layout.own_ends, scaled.factors, scaled.takes_logarithm
             _add_sums_of_classes(*class_cells, first, second, layout.unowned, sums)
@@ -72,21 +72,23 @@ def _terms(u: float, v: float) -> tuple[float, float, float]:
 
 @summing_kernel
 def _sums_of_features(
-    starts: np.ndarray,
     first_values: np.ndarray,
     second_values: np.ndarray,
+    first_begins: np.ndarray,
+    second_begins: np.ndarray,
+    lengths: np.ndarray,
     first_factors: np.ndarray,
     second_factors: np.ndarray,
     takes_logarithm: bool,
 ) -> np.ndarray:
-    out = np.empty((3, len(starts) - 1))
+    out = np.empty((3, len(lengths)))
     us, vs = np.empty(BUFFER), np.empty(BUFFER)
-    for pair in range(len(starts) - 1):
+    for pair in range(len(lengths)):
         dot = overlap = harmonic = 0.0
-        for begin in range(starts[pair], starts[pair + 1], BUFFER):
-            size = min(BUFFER, starts[pair + 1] - begin)
-            scale_into(us, first_values, begin, size, first_factors[pair], takes_logarithm)
-            scale_into(vs, second_values, begin, size, second_factors[pair], takes_logarithm)
+        for done in range(0, lengths[pair], BUFFER):
+            size = min(BUFFER, lengths[pair] - done)
+            scale_into(us, first_values, first_begins[pair] + done, size, first_factors[pair], takes_logarithm)
+            scale_into(vs, second_values, second_begins[pair] + done, size, second_factors[pair], takes_logarithm)
             for i in range(np.uint64(padded(size))):
                 product, smaller, ratio = _terms(us[i], vs[i])
                 dot, overlap, harmonic = dot + product, overlap + smaller, harmonic + ratio
