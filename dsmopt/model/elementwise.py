@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from dsmopt.model.sparse.logarithm import signed_lb
+from dsmopt.model.sparse.sigmoid import centred_sigmoid
 from dsmopt.runtime.jit import kernel
-
-_FLOAT = np.dtype(np.float64)
 
 
 @kernel
@@ -31,7 +30,7 @@ def store_finite(values: np.ndarray, out: np.ndarray) -> None:
 def as_floats(value: Any, length: int) -> np.ndarray:
     """A number, a mask or an array, as the flat array of floats that kernels take."""
     if isinstance(value, np.ndarray) and value.ndim:
-        return value if value.dtype is _FLOAT else value.astype(np.float64)
+        return value.astype(np.float64, copy=False)
     return np.full(length, value, dtype=np.float64)
 
 
@@ -43,17 +42,17 @@ def on_arrays(compiled: Callable[..., np.ndarray], *arguments: Any) -> Any:
     return compiled(*[as_floats(each, 1) for each in arguments])[0]
 
 
-def _on_array(compiled: Callable[[np.ndarray], np.ndarray], x: Any) -> Any:
+def on_array(compiled: Callable[[np.ndarray], np.ndarray], x: Any) -> Any:
     """The same for one argument, with less delay in the usual case."""
-    is_ready = isinstance(x, np.ndarray) and x.ndim and x.dtype is _FLOAT
+    is_ready = isinstance(x, np.ndarray) and x.ndim and x.dtype.type is np.float64
     return compiled(x) if is_ready else on_arrays(compiled, x)
 
 
 # Increasing functions with f(-x) = -f(x).
 ODD_TRANSFORMS: dict[str, Callable[[Any], Any]] = {
-    "Lb": partial(_on_array, signed_lb),
-    "Sqrt": partial(_on_array, _signed_sqrt),
+    "Lb": partial(on_array, signed_lb),
+    "Sqrt": partial(on_array, _signed_sqrt),
     "Sq": lambda x: x * abs(x),
     "Cu": lambda x: x * x * x,
-    "Sigm": lambda x: np.tanh(x * 0.5) * 0.5,
+    "Sigm": partial(on_array, centred_sigmoid),
 }

@@ -11,6 +11,7 @@ from dsmopt.model import parameters
 from dsmopt.model.config import Config
 from dsmopt.model.reduction import needs_basis
 from dsmopt.runs.batch_scoring import Scored, score_batch
+from dsmopt.runtime.allocator import release_freed_memory
 from dsmopt.study.study import PHASES, Phase, Study
 
 
@@ -40,7 +41,11 @@ class WorkerData(WorkerPlugin):
         return self.engines[thread]
 
 
-def score_on_worker(key: str, phase: Phase, configs: Sequence[Config]) -> Scored:
+def score_on_worker(key: str, phase: Phase, configs: Sequence[Config], *, forget: bool = False) -> Scored:
     data = get_worker().plugins[key]
     assert isinstance(data, WorkerData)
-    return score_batch(data.engine(), data.objectives[phase], configs)
+    scored = score_batch(data.engine(), data.objectives[phase], configs)
+    if forget:  # what the engine has kept of these would only take room
+        del data.engines[threading.get_ident()]
+        release_freed_memory()
+    return scored

@@ -106,9 +106,10 @@ class Workers:
         """Hand these out beside the search's batches, if there is memory to spare."""
         if self.count * sum(each.memory for each in batches) > self._spare_memory:
             return []
-        return [self._executor.submit(self._task(phase), [configs[at] for at in each.indices]) for each in batches]
+        task = partial(self._task(phase), forget=True)
+        return [self._executor.submit(task, [configs[at] for at in each.indices]) for each in batches]
 
-    def _task(self, phase: Phase) -> Callable[[Sequence[Config]], Scored]:
+    def _task(self, phase: Phase) -> Callable[..., Scored]:
         if self._client is None:
             return partial(score_batch, self._study.engine, self._study.objective(phase))
         from dsmopt.runs.worker_data import score_on_worker

@@ -31,7 +31,14 @@ _THREAD_LIMITS = (
     "NUMBA_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
-_NO_WEB_PAGES = {"distributed.scheduler.http.routes": (), "distributed.worker.http.routes": ()}
+# No web pages, and none of the measuring that feeds them, which takes several percent of each core.
+_UNWATCHED = {
+    "distributed.scheduler.http.routes": (),
+    "distributed.worker.http.routes": (),
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "10s",
+}
 
 
 def available_cores() -> int:
@@ -79,7 +86,7 @@ def _local_cluster(jobs: int, keys: "Security | None", plugin: IO[bytes] | None)
     environment = os.environ | dict.fromkeys(_THREAD_LIMITS, "1")
     environment |= {"PYTHONPATH": os.pathsep.join(sys.path), _KEYS: pickle.dumps(keys).hex()}
     with ExitStack() as stack:
-        stack.enter_context(dask.config.set(_NO_WEB_PAGES))
+        stack.enter_context(dask.config.set(_UNWATCHED))
         cluster = stack.enter_context(
             LocalCluster(
                 n_workers=0,
@@ -126,7 +133,7 @@ def _serve(scheduler: str, parent: int) -> None:
     options: dict[str, Any] = {"host": LOOPBACK, "dashboard_address": f"{LOOPBACK}:0", "dashboard": False}
     options["security"] = pickle.loads(bytes.fromhex(os.environ.pop(_KEYS)))
     options["plugins"] = (mapped(os.dup(0)),) if os.fstat(0).st_size else ()
-    dask.config.set(_NO_WEB_PAGES)
+    dask.config.set(_UNWATCHED)
 
     async def work() -> None:
         async with Worker(scheduler, nthreads=1, memory_limit=0, **options) as worker:

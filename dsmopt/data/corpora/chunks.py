@@ -3,7 +3,7 @@
 import numpy as np
 
 from dsmopt.data.corpora.corpus import BREAK
-from dsmopt.data.corpora.intrinsics import prefetch
+from dsmopt.runtime.intrinsics import prefetch
 from dsmopt.runtime.jit import compiled
 from dsmopt.runtime.memory import require_memory
 

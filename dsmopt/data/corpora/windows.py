@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from dsmopt.data.corpora.corpus import BREAK
-from dsmopt.data.corpora.intrinsics import lowest_bit, prefetch
 from dsmopt.data.corpora.summing import SummedRows, Summing
 from dsmopt.data.counts.distances import BYTE_LIMIT, Distances
+from dsmopt.runtime.intrinsics import lowest_bit, prefetch
 from dsmopt.runtime.jit import compiled
 from dsmopt.runtime.spilling import large_array
 

@@ -8,7 +8,7 @@ import numpy as np
 from dsmopt.model.formulas.expression import Node
 from dsmopt.model.formulas.functions import FUNCTIONS
 
-PIECE = 12_000  # values per piece
+PIECE = 32_000  # values per piece
 
 
 class _Operation(NamedTuple):

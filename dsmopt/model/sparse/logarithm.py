@@ -6,8 +6,12 @@ import numpy as np
 
 from dsmopt.runtime.jit import compiled, polynomial_kernel
 
-_SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+_SQRT_HALF_BITS = np.float64(math.sqrt(0.5)).view(np.uint64)
+_ONE_BITS, _TWO_TO_52_BITS = np.array([1.0, 2.0**52]).view(np.uint64)
+_MANTISSA_BITS = np.uint64(52)
+_MANTISSA = np.uint64(2**52 - 1)
 _ATANH_SERIES = tuple(2 / math.log(2) / power for power in range(1, 23, 2))  # lb((1 + z)/(1 - z))/z, in z²
+_RUN = 1024  # values that pass through both loops while they are in the first cache
 SMALL = 0.125
 # lb(1 + x)/x, interpolated at the ten Chebyshev points from 0 to SMALL.
 _SMALL_SERIES = (
@@ -45,18 +49,35 @@ def small_lb(x: float) -> float:
 
 
 @compiled(inline="always")
-def any_lb(x: float) -> float:
-    size = abs(x)
-    bits = np.float64(1 + size).view(np.int64)
-    exponent = (bits - _SQRT_HALF_BITS) >> 52
-    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+def _exponent_and_mantissa(x: float) -> tuple[float, float]:
+    """Of a normal number above 0, with the mantissa between √½ and √2."""
+    bits = np.float64(x).view(np.uint64) + (_ONE_BITS - _SQRT_HALF_BITS)
+    exponent = np.uint64(bits >> _MANTISSA_BITS | _TWO_TO_52_BITS).view(np.float64) - (2.0**52 + 1023)
+    return exponent, np.uint64((bits & _MANTISSA) + _SQRT_HALF_BITS).view(np.float64)
+
+
+@compiled(inline="always")
+def _parts_of_lb_1p(size: float) -> tuple[float, float]:
+    """lb(1 + size) is the first, plus the series of the second."""
+    exponent, mantissa = _exponent_and_mantissa(1 + size)
     excess = size if exponent == 0 else mantissa - 1
-    return math.copysign(np.int32(exponent) + _series(excess / (2 + excess)) if size < np.inf else size, x)
+    return exponent if size < np.inf else size, excess / (2 + excess)
+
+
+@compiled(inline="always")
+def any_lb(x: float) -> float:
+    whole, ratio = _parts_of_lb_1p(abs(x))
+    return math.copysign(whole + _series(ratio), x)
 
 
 @polynomial_kernel
 def signed_lb(values: np.ndarray) -> np.ndarray:
-    out = np.empty_like(values)
-    for i in range(len(values)):
-        out[i] = any_lb(values[i])
+    """`any_lb` of each, in two short loops: the processor overlaps few rounds of a long one."""
+    out, ratios = np.empty_like(values), np.empty(min(len(values), _RUN))
+    for begin in range(0, len(values), _RUN):
+        given, found = values[begin : begin + _RUN], out[begin : begin + _RUN]
+        for i in range(len(given)):
+            found[i], ratios[i] = _parts_of_lb_1p(abs(given[i]))
+        for i in range(len(given)):
+            found[i] = math.copysign(found[i] + _series(ratios[i]), given[i])
     return out

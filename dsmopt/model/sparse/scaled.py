@@ -70,14 +70,16 @@ def scale_into(buffer: np.ndarray, values: np.ndarray, begin: int, size: int, fa
             value = values[first + i] * factor
             buffer[i] = small_lb(value)
             large |= abs(value) > SMALL
-    if large or not logarithm:
+    else:
         for i in range(np.uint64(size)):
             buffer[i] = values[first + i] * factor
     for i in range(np.uint64(size), np.uint64(padded(size))):
         buffer[i] = 0.0
     if large:
-        for i in range(np.uint64(padded(size))):
-            buffer[i] = any_lb(buffer[i])
+        for i in range(np.uint64(size)):
+            value = values[first + i] * factor
+            if abs(value) > SMALL:
+                buffer[i] = any_lb(value)
 
 
 @summing_kernel

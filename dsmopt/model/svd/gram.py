@@ -11,8 +11,8 @@ from dsmopt.model.svd.stack import Stack, arrays_of
 from dsmopt.model.table import row_groups
 from dsmopt.runtime.jit import kernel
 
-_FULL_SHARE = 0.04  # a column fuller than this is multiplied as if one of the two rows were dense
-_FULL_COLUMNS = 2500  # at a time, so that a few rows of them stay in the cache
+_FULL_SHARE = 0.06  # a column fuller than this is multiplied as if one of the two rows were dense
+_FULL_COLUMNS = 1200  # at a time, so that a few rows of them stay in the cache
 _SPARSE_CELLS = 1_000_000  # of the other columns at a time
 _DENSE_COLUMNS = 256  # at least, for one call of BLAS
 

@@ -3,10 +3,11 @@
 import numpy as np
 from scipy.linalg import LinAlgError, qr
 
-from dsmopt.model.svd.lanes import FEW_LANES, add_both_products, zero_lanes
+from dsmopt.model.svd.lanes import FEW_LANES, add_strip_product, add_transposed_product, zero_lanes
 from dsmopt.runtime.jit import kernel
 
 WIDTH = FEW_LANES  # vectors added in a step, which share one reading of the matrix; also the band's diagonals
+_CHUNK = 256  # columns at a time, whose vectors and sums fit the first cache
 _MOST_VECTORS = 4000
 _CANCELLED = 1e-3  # what is left of a new vector, below which it is orthogonalised again
 _EXHAUSTED = 1e-10
@@ -74,14 +75,13 @@ class Lanczos:
 @kernel
 def _add_triangle_products(lower: np.ndarray, vectors: np.ndarray, sums: np.ndarray) -> int:
     """For all whole groups of rows. Gives their number."""
-    size = len(lower)
-    for first in range(0, size - WIDTH + 1, WIDTH):
-        own_sums = np.zeros((WIDTH, WIDTH))
-        add_both_products(lower[first:], size, first + WIDTH, vectors, own_sums, vectors[first:], sums)
-        for row in range(WIDTH):
-            for lane in range(WIDTH):
-                sums[first + row, lane] += own_sums[row, lane]
-    return size - size % WIDTH
+    size = len(lower) // WIDTH * WIDTH
+    for begin in range(0, size, _CHUNK):
+        for first in range(begin, size, WIDTH):
+            strip, end = lower[first:], min(begin + _CHUNK, first + WIDTH)
+            add_strip_product(sums[first:], strip, vectors, begin, end)
+            add_transposed_product(sums, strip, vectors[first:], begin, end)
+    return size
 
 
 @kernel
@@ -90,5 +90,5 @@ def _remove(basis: np.ndarray, vectors: np.ndarray) -> None:
     size = len(vectors)
     for first in range(0, len(basis), WIDTH):
         amounts = np.zeros((WIDTH, WIDTH))
-        add_both_products(basis[first:], size, size, vectors, amounts, None, None)
-        add_both_products(basis[first:], size, size, None, None, -amounts, vectors)
+        add_strip_product(amounts, basis[first:], vectors, 0, size)
+        add_transposed_product(vectors, basis[first:], -amounts, 0, size)

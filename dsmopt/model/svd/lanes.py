@@ -12,6 +12,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from dsmopt.runtime.intrinsics import write_prefetch
+
 LANES = 32  # columns beside a sparse matrix; twice as many in single precision
 FEW_LANES = 8  # columns beside a dense matrix, and its rows that are taken at a time
 _CACHE_LINE = 64
@@ -87,29 +89,56 @@ def add_weighted_rows(_: Any, sums: Any, dense: Any, rows: Any, weights: Any, be
     return types.void(sums, dense, rows, weights, types.int64, types.int64), generate
 
 
-@_intrinsic
-def add_both_products(
-    _: Any, wide: Any, stride: Any, length: Any, tall: Any, square_sums: Any, square: Any, tall_sums: Any
-) -> Any:
-    """In a kernel: square_sums += A @ tall, and tall_sums += A.T @ square, reading A once. In float64.
+def _row_groups(context: Any) -> list[list[Any]]:
+    """The FEW_LANES rows of a strip, in groups whose vectors fit this processor's registers."""
+    size = FEW_LANES if "+avx512f" in context.codegen().magic_tuple()[2] else FEW_LANES // 2
+    return [[_INT64(row) for row in range(first, first + size)] for first in range(0, FEW_LANES, size)]
 
-    A is wide[:FEW_LANES, :length], whose rows lie `stride` apart. Give None for both arrays of an unwanted product.
-    """
-    forwards, transposed = tall is not types.none, square is not types.none
+
+@_intrinsic
+def add_strip_product(_: Any, sums: Any, strip: Any, tall: Any, begin: Any, end: Any) -> Any:
+    """In a kernel: sums += strip[:FEW_LANES, begin:end] @ tall[begin:end], in float64."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        wide, stride, length, tall, square_sums, square, tall_sums = _unpacked(context, builder, signature, arguments)
-        vectors, rows = _Vectors(builder, ir.DoubleType(), FEW_LANES), [_INT64(row) for row in range(FEW_LANES)]
-        starts = [builder.gep(wide, [builder.mul(row, stride)]) for row in rows]
-        totals = [vectors.register(vectors.row(square_sums, row)) for row in rows if forwards]
-        factors = [vectors.load(vectors.row(square, row)) for row in rows if transposed]
-        with cgutils.for_range(builder, length) as loop:
-            entries = [vectors.repeated(start, loop.index) for start in starts]
-            for entry, total in zip(entries, totals, strict=False):
-                vectors.add_product(total, entry, vectors.load(vectors.row(tall, loop.index)))
-            for entry, factor in zip(entries, factors, strict=False):
-                vectors.add_product(vectors.row(tall_sums, loop.index), entry, factor)
-        for row, total in zip(rows, totals, strict=False):
-            vectors.store(vectors.load(total), vectors.row(square_sums, row))
+        sums, strip, tall, begin, end = _unpacked(context, builder, signature, arguments)
+        vectors, stride = _Vectors(builder, ir.DoubleType(), FEW_LANES), _width(context, builder, signature, arguments)
+        for rows in _row_groups(context):
+            starts = [builder.gep(strip, [builder.mul(row, stride)]) for row in rows]
+            totals = [vectors.register(vectors.row(sums, row)) for row in rows]
+            with cgutils.for_range(builder, start=begin, count=end) as loop:
+                factor = vectors.load(vectors.row(tall, loop.index))
+                for start, total in zip(starts, totals, strict=True):
+                    vectors.add_product(total, vectors.repeated(start, loop.index), factor)
+            for row, total in zip(rows, totals, strict=True):
+                vectors.store(vectors.load(total), vectors.row(sums, row))
 
-    return types.void(wide, types.int64, types.int64, tall, square_sums, square, tall_sums), generate
+    return types.void(sums, strip, tall, types.int64, types.int64), generate
+
+
+@_intrinsic
+def add_transposed_product(_: Any, sums: Any, strip: Any, square: Any, begin: Any, end: Any) -> Any:
+    """In a kernel: sums[begin:end] += strip[:FEW_LANES, begin:end].T @ square[:FEW_LANES], in float64.
+
+    Meanwhile it fetches the same columns of the next strip, so that its products need not wait for memory.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        sums, strip, square, begin, end = _unpacked(context, builder, signature, arguments)
+        vectors, stride = _Vectors(builder, ir.DoubleType(), FEW_LANES), _width(context, builder, signature, arguments)
+        for rows in _row_groups(context):
+            starts = [builder.gep(strip, [builder.mul(row, stride)]) for row in rows]
+            factors = [vectors.load(vectors.row(square, row)) for row in rows]
+            with cgutils.for_range(builder, start=begin, count=end) as loop:
+                below = builder.add(_INT64(FEW_LANES), builder.and_(loop.index, _INT64(len(rows) - 1)))  # rows in turn
+                write_prefetch(builder, builder.gep(starts[0], [builder.add(builder.mul(below, stride), loop.index)]))
+                total = vectors.register(vectors.row(sums, loop.index))
+                for start, factor in zip(starts, factors, strict=True):
+                    vectors.add_product(total, vectors.repeated(start, loop.index), factor)
+                vectors.store(vectors.load(total), vectors.row(sums, loop.index))
+
+    return types.void(sums, strip, square, types.int64, types.int64), generate
+
+
+def _width(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """That of the strip, which is the second argument."""
+    return builder.extract_value(context.make_array(signature.args[1])(context, builder, arguments[1]).shape, 1)

@@ -11,8 +11,6 @@ from dsmopt.model.formulas.weighting.scheme import Scheme
 from dsmopt.model.sparse.filled import FilledLayout
 from dsmopt.model.sparse.rows import Rows
 
-_CLASSES_AT_ONCE = 2 * PIECE  # a word's statistics are single numbers here, which leaves room in the cache
-
 # A statistic's values for a row, at some features (an array of columns) or classes (a slice).
 _Reader = Callable[[int, np.ndarray | slice], Any]
 
@@ -38,8 +36,8 @@ class SmoothedCells(Cells):
         layout, own = self._layout, self._layout.own
         own_end = int(layout.own_ends[row])
         yield slice(layout.starts[row], own_end), own.columns[own.starts[row] : own.starts[row + 1]]
-        for begin in range(0, len(layout.classes), _CLASSES_AT_ONCE):
-            end = min(begin + _CLASSES_AT_ONCE, len(layout.classes))
+        for begin in range(0, len(layout.classes), PIECE):
+            end = min(begin + PIECE, len(layout.classes))
             yield slice(own_end + begin, own_end + end), slice(begin, end)
 
     def _spread(self, name: str) -> _Reader:

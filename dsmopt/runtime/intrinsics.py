@@ -1,4 +1,4 @@
-"""Two processor instructions that the counting kernels need and Numba does not offer."""
+"""Two processor instructions that kernels need and Numba does not offer."""
 
 from typing import Any
 
@@ -22,10 +22,14 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
         start = context.make_array(array)(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(start, [values[1]]), cgutils.voidptr_t)
-        flag = cgutils.int32_t
-        signature = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], signature)
-        builder.call(function, [address, flag(0), flag(3), flag(1)])  # for reading, into every level, as data
+        write_prefetch(builder, builder.gep(start, [values[1]]))
 
     return types.void(array, index), generate
+
+
+def write_prefetch(builder: Any, address: Any) -> None:
+    """The same inside another intrinsic. An address beyond an array does no harm."""
+    flag, pointer = cgutils.int32_t, builder.bitcast(address, cgutils.voidptr_t)
+    signature = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], signature)
+    builder.call(function, [pointer, flag(0), flag(3), flag(1)])  # for reading, into every level, as data
