@@ -5,15 +5,13 @@ import os
 import pickle
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import IO, TYPE_CHECKING, Any
 
-import psutil
-
 from dsmopt.errors import DsmoptError
+from dsmopt.runtime.processes import exit_with
 from dsmopt.runtime.shared_memory import mapped
 
 if TYPE_CHECKING:
@@ -114,17 +112,8 @@ def _local_cluster(jobs: int, keys: "Security | None", plugin: IO[bytes] | None)
         yield cluster.scheduler_address
 
 
-def _exit_with(parent: int) -> None:
-    """Polls, because on Windows a thread that waits on a pipe can block the import of SciPy."""
-    with suppress(psutil.Error):
-        process = psutil.Process(parent)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.2)
-    os._exit(0)
-
-
 def _serve(scheduler: str, parent: int) -> None:
-    threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
+    exit_with(parent)
     import asyncio
 
     import dask

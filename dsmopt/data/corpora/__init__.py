@@ -53,7 +53,7 @@ def count(
     exclude
         Files and folders that are never corpus, such as ratings that lie among the texts.
     jobs
-        The number of local processes that share the work: by default one, or up to four for 200 MB of files or more.
+        The number of local processes that share the work: by default one, or up to four for 20 MB of files or more.
         The counts are the same for any number.
     scheduler
         The address of a Dask cluster to use instead.

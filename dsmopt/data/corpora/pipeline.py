@@ -22,7 +22,7 @@ from dsmopt.data.counts.source import Counts
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.cluster import available_cores
 
-_WORTH_WORKERS = 200_000_000  # bytes of files
+_WORTH_WORKERS = 20_000_000  # bytes of files
 _MOST_USEFUL_JOBS = 4
 
 
@@ -75,7 +75,7 @@ def read_corpus(
         corpus = read_treebank(files, language, with_arcs=options.contexts == "dependency")
     else:
         texts = (text for document in each for texts in (document.texts, [DOCUMENT_END]) for text in texts)
-        corpus = read_text(workers.ahead(whole_chunks(texts)), survey.tokeniser, workers.map)
+        corpus = read_text(whole_chunks(texts), survey.tokeniser, workers)
     progress.update(reading, completed=size)
     if not options.lemmas:
         corpus.lemmas = None

@@ -12,8 +12,8 @@ import numpy as np
 from dsmopt.data.corpora.chunks import ChunkTable, expand, with_room
 from dsmopt.data.corpora.corpus import BREAK, RESERVED, Corpus, TokenSpool
 from dsmopt.data.corpora.tokens import CHUNK_END, FIELD_MARK, Tokeniser
+from dsmopt.data.corpora.workers import Workers
 from dsmopt.data.words.languages import lower_case
-from dsmopt.data.words.lemmas import Map
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.memory import require_memory
 
@@ -44,9 +44,9 @@ def _encoded(texts: list[str]) -> bytes:
     return "".join(texts).encode(errors="ignore")  # JSON can hold half of an emoji, which UTF-8 cannot
 
 
-def read_text(blocks: Iterable[bytes], tokeniser: Tokeniser, share: Map = map) -> Corpus:
-    """The corpus in these blocks of whole chunks. `share` is `map`, or one that spreads the work over processes."""
-    tokens, lines = _tokens_and_types(blocks, tokeniser, share)
+def read_text(blocks: Iterator[bytes], tokeniser: Tokeniser, workers: Workers) -> Corpus:
+    """The corpus in these blocks of whole chunks."""
+    tokens, lines = _tokens_and_types(blocks, tokeniser, workers)
     require_memory(_BYTES_PER_TYPE * lines.count(b"\n"), "The corpus's vocabulary", "Count a part of the corpus.")
     names = [""] * RESERVED + lines.decode().split("\n")[:-1]
     if tokeniser.kind != "tagged":
@@ -61,18 +61,18 @@ def in_lower_case(words: list[str], language: str) -> list[str]:
     return [word if word.islower() else lower_case(word, language) for word in words]  # most need no second string
 
 
-def _tokens_and_types(blocks: Iterable[bytes], tokeniser: Tokeniser, share: Map) -> tuple[np.ndarray, bytes]:
+def _tokens_and_types(blocks: Iterator[bytes], tokeniser: Tokeniser, workers: Workers) -> tuple[np.ndarray, bytes]:
     """The tokens, and the types on a line each. The tables of chunks are freed on return."""
     chunks, types, spool = ChunkTable(), _TypesOfChunks(), TokenSpool()
     numbered: deque[np.ndarray] = deque()  # blocks whose new chunks are still being split
 
     def new_chunks() -> Iterator[bytes]:
-        for block in blocks:
+        for block in workers.ahead(blocks):
             known = len(chunks)
             numbered.append(chunks.number(block))
             yield chunks.lines_from(known)
 
-    for split in share(tokeniser.split_lines, new_chunks()):
+    for split in workers.map(tokeniser.split_lines, workers.ahead(new_chunks())):
         types.add(split)
         spool.append(types.tokens_of(numbered.popleft()))
     return spool.tokens(), types.table.lines_from(RESERVED)

@@ -88,7 +88,8 @@ class WindowCounter:
         if len(distances.indices) > np.iinfo(np.int32).max:
             raise DsmoptError("The counts have over 2 billion cells, which is the limit. Set max_cells.")
         indices, seen = without_empty_columns(distances.indices, len(plan.shares))
-        distances = replace(distances, indices=indices, indptr=np.unique(distances.indptr).astype(np.int32))
+        starts = np.append(distances.indptr[self._filled[name]], len(indices)).astype(np.int32)
+        distances = replace(distances, indices=indices, indptr=starts)
         word_frequency = self._rows[name].frequency[self._filled[name]]
         return WindowSpace(distances, vocabulary, *plan.features(seen), word_frequency, name, plan.positional)
 

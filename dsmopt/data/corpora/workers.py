@@ -1,13 +1,14 @@
-"""Sharing the work on a corpus among Dask workers, which start while the work goes on, and among threads."""
+"""Sharing the work on a corpus among threads and local processes, or among the workers of a user's Dask cluster."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.cluster import open_cluster
+from dsmopt.runtime.processes import process_pool
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -18,63 +19,80 @@ Shared = TypeVar("Shared")
 _WAIT_FOR_WORKERS_SECONDS = 30
 _TASKS_PER_WORKER = 3
 _MOST_WAITING_PER_JOB = 8
-_BLOCKS_AHEAD = 4
+_ITEMS_AHEAD = 4
+_END: Any = object()
 
 
 class Workers:
-    """The calling process alone, with local Dask workers (`jobs` processes in all), or with the user's cluster."""
+    """The calling process alone."""
 
-    def __init__(self, starting: "Future[Client] | None" = None, jobs: int = 1, is_local: bool = True) -> None:
-        self._starting, self._is_local = starting, is_local
-        self.jobs = jobs
+    jobs = 1
 
     def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-        """Like the built-in `map`, for work in Python. This process helps while the workers start or are busy."""
-        running: deque[Any] = deque()
-        for item in items:
-            if client := self._client_with_room(running):
-                running.append(client.submit(_Call.result, _Call(function, item), pure=False))
-            else:
-                running.append(Future())
-                running[-1].set_result(function(item))
-            while running and (running[0].done() or len(running) > _MOST_WAITING_PER_JOB * self.jobs):
-                yield _result(running.popleft())
-        while running:
-            yield _result(running.popleft())
-
-    def _client_with_room(self, running: Iterable[Any]) -> "Client | None":
-        if not (self._starting and self._starting.done()):
-            return None
-        is_busy = sum(not task.done() for task in running) >= _TASKS_PER_WORKER * (self.jobs - 1)
-        return None if self._is_local and is_busy else self._starting.result()
+        """Like the built-in `map`, for work in Python."""
+        return map(function, items)
 
     def map_compiled(
         self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
     ) -> Iterator[Outcome]:
-        """For compiled work on something large. On one machine threads do it, so that nothing is copied."""
-        if self._starting is None:
-            yield from (function(shared, item) for item in items)
-        elif self._is_local:
-            with ThreadPoolExecutor(self.jobs) as threads:
-                tasks = (threads.submit(function, shared, item) for item in items)
-                yield from (task.result() for task in _started_ahead(tasks, self.jobs))
-        else:  # every worker gets it once, so any of them can take over from one that is lost
-            client = self._starting.result()
-            with _cluster_faults():
-                [sent] = client.scatter([shared], broadcast=True, hash=False, timeout=_WAIT_FOR_WORKERS_SECONDS)
-            remote = (client.submit(function, sent, item, pure=False) for item in items)
-            yield from map(_result, _started_ahead(remote, 2 * self.jobs))
+        """For compiled work on something large."""
+        return (function(shared, item) for item in items)
 
-    def ahead(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        """The blocks. Given more than one core, a thread makes the next few meanwhile."""
-        if self._starting is None:
-            yield from blocks
+    def ahead(self, items: Iterator[Item]) -> Iterator[Item]:
+        """The items. Given more than one core, a thread makes the next few meanwhile."""
+        if self.jobs == 1:
+            yield from items
             return
         with ThreadPoolExecutor(1) as thread:
-            for task in _started_ahead(iter(lambda: thread.submit(next, blocks, None), None), _BLOCKS_AHEAD):
-                if (block := task.result()) is None:
+            for task in _started_ahead(iter(lambda: thread.submit(next, items, _END), None), _ITEMS_AHEAD):
+                if (item := task.result()) is _END:
                     return
-                yield block
+                yield item
+
+
+class _LocalWorkers(Workers):
+    """The calling process with helpers, `jobs` in all. Threads do the compiled work, so that nothing is copied."""
+
+    def __init__(self, jobs: int, helpers: Executor) -> None:
+        self.jobs, self._helpers = jobs, helpers
+
+    def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+        running: deque[Future[Outcome]] = deque()
+        for item in items:
+            if sum(not task.done() for task in running) < _TASKS_PER_WORKER * (self.jobs - 1):
+                running.append(self._helpers.submit(function, item))
+            else:
+                running.append(Future())
+                running[-1].set_result(function(item))
+            while running and (running[0].done() or len(running) > _MOST_WAITING_PER_JOB * self.jobs):
+                yield running.popleft().result()
+        yield from (task.result() for task in running)
+
+    def map_compiled(
+        self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
+    ) -> Iterator[Outcome]:
+        with ThreadPoolExecutor(self.jobs) as threads:
+            tasks = (threads.submit(function, shared, item) for item in items)
+            yield from (task.result() for task in _started_ahead(tasks, self.jobs))
+
+
+class _ClusterWorkers(Workers):
+    def __init__(self, client: "Client") -> None:
+        with _cluster_faults():  # a wrong address is reported before any reading
+            client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS_SECONDS)
+        self.jobs, self._client = len(client.nthreads()), client
+
+    def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+        tasks = (self._client.submit(_Call.result, _Call(function, item), pure=False) for item in items)
+        return map(_result, _started_ahead(tasks, _MOST_WAITING_PER_JOB * self.jobs))
+
+    def map_compiled(
+        self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
+    ) -> Iterator[Outcome]:
+        with _cluster_faults():  # every worker gets it once, so any of them can take over from one that is lost
+            [sent] = self._client.scatter([shared], broadcast=True, hash=False, timeout=_WAIT_FOR_WORKERS_SECONDS)
+        tasks = (self._client.submit(function, sent, item, pure=False) for item in items)
+        return map(_result, _started_ahead(tasks, 2 * self.jobs))
 
 
 class _Call:
@@ -99,35 +117,33 @@ def _started_ahead(tasks: Iterable[Any], ahead: int) -> Iterator[Any]:
 
 
 def _result(task: Any) -> Any:
-    if isinstance(task, Future):
-        return task.result()
+    """Waits for as long as the cluster has workers."""
     with _cluster_faults():
-        return _result_while_there_are_workers(task)
-
-
-def _result_while_there_are_workers(task: Any) -> object:
-    while True:
-        try:
-            return task.result(timeout=_WAIT_FOR_WORKERS_SECONDS)
-        except TimeoutError:
-            if not task.client.nthreads():
-                raise
+        while True:
+            try:
+                return task.result(timeout=_WAIT_FOR_WORKERS_SECONDS)
+            except TimeoutError:
+                if not task.client.nthreads():
+                    raise
 
 
 @contextmanager
 def open_workers(jobs: int, scheduler: str | None) -> Iterator[Workers]:
     if jobs < 1:
         raise DsmoptError(f"jobs must be at least 1, not {jobs}.")
-    if jobs == 1 and not scheduler:
+    if scheduler:
+        with open_cluster(scheduler=scheduler) as client:
+            yield _ClusterWorkers(client)
+    elif jobs == 1:
         yield Workers()
-        return
-    with ExitStack() as stack, ThreadPoolExecutor(1) as thread:
-        starting = thread.submit(stack.enter_context, open_cluster(max(jobs - 1, 1), scheduler))
-        if scheduler:  # a wrong address is reported before any reading
-            with _cluster_faults():
-                starting.result().wait_for_workers(1, timeout=_WAIT_FOR_WORKERS_SECONDS)
-            jobs = len(starting.result().nthreads())
-        yield Workers(starting, jobs, is_local=not scheduler)
+    else:
+        helpers = process_pool(jobs - 1)
+        try:
+            yield _LocalWorkers(jobs, helpers)
+        except BrokenExecutor:
+            raise DsmoptError("A helper process has died, perhaps for lack of memory. Try --jobs 1.") from None
+        finally:
+            helpers.shutdown(wait=False, cancel_futures=True)
 
 
 @contextmanager
