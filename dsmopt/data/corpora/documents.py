@@ -75,7 +75,7 @@ class Documents:
     ) -> Iterator[Document]:
         """What is no corpus is refused if it was named, and else noted in `left_out`."""
         for file in files:
-            is_named = file.resolve() in self._named
+            is_named = bool(self._named) and file.resolve() in self._named
             for stream in streams(file, advance):
                 is_chosen = is_named and not stream.is_member
                 try:

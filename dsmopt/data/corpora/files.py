@@ -79,9 +79,9 @@ def _without_own_files(files: list[Path], excluded: set[Path]) -> list[Path]:
     def is_own(file: Path) -> bool:
         if _STUDY_OR_STORE.fullmatch(file.name) or file.name in written_in(file.parent):
             return True
-        resolved = file.resolve()
-        in_locks = file.parent.name.endswith("-locks") and not file.stat().st_size
-        return in_locks or not excluded.isdisjoint([resolved, *resolved.parents])
+        if file.parent.name.endswith("-locks") and not file.stat().st_size:
+            return True
+        return bool(excluded) and not excluded.isdisjoint([resolved := file.resolve(), *resolved.parents])
 
     return [file for file in files if not is_own(file)]
 

@@ -24,9 +24,12 @@ _SIGN_OF_HEADWORD = {"hu": lambda word, lemma: word.endswith("k") and len(word) 
 # Taking an unlisted word apart costs 20 times a look-up, and beyond so many words nearly all are names and slips.
 _MOST_WORDS_ANALYSED = 1_000_000
 _WORDS_IN_BATCH = 20_000
+_FEW_WORDS = 5000  # searching the packed dictionary for so many takes as long as unpacking it, with equal answers
 _AS_WRITTEN = "as_written"
 
 Map = Callable[[Callable, Iterable], Iterable]
+
+_words_asked: Counter[str] = Counter()
 
 
 def has_lemmas(language: str) -> bool:
@@ -43,7 +46,8 @@ def dictionary_lemma(word: str, language: str, *, one_of_few: bool = False) -> s
     """The lower-case lemma of a word, out of context. Numbers and words of languages with no dictionary stay."""
     if not (word[:1].isalpha() and has_lemmas(language)):
         return word
-    if not one_of_few:
+    _words_asked[language] += one_of_few
+    if not one_of_few or _words_asked[language] > _FEW_WORDS:
         return lower_case(_dictionary(language).analysed(normalize("NFC", word)), language)
     from simplemma import lemmatize
 

@@ -69,17 +69,19 @@ def scale_into(buffer: np.ndarray, values: np.ndarray, begin: int, size: int, fa
         for i in range(np.uint64(size)):
             value = values[first + i] * factor
             buffer[i] = small_lb(value)
-            large |= abs(value) > SMALL
+            large += abs(value) > SMALL
     else:
         for i in range(np.uint64(size)):
             buffer[i] = values[first + i] * factor
     for i in range(np.uint64(size), np.uint64(padded(size))):
         buffer[i] = 0.0
-    if large:
-        for i in range(np.uint64(size)):
-            value = values[first + i] * factor
-            if abs(value) > SMALL:
-                buffer[i] = any_lb(value)
+    place = np.uint64(0)
+    while large:  # one by one, as a row of length 1 has few of them
+        value = values[first + place] * factor
+        if abs(value) > SMALL:
+            buffer[place] = any_lb(value)
+            large -= 1
+        place += np.uint64(1)
 
 
 @summing_kernel

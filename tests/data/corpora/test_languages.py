@@ -93,3 +93,13 @@ def test_real_german_and_turkish(real_data):
     assert (german.language, turkish.language) == ("de", "tr")
     assert {"arbeit", "schule", "haus", "stadt"} <= set(german.words) and "abarbeiten" not in german.words
     assert "insan" in turkish.words and not any("\N{COMBINING DOT ABOVE}" in word for word in turkish.words)
+
+
+@pytest.mark.parametrize(
+    ("language", "words", "expected"),
+    [("en", ["Mice", "sea-otters", "qwz"], ["mouse", "sea-otter", "qwz"]), ("es", ["niños", "fue"], ["niño", "ser"])],
+)
+def test_a_lemma_is_the_same_after_many_words_were_asked(monkeypatch, language, words, expected):
+    for few in (10**9, 0):
+        monkeypatch.setattr(lemmas, "_FEW_WORDS", few)
+        assert [lemmas.dictionary_lemma(word, language, one_of_few=True) for word in words] == expected

@@ -2,13 +2,12 @@
 
 import json
 import sqlite3
-from concurrent.futures import Future
 
 import pytest
 
 import dsmopt
 from dsmopt.data import corpora
-from dsmopt.data.corpora import CountOptions, cached_counts, pipeline, text
+from dsmopt.data.corpora import CountOptions, cached_counts, text
 from dsmopt.data.corpora.files import find_files
 from dsmopt.data.words import lemmas
 from dsmopt.errors import DsmoptError
@@ -58,20 +57,13 @@ def test_the_cache_drops_what_was_used_longest_ago(tmp_path, monkeypatch, limit,
     assert set(folder.glob("*.npz")) == set(used[-kept:])
 
 
-def test_workers_read_and_lemmatise_as_one_process_does(count_text, monkeypatch):
+def test_workers_read_and_lemmatise_as_one_process_does(count_text, cluster, monkeypatch):
     corpus = "".join(f"The mice ran{number % 97} past {number} dogs, Dr. No's cats.\n" for number in range(300))
     alone = count_text(corpus)
     monkeypatch.setattr(text, "BLOCK_CHARACTERS", 500)
     monkeypatch.setattr("dsmopt.data.corpora.streams._FIRST_CHARACTERS", 500)
     monkeypatch.setattr("dsmopt.data.corpora.streams._BLOCK_CHARACTERS", 500)
     monkeypatch.setattr(lemmas, "_WORDS_IN_BATCH", 100)
-    read_corpus = pipeline.read_corpus
-
-    def once_the_workers_are_up(documents, survey, options, shared, progress):
-        assert isinstance(shared._starting, Future) and shared._starting.result()
-        return read_corpus(documents, survey, options, shared, progress)
-
-    monkeypatch.setattr(pipeline, "read_corpus", once_the_workers_are_up)
-    shared = count_text(corpus, jobs=2)
-    assert (shared.fingerprint, shared.spellings_json) == (alone.fingerprint, alone.spellings_json)
-    assert json.loads(shared.spellings_json)["The"] == 300
+    for shared in (count_text(corpus, jobs=2), count_text(corpus, scheduler=cluster.scheduler_address)):
+        assert (shared.fingerprint, shared.spellings_json) == (alone.fingerprint, alone.spellings_json)
+    assert json.loads(alone.spellings_json)["The"] == 300

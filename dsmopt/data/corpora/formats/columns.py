@@ -15,11 +15,15 @@ _LEMMA_SUFFIX = re.compile(r".+-[a-z]")
 
 
 def share(test: Callable[[str], object], values: Sequence[str]) -> float:
-    return sum(bool(test(value)) for value in values) / max(len(values), 1)
+    return sum(map(bool, map(test, values))) / max(len(values), 1)
 
 
 def is_number(field: str) -> bool:
     return bool(_NUMBER.fullmatch(field))
+
+
+def count_numbers(fields: Sequence[str]) -> int:
+    return len(list(filter(_NUMBER.fullmatch, fields)))
 
 
 def columns_of(rows: Sequence[Sequence[str]], separator: str) -> Columns | None:
@@ -84,6 +88,8 @@ def joined_columns(text: str) -> Columns | None:
     """The fields of tokens such as `dogs_NNS_dog` and `dogs|dog|NOUN`; None unless most have three or more."""
     tokens = text[: 40 * _SAMPLE_TOKENS].split()[:_SAMPLE_TOKENS]
     for separator in "_/|￨":
+        if text.count(separator) <= len(tokens):  # a quick answer counts where a corpus has many small files
+            continue
         widths = Counter(token.count(separator) + 1 for token in tokens)
         width, tokens_of_width = max(widths.items(), key=lambda item: item[1], default=(0, 0))
         if width > 2 and tokens_of_width > 0.7 * len(tokens):
@@ -93,4 +99,6 @@ def joined_columns(text: str) -> Columns | None:
 
 def is_tagged(text: str) -> bool:
     tokens = text[: 40 * _SAMPLE_TOKENS].split()[:_SAMPLE_TOKENS]
+    if 2 * sum(map(text.count, "_/|")) <= len(tokens):
+        return False
     return share(lambda token: "://" not in token and TAGGED_TOKEN.fullmatch(token), tokens) > 0.5

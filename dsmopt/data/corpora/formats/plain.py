@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import regex
 
-from dsmopt.data.corpora.formats.columns import is_number, share
+from dsmopt.data.corpora.formats.columns import count_numbers, is_number, share
 from dsmopt.data.corpora.formats.fields import word_count
 from dsmopt.data.corpora.formats.reading import DOCUMENT_END
 from dsmopt.data.corpora.streams import lines, whole_lines
@@ -45,7 +45,7 @@ def is_table_of_numbers(start: str) -> bool:
 
     def is_row(line: str) -> bool:
         fields = re.findall(r'[^\s,;:|"]+', line[:2000])
-        numbers = sum(map(is_number, fields))
+        numbers = count_numbers(fields)
         if not numbers:
             return False
         is_a_field = is_number(fields[0]) or is_number(fields[-1]) or " " not in line.strip()
@@ -159,6 +159,8 @@ def lacks_spaces(text: str) -> bool:
     if sample.isascii():
         return False
     for script, longest in _UNSPACED.items():
+        if not script.search(sample):
+            continue
         runs = [length for run in sample.split() if (length := len(script.findall(run)))]
         if sum(runs) > max(longest * len(runs), len(sample) / 3):
             return True

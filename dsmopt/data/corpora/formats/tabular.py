@@ -62,7 +62,9 @@ def _dialect(text_lines: list[str], is_expected: bool) -> tuple[_Dialect, Rows] 
         return _Dialect("\0", is_quoted=False), [[line.strip('"')] for line in text_lines[:_SAMPLE_ROWS]]
     best, best_fit = None, (0.0, False)
     for delimiter in _DELIMITERS:
-        if not any(delimiter in line for line in text_lines[:10]):
+        unspaced = re.compile(rf"\{delimiter}[^\s\d]")
+        is_prose = delimiter in ",;" and not (is_expected or unspaced.search(first))
+        if is_prose or not any(delimiter in line for line in text_lines[:10]):
             continue
         dialect, rows = _sampled(text_lines, delimiter)
         filled = [row for row in rows if any(row) and not row[0].startswith(("#", "sep="))]
@@ -75,7 +77,7 @@ def _dialect(text_lines: list[str], is_expected: bool) -> tuple[_Dialect, Rows] 
             is_table = fit >= 0.6 and sum(sum(map(bool, row)) > 1 for row in filled) > len(filled) / 2
         else:
             first_lines = [line for line in text_lines if line.strip()][: 1 if has_names else 2]
-            is_unspaced = all(re.search(rf"\{delimiter}[^\s\d]", line) for line in first_lines)
+            is_unspaced = all(map(unspaced.search, first_lines))
             is_evident = delimiter == "|" or (is_unspaced and (has_names or len(filled) >= 3))
             is_table = is_expected or (is_evident and len(filled) >= 2 and fit >= 0.9)
         if is_table and (fit + has_names, delimiter == "\t") > best_fit and (has_names or fit >= 0.6):
