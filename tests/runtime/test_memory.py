@@ -55,6 +55,6 @@ def test_a_step_that_needs_more_is_refused_with_both_sizes(monkeypatch):
 
 
 def test_running_out_of_memory_ends_a_command_with_one_message(monkeypatch, cli):
-    monkeypatch.setattr("dsmopt.api.models.load", lambda _: bytearray(1 << 60))
+    monkeypatch.setattr("dsmopt.data.sources.loading.load", lambda _: bytearray(1 << 60))
     with pytest.raises(SystemExit, match="Error: Out of memory"):
         cli("similarity", "vectors.txt", "cat", "dog")

@@ -5,7 +5,7 @@ import scipy.sparse as sp
 
 from dsmopt.model.svd.lanes import LANES, add_weighted_rows, zero_lanes
 from dsmopt.model.svd.stack import arrays_of
-from dsmopt.runtime.jit import kernel
+from dsmopt.runtime.jit import compiled, kernel
 
 _PANEL = 2 * LANES  # dense columns at a time
 _BAND = 1024  # sparse columns at a time: their part of the panel fits the processor's second cache
@@ -18,7 +18,10 @@ class Banded:
         self.height, width = matrix.shape[::-1] if transposed else matrix.shape
         self._starts = np.zeros(-(-width // _BAND) * self.height + 1, np.int64)
         self._columns, self._values = np.empty(matrix.nnz, np.int16), np.empty(matrix.nnz, np.float32)
-        _regroup(*arrays_of(matrix), transposed, self.height, self._starts, self._columns, self._values)
+        row_starts, row_columns, row_values = arrays_of(matrix)
+        _count_groups(row_starts, row_columns, transposed, self.height, self._starts[1:])
+        places = np.cumsum(self._starts, out=self._starts).copy()
+        _fill_groups(row_starts, row_columns, row_values, transposed, self.height, places, self._columns, self._values)
 
     def __matmul__(self, dense: np.ndarray) -> np.ndarray:
         out = np.empty((self.height, dense.shape[1]), np.float32)
@@ -31,34 +34,39 @@ class Banded:
         return out
 
 
+@compiled(inline="always")
+def _group_and_column(given_row: int, given_column: int, transposed: bool, height: int) -> tuple[int, int]:
+    """A cell's group, and its column within the band."""
+    row, column = (given_column, given_row) if transposed else (given_row, given_column)
+    return column // _BAND * height + row, column % _BAND
+
+
 @kernel
-def _regroup(
+def _count_groups(
+    row_starts: np.ndarray, row_columns: np.ndarray, transposed: bool, height: int, sizes: np.ndarray
+) -> None:
+    for row in range(len(row_starts) - 1):
+        for cell in range(row_starts[row], row_starts[row + 1]):
+            group, _ = _group_and_column(row, np.int64(row_columns[cell]), transposed, height)
+            sizes[group] += 1
+
+
+@kernel
+def _fill_groups(
     row_starts: np.ndarray,
     row_columns: np.ndarray,
     row_values: np.ndarray,
     transposed: bool,
     height: int,
-    starts: np.ndarray,
+    next_places: np.ndarray,
     columns: np.ndarray,
     values: np.ndarray,
 ) -> None:
-    """A counting sort: the first pass finds each group's size, and the second fills the groups."""
-    filled = starts[:-1]
-    for is_filling in (False, True):
-        for given_row in range(len(row_starts) - 1):
-            for cell in range(row_starts[given_row], row_starts[given_row + 1]):
-                given_column = np.int64(row_columns[cell])
-                row, column = (given_column, given_row) if transposed else (given_row, given_column)
-                group = column // _BAND * height + row
-                if is_filling:
-                    columns[filled[group]], values[filled[group]] = column % _BAND, row_values[cell]
-                    filled[group] += 1
-                else:
-                    starts[group + 1] += 1
-        if not is_filling:
-            for group in range(1, len(starts)):
-                starts[group] += starts[group - 1]
-            filled = starts.copy()
+    for row in range(len(row_starts) - 1):
+        for cell in range(row_starts[row], row_starts[row + 1]):
+            group, column = _group_and_column(row, np.int64(row_columns[cell]), transposed, height)
+            columns[next_places[group]], values[next_places[group]] = column, row_values[cell]
+            next_places[group] += 1
 
 
 @kernel
