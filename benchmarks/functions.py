@@ -48,6 +48,13 @@ class Given:
         return [item[:2] for item in self.benchmark.items]
 
     @cached_property
+    def table(self):
+        import pandas as pd
+
+        pd.DataFrame(self.pairs, columns=["word1", "word2"]).to_csv("pairs.csv", index=False)
+        return "pairs.csv"
+
+    @cached_property
     def study(self):
         space = SPACE | (ON_COUNTS if self.source.kind == "counts" else {})
         return {"source": self.source, "benchmarks": {"split": self.benchmark}, "space": space}
@@ -74,12 +81,16 @@ CALLS = {
     "load_benchmark, split": lambda ratings: dsmopt.split(dsmopt.load_benchmark(ratings)),
     "evaluate": lambda source, benchmark: dsmopt.evaluate(source, benchmark),
     "run": lambda study: dsmopt.run(study, search="grid", quiet=True),
+    "check": lambda study: dsmopt.check(study),
+    "status": lambda study: dsmopt.status(study),
     "results": lambda study: dsmopt.results(study),
     "write_report": lambda study: dsmopt.write_report(study, force=True),
     "compare": lambda study: dsmopt.compare(study),
     "transfer": lambda study: dsmopt.transfer(study),
     "cross_validate": lambda study: dsmopt.cross_validate(study, folds=3, search="grid", quiet=True),
     "load_model": lambda study: dsmopt.load_model(study),
+    "load_models": lambda study, source: dsmopt.load_models([study, source]),
+    "add_similarities": lambda model, table: dsmopt.add_similarities(model, table, "scored.xlsx", overwrite=True),
     "Model.similarities": lambda model, pairs: model.similarities(pairs),
     "Model.neighbours": lambda model: model.neighbours(model.words(50)[-1]),
     "Model.estimate": lambda model, pairs: model.estimate((first, f"{first} {second}") for first, second in pairs),
@@ -95,11 +106,17 @@ ON_COUNTS_ONLY = {
 }
 WITHOUT_SOURCE = {
     "similarity": lambda: dsmopt.similarity("Cos", [1, 0], [4, 3]),
+    "catalogue": lambda: dsmopt.catalogue("Weight"),
     "explain": lambda: dsmopt.explain("PmiAl-Tc3Tw0S2P0"),
     "register_measure": lambda: dsmopt.register_measure("RootDice", "2*shared(Sqrt(u*v))/(A(u) + A(v))"),
     "register_scheme": lambda: dsmopt.register_scheme("RootPmi", "sqrt(a)*lb(X)"),
 }
-EVERY_CALL = CALLS | ON_COUNTS_ONLY | WITHOUT_SOURCE | {"count": lambda path: dsmopt.count(path)}
+ON_A_CORPUS = {
+    "count": lambda path: dsmopt.count(path),
+    "build": lambda path: dsmopt.build(path).vectors(["a"]),
+    "init": lambda path: dsmopt.init([path], ratings=["rg-65"], force=True),
+}
+EVERY_CALL = CALLS | ON_COUNTS_ONLY | WITHOUT_SOURCE | ON_A_CORPUS
 
 
 def twice(name, given):
@@ -135,7 +152,7 @@ def main():
     args = parser.parse_args()
     show("Without a source", WITHOUT_SOURCE, None)
     for corpus in args.corpus:
-        show(corpus.name, ["count"], Given(corpus, None))
+        show(corpus.name, ON_A_CORPUS, Given(corpus, None))
     for path, ratings in args.input:
         source = dsmopt.load(path)
         show(
