@@ -91,6 +91,7 @@ class Session:
         self.space, self.basic = run.record.space, run.record.basic
         self._deadline, self._callbacks = deadline, callbacks
         self.recorder = Recorder(run, display, callbacks)
+        self._rival_fits: list[Future] = []
 
     @property
     def cores(self) -> int:
@@ -175,7 +176,8 @@ class Session:
         assert isinstance(plan, _OpenCells)
         is_selected = plan.phase == "phase2" and plan.pending and self.run.record.selection
         views = SettingViews(self.run) if is_selected else None
-        aside = self._fit_rivals() if plan.phase == "phase2" and plan.pending else []
+        if plan.phase == "phase2" and plan.pending:
+            self._fit_rivals()
         while plan.pending:
             self._go_on()
             self.recorder.show(plan.phase)
@@ -192,14 +194,18 @@ class Session:
                     self._go_on()
             plan = self._plan(plan.phase, plan.blocks)  # other code may have deleted a block meanwhile
             self.recorder.done[plan.phase] -= plan.pending
-        wait(aside)
+        if plan.phase == "phase1":  # the workers would stand idle while this process selects for phase two
+            self._fit_rivals()
+        else:
+            wait(self._rival_fits)
 
-    def _fit_rivals(self) -> list[Future]:
+    def _fit_rivals(self) -> None:
         """The final test runs on one core. It finds its rivals' SVDs in the cache if the workers fit them now."""
-        if not self.workers.are_our_own:
-            return []
+        if self._rival_fits or not self.workers.are_our_own:
+            return
         rivals = self._batched("phase2", [each for each in named_rivals(self.study).values() if is_svd(each.DimRed)])
-        return self.workers.score_aside("phase2", rivals.configs, rivals.batches) if rivals.seconds > 1 else []
+        if rivals.seconds > 1:
+            self._rival_fits = self.workers.score_aside("phase2", rivals.configs, rivals.batches)
 
     def _go_on(self) -> None:
         """Raise if the search is to stop. Each launch gains some trials first, however short its time."""

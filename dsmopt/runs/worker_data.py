@@ -40,12 +40,18 @@ class WorkerData(WorkerPlugin):
             self.engines[thread] = Engine(self.source, **self.options)
         return self.engines[thread]
 
+    def forget_engine(self) -> None:
+        self.engines.pop(threading.get_ident(), None)
+        release_freed_memory()
 
-def score_on_worker(key: str, phase: Phase, configs: Sequence[Config], *, forget: bool = False) -> Scored:
+
+def score_on_worker(key: str, phase: Phase, configs: Sequence[Config], *, afresh: bool = False) -> Scored:
+    """`afresh` is for large fits that share nothing with the search, so that neither holds the other's caches."""
     data = get_worker().plugins[key]
     assert isinstance(data, WorkerData)
+    if afresh:
+        data.forget_engine()
     scored = score_batch(data.engine(), data.objectives[phase], configs)
-    if forget:  # what the engine has kept of these would only take room
-        del data.engines[threading.get_ident()]
-        release_freed_memory()
+    if afresh:
+        data.forget_engine()
     return scored

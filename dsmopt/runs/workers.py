@@ -106,8 +106,12 @@ class Workers:
         """Hand these out beside the search's batches, if there is memory to spare."""
         if self.count * sum(each.memory for each in batches) > self._spare_memory:
             return []
-        task = partial(self._task(phase), forget=True)
-        return [self._executor.submit(task, [configs[at] for at in each.indices]) for each in batches]
+        task = partial(self._task(phase), afresh=True)
+        return [self._submit(task, configs, batch) for batch in batches]
+
+    def _submit(self, task: Callable[..., Scored], configs: Sequence[Config], batch: Batch) -> Future[Scored]:
+        # Given a list as an argument, Dask would search each of its settings for tasks.
+        return self._executor.submit(partial(task, [configs[index] for index in batch.indices]))
 
     def _task(self, phase: Phase) -> Callable[..., Scored]:
         if self._client is None:
@@ -160,7 +164,7 @@ class Workers:
             try:
                 room = self._room()
                 while len(running) < room and (batch := self._take(waiting, running.values())):
-                    running[self._executor.submit(task, [configs[index] for index in batch.indices])] = batch
+                    running[self._submit(task, configs, batch)] = batch
                 for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                     done.append((running.pop(future).indices, *future.result()))
                     last_result, self._said = time.monotonic(), ""

@@ -81,7 +81,10 @@ def _without_own_files(files: list[Path], excluded: set[Path]) -> list[Path]:
             return True
         if file.parent.name.endswith("-locks") and not file.stat().st_size:
             return True
-        return bool(excluded) and not excluded.isdisjoint([resolved := file.resolve(), *resolved.parents])
+        if not excluded:  # resolving thousands of paths takes seconds
+            return False
+        resolved = file.resolve()
+        return not excluded.isdisjoint([resolved, *resolved.parents])
 
     return [file for file in files if not is_own(file)]
 

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dsmopt.errors import DsmoptError
@@ -83,7 +84,8 @@ class _ClusterWorkers(Workers):
         self.jobs, self._client = len(client.nthreads()), client
 
     def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-        tasks = (self._client.submit(_Call.result, _Call(function, item), pure=False) for item in items)
+        # Given a list as an argument, Dask would search each of its words for tasks.
+        tasks = (self._client.submit(partial(function, item), pure=False) for item in items)
         return map(_result, _started_ahead(tasks, _MOST_WAITING_PER_JOB * self.jobs))
 
     def map_compiled(
@@ -93,16 +95,6 @@ class _ClusterWorkers(Workers):
             [sent] = self._client.scatter([shared], broadcast=True, hash=False, timeout=_WAIT_FOR_WORKERS_SECONDS)
         tasks = (self._client.submit(function, sent, item, pure=False) for item in items)
         return map(_result, _started_ahead(tasks, 2 * self.jobs))
-
-
-class _Call:
-    """A function and its argument in one object, as Dask would search every item of a list for tasks."""
-
-    def __init__(self, function: Callable, argument: object) -> None:
-        self._function, self._argument = function, argument
-
-    def result(self) -> object:
-        return self._function(self._argument)
 
 
 def _started_ahead(tasks: Iterable[Any], ahead: int) -> Iterator[Any]:
