@@ -54,8 +54,15 @@ def command(
         _print_side_by_side(found, as_json)
     else:
         _print_list(found, as_json)
+    if any(_is_level(listed) for each in found for listed in each.lists.values()):
+        say("This model gives several of the nearest words the same similarity. The cosine puts those in order.")
     if plot:
         say(f"Drew {plot}.")
+
+
+def _is_level(listed: list[tuple[str, float]]) -> bool:
+    """Whether the list starts with equal values, as under a measure that saturates."""
+    return len(listed) > 1 and listed[0][1] == listed[1][1]
 
 
 def _print_list(found: "list[Neighbourhood]", as_json: bool) -> None:

@@ -49,6 +49,15 @@ def test_the_cosine_orders_neighbours_that_the_measure_ties():
     assert model.neighbours("cat") == [("dog", 1), ("cow", 1)]
 
 
+@pytest.mark.parametrize(("measure", "is_level"), [("AdjCos", True), ("Cos", False)])
+def test_the_command_explains_equal_similarities(tmp_path, cli, monkeypatch, measure, is_level):
+    (vectors := tmp_path / "v.txt").write_text(EARLY)
+    said = []
+    monkeypatch.setattr("dsmopt.cli.neighbours.say", said.append)
+    cli("neighbours", vectors, "mouse", "--set", f"VecSim={measure}")
+    assert any("the same similarity" in message for message in said) == is_level
+
+
 def test_a_word_s_inflections_are_not_its_neighbours():
     model = dsmopt.load_model({"mouse": [1, 0], "mice": [9, 1], "Mice": [9, 1], "rats": [4, 3], "moose": [0, 1]})
     for word in ("mouse", "mice"):
