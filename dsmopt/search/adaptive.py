@@ -9,6 +9,7 @@ models without SVD only if they keep up.
 import random
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from dsmopt.engine.embeddings import has_large_basis
 from dsmopt.engine.sharing import early_function, freq_function
@@ -21,6 +22,7 @@ from dsmopt.search.racing import BudgetSpentError, Condition, Races
 from dsmopt.search.refitting import Refitting
 from dsmopt.search.session import Plan, Session
 from dsmopt.search.variations import anchor, leading, varied
+from dsmopt.study.study import Phase
 
 _ROUNDS = 3
 _USUAL_LENGTH = 5  # a whole search has about this many times the trials of its first round
@@ -87,18 +89,27 @@ class _Adaptive:
 
     def plans(self) -> list[Plan]:
         """A guess from one round's worth of configurations, since the path depends on the scores."""
-        session, space = self._session, self._space
+        space = self._space
         if self._refitting:
             sample = self._refitting.sample() + varied([self._start], VecSim=space["VecSim"])
-            total = min(len(sample), session.run.budget or 0)
-            return [session.estimate("phase1", total, sample), session.estimate("phase2", total // 8, [self._start])]
+            total = min(len(sample), self._session.run.budget or 0)
+            return [self._plan("phase1", total, sample), self._plan("phase2", total // 8, [self._start])]
+        return self._plans_of_rounds()
+
+    def _plans_of_rounds(self) -> list[Plan]:
+        """For the rounds and all that follows them, on top of the trials so far."""
+        session, space, races = self._session, self._space, self._races
         panel = varied([self._start], VecSim=space["VecSim"][:_PANEL])
         sample = varied([self._start], VecSim=space["VecSim"]) + varied(panel, Weight=self._first_schemes)
         sample += [config for name in _CHEAP for config in varied(panel, **{name: space[name]})]
         sample += varied(panel, DimRed=self._ranks)
-        total = min(_USUAL_LENGTH * len(sample), session.run.budget or 0)
-        second = session.estimate("phase2", total // 4, sample[: len(space["VecSim"])])
-        return [session.estimate("phase1", total - second.trials, sample), second]
+        allowed = (session.run.budget or 0) - len(races.first) - len(races.second)
+        total = max(0, min(_USUAL_LENGTH * len(sample), allowed))
+        first = self._plan("phase1", len(races.first) + total - total // 4, sample)
+        return [first, self._plan("phase2", len(races.second) + total // 4, sample[: len(space["VecSim"])])]
+
+    def _plan(self, phase: Phase, trials: int, sample: Sequence[Config]) -> Plan:
+        return replace(self._session.estimate(phase, trials, sample), in_turn=True)
 
     def run(self) -> None:
         races = self._races
@@ -111,8 +122,11 @@ class _Adaptive:
         if not races.run(varied([self._start], VecSim=self._space["VecSim"])):
             return
         variants = {name: leading(self._sweep(name, self._space[name]), name, _FEWEST_LEFT) for name in self._variants}
-        if self._refitting and races.is_far_behind(self._best(_without_svd), self._refitting.leader):
-            return
+        if self._refitting:
+            if races.is_far_behind(self._best(_without_svd), self._refitting.leader):
+                return
+            for plan in self._plans_of_rounds():  # the first guess left them out
+                self._session.revise(plan)
         self._rounds(variants)
         races.group = "smoothing"
         self._smooth()

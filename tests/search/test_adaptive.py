@@ -10,6 +10,7 @@ import dsmopt
 from dsmopt.search.adaptive import _Adaptive, adaptive
 from dsmopt.search.kinship import Kinship
 from dsmopt.search.refitting import Refitting
+from dsmopt.search.session import Plan
 from dsmopt.study.study import open_study
 from tests.support.prose import LEXICON, rated_pairs
 
@@ -32,7 +33,9 @@ class Landscape:
             kind=study.kind,
         )
         self.announce = self.expect = lambda *_: None
-        self.estimate = lambda phase, trials, sample: SimpleNamespace(trials=trials)
+        self.estimate = lambda phase, trials, sample: Plan(phase, trials, trials, 0)
+        self.revised = []
+        self.revise = self.revised.append
 
     def evaluate(self, phase, configs, *, group=""):
         scores = [sum(self._gain(config, phase, *reward) for reward in self._rewards) for config in configs]
@@ -119,3 +122,10 @@ def test_the_peak_is_found_and_not_without_its_stage(studies, monkeypatch, kind,
     assert best_found(studies[kind], rewards) == pytest.approx(peak)
     monkeypatch.setattr(owner, stage, lambda *_, **__: [])
     assert best_found(studies[kind], rewards) < peak - 0.05
+
+
+@pytest.mark.parametrize(("rewards", "phases"), [([DENSE], []), ([], ["phase1", "phase2"])])
+def test_the_estimate_is_revised_when_models_without_svd_keep_up(studies, rewards, phases):
+    landscape = Landscape(studies["wide"], rewards)
+    adaptive(landscape)
+    assert [plan.phase for plan in landscape.revised] == phases
