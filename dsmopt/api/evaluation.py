@@ -18,7 +18,7 @@ from dsmopt.model.config import Config
 from dsmopt.model.parameters import OFF, THESIS_PARAMETERS
 from dsmopt.model.reduction import BasisWords
 from dsmopt.scoring.batch_scores import similarities_in_pieces
-from dsmopt.scoring.known import checked_rule, of_items
+from dsmopt.scoring.known import checked_rule, counted_items, of_items
 from dsmopt.scoring.signature import signature
 from dsmopt.scoring.tasks import task_of
 
@@ -59,6 +59,7 @@ def _word_set(name: str, words: Iterable[str] | None) -> frozenset[str] | None:
 
 def score_table(engine: Engine, benchmark: Benchmark, configs: list[Config], unknown: str) -> dict[str, list[Any]]:
     """The columns of `evaluate`'s result."""
+    benchmark = counted_items(benchmark, [engine], "zero")
     covered = engine.covered(benchmark)
     whole, known = task_of(benchmark), task_of(benchmark.subset(np.flatnonzero(covered)))
     on_all, on_known = np.full((2, len(configs), len(whole.metrics)), np.nan)

@@ -8,11 +8,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.data.benchmarks.benchmark import CATEGORIES, Benchmark
+from dsmopt.data.benchmarks.splits import same_words
+from dsmopt.data.sources.source import Source
+from dsmopt.data.words.languages import guess_language
+from dsmopt.data.words.lemmas import dictionary_lemma, dictionary_spelling
 from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
 from dsmopt.scoring.intervals import FEWEST_ITEMS
 from dsmopt.scoring.names import UNKNOWN_RULES
+
+_WORDS_THAT_SHOW_LANGUAGE = 200
 
 
 def checked_rule(unknown: str) -> str:
@@ -22,11 +28,25 @@ def checked_rule(unknown: str) -> str:
 
 
 def counted(benchmark: Benchmark, engines: Iterable[Engine], unknown: str = "drop") -> np.ndarray:
-    """For each item, whether it counts under this rule for unknown words."""
-    kept = np.ones(len(benchmark), dtype=bool)
-    for engine in engines if checked_rule(unknown) == "drop" else ():
-        kept &= engine.covered(benchmark)
+    """For each item, whether it counts under this rule for unknown words. Forms of one word are no pair."""
+    kept, drops_unknown = np.ones(len(benchmark), dtype=bool), checked_rule(unknown) == "drop"
+    for engine in engines:
+        if drops_unknown:
+            kept &= engine.covered(benchmark)
+        if benchmark.kind == CATEGORIES:
+            kept &= ~_are_forms_of_one_word(benchmark, engine.source)
     return kept
+
+
+def _are_forms_of_one_word(benchmark: Benchmark, source: Source) -> np.ndarray:
+    """Tell which pairs are like *cat* and *cats*. Any model finds those alike, however arbitrary the classes are."""
+    language = source.language or guess_language(source.ranked_words(_WORDS_THAT_SHOW_LANGUAGE)) or "en"
+    spelling = same_words(benchmark.words, source.vocabularies)
+    forms = {
+        word: {spelling[word], dictionary_lemma(dictionary_spelling(word, language), language, one_of_few=True)}
+        for word in benchmark.words
+    }
+    return np.array([not forms[first].isdisjoint(forms[second]) for first, second in benchmark.items], dtype=bool)
 
 
 def counted_items(benchmark: Benchmark, engines: Iterable[Engine], unknown: str = "drop") -> Benchmark:

@@ -47,10 +47,14 @@ class SideBySide:
 
         `peers` are the engines of other models that these rows will stand beside.
         """
-        kept = counted(benchmark, {*peers, *(each.engine for each in self.contenders)}, unknown)
+        engines = {*peers, *(each.engine for each in self.contenders)}
+        fair = counted(benchmark, engines, "zero")
+        everything = of_items(self._similarities[benchmark], benchmark, fair)
+        benchmark = benchmark.subset(np.flatnonzero(fair))
+        kept = counted(benchmark, engines, unknown)
         if not kept.any():
             return []
-        everything, common = self._similarities[benchmark], benchmark.subset(np.flatnonzero(kept))
+        common = benchmark.subset(np.flatnonzero(kept))
         scores = task_of(common).scores(of_items(everything, benchmark, kept))
         whole_scores = task_of(benchmark).values(everything)
         facts = [_facts(each, benchmark, common, unknown) for each in self.contenders]

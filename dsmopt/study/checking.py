@@ -11,7 +11,7 @@ from dsmopt.data.corpora.summary import CorpusSummary
 from dsmopt.data.sources.missing_words import MissingWords
 from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
-from dsmopt.scoring.known import counted
+from dsmopt.scoring.known import counted, counted_items
 from dsmopt.scoring.names import UNKNOWN_RULES
 from dsmopt.scoring.tasks import task_of
 from dsmopt.study.sets import ROLES
@@ -113,6 +113,7 @@ def _of_several_sources(study: Study) -> StudyCheck:
 def _check_sets(study: Study, engines: list[Engine], words: MissingWords | None) -> list[SetCheck]:
     roles: list[tuple[str, Benchmark]] = [(phase, benchmark) for phase in PHASES for benchmark in study.sets(phase)]
     roles += [("test", benchmark) for benchmark in study.tests]
+    roles = [(role, counted_items(benchmark, engines, "zero")) for role, benchmark in roles]
     return [_check_set(study, role, benchmark, counted(benchmark, engines), words) for role, benchmark in roles]
 
 

@@ -13,7 +13,7 @@ class Builtin:
     size: int  # pairs, questions, or words in categories
     language: str
     rates: str  # similarity, relatedness, synonymy or categories
-    credit: str  # as it is cited in a sentence
+    credit: str  # as it is cited in a sentence, led by how this copy differs from its makers' set
     references: tuple[str, ...]
     terms: str
     file: str  # a folder of lists if it ends in a slash
@@ -35,7 +35,7 @@ def _builtins() -> dict[str, Builtin]:
             size=int(row["size"]),
             language=row["language"],
             rates=row["rates"],
-            credit=", ".join(credits),
+            credit="; ".join(filter(None, [row["differs"], ", ".join(credits)])),
             references=tuple(works[work]["reference"] for work in makers + originals),
             terms=row["terms"],
             file=row["file"],

@@ -59,6 +59,7 @@ def _multi_simlex(sheet: Sheet, name: str, language: str) -> Benchmark:
 
 def _entries(joined: str, count: int, translations: str) -> list[str]:
     """The `count` entries that spaces join. Some hold spaces themselves, as the list of translations shows."""
+    joined = joined or translations.strip("[]")  # Estonian for zero, `null`, was taken for an empty cell
     tokens = joined.split()
     if count in (1, len(tokens)):
         return [joined] if count == 1 else tokens

@@ -2,6 +2,7 @@
 
 from dsmopt.data.benchmarks import categories, questions, rated_pairs
 from dsmopt.data.benchmarks.benchmark import CATEGORIES, QUESTIONS, RATED, YES_NO, Benchmark
+from dsmopt.data.benchmarks.repeats import with_repeats_merged
 from dsmopt.data.tables import titles
 from dsmopt.data.tables.headers import with_header
 from dsmopt.data.tables.sheet import Columns, Sheet
@@ -115,9 +116,6 @@ def _yes_or_no(sheet: Sheet, name: str, chosen: list[int], texts: list[int], see
         verdicts = [column for column in range(sheet.width) if rated_pairs.holds_verdicts(sheet, column)]
         chosen = rated_pairs.find_verdict_columns(sheet, texts, verdicts) if verdicts else word_columns(sheet, texts)
     pairs = rated_pairs.read_pairs(sheet, chosen)
-    if len(chosen) == 2:
-        return Benchmark.from_related(name, pairs, seed=seed)
-    verdicts_read = rated_pairs.read_verdicts(sheet, chosen[2])
-    if all(verdicts_read):
-        return Benchmark.from_related(name, pairs, seed=seed)
-    return Benchmark(name, pairs, verdicts_read, kind=YES_NO)
+    ratings = rated_pairs.read_verdicts(sheet, chosen[2]) if chosen[2:] else (1.0,) * len(pairs)
+    listed = with_repeats_merged(Benchmark(name, pairs, ratings, kind=YES_NO))
+    return Benchmark.from_related(name, listed.items, seed=seed) if all(ratings) else listed

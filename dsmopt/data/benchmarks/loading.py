@@ -11,6 +11,7 @@ from dsmopt.data.benchmarks import builtin, categories
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.benchmarks.builtin_files import read_builtin
 from dsmopt.data.benchmarks.items import read_benchmark
+from dsmopt.data.benchmarks.repeats import with_repeats_merged
 from dsmopt.data.tables.files import existing_file
 from dsmopt.data.tables.reading import object_sheet, read_sheet
 from dsmopt.data.tables.sheet import Columns, as_columns
@@ -62,18 +63,19 @@ def load_benchmark(
     Returns
     -------
     Benchmark
-        The items, named after the file.
+        The items, named after the file. A table with a row for each rater gives each pair once, with its mean rating.
 
     >>> load_benchmark([("cat", "dog", 9), ("cat", "sun", 1)]).ratings
     (9.0, 1.0)
     """
-    if isinstance(benchmark, Benchmark):
-        loaded = benchmark
-    elif isinstance(benchmark, str) and (name := builtin.canonical_name(benchmark)):
-        loaded = read_builtin(name, seed)
+    name = builtin.canonical_name(benchmark) if isinstance(benchmark, str) else None
+    if name or isinstance(benchmark, Benchmark):
+        loaded = benchmark if isinstance(benchmark, Benchmark) else read_builtin(str(name), seed)
+        if columns or sheet or kind not in (None, loaded.kind):
+            raise DsmoptError(f"`columns`, `sheet` and `kind` are for tables, and {loaded.name} is a finished set.")
     else:
         loaded = _read(benchmark, as_columns(columns), sheet, kind, seed)
-        loaded = loaded if keep_tags else _without_tags(loaded, seed)
+        loaded = with_repeats_merged(loaded if keep_tags else _without_tags(loaded, seed))
     return replace(loaded, lower_is_similar=True) if lower_is_similar else loaded
 
 

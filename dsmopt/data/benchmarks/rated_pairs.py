@@ -13,6 +13,8 @@ _NAME_THEM = "Name the two word columns and the rating column with the option `c
 _YES = "1 1.0 1,0 yes y true t related rel synonym synonyms same positive ja oui sí si igen wahr vrai verdadero igaz"
 _NO = "0 0.0 0,0 no n false f unrelated unrel different negative nein non nem falsch faux falso hamis"
 _VERDICTS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
+_MISSING_CODE = re.compile(r"-[1789]|-?(9+[789]|77+|88+)(\.9+)?")
+_FEWEST_FOR_A_SCALE = 20
 # As spreadsheets shorten them where a point separates day and month: German, the Nordic languages and Finnish.
 _MONTHS = [
     "jan|tammi",
@@ -55,7 +57,41 @@ def read_ratings(sheet: Sheet, column: int) -> tuple[float, ...]:
     if None in ratings:
         row = sheet.body[ratings.index(None)]
         raise sheet.fail(f"{sheet.quote(row)} has no number as its rating. Correct or remove the line.")
-    return tuple(rating for rating in ratings if rating is not None)
+    numbers = tuple(rating for rating in ratings if rating is not None)
+    if strays := _missing_codes(set(numbers)) or _slips(numbers):
+        at, others = next(at for at, rating in enumerate(numbers) if rating in strays), set(numbers) - strays
+        raise sheet.fail(
+            f"{sheet.quote(sheet.body[at])} has the rating {numbers[at]:g} in column "
+            f"{sheet.title(column) or column + 1!r}, but the others run from {min(others):g} to {max(others):g}. "
+            "Correct it or, if it stands for a missing rating, remove the line."
+        )
+    return numbers
+
+
+def _missing_codes(values: set[float]) -> set[float]:
+    """Return the values that look like codes for a missing rating and lie off the others' scale."""
+    codes = {value for value in values if _MISSING_CODE.fullmatch(f"{value:g}")}
+    scale = values - codes
+    if len(scale) < 2:
+        return set()
+    low, high = min(scale), max(scale)
+    lowest = 0 if low >= 0 and len(scale) > 4 else low - (high - low)  # no scale goes from -1 to 7
+    return {code for code in codes if not lowest <= code <= high + (high - low)}
+
+
+def _slips(ratings: tuple[float, ...]) -> set[float]:
+    """Return the few values that lie far from the scale of all the others, as 75 typed for 7.5 does."""
+    if len(ratings) < _FEWEST_FOR_A_SCALE:
+        return set()
+    ordered = sorted(ratings)
+    margin = max(1, len(ordered) // 50)
+    low, middle, high = ordered[margin], ordered[len(ordered) // 2], ordered[-1 - margin]
+    span = high - low
+    if not 0.15 * span < middle - low < 0.85 * span:  # counts have a long tail, and no scale
+        return set()
+    far = {rating for rating in ordered if not low - 2 * span <= rating <= high + 2 * span}
+    near = [rating for rating in ordered if rating not in far]
+    return {rating for rating in far if not near[0] - 3 * span <= rating <= near[-1] + 3 * span}
 
 
 def holds_verdicts(sheet: Sheet, column: int) -> bool:

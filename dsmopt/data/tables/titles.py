@@ -29,7 +29,10 @@ TOTAL = _whole(r"(grand )?totals?|sum|all|summe|gesamt(ergebnis)?|összesen")
 
 MEAN = _within(r"mean|average|avg|media|promedio|átlag|mittelwert|moyenne")
 RATING = _within(r"score|rating|sim|similarity|relatedness|gold|human|simlex\d*|similitud|puntuación|hasonlóság")
-NOT_A_RATING = _within(r"sd|std|stdev|dev|deviation|var|variance|se|error|rank|count|freq|frequency|n|id|index|row")
+NOT_A_RATING = _within(
+    r"sd|std|stdev|dev|deviation|var|variance|se|error|rank|count|freq|frequency|n|id|index|row"
+    r"|(rater|annotator|judge|participant|subject|worker|trial)$"
+)
 
 QUESTION = _within(r"question|stem|probe|target|word|pregunta|palabra|kérdés|szó")
 ANSWER = _within(r"answer|correct|right|key|synonym|solution|respuesta|válasz|helyes")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dsmopt.data.benchmarks.benchmark import RATED
+from dsmopt.data.benchmarks.splits import repeats
 from dsmopt.scoring.intervals import FEWEST_ITEMS, LEVEL, Difference, Interval, Scores, two_sided_p, williams
 from dsmopt.scoring.metrics import correlations, mean_ranks
 from dsmopt.scoring.names import CORRELATIONS
@@ -80,8 +81,9 @@ class RatedPairs(Task):
         return "all its ratings are equal" if np.ptp(self.gold) == 0 else None
 
     def smallest_gap(self) -> float:
+        pairs = len(repeats(self.benchmark))
         for gap in np.arange(1, 400) / 1000:
-            if williams(_TYPICAL_SCORE + gap, _TYPICAL_SCORE, _TYPICAL_AGREEMENT, len(self.benchmark))[1] < LEVEL:
+            if williams(_TYPICAL_SCORE + gap, _TYPICAL_SCORE, _TYPICAL_AGREEMENT, pairs)[1] < LEVEL:
                 return float(gap)
         return 1.0
 
