@@ -10,6 +10,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
+from dsmopt.data.tables import titles
 from dsmopt.data.tables.cells import trimmed
 from dsmopt.data.tables.files import existing_file, read_head
 from dsmopt.data.tables.numbers import number
@@ -23,7 +24,7 @@ from dsmopt.runtime.writing import check_writable, replacing
 Value = str | float | None
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")  # not an identifier such as 007
+_LABEL_TITLE = re.compile(r"(?<![a-z])(id|no|nr|item|code|section|version)(?![a-z])", re.IGNORECASE)
 _FORMULA_AFTER_SEPARATOR = re.compile(r"[;,\t]\s*[=+\-@]")
 
 
@@ -164,14 +165,35 @@ def _write_workbook(path: Path, original: Path, added: _AddedColumns) -> None:
         by_line = {sheet.lines[row]: values for row, values in added.of_row.items()}
         workbooks.copy_with_cells(original, path, sheet.tab, added.place + 1, by_line)
         return
-    if len(sheet.rows) >= workbooks.MOST_ROWS:
-        raise DsmoptError(f"A workbook has room for {workbooks.MOST_ROWS:,} rows. Write .csv instead.")
-    decimal_mark, other_mark = (",", ".") if sheet.decimal_comma else (".", ",")
+    longest = max(len(cell) for cells in sheet.rows for cell in cells)
+    if len(sheet.rows) >= workbooks.MOST_ROWS or longest > workbooks.MOST_CHARACTERS:
+        raise DsmoptError(
+            f"A workbook has room for {workbooks.MOST_ROWS:,} rows, and {workbooks.MOST_CHARACTERS:,} characters in "
+            "a cell. Write .csv instead."
+        )
+    mark = "," if sheet.decimal_comma else "."
+    numeric = {column for column in range(added.place) if _holds_quantities(sheet, column, mark)}
+    numeric -= set(added.word_columns)
 
     def typed(column: int, cell: str) -> Value:
-        plain = cell.replace(decimal_mark, ".")
-        is_number = column not in added.word_columns and other_mark not in cell and _PLAIN_NUMBER.fullmatch(plain)
-        return float(plain) if is_number else cell or None
+        return float(cell.replace(mark, ".")) if column in numeric and _is_plain_number(cell, mark) else cell or None
 
     rows = ([*(typed(column, cell) for column, cell in enumerate(cells)), *values] for cells, values in added.rows())
     workbooks.write_workbook(path, rows)
+
+
+def _holds_quantities(sheet: Sheet, column: int, mark: str) -> bool:
+    """Tell whether a column's numbers can be written as numbers. Labels such as 1.10 or 007 keep it all as text."""
+    title, cells = sheet.title(column), [sheet.cell(row, column) for row in sheet.body]
+    if titles.RATING.search(title) or titles.MEAN.search(title):
+        return True
+    numbers = [cell for cell in cells if number(cell) is not None]
+    has_decimals = any(mark in cell for cell in numbers)
+    return not (has_decimals and _LABEL_TITLE.search(title)) and all(
+        _is_plain_number(cell, mark) and not re.search(rf"[{mark}]\d+0$", cell) for cell in numbers
+    )
+
+
+def _is_plain_number(cell: str, mark: str) -> bool:
+    """Tell whether a spreadsheet, which keeps 15 digits, would hold the same digits."""
+    return bool(re.fullmatch(rf"-?(0|[1-9][0-9]{{0,14}})([{mark}][0-9]+)?", cell))

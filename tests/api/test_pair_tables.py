@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.styles import Font
+from openpyxl.worksheet.formula import ArrayFormula
 
 import dsmopt
 
@@ -83,6 +84,45 @@ def test_text_stays_text_in_a_new_workbook_and_no_file_is_replaced_unasked(tmp_p
     assert cells[4].data_type == "s"
     with pytest.raises(SystemExit, match="exists"):
         cli(*arguments, "in.csv")
+
+
+@pytest.mark.parametrize("last", ["formulas", "array", "merged"])
+def test_the_new_column_comes_after_cells_that_show_nothing(model, tmp_path, last):
+    book = openpyxl.Workbook()
+    for row in (["prime", "target"], ["cat", "dog"], ["dog", "cat"]):
+        book.active.append(row)
+    if last == "merged":
+        book.active.merge_cells("C2:C3")
+    else:
+        book.active["C2"] = '=""' if last == "formulas" else ArrayFormula("C2:C3", '=""')
+    book.save(tmp_path / "unsaved.xlsx")
+    with zipfile.ZipFile(tmp_path / "unsaved.xlsx") as old, zipfile.ZipFile(tmp_path / "in.xlsx", "w") as new:
+        for name in old.namelist():  # as a spreadsheet would store the empty result
+            new.writestr(name, old.read(name).replace(b'<c r="C2"><f', b'<c r="C2" t="str"><f'))
+
+    dsmopt.add_similarities(model, tmp_path / "in.xlsx", tmp_path / "out.xlsx")
+    tab = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [cell.value for cell in tab["D"]] == pytest.approx(["similarity", 0.8, 0.8])
+    assert (tab["C2"].data_type == "f") == (last != "merged")
+
+
+@pytest.mark.parametrize(
+    ("title", "cells", "expected"),
+    [
+        ("id", ["1.1", "1.10"], ["1.1", "1.10"]),
+        ("id", ["1.0", "1.1"], ["1.0", "1.1"]),
+        ("id", ["1", "2"], [1, 2]),
+        ("part", ["1.9", "1.10"], ["1.9", "1.10"]),
+        ("zip", ["01234", "91234"], ["01234", "91234"]),
+        ("tweet", ["1234567890123456789", "1"], ["1234567890123456789", "1"]),
+        ("rt", ["612.5", "590.0"], [612.5, 590]),
+        ("rating", ["7.50", "3.25"], [7.5, 3.25]),
+    ],
+)
+def test_labels_that_look_like_numbers_stay_as_written(model, tmp_path, title, cells, expected):
+    (tmp_path / "in.csv").write_text(f"{title},prime,target\n" + "".join(f"{cell},cat,dog\n" for cell in cells))
+    dsmopt.add_similarities(model, tmp_path / "in.csv", tmp_path / "out.xlsx")
+    assert [cell.value for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]] == [title, *expected]
 
 
 def test_a_phrase_is_the_mean_of_its_parts_unless_the_source_has_it_whole(model):

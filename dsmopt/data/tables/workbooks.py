@@ -2,16 +2,16 @@
 
 import posixpath
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from lxml import etree
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
-from openpyxl.utils import coordinate_to_tuple, get_column_letter
+from openpyxl.utils import coordinate_to_tuple, get_column_letter, range_boundaries
 
 Value = str | float | None
-MOST_ROWS = 1_048_576
+MOST_ROWS, MOST_CHARACTERS = 1_048_576, 32_767
 
 _PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
 
@@ -31,8 +31,9 @@ def write_workbook(path: Path, rows: Iterable[Sequence[Value]]) -> None:
 
 
 def copy_with_cells(original: Path, path: Path, tab: str, column: int, added: Mapping[int, Sequence[Value]]) -> None:
-    """Copy a workbook, with values from `column` on in these rows of one tab. Both are numbered from 1.
+    """Copy a workbook, with values added to these rows of one tab. Rows and columns are numbered from 1.
 
+    The values start at `column`, or after the last one that holds anything, even a formula that shows nothing.
     Only that tab's XML changes. openpyxl would drop the stored values of formulas, and shapes and some charts.
     """
     with zipfile.ZipFile(original) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
@@ -51,7 +52,8 @@ def _member_of_tab(book: zipfile.ZipFile, tab: str) -> str:
 
 
 def _with_cells(xml: bytes, column: int, added: Mapping[int, Sequence[Value]]) -> bytes:
-    root, number, last_column = etree.fromstring(xml, _PARSER), 0, column
+    root, number = etree.fromstring(xml, _PARSER), 0
+    last_column = column = max([column, *(used + 1 for used in _used_columns(root))])
     for row in root.iterfind("{*}sheetData/{*}row"):
         number = int(row.get("r", number + 1))
         row.attrib.pop("spans", None)  # an optional hint, which would now be wrong
@@ -64,12 +66,27 @@ def _with_cells(xml: bytes, column: int, added: Mapping[int, Sequence[Value]]) -
     return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
 
 
+def _used_columns(root: etree._Element) -> Iterator[int]:
+    """Yield the column of each value and formula, and the last one of each merged range and array of formulas."""
+    for row in root.iterfind("{*}sheetData/{*}row"):
+        yield from (place for place, cell in _cells(row) if cell.find("{*}f") is not None or "".join(cell.itertext()))
+    for spanning in root.iter("{*}mergeCell", "{*}f"):
+        if cells := spanning.get("ref"):
+            yield range_boundaries(cells)[2] or 0
+
+
+def _cells(row: etree._Element) -> Iterator[tuple[int, etree._Element]]:
+    place = 0
+    for cell in row.findall("{*}c"):
+        place = coordinate_to_tuple(cell.get("r"))[1] if cell.get("r") else place + 1
+        yield place, cell
+
+
 def _cell_at(row: etree._Element, number: int, column: int) -> etree._Element:
     """A new cell in its place in the row. It replaces an empty one, whose format it keeps."""
     cell = row.makeelement(etree.QName(etree.QName(row).namespace, "c"), r=f"{get_column_letter(column)}{number}")
-    place, before = 0, 0
-    for other in row.findall("{*}c"):
-        place = coordinate_to_tuple(other.get("r"))[1] if other.get("r") else place + 1
+    before = 0
+    for place, other in _cells(row):
         before += place < column
         if place == column:
             cell.set("s", other.get("s", "0"))

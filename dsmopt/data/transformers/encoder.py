@@ -15,6 +15,7 @@ Tokens = tuple[int, ...]  # a word's pieces, between any markers that the tokeni
 
 _WORDS_AT_ONCE = 256
 _MOST_TOKENS = 64
+_LEAD = "a"
 _WORD_STARTS = ("Ġ", "▁")  # how tokenisers without `##` mark the first piece of a word
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 
@@ -29,10 +30,11 @@ class Encoder:
             config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
             self.dimension: int = config.hidden_size
             layers = range(config.num_hidden_layers, -1, -1)
-            markers = self._tokeniser("a", return_special_tokens_mask=True)["special_tokens_mask"]
+            markers = self._tokeniser(_LEAD, return_special_tokens_mask=True)["special_tokens_mask"]
         if len(self._tokeniser) <= len(self._tokeniser.all_special_ids):
             raise DsmoptError(f"{folder} lacks its tokeniser's files, such as tokenizer.json.")
         self._before, self._after = markers.index(0), markers[::-1].index(0)
+        self._lead = self._tokenised(_LEAD)
         poolings = ["mean", *["pieces"] * any(markers), *["cls"] * bool(self._before and self._tokeniser.cls_token)]
         # Before the first layer, the opening marker is the same for all words.
         self._ways = {f"layer {n} {way}": (n, way) for n, way in product(layers, poolings) if (n, way) != (0, "cls")}
@@ -43,11 +45,23 @@ class Encoder:
         return list(self._ways)
 
     def tokens(self, word: str) -> Tokens | None:
-        """None if the tokeniser has no piece for some part of the word."""
-        tokens = self._tokeniser(word, split_special_tokens=True, verbose=False)["input_ids"]
-        pieces = tokens[self._before : len(tokens) - self._after]
-        is_known = 0 < len(pieces) <= _MOST_TOKENS and self._tokeniser.unk_token_id not in pieces
-        return tuple(tokens) if is_known else None
+        """Return the pieces that the word has after another word, or None if some part of it has no piece.
+
+        To RoBERTa and GPT-2, the space before a word is part of it. Without one it is the end of a longer word.
+        """
+        lead, whole = self._lead, self._tokenised(f"{_LEAD} {word}")
+        pieces = whole[len(lead) - self._after : len(whole) - self._after]
+        if not (word and 0 < len(pieces) <= _MOST_TOKENS) or self._tokeniser.unk_token_id in pieces:
+            return None
+        return lead[: self._before] + pieces + lead[len(lead) - self._after :]
+
+    @property
+    def minds_spaces(self) -> bool:
+        """Whether a word's pieces at the very start of a text differ from its usual ones."""
+        return self.tokens(_LEAD) not in (self._lead, None)
+
+    def _tokenised(self, text: str) -> Tokens:
+        return tuple(self._tokeniser(text, split_special_tokens=True, verbose=False)["input_ids"])
 
     def whole_words(self) -> Iterator[str]:
         """The tokeniser's pieces that are words, in its order, which roughly follows their frequency."""

@@ -14,7 +14,6 @@ from dsmopt.data.transformers.folder import folder_digest
 from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
 
 LISTED_WORDS = 10_000  # the candidates for neighbours and exports, and the basis of Centre, RemoveTop and Crowding
-_ENCODING_VERSION = 1
 
 
 class _OpenVocabulary(Vocabulary):
@@ -98,7 +97,8 @@ class Transformer(_Layers):
         encoder = Encoder(folder)
         self.name, self.language, self.dimension = name, language, encoder.dimension
         self.variants = [f"{name} {variant}" for variant in encoder.variants]
-        self.fingerprint = hashlib.sha256(repr((folder_digest(folder), _ENCODING_VERSION)).encode()).hexdigest()[:16]
+        encoding = 2 if encoder.minds_spaces else 1  # version 1 had no space before a word, and serves if none counts
+        self.fingerprint = hashlib.sha256(repr((folder_digest(folder), encoding)).encode()).hexdigest()[:16]
         self.vocabulary, self._encodings = _OpenVocabulary(encoder), Encodings(encoder, self.fingerprint)
         for word in islice(encoder.whole_words(), LISTED_WORDS):
             self.vocabulary.row(word)
