@@ -47,7 +47,7 @@ def main():
     parser.add_argument("--pairs", nargs="*", type=int, default=[], help="sizes of tables of random pairs")
     parser.add_argument("--vectors", type=located, help="a file of vectors to score those tables on too")
     args = parser.parse_args()
-    run, counts = [args.study, "--storage", args.storage], open_study(args.study).source_path
+    run, counts = [args.study, "--storage", args.storage], open_study(args.study).sources[0].path
     tables = tempfile.TemporaryDirectory()
     words = dsmopt.load(args.vectors or counts).ranked_words(50_000)
     args.pairs = [random_pairs(words, size, Path(tables.name)) for size in args.pairs]

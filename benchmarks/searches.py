@@ -46,8 +46,8 @@ def summarise(path: Path, store: Path, search: str, seed: int, trials: int | Non
         spent, done = time.process_time() - start, run.trials()
         tests = {}
         for test in study.tests:
-            items = counted_items(study.held_out(test), [study.engine], study.file.unknown)
-            tests[test.name] = Objective([items], run.objective).scores(study.engine, [run.winner])[0, 0]
+            items = counted_items(study.held_out(test), study.engines, study.file.unknown)
+            tests[test.name] = Objective([items], run.objective).scores(study.engines[0], [run.winner])[0, 0]
     # Trials carry their wall time, which spreads the CPU time over them, also over those of an earlier launch.
     wall = done["seconds"].max()
     seconds = seconds or (spent * wall / (wall - before) if wall > before else np.nan)

@@ -67,12 +67,13 @@ study = open_study("own study.toml")
 dsmopt.run(study, jobs=1, quiet=True)
 caps = dsmopt.results(study).query("phase == 'phase1' and group == 'Cap'").groupby("Cap")["score"].mean()
 
+[source] = study.sources
 def reduced(engine, cap):
-    return engine.vectors(study.baseline._replace(DimRed="SVD 6", Cap=cap), study.source.ranked_words())
+    return engine.vectors(source.baseline._replace(DimRed="SVD 6", Cap=cap), source.data.ranked_words())
 
-in_turn = {cap: reduced(study.engine, cap) for cap in caps.index}
-in_turn_again = {cap: reduced(type(study.engine)(study.source), cap) for cap in caps.index[::-1]}
-weights = dsmopt.load_model(study, {"Cap": "NoCap"}).vectors(study.source.ranked_words()).toarray()
+in_turn = {cap: reduced(study.sources[0].engine, cap) for cap in caps.index}
+in_turn_again = {cap: reduced(type(study.sources[0].engine)(study.sources[0].data), cap) for cap in caps.index[::-1]}
+weights = dsmopt.load_model(study, {"Cap": "NoCap"}).vectors(study.sources[0].data.ranked_words()).toarray()
 print(json.dumps({
     "scores": caps.to_dict(),
     "page": dsmopt.write_report(study).read_text(),

@@ -68,10 +68,10 @@ def compare(
             winners, study = _winners(study, storage, search)
             models += [(model.name, model) for model in winners]
         studies += [study] if study else []
-        engine = study.of_source(None).engine if study else Engine(load(target))
+        engine = study.sources[0].engine if study else Engine(load(target))
         prefix = f"{study.name if study else source_name(target)}: " if len(targets) > 1 else ""
         own = [
-            configured(study.whole.of_source(source_in(each)).engine if study and study.by_source else engine, each)
+            configured(study.source_named(source_in(each)).engine if study else engine, each)
             for each in listed or ([] if study else [baseline_name(engine.source.kind)])
         ]
         models += [(prefix + model.name, model) for model in own]
@@ -85,7 +85,7 @@ def compare(
     contenders = [Contender(name, model.engine, model.config) for name, (_, model) in zip(names, models, strict=True)]
     tests, rule = unseen_parts(tests, studies), rule_for(unknown, [study for study in opened if study])
     scorer = SideBySide(contenders, tests)
-    peers = [engine for study in studies if study.by_source for engine in study.engines]
+    peers = [engine for study in studies if study.lists_sources for engine in study.engines]
     if not (rows := [row.model_dump() for test in tests for row in scorer.rows(test, rule, peers)]):
         raise DsmoptError("No item is left to compare on. Name another set with --benchmark.")
     return pd.DataFrame(rows)
@@ -95,5 +95,5 @@ def _winners(study: Study, storage: Storage, search: str | None) -> tuple[list[M
     """Those of the finished searches, the best first; and the study with the sets that they were tuned on."""
     runs = load_runs(study, storage, None if search == "all" else search)
     best = best_run(runs)
-    study = study.as_begun(best.record.identity)
+    study = best.study_for(study)
     return [winner_of(study, run) for run in (best, *(run for run in runs if run.finished and run is not best))], study

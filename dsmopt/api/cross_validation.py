@@ -17,6 +17,7 @@ from dsmopt.scoring.tasks import task_of
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import stored_runs
 from dsmopt.store.store import Store
+from dsmopt.study.sources import StudySource
 from dsmopt.study.study import PHASES, Study, StudyLike, open_study
 from dsmopt.study.study_file import Benchmarks
 
@@ -86,15 +87,15 @@ def cross_validate(
     """
     study = open_study(study)
     done: list[Fold] = []
-    study.counting = {"jobs": jobs, "scheduler": scheduler, "progress": not quiet}
-    for fold in _folds_as_begun(study, folds, storage):
+    study.count_with(jobs=jobs, scheduler=scheduler, progress=not quiet)
+    for fold in _checked_folds(study, folds, storage):
         if not quiet:
             print(f"Fold {len(done) + 1} of {folds}", file=sys.stderr)
         run = launch(
             fold, storage=storage, search=search, trials=trials, seed=seed, jobs=jobs, scheduler=scheduler, quiet=quiet
         )
         assert run.winner is not None and run.score is not None
-        done.append(_tested(fold.as_begun(run.record.identity), run.winner, run.score))
+        done.append(_tested(fold, fold.source_named(run.source), run.winner, run.score))
     return CrossValidation(
         search=run.search,
         metric=Objective(fold.tests, run.objective).metric,
@@ -104,31 +105,28 @@ def cross_validate(
     )
 
 
-def _tested(fold: Study, winner: Config, development: float) -> Fold:
+def _tested(fold: Study, source: StudySource, winner: Config, development: float) -> Fold:
     counted = Objective(
         [counted_items(test, fold.engines, fold.file.unknown) for test in fold.tests], fold.file.objective
     )
-    held_out, baseline = counted.scores(fold.engine, [winner, fold.baseline])[:, 0]
+    held_out, baseline = counted.scores(source.engine, [winner, source.baseline])[:, 0]
     return Fold(
         study=fold.name,
         items=sum(map(len, fold.tests)),
         scored=sum(map(len, counted.sets)),
-        best=winner.settings(fold.kind),
+        best=winner.settings(source.kind),
         development=development,
         held_out=held_out,
         baseline=baseline,
-        whole=Objective(fold.tests, fold.file.objective).scores(fold.engine, [winner])[0, 0],
+        whole=Objective(fold.tests, fold.file.objective).scores(source.engine, [winner])[0, 0],
     )
 
 
-def _folds_as_begun(study: Study, folds: int, storage: Storage) -> list[Study]:
-    """The folds, under the rules of the first one's stored run if it has any. All are checked before any search."""
-    made = list(fold_studies(study, folds, study.vocabularies))
-    for run in stored_runs(Store(storage), made[0].name)[:1]:
-        by_spelling = list(fold_studies(study, folds, []))
-        if by_spelling[0].fingerprints("phase2") == run.record.identity["the phase-two set"]:
-            made = by_spelling
-        made = [fold if fold.by_source else fold.as_begun(run.record.identity) for fold in made]
+def _checked_folds(study: Study, folds: int, storage: Storage) -> list[Study]:
+    """The folds, under the defaults of the first one's stored run if it has any. All are checked before any search."""
+    for run in stored_runs(Store(storage), _fold_name(study, 1, folds))[:1]:
+        study = run.study_for(study)
+    made = list(fold_studies(study, folds, study.benchmarks.splitting_vocabularies()))
     for fold in made:
         for test in fold.tests:
             if reason := task_of(counted_items(test, study.engines, fold.file.unknown)).why_useless():
@@ -160,5 +158,9 @@ def fold_studies(study: Study, folds: int, vocabularies: Sequence[Vocabulary]) -
             development = [
                 [splits.held_out(each, tests, vocabularies) for each in study.sets(phase)] for phase in PHASES
             ]
-        sets = Benchmarks.model_validate({"phase1": development[0], "phase2": development[1], "test": tests})
-        yield study.with_sets(f"{study.name}-fold{number}of{folds}", sets)
+        sets = {"phase1": development[0], "phase2": development[1], "test": tests, "split_by": table.split_by}
+        yield study.changed(name=_fold_name(study, number, folds), benchmarks=Benchmarks.model_validate(sets))
+
+
+def _fold_name(study: Study, number: int, folds: int) -> str:
+    return f"{study.name}-fold{number}of{folds}"

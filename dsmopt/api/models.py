@@ -30,7 +30,7 @@ def as_study(target: "Target") -> "Study | None":
     elif isinstance(target, Mapping):  # vectors may be a mapping too
         is_study = isinstance(target.get("benchmarks"), Mapping)
     else:
-        is_study = hasattr(target, "engine_options")
+        is_study = hasattr(target, "source_named")
     if not is_study:
         return None
     from dsmopt.study.study import open_study
@@ -57,7 +57,7 @@ def winner_of(study: "Study", run: "Run") -> Model:
     if not run.concluded:
         warn(f"The {run.search_label} search of {run.name} has not finished. Using its best configuration so far.")
     run.verify(study)
-    return Model(run.study_for(study).engine, winner, f"{run.name} ({run.label})")
+    return Model(study.source_named(run.source).engine, winner, f"{run.name} ({run.label})")
 
 
 def load_model(
@@ -99,21 +99,21 @@ def load_model(
     [('dog', 0.8)]
     """
     study = as_study(target)
-    named = source_in(settings) or source_in(config) if study and study.by_source else None
-    study = study and study.of_source(named)
+    named = source_in(settings) or source_in(config) if study and study.lists_sources else None
     if study is not None and config is None:
         from dsmopt.store.runs import best_run, load_runs
 
-        runs = [run for run in load_runs(study, storage, search) if not named or run.source == study.source_name]
+        name = named and study.source_named(named).name
+        runs = [run for run in load_runs(study, storage, search) if not name or run.source == name]
         if not runs:
-            raise DsmoptError(f"No search has reached {study.source_name} yet. `dsmopt run` continues it.")
+            raise DsmoptError(f"No search has reached {name} yet. `dsmopt run` continues it.")
         run = best_run(runs)
         study = run.study_for(study)
         model = winner_of(study, run)
     elif search:
         raise DsmoptError("`search` picks a study's winner, so it goes with a study and no configuration.")
     else:
-        engine = _engine_of(study or target)
+        engine = study.source_named(named).engine if study else _engine_of(target)
         model = configured(engine, baseline_name(engine.source.kind) if config is None else config)
     model = replace(model, config=_changed(model.config, settings, model.engine))
     return _on_rating_scale(model, study) if rating_scale else model
@@ -162,7 +162,7 @@ def load_models(
         raise DsmoptError("Give at least one study or source.")
     first_name, *other_names = named
     study = None if other_names else as_study(named[first_name])
-    if study and len(study.by_source) > 1 and not (source_in(settings) or source_in(config)):
+    if study and len(study.sources) > 1 and not (source_in(settings) or source_in(config)):
         return _of_each_source(study, config, settings, storage, search)
     first = load_model(named[first_name], config, settings=settings, storage=storage, search=search)
     models = {first_name: first}
@@ -178,17 +178,18 @@ def _of_each_source(
 ) -> dict[str, Model]:
     """Sources of one kind share a configuration where they can, so that only their data sets them apart."""
     if config is not None:
-        return {name: load_model(one, config, settings=settings) for name, one in study.by_source.items()}
+        each = {str(source.name): configured(source.engine, config) for source in study.sources}
+        return {name: replace(one, config=_changed(one.config, settings, one.engine)) for name, one in each.items()}
     from dsmopt.store.runs import best_run, load_runs
 
-    runs, models = best_run(load_runs(study, storage, search)).fellows, {}
+    runs, models = best_run(load_runs(study, storage, search)).joint.runs, {}
     for run in runs:
         own = winner_of(study, run)
         leader = best_run([each for each in runs if each.kind == run.kind]).winner or own.config
         shared = leader._replace(Source=own.config.Source)
         chosen = own.config if own.engine.why_not(shared) else shared
         models[run.source] = replace(own, config=_changed(chosen, settings, own.engine))
-    return {name: models[name] for name in study.by_source if name in models}
+    return {str(source.name): models[source.name] for source in study.sources if source.name in models}
 
 
 def _names(targets: "list[Target]") -> list[str]:
@@ -201,4 +202,4 @@ def _engine_of(target: "Target") -> Engine:
     from dsmopt.data.sources.loading import load
 
     study = as_study(target)
-    return study.engine if study else Engine(load(cast("SourceLike", target)))
+    return study.sources[0].engine if study else Engine(load(cast("SourceLike", target)))

@@ -40,7 +40,7 @@ def models_for(
 ) -> dict[str, Model]:
     """Likewise what `load_models` gives for one target: several models for a study of several sources."""
     is_remembered = _described(_cache_path(target, config, settings, storage, search))
-    if not is_remembered and (study := as_study(target)) and study.by_source:
+    if not is_remembered and (study := as_study(target)) and study.lists_sources:
         return load_models([study], config, settings=settings, storage=storage, search=search)
     return {Path(target).name: model_for(words, target, config, settings=settings, storage=storage, search=search)}
 
@@ -67,9 +67,9 @@ def _files_behind(target: str, config: str | None, storage: str | None, search: 
     if study.file.sources or (study.file.source and study.file.source.transformer):
         return []
     if not study.file.corpus:
-        if not study.source_files:
+        if not study.sources[0].files:
             return []
-        files += study.source_files
+        files += study.sources[0].files
     if config is not None:
         return [] if study.file.corpus else files  # a corpus may gain files, whereas a finished run's model stays
     from dsmopt.store.runs import best_run, load_runs

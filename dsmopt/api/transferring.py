@@ -81,9 +81,10 @@ def transfer(
     if not given and (others or not any(study.tests for study in opened)):
         raise DsmoptError("Name the benchmarks to score on with --benchmark.")
     rule, runs = rule_for(unknown, opened), [best_run(load_runs(study, storage, search)) for study in opened]
-    opened = [study.as_begun(run.record.identity) for study, run in zip(opened, runs, strict=True)]
+    opened = [run.study_for(study) for study, run in zip(opened, runs, strict=True)]
     entrants = [*map(winner_of, opened, runs), *listed]
-    engines = [*(study.engine for study in opened), *(Engine(load(source)) for source in others)]
+    searched = [study.source_named(run.source) for study, run in zip(opened, runs, strict=True)]
+    engines = [*(each.engine for each in searched), *(Engine(load(source)) for source in others)]
     names = distinct_names([*(study.name for study in opened), *map(source_name, others)])
     given = unseen_parts(given, opened)
     tests = [given or unseen_parts(study.tests, opened) for study in opened] + [given] * len(others)

@@ -17,6 +17,7 @@ from dsmopt.scoring.tasks import task_of
 from dsmopt.scoring.ties import Ties, count_ties
 from dsmopt.search.searches import stored_search
 from dsmopt.store.runs import Run
+from dsmopt.study.sources import StudySource
 from dsmopt.study.study import Study
 
 # After the conventional configuration: the one that needs no search, then the thesis's winners.
@@ -27,7 +28,8 @@ _FOR_LANGUAGE = {"es": "BestCvbmDcEsWiki", "hu": "BestCvbmDcHuWiki"}
 def assess(study: Study, run: Run) -> Result:
     assert run.record.outcome and run.winner
     objective, score = study.objective("phase2"), run.record.outcome.score
-    contenders = [Contender(WINNER, study.engine, run.winner), *_rivals(study, run)]
+    source = study.source_named(run.source)
+    contenders = [Contender(WINNER, source.engine, run.winner), *_rivals(study, source, run)]
     tests = [(test, study.held_out(test)) for test in study.tests]
     scorer = SideBySide(contenders, list(dict.fromkeys([*objective.sets, *(part for both in tests for part in both)])))
     development = [
@@ -55,25 +57,25 @@ def assess(study: Study, run: Run) -> Result:
         development_items=sum(map(len, study.sets("phase2"))),
         development_scored=sum(map(len, objective.sets)),
         unknown=study.file.unknown,
-        evaluations=sum(each.evaluations for each in run.fellows),
+        evaluations=run.joint.evaluations,
         verdict=run.record.outcome.verdict,
         entrants=entrants,
         tests=[_held_out_test(study, scorer, test, unseen, score) for test, unseen in tests],
         candidates=candidates,
         tied=ties.tied,
         tied_is_exact=ties.is_exact,
-        sources=_compare_sources(study, run, tests) if len(run.fellows) > 1 else None,
+        sources=_compare_sources(study, run, tests) if len(run.joint.runs) > 1 else None,
     )
 
 
 def _compare_sources(study: Study, run: Run, tests: list[tuple[Benchmark, Benchmark]]) -> SourceComparison:
-    """`run` is the best of its fellows. No test score has a say in who stands for a source, or who comes first."""
-    ranked = sorted(run.fellows, key=lambda each: (each is not run, -(each.score or 0)))
+    """`run` is that of the best source. No test score has a say in who stands for a source, or who comes first."""
+    ranked = sorted(run.joint.runs, key=lambda each: (each is not run, -(each.score or 0)))
     own = next((each for each in ranked if each.kind == "counts"), run)
     contenders, bests = [], []
     for each in sorted(ranked, key=lambda each: each is not own):
         assert each.source and each.winner and each.score is not None
-        contenders.append(Contender(each.source, each.study_for(study).engine, each.winner))
+        contenders.append(Contender(each.source, study.source_named(each.source).engine, each.winner))
         settings = each.winner.effective().settings(each.kind)
         bests.append(
             SourceBest(name=each.source, settings=settings, score=each.score, kind=each.kind, trials=each.evaluations)
@@ -89,25 +91,27 @@ def _ties(study: Study, run: Run, winner: Config, score: float) -> tuple[int, Ti
     others = dict(zip(run.configs(ranking), ranking["score"], strict=True))
     others.pop(winner, None)
     scores = np.array([score, *others.values()])
-    return len(scores), count_ties(study.engine, study.objective("phase2"), [winner, *others], scores)
+    return len(scores), count_ties(
+        study.source_named(run.source).engine, study.objective("phase2"), [winner, *others], scores
+    )
 
 
-def named_rivals(study: Study) -> dict[str, Config]:
+def named_rivals(source: StudySource, run: Run) -> dict[str, Config]:
     """Some may not apply to the study's source."""
-    names = list(_RIVALS[study.kind])
-    if study.kind == "counts" and (own := _FOR_LANGUAGE.get(study.source.language or "")):
+    names = list(_RIVALS[source.kind])
+    if source.kind == "counts" and (own := _FOR_LANGUAGE.get(source.data.language or "")):
         names.append(own)
-    return {name: as_config(name, study.source) for name in names}
+    return {name: run.recommended(source) if name == RECOMMENDED else as_config(name, source.data) for name in names}
 
 
-def _rivals(study: Study, run: Run) -> list[Contender]:
-    engine, conventional = study.engine, baseline_name(run.kind)
-    rivals = [Contender(conventional, engine, study.baseline)]
-    if scale := scale_of(engine, study.baseline, study.development):
-        rivals.append(Contender(f"{conventional}, rescaled", engine, study.baseline, scale))
-    rivals += [Contender(name, engine, config) for name, config in named_rivals(study).items()]
+def _rivals(study: Study, source: StudySource, run: Run) -> list[Contender]:
+    engine, conventional = source.engine, baseline_name(run.kind)
+    rivals = [Contender(conventional, engine, source.baseline)]
+    if scale := scale_of(engine, source.baseline, study.development):
+        rivals.append(Contender(f"{conventional}, rescaled", engine, source.baseline, scale))
+    rivals += [Contender(name, engine, config) for name, config in named_rivals(source, run).items()]
     if leaders := _leaders(run):
-        rivals.append(Contender(ONE_AT_A_TIME, engine, study.baseline._replace(**leaders)))
+        rivals.append(Contender(ONE_AT_A_TIME, engine, source.baseline._replace(**leaders)))
     return [rival for rival in rivals if not engine.why_not(rival.config)]
 
 

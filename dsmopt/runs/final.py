@@ -15,9 +15,9 @@ _FORMAT = 3
 
 def result_key(study: Study, run: Run) -> str:
     """Changes with anything that the result depends on. Test sets may change after the search has ended."""
-    study = study.as_begun(run.record.identity)
+    study = run.study_for(study)
     sets = [part.name for part in study.benchmarks.as_written], [study.fingerprints(role) for role in ROLES]
-    return identity.digest((_FORMAT, __version__, *(each.digest for each in run.fellows), sets))
+    return identity.digest((_FORMAT, __version__, *(each.digest for each in run.joint.runs), sets))
 
 
 def stored_result(study: Study, run: Run) -> Result | None:
@@ -35,7 +35,7 @@ def final_result(study: Study, run: Run) -> Result:
         return result
     from dsmopt.runs.assessment import assess  # brings in the engine, which a stored result has no use for
 
-    study = study.as_begun(run.record.identity)
+    study = run.study_for(study)
     run.verify(study)
     result = assess(study, run)
     with suppress(DsmoptError):  # a read-only store only costs time

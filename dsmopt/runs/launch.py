@@ -16,10 +16,11 @@ from dsmopt.runs.watching.views import has_views, restore_joint_view, restore_vi
 from dsmopt.search.choice import choose_winner
 from dsmopt.search.searches import Search, chosen_search
 from dsmopt.store.database import Storage
-from dsmopt.store.runs import Run, best_run, join, own_runs
+from dsmopt.store.runs import JointRun, Run, own_runs
 from dsmopt.store.store import Store
 from dsmopt.study import identity
-from dsmopt.study.study import SEARCHED, Study, StudyLike, open_study
+from dsmopt.study.sources import StudySource
+from dsmopt.study.study import Study, StudyLike, open_study
 
 if TYPE_CHECKING:
     from optuna.samplers import BaseSampler
@@ -62,53 +63,52 @@ def launch(
     Each of several sources gets a run of its own, and the best of those comes back.
     """
     deadline = math.inf if timeout is None else time.monotonic() + timeout
-    study = open_study(study).whole
+    study = open_study(study)
     search, method = chosen_search(search, sampler, study.file.search)
     _check_options(trials, seed, jobs, timeout)
     if method.phase_one and not study.fingerprints("phase1"):
         raise DsmoptError(f"The {search} search needs a phase-one set: add phase1 to [benchmarks], or use split.")
-    study.counting = {"jobs": jobs, "scheduler": scheduler, "progress": not quiet}
+    study.count_with(jobs=jobs, scheduler=scheduler, progress=not quiet)
     if trials is not None and method.trials is None:
         warn(f"The {search} search has no budget, so --trials is ignored. Its size follows from the study file.")
         trials = None
     seed = (seed or 0) if method.seeded else None
     todo = _Launch(Store(storage), search, method, seed, trials, deadline, callbacks, jobs, scheduler, quiet)
-    return _launch_each(study, todo, sampler) if study.by_source else _launch_one(study, todo)
+    if begun := next(filter(Run.done, own_runs(todo.store, study)), None):
+        study = begun.study_for(study)  # all searches of a study score alike, so that they can be compared
+    return _launch_each(study, todo, sampler) if study.lists_sources else _launch_one(study, study.sources[0], todo)
 
 
 def _launch_each(study: Study, todo: _Launch, sampler: "str | BaseSampler | None") -> Run:
     """The sources share a budget evenly. So they do the time, if the search can answer with its best so far."""
-    count, runs = len(study.by_source), []
+    count, runs = len(study.sources), []
     if todo.trials is not None and todo.trials < count:
         raise DsmoptError(f"--trials must be at least {count}, one for each source.")
-    for place, one in enumerate(study.by_source.values()):
+    for place, source in enumerate(study.sources):
         own = replace(todo, trials=todo.trials and len(range(place, todo.trials, count)))
         if todo.method.trials:
             own = replace(own, deadline=time.monotonic() + (todo.deadline - time.monotonic()) / (count - place))
         if sampler is not None and not isinstance(sampler, str):  # it may remember the space that it has seen
             own = replace(own, method=chosen_search(None, copy.deepcopy(sampler), todo.search)[1])
-        runs.append(_launch_one(one, own))
-        join(runs)
+        runs.append(_launch_one(study, source, own))
+        joint = JointRun(runs)
         if len(runs) == count or study.is_checked:
             with suppress(DsmoptError):  # a finished search may be read from a read-only store
                 restore_joint_view(runs)
         if not (runs[-1].finished or todo.method.trials):
             break
-    return best_run(runs[0].fellows)
+    return joint.best
 
 
-def _launch_one(study: Study, todo: _Launch) -> Run:
+def _launch_one(study: Study, source: StudySource, todo: _Launch) -> Run:
     store, method, trials = todo.store, todo.method, todo.trials
-    begun = [run for run in own_runs(store, study) if run.done()]
-    if begun:  # all searches of a study score alike, so that they can be compared
-        study = study.as_begun(begun[0].record.identity | {SEARCHED: study.source_name})
-    for run in begun:
-        is_this = (run.search, run.seed, run.source) == (todo.search, todo.seed, study.source_name)
+    for run in own_runs(store, study):
+        is_this = (run.search, run.seed, run.source) == (todo.search, todo.seed, source.name)
         if is_this and has_nothing_to_do(run, study, trials) and has_views(run):
             return run
     study.check()
     store.create()
-    run = Run(store, new_record(study, store, todo.search, todo.seed, method))
+    run = Run(store, new_record(study, source, store, todo.search, todo.seed, method))
     key, waiting = (study.name, run.label), f"Another launch is running the {run.label} search of {study.name}."
     with (
         closing(Display(todo.quiet)) as display,
@@ -146,9 +146,13 @@ def _search(run: Run, study: Study, todo: _Launch, display: Display) -> bool:
         from dsmopt.runs.callbacks import Callbacks
 
         listeners = Callbacks(run, todo.callbacks)
+    source = study.source_named(run.source)
     # The same key at a resume replaces the data that a killed launch has left on a cluster.
     key = f"dsmopt-{identity.digest((socket.gethostname(), str(run.store), run.prefix))}"
-    with closing(Workers(study, key, display.say, todo.jobs, todo.scheduler)) as workers, suppress(StoppedError):
+    with (
+        closing(Workers(study, source, key, display.say, todo.jobs, todo.scheduler)) as workers,
+        suppress(StoppedError),
+    ):
         todo.method.function(Session(study, run, workers, display, todo.deadline, listeners))
         return True
     return False

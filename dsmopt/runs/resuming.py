@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from dsmopt.engine.recommended import recommended
 from dsmopt.errors import DsmoptError
 from dsmopt.search.searches import Search, stored_search
 from dsmopt.store.ownership import origin_of
@@ -9,6 +10,7 @@ from dsmopt.store.record import Record
 from dsmopt.store.runs import Run, own_runs
 from dsmopt.store.store import Store
 from dsmopt.study import identity
+from dsmopt.study.sources import StudySource
 from dsmopt.study.study import PHASES, Study
 
 
@@ -29,20 +31,25 @@ def has_nothing_to_do(run: Run, study: Study, trials: int | None) -> bool:
     )
 
 
-def new_record(study: Study, store: Store, search: str, seed: int | None, method: Search) -> Record:
+def new_record(
+    study: Study, source: StudySource, store: Store, search: str, seed: int | None, method: Search
+) -> Record:
+    space, basic = study.space(source), study.basic(source)
     return Record(
         name=study.name,
         origin=origin_of(study, store),
         search=search,
         seed=seed,
-        kind=study.kind,
+        kind=source.kind,
         objective=study.file.objective,
         sets={phase: [part.name for part in study.sets(phase)] for phase in PHASES},
-        identity=identity.identity(study, study.kind, [study.space, study.basic], phase_one=method.phase_one),
+        identity=identity.identity(study, source, source.kind, [space, basic], phase_one=method.phase_one),
         source_stamp=identity.source_stamp(study),
         written=_written(study),
-        space=study.space,
-        basic=study.basic,
+        defaults={"unknown": study.file.unknown, "split_by": study.file.benchmarks.split_by},
+        recommended=recommended(source.data)._asdict(),
+        space=space,
+        basic=basic,
     )
 
 

@@ -88,6 +88,8 @@ class Session:
         self, study: Study, run: Run, workers: Workers, display: Display, deadline: float, callbacks: "Callbacks | None"
     ) -> None:
         self.study, self.run, self.workers, self.display = study, run, workers, display
+        self.source = study.source_named(run.source)
+        self.recommended = run.recommended(self.source)
         self.space, self.basic = run.record.space, run.record.basic
         self._deadline, self._callbacks = deadline, callbacks
         self.recorder = Recorder(run, display, callbacks)
@@ -121,7 +123,7 @@ class Session:
         configs = [
             config
             for block, cells in zip(blocks, pending, strict=True)
-            for config in grids.configs_at(block.choices, cells, self.study.baseline)
+            for config in grids.configs_at(block.choices, cells, self.source.baseline)
         ]
         batched = self._batched(phase, configs)
         block_of = np.repeat(np.arange(len(blocks)), [len(cells) for cells in pending])
@@ -203,7 +205,9 @@ class Session:
         """The final test runs on one core. It finds its rivals' SVDs in the cache if the workers fit them now."""
         if self._rival_fits or not self.workers.are_our_own:
             return
-        rivals = self._batched("phase2", [each for each in named_rivals(self.study).values() if is_svd(each.DimRed)])
+        rivals = self._batched(
+            "phase2", [each for each in named_rivals(self.source, self.run).values() if is_svd(each.DimRed)]
+        )
         if rivals.seconds > 1:
             self._rival_fits = self.workers.score_aside("phase2", rivals.configs, rivals.batches)
 
@@ -234,7 +238,7 @@ class Session:
 
     @cached_property
     def _workloads(self) -> dict[Phase, list[Workload]]:
-        source, basis = self.study.source, self.study.svd_words
+        source, basis = self.source.data, self.source.svd_words
         return {
             phase: [Workload.of(source, part, basis) for part in self.study.objective(phase).sets]
             for phase in PHASES

@@ -12,21 +12,23 @@ from dsmopt.model.config import Config
 from dsmopt.model.reduction import needs_basis
 from dsmopt.runs.batch_scoring import Scored, score_batch
 from dsmopt.runtime.allocator import release_freed_memory
+from dsmopt.study.sources import StudySource
 from dsmopt.study.study import PHASES, Phase, Study
 
 
 class WorkerData(WorkerPlugin):
     """Our own workers share one copy. A user's scheduler hands one to each worker, also to those that join later."""
 
-    def __init__(self, study: Study, name: str) -> None:
+    def __init__(self, study: Study, source: StudySource, name: str) -> None:
         self.name = name
         self.objectives = {phase: study.objective(phase) for phase in PHASES if study.sets(phase)}
         words = [word for objective in self.objectives.values() for part in objective.sets for word in part.words]
-        looks_beyond = any(map(needs_basis, study.space.get("DimRed", []))) or "Crowding" in study.space
-        basis = study.basis(study.kind) if looks_beyond else 0
+        space = study.space(source)
+        looks_beyond = any(map(needs_basis, space.get("DimRed", []))) or "Crowding" in space
+        basis = source.basis(source.kind) if looks_beyond else 0
         first, listed = (basis, []) if isinstance(basis, int) else (0, basis)
-        self.source = study.source.subset([*words, *listed], first=first)  # a file of gigabytes need not travel
-        self.options = study.engine_options
+        self.source = source.data.subset([*words, *listed], first=first)  # a file of gigabytes need not travel
+        self.options = source.engine_options
         self.registered = parameters.registered()
         self.engines: dict[int, Engine] = {}
 

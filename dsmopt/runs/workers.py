@@ -22,6 +22,7 @@ from dsmopt.runtime.allocator import release_freed_memory
 from dsmopt.runtime.cluster import available_cores, open_cluster
 from dsmopt.runtime.memory import shared_free_memory
 from dsmopt.runtime.shared_memory import mapped, shared_file
+from dsmopt.study.sources import StudySource
 from dsmopt.study.study import Phase, Study
 
 if TYPE_CHECKING:
@@ -38,9 +39,9 @@ _QUIET_SECONDS = 5.0  # without a result, after which we ask a cluster how its w
 _PAUSED_SECONDS = 60.0
 
 
-def _fitted(study: Study, jobs: int | None) -> tuple[int, float]:
+def _fitted(source: StudySource, jobs: int | None) -> tuple[int, float]:
     """How many local workers there are, and the memory that they leave for SVDs."""
-    each, free = engine_memory(study.source), shared_free_memory()
+    each, free = engine_memory(source.data), shared_free_memory()
     count = jobs or max(1, min(available_cores(), int(_SHARE_FOR_ENGINES * free / each)))
     return count, free - count * each
 
@@ -49,9 +50,16 @@ class Workers:
     """Scores in this process until the work is worth a cluster, or at once on one that the user asked for."""
 
     def __init__(
-        self, study: Study, key: str, say: Callable[[str], None], jobs: int | None = None, scheduler: str | None = None
+        self,
+        study: Study,
+        source: StudySource,
+        key: str,
+        say: Callable[[str], None],
+        jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> None:
-        self.count, self._spare_memory = (jobs or 1, math.inf) if scheduler or jobs == 1 else _fitted(study, jobs)
+        self.count, self._spare_memory = (jobs or 1, math.inf) if scheduler or jobs == 1 else _fitted(source, jobs)
+        self._source = source
         self._study, self._key, self._say, self._scheduler = study, key, say, scheduler
         self._patience = 0.0 if jobs or scheduler else _WORTH_A_CLUSTER
         self._client: Client | None = None
@@ -82,19 +90,19 @@ class Workers:
             return
         from dsmopt.runs.worker_data import WorkerData  # Dask is slow to import
 
-        study, data = self._study, WorkerData(self._study, self._key)
+        source, data = self._source, WorkerData(self._study, self._source, self._key)
         if self._scheduler:
             client, self._starting = self._join(data), Future()
             self._starting.set_result(client)
-            study.unload()
+            source.unload()
         else:
             # The matrix of the counted window is shared too, although it could be made again from the rest.
             file = self._stack.enter_context(shared_file(data, whole=(Counts,)))
-            is_whole = data.source is study.source
+            is_whole = data.source is source.data
             del data
-            study.unload()
-            if is_whole and "source" not in vars(study):  # the final test then need not load it again
-                study.source = mapped(file.fileno()).source
+            source.unload()
+            if is_whole and "data" not in vars(source):  # the final test then need not load it again
+                source.data = mapped(file.fileno()).source
             self._starting = self._executor.submit(self._stack.enter_context, open_cluster(self.count, plugin=file))
 
     @property
@@ -115,7 +123,7 @@ class Workers:
 
     def _task(self, phase: Phase) -> Callable[..., Scored]:
         if self._client is None:
-            return partial(score_batch, self._study.engine, self._study.objective(phase))
+            return partial(score_batch, self._source.engine, self._study.objective(phase))
         from dsmopt.runs.worker_data import score_on_worker
 
         return partial(score_on_worker, self._key, phase)

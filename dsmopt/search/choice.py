@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from dsmopt.engine.engine import Engine
-from dsmopt.engine.recommended import recommended
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import saturates
 from dsmopt.scoring.metrics import mean_ranks
@@ -43,16 +42,21 @@ def choose_winner(study: Study, run: Run) -> Outcome:
     ranking = run.ranking().drop_duplicates(run.parameters)
     scores = dict(zip(run.configs(ranking), ranking["score"].tolist(), strict=True))
     best, verdict = _in_the_wider_space(study, run, list(scores)) if study.file.wide else (next(iter(scores)), "")
-    score = scores[best] if best in scores else study.objective("phase2").scores(study.engine, [best])[0, 0]
+    score = (
+        scores[best]
+        if best in scores
+        else study.objective("phase2").scores(study.source_named(run.source).engine, [best])[0, 0]
+    )
     return Outcome(best=best._asdict(), score=score, evaluations=run.evaluations, verdict=verdict)
 
 
 def _in_the_wider_space(study: Study, run: Run, ranked: list[Config]) -> tuple[Config, str]:
-    engine, default = study.engine, recommended(study.source)._replace(Source=study.baseline.Source)
+    source = study.source_named(run.source)
+    engine, default = source.engine, run.recommended(source)
     sets = dict.fromkeys(part for phase in PHASES if run.done(phase) for part in study.objective(phase).sets)
     development = Objective(list(sets), study.file.objective)
     finalists = _graded(engine, development, ranked, _FINALISTS)
-    if not is_in(run.record.space, default, study.baseline):
+    if not is_in(run.record.space, default, source.baseline):
         return next(iter(finalists), ranked[0]), ""
     name, luck = "Recommended" if run.kind == "counts" else "the plain cosine", explained_by_luck(len(ranked))
     near = _graded(engine, development, [config for config in ranked if _changes(config, default) in (1, 2)], _NEAR)

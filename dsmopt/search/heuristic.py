@@ -41,7 +41,7 @@ def heuristic(session: Session) -> None:
 def _screening_grid(session: Session, parameter: str) -> Choices:
     """A parameter that means nothing beside the basic set is tried beside `Recommended` instead."""
     held = session.basic
-    if PARAMETERS[parameter].needs and (start := anchor(session.study, session.space)):
+    if PARAMETERS[parameter].needs and (start := anchor(session)):
         # Without all that needs this parameter, so that each of its settings applies.
         start = settled(start._replace(**{parameter: OFF[parameter]}), session.run.kind)
         held = {name: [getattr(start, name)] for name in session.space}
@@ -49,11 +49,11 @@ def _screening_grid(session: Session, parameter: str) -> Choices:
 
 
 def _selection(session: Session, ranked: Mapping[str, Sequence[str]]) -> Selection:
-    study = session.study
+    source = session.source
     # Where none of a parameter's settings applied beside the basic set, phase one has no say.
     ranked = {name: ranked[name] or listed for name, listed in session.space.items()}
-    selection = select(ranked, study.quotas(session.space), study.baseline, study.kind)
-    if start := anchor(study, session.space):
+    selection = select(ranked, session.study.quotas(source, session.space), source.baseline, source.kind)
+    if start := anchor(session):
         selection["recommended"] = around(start, ranked)
     if selection:
         return selection

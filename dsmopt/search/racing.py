@@ -2,13 +2,14 @@
 
 import math
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from dsmopt.model.config import Config, why_not
 from dsmopt.scoring.names import TIE_DIGITS
 from dsmopt.scoring.objective import Objective
-from dsmopt.search.session import Session
+from dsmopt.search.session import Plan, Session
 from dsmopt.study.study import PHASES, Phase
 
 Condition = Callable[[Config], bool]
@@ -61,6 +62,10 @@ class Races:
         best = self._distinct(ranked)[: max(_PROMOTED, len(ranked) // _PROMOTED_ONE_IN)]
         self.promote(config for config in best if not (rival and self.is_far_behind(config, rival)))
         return ranked
+
+    def plan(self, phase: Phase, trials: int, sample: Sequence[Config]) -> Plan:
+        """A plan for races whose trials cost what the sample's do."""
+        return replace(self._session.estimate(phase, trials, sample), in_turn=True)
 
     def is_far_behind(self, config: Config, rival: Config) -> bool:
         return self.first[config] < self.first[rival] - self._margin

@@ -45,7 +45,7 @@ def sampler_search(session: Session, sampler: str | BaseSampler) -> None:
     while left and not study.stopped:
         try:
             trials = [study.ask() for _ in range(min(_SAMPLER_BATCH, left))]
-            configs = [session.study.baseline._replace(**dimensions.suggest(trial)) for trial in trials]
+            configs = [session.source.baseline._replace(**dimensions.suggest(trial)) for trial in trials]
             configs = [settled_in(session.space, config, run.kind) for config in configs]
         except ImportError as missing:
             raise DsmoptError(f"{run.search} needs a package that is not installed: {missing}") from None
@@ -72,7 +72,7 @@ def _announce(session: Session) -> Plan:
 
 
 def _draws(session: Session, seed: int) -> Iterator[Config]:
-    draws = random_configs(session.space, session.study.baseline, seed)
+    draws = random_configs(session.space, session.source.baseline, seed)
     return (settled_in(session.space, config, session.run.kind) for config in draws)
 
 

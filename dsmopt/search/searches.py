@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pkgutil import resolve_name
+from functools import partial
 from typing import TYPE_CHECKING
 
 from dsmopt.errors import DsmoptError, did_you_mean
@@ -28,9 +28,41 @@ class Search:
     balanced: bool = False  # phase two is made of full grids, so the variance of its scores can be analysed
 
 
-def _on_call(where: str, *arguments: object) -> Callable[["Session"], None]:
-    """Optuna and the engine are slow to import, and `--help` or a finished run has no use for them."""
-    return lambda session: resolve_name(f"{__package__}.{where}")(session, *arguments)
+_TPE_TRIALS = 2000
+
+
+# Each search is imported when it is run: Optuna and the engine are slow, and a finished run has no use for them.
+def _heuristic(session: "Session") -> None:
+    from dsmopt.search.heuristic import heuristic
+
+    heuristic(session)
+
+
+def _grid(session: "Session") -> None:
+    from dsmopt.search.heuristic import full_grid
+
+    full_grid(session)
+
+
+def _adaptive(session: "Session") -> None:
+    from dsmopt.search.adaptive import adaptive
+
+    adaptive(session)
+
+
+def _tpe(session: "Session") -> None:
+    from dsmopt.search.tpe import tpe_search
+
+    tpe_search(session, _TPE_TRIALS)
+
+
+def _sampled(session: "Session", sampler: "str | BaseSampler | None" = None) -> None:
+    from dsmopt.search.sampling import random_search, sampler_search
+
+    if sampler is None:
+        random_search(session)
+    else:
+        sampler_search(session, sampler)
 
 
 _BERGSTRA = {
@@ -40,28 +72,28 @@ _BERGSTRA = {
 
 SEARCHES = {
     "heuristic": Search(
-        _on_call("heuristic:heuristic"),
+        _heuristic,
         "the two-phase heuristic of Dobó (2019)",
         phase_one=True,
         screens=True,
         balanced=True,
     ),
-    "grid": Search(_on_call("heuristic:full_grid"), "a full grid search", balanced=True),
+    "grid": Search(_grid, "a full grid search", balanced=True),
     "adaptive": Search(
-        _on_call("adaptive:adaptive"),
+        _adaptive,
         "an adaptive search that varies a few parameters at a time",
         phase_one=True,
         seeded=True,
         trials=19_000,
     ),
     "tpe": Search(
-        _on_call("tpe:tpe_search"),
+        _tpe,
         "the tree-structured Parzen estimator (Bergstra et al., 2011), drawing one or two parameters at a time",
         _BERGSTRA,
         seeded=True,
-        trials=2000,
+        trials=_TPE_TRIALS,
     ),
-    "random": Search(_on_call("sampling:random_search"), "random search", seeded=True, trials=200),
+    "random": Search(_sampled, "random search", seeded=True, trials=200),
 }
 
 
@@ -74,7 +106,7 @@ def short_name(sampler: str) -> str:
 
 
 def _sampler_search(name: str, sampler: "str | BaseSampler") -> Search:
-    function = _on_call("sampling:sampler_search", sampler)
+    function = partial(_sampled, sampler=sampler)
     return Search(function, f"the sampler {name}", seeded=True, trials=SEARCHES["random"].trials)
 
 

@@ -11,6 +11,7 @@ from dsmopt.model.config import Config
 from dsmopt.model.parameters import Choices
 from dsmopt.store.grids import Block
 from dsmopt.store.runs import Run
+from dsmopt.study.sources import StudySource
 from dsmopt.study.study import Phase, Study
 
 
@@ -36,7 +37,9 @@ class Session(Protocol):
     """A search first calls `announce`, and then `complete` or `evaluate` until it is done."""
 
     study: Study
+    source: StudySource  # the one that is searched
     run: Run
+    recommended: Config  # as it was at the run's first launch
     space: Choices  # the settings to search, as they were at the run's first launch
     basic: Choices
 

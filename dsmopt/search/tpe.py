@@ -21,7 +21,6 @@ from dsmopt.model.reduction import is_svd
 from dsmopt.scoring.names import TIE_DIGITS
 from dsmopt.search.dimensions import NameParts, conventional, settled_in
 from dsmopt.search.in_memory import StudyInMemory
-from dsmopt.search.searches import SEARCHES
 from dsmopt.search.session import Plan, Session
 from dsmopt.search.variations import anchor
 
@@ -38,14 +37,15 @@ _SAMPLER_SECONDS = 0.004  # for each trial
 _DRIFT = 2.2  # later leaders cost more than the first, and small batches repeat their work. Only the plan uses this
 
 
-def tpe_search(session: Session) -> None:
+def tpe_search(session: Session, default_budget: int) -> None:
+    """Under the default budget, the search ends once little is left to try."""
     run, budget = session.run, session.run.budget or 0
-    first = anchor(session.study, session.space) or conventional(session.space, session.study.baseline)
+    first = anchor(session) or conventional(session.space, session.source.baseline)
     sampler = Tpe(session.space, first, run.kind, run.seed or 0, lambda configs: session.seconds("phase2", configs))
     trials = run.trials("phase2")
     configs, scores = run.configs(trials), trials["score"].tolist()
     pending = session.estimate("phase2", budget, [first]).pending
-    may_end_early = budget == SEARCHES["tpe"].trials
+    may_end_early = budget == default_budget
     session.announce(
         Plan("phase2", budget, pending, sampler.seconds(pending, may_end_early=may_end_early), in_turn=True)
     )

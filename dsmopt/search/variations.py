@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from itertools import product
 
-from dsmopt.engine.recommended import recommended
 from dsmopt.model.config import Config, settled
 from dsmopt.model.parameters import OFF, PARAMETERS, Choices, family
-from dsmopt.study.study import Study
+from dsmopt.search.session import Session
 
 
 def varied(configs: Iterable[Config], **choices: Sequence[str]) -> list[Config]:
@@ -31,15 +30,16 @@ def is_in(space: Choices, config: Config, rest: Config) -> bool:
     return all(setting in space.get(name, [getattr(rest, name)]) for name, setting in config._asdict().items())
 
 
-def anchor(study: Study, space: Choices) -> Config | None:
+def anchor(session: Session) -> Config | None:
     """`Recommended` as far as the space has its settings; None unless some parameter there depends on it."""
+    space, source = session.space, session.source
     dependent = [PARAMETERS[name] for name in space if PARAMETERS[name].needs]
     if not dependent:
         return None
-    needs = [need for parameter in dependent for need in parameter.needs if study.kind in need.kinds]
-    wanted, chosen = recommended(study.source), {}
+    needs = [need for parameter in dependent for need in parameter.needs if source.kind in need.kinds]
+    wanted, chosen = session.recommended, {}
     for name, listed in space.items():
         fitting = [each for each in listed if all(need.is_met(each) for need in needs if need.parameter == name)]
-        preferred = [getattr(wanted, name), getattr(study.baseline, name), OFF[name], *fitting, *listed]
+        preferred = [getattr(wanted, name), getattr(source.baseline, name), OFF[name], *fitting, *listed]
         chosen[name] = next(each for each in preferred if each in (fitting or listed))
-    return settled(study.baseline._replace(**chosen), study.kind)
+    return settled(source.baseline._replace(**chosen), source.kind)

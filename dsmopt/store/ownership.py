@@ -9,7 +9,8 @@ from dsmopt.errors import DsmoptError
 from dsmopt.store.record import Origin, Record
 from dsmopt.store.store import Store
 from dsmopt.study import identity
-from dsmopt.study.study import DEMO, Study
+from dsmopt.study.sources import DEMO
+from dsmopt.study.study import Study
 from dsmopt.study.study_file import read_study
 
 

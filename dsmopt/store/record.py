@@ -1,12 +1,10 @@
 """What the store keeps about a run, beside its trials. Changing it needs a new format."""
 
-import json
 from typing import Any
 
 from pydantic import BaseModel
 
 from dsmopt import __version__
-from dsmopt.errors import DsmoptError
 from dsmopt.model.parameters import Choices
 from dsmopt.store.ranking import Standings
 from dsmopt.study import identity
@@ -14,7 +12,7 @@ from dsmopt.study.study import Study
 
 Selection = dict[str, dict[str, dict[str, str]]]  # grid, parameter, setting: why it was chosen
 
-FORMAT = 2
+FORMAT = 3
 HEURISTIC = "heuristic"
 
 
@@ -48,6 +46,8 @@ class Record(BaseModel):
     identity: dict[str, Any]
     source_stamp: str | None = None
     written: dict[str, Any]  # the tables [space], [basic] and [select] as the user wrote them
+    defaults: dict[str, str]  # of the keys `unknown` and `split_by`, which stay if the file leaves them open
+    recommended: dict[str, str] | None  # as it was at the first launch; None until a migration has seen the source
     space: Choices  # what they stood for at the first launch
     basic: Choices
     planned: dict[str, int] = {}
@@ -58,22 +58,14 @@ class Record(BaseModel):
 
     def changes(self, study: Study) -> list[str]:
         """In what the study's data differs from this run's. Loads the source only if its files were touched."""
-        study = study.as_begun(self.identity)
+        study = study.assuming(self.defaults)
         untouched = self.source_stamp and self.source_stamp == identity.source_stamp(study)
-        source = self.identity[identity.SOURCE] if untouched else None
+        known = self.identity[identity.SOURCE] if untouched else None
+        searched = next((each for each in study.sources if each.name == self.identity.get(identity.SEARCHED)), None)
         phase_one = identity.SETS["phase1"] in self.identity
-        new = identity.identity(study, self.kind, [self.space, self.basic], phase_one=phase_one, source=source)
+        lists = [self.space, self.basic]
+        new = identity.identity(study, searched or study.sources[0], self.kind, lists, phase_one=phase_one, known=known)
         return identity.changed_data(self.identity, new)
-
-
-def read_record(text: str, store: object) -> Record:
-    """A record of any format so far, as one of the present format."""
-    stored = json.loads(text)
-    if (found := stored["format"]) > FORMAT:
-        raise DsmoptError(f"The store {store} holds a run in format {found}; this dsmopt reads {FORMAT}. Upgrade it.")
-    if found == 1:  # its stamp missed some of the source's files, so the source is read once more
-        stored |= {"format": 2, "source_stamp": None, "identity": stored["identity"] | {"dense": False}}
-    return Record.model_validate(stored)
 
 
 def run_label(search: str, seed: int | None) -> str:

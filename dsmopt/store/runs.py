@@ -1,6 +1,6 @@
 """Reading the runs in a store, finished or not. A run is one search of one source of a study."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import groupby
@@ -14,14 +14,15 @@ from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.config import Config, baseline_name, resolve
 from dsmopt.model.parameters import PARAMETERS, family
 from dsmopt.scoring.names import TIE_DIGITS
-from dsmopt.store import grids, ranking
+from dsmopt.store import grids, migrations, ranking
 from dsmopt.store.database import Database, Storage
 from dsmopt.store.ownership import check_owner
-from dsmopt.store.record import HEURISTIC, Record, read_record, run_label
+from dsmopt.store.record import HEURISTIC, Record, run_label
 from dsmopt.store.store import Store
 from dsmopt.store.trial_frames import ReadBlock, trial_frame
 from dsmopt.study import identity
-from dsmopt.study.study import PHASES, SEARCHED, Phase, Study, StudyLike, open_study
+from dsmopt.study.sources import StudySource
+from dsmopt.study.study import PHASES, Phase, Study, StudyLike, open_study
 
 if TYPE_CHECKING:
     import optuna
@@ -39,8 +40,8 @@ class Run:
         self.name, self.search, self.seed = record.name, record.search, record.seed
         self.kind, self.objective, self.parameters = record.kind, record.objective, list(record.space)
         self.unknown: str = record.identity["unknown"]
-        self.source: str | None = record.identity.get(SEARCHED)  # its name, where the study has several
-        self.fellows: Sequence[Run] = [self]  # the same search's runs on each of those
+        self.source: str | None = record.identity.get(identity.SEARCHED)  # its name, where the study has several
+        self.joint = JointRun([self])
         self.search_label = run_label(record.search, record.seed)
         self.label = f"{self.search_label}@{self.source}" if self.source else self.search_label
         self.prefix = self._prefix(self.label)
@@ -108,13 +109,12 @@ class Run:
     @property
     def concluded(self) -> bool:
         """Whether the search has finished on every source of the study."""
-        finished = {each.source for each in self.fellows if each.finished}
-        return finished.issuperset(self.record.identity.get(identity.SOURCES, [None]))
+        return self.joint.concluded
 
     @property
     def answers(self) -> bool:
         """Whether its winner is that of a concluded search."""
-        return self.concluded and best_run(self.fellows) is self
+        return self.concluded and self.joint.best is self
 
     @property
     def running(self) -> bool:
@@ -188,8 +188,14 @@ class Run:
         return next(iter(self.ranking()["score"].head(1).tolist()), None)
 
     def study_for(self, study: Study) -> Study:
-        """The study as this run scores it: a stored run goes on under the rule for unknown words that it began with."""
-        return study.as_begun(self.record.identity)
+        """The study as this run scores it: under the defaults that it began with."""
+        return study.assuming(self.record.defaults)
+
+    def recommended(self, source: StudySource) -> Config:
+        """`Recommended` on the run's source, as it was when the run began."""
+        if self.record.recommended is None:
+            self.record.recommended = migrations.recommended_before_format_3(source)._asdict()
+        return Config(**self.record.recommended)._replace(Source=source.baseline.Source)
 
     def changes(self, study: Study) -> list[str]:
         """In what the study's data differs from this run's."""
@@ -228,6 +234,34 @@ class Run:
         self._stored = text
 
 
+class JointRun:
+    """One search on all sources of a study: a run for each source that it has reached."""
+
+    def __init__(self, runs: Iterable[Run]) -> None:
+        self.runs = sorted(runs, key=lambda run: run.source or "")
+        for run in self.runs:
+            run.joint = self
+
+    @property
+    def best(self) -> Run:
+        return best_run(self.runs)
+
+    @property
+    def evaluations(self) -> int:
+        return sum(run.evaluations for run in self.runs)
+
+    @property
+    def concluded(self) -> bool:
+        """Whether every source of the study has a winner."""
+        finished = {run.source for run in self.runs if run.finished}
+        return finished.issuperset(self.runs[0].record.identity.get(identity.SOURCES, [None]))
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether a time limit or a callback ended the search on any source."""
+        return any(run.record.outcome and run.record.outcome.cut_short for run in self.runs)
+
+
 def _family(parameter: str, setting: str) -> str:
     try:
         return family(parameter, setting)
@@ -237,17 +271,12 @@ def _family(parameter: str, setting: str) -> str:
 
 def stored_runs(store: Store, name: str | None = None) -> list[Run]:
     """The runs of one study or of all, the heuristic first."""
-    runs = [Run(store, read_record(text, store), text) for text in (store.records(name) if store.exists() else ())]
+    texts = store.records(name) if store.exists() else []
+    runs = [Run(store, *stored) for stored in zip(migrations.read_records(texts, store), texts, strict=True)]
     runs.sort(key=lambda run: (run.name, run.search != HEURISTIC, run.search, run.seed, run.source or ""))
-    for _, fellows in groupby(runs, lambda run: (run.name, run.search_label)):
-        join(list(fellows))
+    for _, of_one_search in groupby(runs, lambda run: (run.name, run.search_label)):
+        JointRun(of_one_search)
     return runs
-
-
-def join(runs: Sequence[Run]) -> None:
-    """Make the runs of one search on several sources known to each other."""
-    for run in runs:
-        run.fellows = sorted(runs, key=lambda each: each.source or "")
 
 
 def own_runs(store: Store, study: Study) -> list[Run]:

@@ -15,6 +15,7 @@ from dsmopt.scoring.known import counted, counted_items
 from dsmopt.scoring.names import UNKNOWN_RULES
 from dsmopt.scoring.tasks import task_of
 from dsmopt.study.sets import ROLES
+from dsmopt.study.sources import StudySource
 from dsmopt.study.study import PHASES, Study, StudyLike, open_study
 
 _USEFUL_GAP = 0.05
@@ -89,7 +90,7 @@ def check(study: StudyLike) -> StudyCheck:
     True
     """
     study = open_study(study)
-    found = _of_one_source(study) if not study.by_source else _of_several_sources(study)
+    found = _of_several_sources(study) if study.lists_sources else _of_one_source(study, study.sources[0])
     try:
         study.check()
     except DsmoptError as error:
@@ -97,14 +98,14 @@ def check(study: StudyLike) -> StudyCheck:
     return found
 
 
-def _of_one_source(study: Study) -> StudyCheck:
-    sets = _check_sets(study, [study.engine], MissingWords(study.source, study.language or "en"))
-    source = repr(study.source).strip("<>")
-    return StudyCheck(study.name, study.kind, source, study.what_was_read(), study.file.unknown, sets, None)
+def _of_one_source(study: Study, source: StudySource) -> StudyCheck:
+    sets = _check_sets(study, [source.engine], MissingWords(source.data, source.language or "en"))
+    about = repr(source.data).strip("<>")
+    return StudyCheck(study.name, source.kind, about, source.what_was_read(), study.file.unknown, sets, None)
 
 
 def _of_several_sources(study: Study) -> StudyCheck:
-    each = {name: _of_one_source(one) for name, one in study.by_source.items()}
+    each = {str(source.name): _of_one_source(study, source) for source in study.sources}
     kinds = " and ".join(sorted({one.kind for one in each.values()}))
     sets = _check_sets(study, study.engines, None)
     return StudyCheck(study.name, kinds, ", ".join(each), None, study.file.unknown, sets, None, each)

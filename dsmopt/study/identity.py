@@ -8,9 +8,11 @@ from typing import Any
 
 from dsmopt.errors import listed
 from dsmopt.model.parameters import Choices, registered
-from dsmopt.study.study import SEARCHED, Study
+from dsmopt.study.sources import StudySource
+from dsmopt.study.study import Study
 
 SOURCE = "the source"
+SEARCHED = "the searched source"  # of a study that lists its sources
 SOURCES = "the list of sources"
 SETS = {"phase1": "the phase-one set", "phase2": "the phase-two set"}
 
@@ -25,35 +27,35 @@ def file_digest(path: Path) -> str:
 
 def source_stamp(study: Study) -> str | None:
     """Changes whenever a file that the source is read from is touched, or another takes its place. Reads none."""
-    if not study.by_source:
-        return _stamp(study)
-    stamps = {name: _stamp(one) for name, one in study.by_source.items()}
+    if not study.lists_sources:
+        return _stamp(study.sources[0])
+    stamps = {source.name: _stamp(source) for source in study.sources}
     return digest(sorted(stamps.items())) if all(stamps.values()) else None
 
 
-def _stamp(study: Study) -> str | None:
-    if not (stats := {str(file.resolve()): file.stat() for file in study.source_files if file.is_file()}):
+def _stamp(source: StudySource) -> str | None:
+    if not (stats := {str(file.resolve()): file.stat() for file in source.files if file.is_file()}):
         return None
     times = [(file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats.items()]
-    return digest((study.file.language, study.file.source and study.file.source.kind, times))
+    return digest((source.study_file.language, source.table.kind, times))
 
 
 def identity(
-    study: Study, kind: str, lists: Iterable[Choices], *, phase_one: bool, source: str | None = None
+    study: Study, source: StudySource, kind: str, lists: Iterable[Choices], *, phase_one: bool, known: str | None = None
 ) -> dict[str, Any]:
-    """Keyed by the words that a message uses for each part. `source` is its fingerprint, if that is known."""
-    basis = study.basis(kind)
+    """Keyed by the words that a message uses for each part. `known` is the sources' fingerprint, if known."""
+    basis = source.basis(kind)
     settings = {setting for choices in lists for each in choices.values() for setting in each}
 
     def words(given: Iterable[str] | None) -> str | None:
         return None if given is None else digest(sorted(set(given)))
 
     return {
-        SOURCE: source or _fingerprint(study),
-        **({SOURCES: sorted(study.by_source), SEARCHED: study.source_name} if study.by_source else {}),
+        SOURCE: known or _fingerprint(study),
+        **({SOURCES: sorted(str(each.name) for each in study.sources), SEARCHED: source.name} if source.name else {}),
         **({SETS["phase1"]: study.fingerprints("phase1")} if phase_one else {}),
         SETS["phase2"]: study.fingerprints("phase2"),
-        "the stop words": words(study.stop_words),
+        "the stop words": words(source.stop_words),
         "svd_words": basis if isinstance(basis, int) else words(basis),
         **{key: getattr(study.file, key) for key in ("language", "objective", "unknown", "wide", "dense")},
         **{f"the definition of {own.name}": digest(own) for own in registered() if own.name in settings},
@@ -62,8 +64,8 @@ def identity(
 
 def _fingerprint(study: Study) -> str:
     """Of all sources, since each has a say in which items count."""
-    each = sorted((name, one.source_fingerprint) for name, one in study.by_source.items())
-    return digest(each) if each else study.source_fingerprint
+    each = sorted((source.name, source.fingerprint) for source in study.sources)
+    return digest(each) if study.lists_sources else study.sources[0].fingerprint
 
 
 def changed_data(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Literal
 
 from dsmopt.data.benchmarks import builtin, splits
-from dsmopt.data.benchmarks.benchmark import RATED, YES_NO, Benchmark
+from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.benchmarks.loading import load_benchmark
 from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.study.study_file import Benchmarks, RatingSet
@@ -20,23 +20,24 @@ ROLES: tuple[Role, ...] = ("phase1", "phase2", "test")
 
 @dataclass(frozen=True)
 class StudySets:
-    """`by_spelling` is for runs that began when splits ignored the source, and ratings of 1 and 0 were correlated."""
-
     table: Benchmarks
     folder: Path
     vocabularies: Callable[[], Sequence[Vocabulary]]  # called only to split, since it loads the source
-    by_spelling: bool = False
 
     def of(self, role: Role) -> list[Benchmark]:
         return [self._parts[role], *self._listed[role]] if self.undivided is not None else self._listed[role]
 
     def fingerprints(self, role: Role) -> list[str]:
         """With the source's own, these tell whether the sets have changed. They need no source."""
-        if self.undivided is None or self.by_spelling:
+        if self.undivided is None or self.table.split_by == "spelling":
             return [part.fingerprint for part in self.of(role)]
         recipe = (self.undivided.fingerprint, self.table.seed, self.table.disjoint_words, role)
         digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
         return [digest, *(part.fingerprint for part in self._listed[role])]
+
+    def splitting_vocabularies(self) -> Sequence[Vocabulary]:
+        """Those whose shared rows keep words on one side of a split."""
+        return self.vocabularies() if self.table.split_by == "rows" else []
 
     @property
     def files(self) -> list[Path]:
@@ -60,9 +61,9 @@ class StudySets:
     @cached_property
     def _parts(self) -> dict[Role, Benchmark]:
         assert self.undivided is not None
-        vocabularies = [] if self.by_spelling else self.vocabularies()
         options = self.table.model_dump(include={"seed", "disjoint_words"})
-        return dict(zip(ROLES, splits.divide(self.undivided, len(ROLES), vocabularies, **options), strict=True))
+        parts = splits.divide(self.undivided, len(ROLES), self.splitting_vocabularies(), **options)
+        return dict(zip(ROLES, parts, strict=True))
 
     def _path(self, entry: RatingSet) -> Path | None:
         given = entry.file
@@ -70,5 +71,4 @@ class StudySets:
         return self.folder / Path(given).expanduser() if is_path else None
 
     def _load(self, entry: RatingSet) -> Benchmark:
-        loaded = load_benchmark(self._path(entry) or entry.file, **entry.model_dump(exclude={"file"}))
-        return replace(loaded, kind=RATED) if self.by_spelling and loaded.kind == YES_NO else loaded
+        return load_benchmark(self._path(entry) or entry.file, **entry.model_dump(exclude={"file"}))

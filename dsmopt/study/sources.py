@@ -1,46 +1,190 @@
-"""A study of several sources is a study of each, on the items that all know. Here its file is divided among them."""
+"""A study's sources: where each lies, what it is called, and its data, which load when they are first needed."""
 
+import gc
 import glob
 import re
-from collections.abc import Collection, Mapping, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path, PurePath
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, cast
 from unicodedata import normalize
 
 from dsmopt.data.benchmarks.benchmark import distinct_names
-from dsmopt.data.corpora import CountOptions
-from dsmopt.data.sources.loading import is_corpus
+from dsmopt.data.corpora import CountOptions, cached_counts, describe_corpus
+from dsmopt.data.demo import demo_counts_path
+from dsmopt.data.sources.loading import is_corpus, load, source_files
+from dsmopt.data.sources.source import Source, variants_of
+from dsmopt.data.tables.labels import read_word_list
+from dsmopt.data.transformers.folder import model_files, model_folder
+from dsmopt.data.transformers.source import Transformer
+from dsmopt.data.words.languages import language_code
 from dsmopt.errors import DsmoptError
-from dsmopt.model.parameters import applicable
-from dsmopt.study import spaces
+from dsmopt.model.config import Config, baseline_name, resolve
+from dsmopt.model.parameters import OFF
+from dsmopt.model.reduction import basis_or_default
 from dsmopt.study.study_file import SourceFile, StudyFile
 
-Written = TypeVar("Written", bound=int | list[str])
+if TYPE_CHECKING:  # the engine is slow to import, and a finished run has no use for it
+    from dsmopt.data.corpora.summary import CorpusSummary
+    from dsmopt.data.counts.source import Counts
+    from dsmopt.engine.engine import Engine
+
+DEMO = "demo"
 
 
-def file_for_each(file: StudyFile, folder: Path) -> dict[str, StudyFile]:
-    """By the name of each source, the study file with that source alone."""
-    entries = list(file.sources)
+@dataclass(eq=False)
+class StudySource:
+    """One source of a study: counts, vectors, a transformer or a corpus."""
+
+    table: SourceFile
+    name: str | None  # None unless the study lists its sources
+    study_file: StudyFile
+    folder: Path
+    not_corpus: list[Path]  # the study's own files. The corpus reader knows stores and reports by itself
+    counting: dict[str, Any] = field(default_factory=dict)  # options of `cached_counts`
+
+    def _located(self, path: str | PathLike[str]) -> Path:
+        return self.folder / Path(path).expanduser()
+
+    @cached_property
+    def path(self) -> Path | None:
+        """A file, or a transformer's folder; None for an object. A corpus is counted first."""
+        if self.table.corpus:
+            return self._counted()
+        if model := self.table.transformer:
+            is_folder = isinstance(model, Path) or model.startswith((".", "/", "~")) or self._located(model).is_dir()
+            return model_folder(self._located(model) if is_folder else str(model))
+        if not isinstance(given := self.table.file, str | PathLike):
+            return None
+        return demo_counts_path() if given == DEMO and not self._located(given).is_file() else self._located(given)
+
+    @property
+    def files(self) -> list[Path]:
+        """The files that the data are read from; none for an object."""
+        if (path := self.path) and self.table.transformer:
+            return model_files(path)
+        return source_files(path, **self._labels) if path and path.is_file() else []
+
+    @property
+    def _labels(self) -> dict[str, Path]:
+        """The files that the study names for a bare matrix's words and features."""
+        return {key: self._located(path) for key in ("words", "features") if (path := getattr(self.table, key))}
+
+    @property
+    def _corpus(self) -> tuple[list[Path], CountOptions]:
+        corpus = self.table.corpus
+        assert corpus is not None
+        options = CountOptions.of(**{**corpus.model_dump(), "language": corpus.language or self.study_file.language})
+        return [self._located(file) for file in corpus.files], options
+
+    def _counted(self, *, again: bool = False) -> Path:
+        return cached_counts(*self._corpus, exclude=self.not_corpus, again=again, **self.counting)
+
+    def what_was_read(self) -> "CorpusSummary | None":
+        """How the text was read; None unless this is a corpus."""
+        if not self.table.corpus:
+            return None
+        return describe_corpus(*self._corpus, cast("Counts", self.data), exclude=self.not_corpus)
+
+    @cached_property
+    def data(self) -> Source:
+        table, language = self.table, self.study_file.language
+        if table.corpus:
+            try:
+                return load(self.path or self._counted(), language=language)
+            except DsmoptError:  # the cache was damaged or deleted
+                return load(self._counted(again=True), language=language)
+        if table.transformer and self.path:
+            return Transformer(self.path, self.name or source_names([table])[0], language and language_code(language))
+        return load(self.path or table.file, language=language, kind=table.kind, **self._labels)
+
+    def unload(self) -> None:
+        """Free the memory of counts while workers hold them. They load again when they are next needed."""
+        if self.path and self.kind == "counts":
+            self.__dict__.pop("data", None)
+            self.__dict__.pop("engine", None)
+            gc.collect()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Stands for the data. A transformer's name counts too, as its settings bear it."""
+        return " ".join([self.data.fingerprint, *variants_of(self.data)[:1]])
+
+    @cached_property
+    def settings(self) -> list[str]:
+        """Its settings of Source, the usual one first. A lone file has none."""
+        return variants_of(self.data) or ([self.name] if self.name else [])
+
+    @cached_property
+    def kind(self) -> str:
+        return self.data.kind
+
+    @cached_property
+    def language(self) -> str | None:
+        return self.study_file.language or self.data.language
+
+    @cached_property
+    def baseline(self) -> Config:
+        """The conventional configuration."""
+        return resolve(baseline_name(self.kind), self.kind)._replace(Source=next(iter(self.settings), OFF["Source"]))
+
+    @cached_property
+    def stop_words(self) -> list[str] | None:
+        return self._words("stop_words", self.study_file.stop_words)
+
+    @cached_property
+    def svd_words(self) -> list[str] | int | None:
+        words = self.study_file.svd_words
+        return words if isinstance(words, int) else self._words("svd_words", words)
+
+    def basis(self, kind: str) -> Collection[str] | int:
+        """The words of the thesis's SVD. Given the kind of source, it need not load the data."""
+        return basis_or_default(self.svd_words, kind)
+
+    def _words(self, key: str, words: Path | list[str] | None) -> list[str] | None:
+        if not isinstance(words, Path):
+            return words
+        try:
+            return read_word_list(self._located(words))
+        except DsmoptError as error:
+            raise DsmoptError(f"{key}: {error}") from None
+
+    @property
+    def engine_options(self) -> dict[str, Any]:
+        return {"stop_words": self.stop_words, "svd_words": self.svd_words}
+
+    @cached_property
+    def engine(self) -> "Engine":
+        from dsmopt.engine.engine import Engine
+
+        return Engine(self.data, **self.engine_options)
+
+
+def study_sources(file: StudyFile, folder: Path, own_files: Sequence[Path]) -> list[StudySource]:
+    """The sources that a study file names, in its order. `own_files` are never counted as text."""
+    tables = [file.source] if file.source else list(file.sources)
     if file.corpus and file.corpus.files:
-        entries.insert(0, SourceFile(corpus=file.corpus))
-    alone = []
-    for entry in entries:
-        corpus = entry.corpus or _as_corpus(entry, file, folder)
-        alone.append(file.model_copy(update={"sources": [], "source": None if corpus else entry, "corpus": corpus}))
-    return dict(zip(source_names(entries), alone, strict=True))
+        tables.insert(0, SourceFile(corpus=file.corpus))
+    names: Sequence[str | None] = [None]
+    if file.sources:
+        names, tables = source_names(tables), [_with_corpus(table, file, folder) for table in tables]
+    named = [each for table in tables for each in (table.file, table.words, table.features, table.transformer)]
+    named += [file.stop_words, file.svd_words]
+    not_corpus = [*own_files, *(folder / Path(each).expanduser() for each in named if isinstance(each, str | PathLike))]
+    return [StudySource(table, name, file, folder, not_corpus) for table, name in zip(tables, names, strict=True)]
 
 
-def _as_corpus(entry: SourceFile, file: StudyFile, folder: Path) -> CountOptions | None:
+def _with_corpus(table: SourceFile, file: StudyFile, folder: Path) -> SourceFile:
     """A folder, a pattern or a file of text is counted as the study's [corpus] table says."""
-    if entry.kind or not isinstance(entry.file, str | PathLike):
-        return None
-    path = folder / Path(entry.file).expanduser()
-    if not (is_corpus(path) if path.is_file() else path.is_dir() or glob.escape(str(entry.file)) != str(entry.file)):
-        return None
+    if table.kind or not isinstance(table.file, str | PathLike):
+        return table
+    path = folder / Path(table.file).expanduser()
+    if not (is_corpus(path) if path.is_file() else path.is_dir() or glob.escape(str(table.file)) != str(table.file)):
+        return table
     options = file.corpus or CountOptions(preset="wide" if file.wide else "dc")
-    return options.model_copy(update={"files": (str(entry.file),)})
+    return SourceFile(corpus=options.model_copy(update={"files": (str(table.file),)}), name=table.name)
 
 
 def source_names(entries: Sequence[SourceFile]) -> list[str]:
@@ -57,48 +201,3 @@ def source_names(entries: Sequence[SourceFile]) -> list[str]:
 def _path_of(entry: SourceFile) -> str | PathLike[str]:
     given = entry.corpus.files[0] if entry.corpus else entry.transformer or entry.file
     return given if isinstance(given, str | PathLike) else getattr(given, "kind", "source")
-
-
-def applying(file: StudyFile, kind: str, kinds: Collection[str]) -> StudyFile:
-    """The file without what its tables list only for the other `kinds` of source in the study."""
-    others = set(kinds) - {kind}
-
-    def own(table: Mapping[str, Written]) -> dict[str, Written]:
-        kept = {name: _own_entries(name, written, kind, others) for name, written in table.items()}
-        return {name: written for name, written in kept.items() if written is not None}
-
-    select = file.select.model_copy(update={"main": own(file.select.main), "svd": own(file.select.svd)})
-    return file.model_copy(update={"space": own(file.space), "basic": own(file.basic), "select": select})
-
-
-def _own_entries(parameter: str, written: Written, kind: str, others: Collection[str]) -> Written | None:
-    """A mistake applies to no kind, and stays so that it is reported."""
-    if not others or parameter == "Source":
-        return written
-    if parameter not in applicable(kind, wide=True):
-        return None
-    if isinstance(written, int):
-        return written if parameter in applicable(kind) or kind == "counts" else None
-
-    def fits(entry: str, kind: str) -> bool:
-        try:
-            return bool(spaces.expand("", parameter, [entry], kind))
-        except DsmoptError:
-            return False
-
-    kept = [entry for entry in written if fits(entry, kind) or not any(fits(entry, other) for other in others)]
-    return kept or None  # type: ignore[return-value]
-
-
-def chosen_settings(table: str, patterns: Sequence[str], own: list[str], of_all: Sequence[str]) -> list[str]:
-    """Those of one source's settings of Source that a list names. `of_all` are the settings of all the sources."""
-
-    def matching(pattern: str, settings: Sequence[str]) -> list[str]:
-        globs = pattern.casefold(), f"* {pattern.casefold()}"  # a layer may go without its transformer's name
-        return [each for each in settings if each == pattern or any(fnmatchcase(each.casefold(), g) for g in globs)]
-
-    for pattern in patterns:
-        if not matching(pattern, of_all):
-            some = f"Some are {', '.join(map(repr, of_all[:4]))}" if of_all else "It has one source, and no transformer"
-            raise DsmoptError(f"{table}.Source: this study has no setting {pattern!r}. {some}.")
-    return list(dict.fromkeys(setting for pattern in patterns for setting in matching(pattern, own)))

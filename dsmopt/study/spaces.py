@@ -1,6 +1,8 @@
 """From the lists and patterns of a study file to the settings of each parameter."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import TypeVar
 
 from dsmopt.data.sources.source import Source
 from dsmopt.engine.recommended import recommended
@@ -9,6 +11,9 @@ from dsmopt.model import parameters
 from dsmopt.model.config import Config, why_not_dense
 from dsmopt.model.parameters import Choices
 from dsmopt.model.reduction import is_svd
+from dsmopt.study.study_file import StudyFile
+
+Written = TypeVar("Written", bound=int | list[str])
 
 
 def expand(table: str, parameter: str, entries: Sequence[str], kind: str) -> list[str]:
@@ -50,6 +55,17 @@ def full_space(written: Mapping[str, Sequence[str]], kind: str, *, wide: bool = 
         if name not in written and not _can_be_on(name, space, kind):
             del space[name]
     return space
+
+
+def possible_on(source: Source, space: Choices, written: Collection[str], foreign: Collection[object]) -> Choices:
+    """The space without the settings that the source cannot give, nor the `foreign` ones. A written one is refused."""
+    possible = {}
+    for name, listed in space.items():
+        reasons = {setting: source.why_not(name, setting) for setting in listed}
+        if name in written and (reason := next(filter(None, reasons.values()), None)):
+            raise DsmoptError(f"space.{name}: {reason}")
+        possible[name] = [each for each, reason in reasons.items() if not reason and (name, each) not in foreign]
+    return possible
 
 
 def for_categories(space: Choices, written: Collection[str], source: Source) -> Choices:
@@ -95,3 +111,48 @@ def basic_space(written: Mapping[str, Sequence[str]], kind: str, searched: Seque
         else basic.get(name) or [parameters.OFF[name]]
         for name in searched
     }
+
+
+def applying(file: StudyFile, kind: str, kinds: Collection[str]) -> StudyFile:
+    """The file without what its tables list only for the other `kinds` of source in the study."""
+    others = set(kinds) - {kind}
+
+    def own(table: Mapping[str, Written]) -> dict[str, Written]:
+        kept = {name: _own_entries(name, written, kind, others) for name, written in table.items()}
+        return {name: written for name, written in kept.items() if written is not None}
+
+    select = file.select.model_copy(update={"main": own(file.select.main), "svd": own(file.select.svd)})
+    return file.model_copy(update={"space": own(file.space), "basic": own(file.basic), "select": select})
+
+
+def _own_entries(parameter: str, written: Written, kind: str, others: Collection[str]) -> Written | None:
+    """A mistake applies to no kind, and stays so that it is reported."""
+    if not others or parameter == "Source":
+        return written
+    if parameter not in parameters.applicable(kind, wide=True):
+        return None
+    if isinstance(written, int):
+        return written if parameter in parameters.applicable(kind) or kind == "counts" else None
+
+    def fits(entry: str, kind: str) -> bool:
+        try:
+            return bool(expand("", parameter, [entry], kind))
+        except DsmoptError:
+            return False
+
+    kept = [entry for entry in written if fits(entry, kind) or not any(fits(entry, other) for other in others)]
+    return kept or None  # type: ignore[return-value]
+
+
+def chosen_settings(table: str, patterns: Sequence[str], own: list[str], of_all: Sequence[str]) -> list[str]:
+    """Those of one source's settings of Source that a list names. `of_all` are the settings of all the sources."""
+
+    def matching(pattern: str, settings: Sequence[str]) -> list[str]:
+        globs = pattern.casefold(), f"* {pattern.casefold()}"  # a layer may go without its transformer's name
+        return [each for each in settings if each == pattern or any(fnmatchcase(each.casefold(), g) for g in globs)]
+
+    for pattern in patterns:
+        if not matching(pattern, of_all):
+            some = f"Some are {', '.join(map(repr, of_all[:4]))}" if of_all else "It has one source, and no transformer"
+            raise DsmoptError(f"{table}.Source: this study has no setting {pattern!r}. {some}.")
+    return list(dict.fromkeys(setting for pattern in patterns for setting in matching(pattern, own)))

@@ -131,6 +131,8 @@ class Benchmarks(_Table):
     split: OneSet | None = None
     seed: int = Field(0, ge=0)
     disjoint_words: bool = False
+    # By "rows", words that share a row of the source stay together. By "spelling", any source gets the same parts.
+    split_by: Annotated[Literal["rows", "spelling"], AnyCase] = "rows"
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -202,6 +204,17 @@ class StudyFile(_Table):
     select: Select = Select()
     measures: dict[str, OwnMeasure] = {}
     schemes: dict[str, OwnScheme] = {}
+
+    def with_defaults(self, defaults: Mapping[str, str]) -> Self:
+        """The file with these values of `unknown` and `split_by` where it gives none; itself if nothing changes."""
+
+        def filled(table: Any) -> Any:
+            left_open = defaults.keys() & type(table).model_fields.keys() - table.model_fields_set
+            changes = {key: defaults[key] for key in left_open if defaults[key] != getattr(table, key)}
+            return table.model_copy(update=changes) if changes else table
+
+        file, benchmarks = filled(self), filled(self.benchmarks)
+        return file if benchmarks is self.benchmarks else file.model_copy(update={"benchmarks": benchmarks})
 
     @field_validator("name")
     @classmethod

@@ -71,7 +71,7 @@ def test_folds_that_began_by_spelling_go_on_so(tmp_path):
     items = PAIRS.items + tuple((f"un-{first}", second) for first, second in PAIRS.items)
     study = {"source": lemmatised, "benchmarks": {"split": dsmopt.Benchmark("both", items, PAIRS.ratings * 2)}}
     options = {"storage": tmp_path / "s.db", "search": "random", "trials": 2, "jobs": 1, "quiet": True}
-    first, second = fold_studies(open_study(study | {"unknown": "zero"}), 2, [])
+    first, second = fold_studies(open_study(study).assuming({"unknown": "zero", "split_by": "spelling"}), 2, [])
     assert first.tests != next(fold_studies(open_study(study), 2, lemmatised.vocabularies)).tests
     dsmopt.run(first, **options)
     fold = dsmopt.cross_validate(study, folds=2, **options).folds[1]

@@ -83,7 +83,7 @@ def test_every_cited_work_is_listed_once(search):
     run = SimpleNamespace(
         search=search, kind="counts", seed=0, budget=9, storage=None, finished=False, done=lambda _: 0
     )
-    run.fellows, run.concluded = [run], False
+    run.joint, run.concluded = SimpleNamespace(runs=[run]), False
     study = SimpleNamespace(label="s", file=SimpleNamespace(search=search))
     values = methods(SimpleNamespace(study=study, lead=run, result=result(*tests))).values
     author = r"[^\W\d_a-z][\w'’-]+"

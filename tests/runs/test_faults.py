@@ -345,14 +345,14 @@ def test_our_own_cluster_serves_only_clients_with_its_key():
 def test_no_more_workers_start_than_fit_in_memory(tiny, monkeypatch, free, jobs, count):
     monkeypatch.setattr(workers, "available_cores", lambda: 16)
     monkeypatch.setattr(workers, "shared_free_memory", lambda: free)
-    with closing(workers.Workers(open_study(tiny), "key", print, jobs)) as pool:
+    with closing(workers.Workers(study := open_study(tiny), study.sources[0], "key", print, jobs)) as pool:
         assert pool.count == count
 
 
 def test_svds_that_do_not_fit_side_by_side_take_turns(tiny, monkeypatch):
     monkeypatch.setattr(workers, "shared_free_memory", lambda: 4e9)
     small, large, other = Batch([0], 1), Batch([1], 1, 2e9), Batch([2], 1, 2e9)
-    with closing(workers.Workers(open_study(tiny), "key", print, jobs=2)) as pool:
+    with closing(workers.Workers(study := open_study(tiny), study.sources[0], "key", print, jobs=2)) as pool:
         waiting = [other, small]
         assert [pool._take(waiting, [large]) for _ in range(2)] == [small, None]
         assert pool._take(waiting, [small]) == other

@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 import dsmopt
-from dsmopt.search.adaptive import _Adaptive, adaptive
+from dsmopt.engine.recommended import recommended
+from dsmopt.search.adaptive import adaptive
 from dsmopt.search.kinship import Kinship
 from dsmopt.search.refitting import Refitting
+from dsmopt.search.rounds import Rounds
 from dsmopt.search.session import Plan
 from dsmopt.study.study import open_study
 from tests.support.prose import LEXICON, rated_pairs
@@ -22,7 +24,8 @@ class Landscape:
     """A session whose score is a sum of rewards, each for having all of some settings."""
 
     def __init__(self, study, rewards):
-        self.study, self.space, self._rewards, self.best = study, study.space, rewards, 0
+        self.study, self.source, self._rewards, self.best = study, study.sources[0], rewards, 0
+        self.space, self.recommended = study.space(self.source), recommended(self.source.data)
         self.run = SimpleNamespace(
             trials=lambda phase: pd.DataFrame({"score": []}),
             configs=lambda trials: [],
@@ -30,7 +33,7 @@ class Landscape:
             budget=19_000,
             evaluations=0,
             seed=0,
-            kind=study.kind,
+            kind=self.source.kind,
         )
         self.announce = self.expect = lambda *_: None
         self.estimate = lambda phase, trials, sample: Plan(phase, trials, trials, 0)
@@ -54,7 +57,7 @@ def each_of(**settings):
 
 DENSE = (0.5, {"Basis": "000"})
 STAGES = {
-    "sweeps": ("thesis", _Adaptive, "_rounds", each_of(MinWFWeight="Zero 0.1", MinFFreq="5", DimRed="TopNFeat 200")),
+    "sweeps": ("thesis", Rounds, "climb", each_of(MinWFWeight="Zero 0.1", MinFFreq="5", DimRed="TopNFeat 200")),
     "neighbouring schemes": (
         "thesis",
         Kinship,
@@ -63,19 +66,19 @@ STAGES = {
     ),
     "measures": (
         "thesis",
-        _Adaptive,
+        Rounds,
         "_measures",
         [(0.2, {"VecSim": "L1", "FeatTransf": "AftNorm Cu", "VecNorm": "L1"})],
     ),
-    "smoothing": ("thesis", _Adaptive, "_smooth", [(0.2, {"Smooth": "Freq"}), (0.2, {"Smooth": "Freq MKNS"})]),
-    "svd": ("thesis", _Adaptive, "_reduce", [(0.2, {"DimRed": "SVD"}), (0.2, {"DimRed": "SVD 100"})]),
+    "smoothing": ("thesis", Rounds, "_smooth", [(0.2, {"Smooth": "Freq"}), (0.2, {"Smooth": "Freq MKNS"})]),
+    "svd": ("thesis", Rounds, "reduce", [(0.2, {"DimRed": "SVD"}), (0.2, {"DimRed": "SVD 100"})]),
     "final": (
         "thesis",
-        _Adaptive,
+        Rounds,
         "_finish",
         [(0.2, {"Weight": "PmiAl"}, "phase1"), (0.1, {"Weight": "Freq"}, "phase2")],
     ),
-    "crowding": ("vectors", _Adaptive, "_rescale", each_of(Crowding="CSLS 10")),
+    "crowding": ("vectors", Rounds, "_rescale", each_of(Crowding="CSLS 10")),
     "polish": ("wide", Refitting, "_polish", [DENSE, *each_of(ContextVec="0.7", Blend="0.8", CoOccur="2.5")]),
     "contexts": ("wide", Refitting, "_race_cheaply", [DENSE, *each_of(Positions="0.35", StopW="true")]),
     "dense measures": ("wide", Refitting, "_measures", [DENSE, (0.2, {"Basis": "000", "VecSim": "Pears"})]),

@@ -8,6 +8,7 @@ from dsmopt.engine.recommended import recommended
 from dsmopt.search.choice import explained_by_luck, is_graded
 from dsmopt.study.study import open_study
 from tests.support.prose import LEXICON, rated_pairs
+from tests.support.studies import space_of
 
 SPACE = {
     "VecSim": ["Cos", "Pears", "L1"],
@@ -86,9 +87,9 @@ def test_categories_alone_do_not_choose_how_dimensions_count(prose, tmp_path):
 
     def svds(sets, **keys):
         study = open_study({"source": prose, "wide": True, "benchmarks": {"phase2": sets}, **keys})
-        return [setting for setting in study.space["DimRed"] if setting.startswith("SVD")]
+        return [setting for setting in space_of(study)["DimRed"] if setting.startswith("SVD")]
 
-    assert open_study({"source": prose, "wide": True, "benchmarks": {"phase2": path}}).space["VecSim"] == ["Cos"]
+    assert space_of({"source": prose, "wide": True, "benchmarks": {"phase2": path}})["VecSim"] == ["Cos"]
     assert svds(path) == [recommended(prose).DimRed]
     assert svds(path, space={"DimRed": "SVD 100"}) == ["SVD 100"]
     assert len(svds([path, dsmopt.load_benchmark(rated_pairs(100))])) > 50

@@ -18,7 +18,7 @@ from dsmopt.store import grids
 from dsmopt.store.store import Store
 from dsmopt.study.study import open_study
 from tests.support.launching import edit, run_alone
-from tests.support.studies import SPEC
+from tests.support.studies import SPEC, space_of
 
 BASELINE = resolve("Cos-PPmi", "counts")
 
@@ -117,7 +117,7 @@ def test_a_sampler_by_name_is_a_run_that_resumes(tiny, sampler):
 
 
 def test_a_sampler_object_decides_the_trials(tiny):
-    space = {name: listed[:1] for name, listed in open_study(tiny).space.items()} | {"Weight": ["Freq", "NPmi"]}
+    space = {name: listed[:1] for name, listed in space_of(tiny).items()} | {"Weight": ["Freq", "NPmi"]}
     result = dsmopt.run(tiny, sampler=optuna.samplers.GridSampler(space), trials=2, jobs=1, quiet=True)
     assert (result.search, set(dsmopt.results(tiny)["Weight"])) == ("GridSampler-0", {"Freq", "NPmi"})
 
@@ -155,7 +155,7 @@ def test_tpe_learns(tmp_path):
 )
 def test_adaptive_stays_in_the_space_and_beats_most_of_it(tmp_path, study):
     run = run_alone(study, tmp_path / "s.db", search="adaptive")
-    space = open_study(study).space
+    space = space_of(study)
     assert all(set(run.trials("phase2")[name]) <= set(listed) for name, listed in space.items())
     assert len({trial[:2] for trial in path_of(run)}) == run.evaluations
     assert run.score >= run_alone(study, tmp_path / "s.db", search="random", trials=20).trials()["score"].quantile(0.75)

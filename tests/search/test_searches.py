@@ -6,7 +6,7 @@ from tests.support.launching import edit
 
 
 def measures_alone(session):
-    configs = [session.study.baseline._replace(VecSim=measure) for measure in session.space["VecSim"]]
+    configs = [session.source.baseline._replace(VecSim=measure) for measure in session.space["VecSim"]]
     session.announce(session.estimate("phase2", len(configs), configs))
     session.evaluate("phase2", configs[session.run.done("phase2") :])
 

@@ -13,6 +13,7 @@ from dsmopt.search.selection import select
 from dsmopt.store import grids
 from dsmopt.store.ranking import best_first, nine_measures
 from dsmopt.study.study import open_study
+from tests.support.studies import space_of
 
 COUNTS = dsmopt.Counts(np.eye(2), ["a", "b"], ["x", "y"])
 VECTORS = dsmopt.Vectors(np.eye(2), ["a", "b"])
@@ -23,8 +24,9 @@ def study_of(source=COUNTS, **keys):
 
 
 def selected(study, **leaders):
-    ranked = {name: list(dict.fromkeys([*leaders.get(name, []), *listed])) for name, listed in study.space.items()}
-    return select(ranked, study.quotas(study.space), study.baseline, study.kind)
+    [source] = study.sources
+    ranked = {name: list(dict.fromkeys([*leaders.get(name, []), *listed])) for name, listed in space_of(study).items()}
+    return select(ranked, study.quotas(source, study.space(source)), source.baseline, source.kind)
 
 
 def test_nine_measures_by_hand():
@@ -62,7 +64,10 @@ def test_ties_go_to_phase_one_parameter_by_parameter_and_then_to_list_order():
 
 def test_sizes_are_the_thesis_s():
     study = study_of()
-    assert sum(grids.size({**study.basic, name: listed}) for name, listed in study.space.items()) == 355_440
+    assert (
+        sum(grids.size({**study.basic(study.sources[0]), name: listed}) for name, listed in space_of(study).items())
+        == 355_440
+    )
     assert [grids.size(grid) for grid in selected(study, StopW=["false"]).values()] == [40_560, 300]
     assert [grids.size(grid) for grid in selected(study_of(VECTORS)).values()] == [1536]
 
@@ -77,7 +82,9 @@ def test_a_leader_joins_the_conventional_setting_and_the_longest_lists_shrink():
 @given(st.integers(0, 2**32 - 1), st.booleans())
 def test_any_ranking_gives_a_sound_phase_two(seed, on_vectors):
     study, random = study_of(VECTORS if on_vectors else COUNTS), np.random.default_rng(seed)
-    selection = selected(study, **{name: random.permutation(listed).tolist() for name, listed in study.space.items()})
+    selection = selected(
+        study, **{name: random.permutation(listed).tolist() for name, listed in space_of(study).items()}
+    )
     assert abs(math.log(grids.size(selection["main"]) / (1536 if on_vectors else 40_560))) < 0.2
     for grid, lists in selection.items():
         for name, chosen in lists.items():
@@ -85,12 +92,12 @@ def test_any_ranking_gives_a_sound_phase_two(seed, on_vectors):
             if name == "DimRed":
                 assert {is_svd(setting) for setting in chosen} == {grid == "svd"}
             else:
-                assert getattr(study.baseline._replace(VecNorm="L2"), name) in chosen
+                assert getattr(study.sources[0].baseline._replace(VecNorm="L2"), name) in chosen
 
 
 def test_one_family_does_not_take_all_places():
     study = study_of()
-    leaders = [setting for setting in study.space["Weight"] if setting.startswith("PmiAl-")]
+    leaders = [setting for setting in space_of(study)["Weight"] if setting.startswith("PmiAl-")]
     chosen = selected(study, Weight=leaders, StopW=["false"])["main"]["Weight"]
     assert [family("Weight", setting) for setting in chosen].count(family("Weight", leaders[0])) == 4
 
@@ -133,7 +140,7 @@ def test_the_wider_space_s_variants_reach_the_svd_grid():
 
 
 def test_vectors_take_the_other_parameters_only_as_off():
-    assert "Smooth" not in study_of(VECTORS, space={"Smooth": "nosmooth"}).space
+    assert "Smooth" not in space_of(study_of(VECTORS, space={"Smooth": "nosmooth"}))
     with pytest.raises(dsmopt.DsmoptError, match="does not search Smooth"):
         selected(study_of(VECTORS, space={"Smooth": "Freq KNS"}))
 
@@ -154,4 +161,4 @@ def test_the_thesis_s_choices_hold_its_winners(source, language, winners):
     selection = selected(study).values()
     for winner in winners:
         assert any(all(setting in grid[name] for name, setting in NAMED[winner].items()) for grid in selection)
-    assert all(set(chosen) <= set(study.space[name]) for grid in selection for name, chosen in grid.items())
+    assert all(set(chosen) <= set(space_of(study)[name]) for grid in selection for name, chosen in grid.items())

@@ -26,8 +26,8 @@ def write_study(folder):
 
 def test_the_files_of_a_study_are_not_its_corpus(tmp_path):
     study = open_study(write_study(tmp_path))
-    assert set(study.source.ranked_words()) == {*ANIMALS, "the", "see"}
-    assert next(fold_studies(study, 2, [])).source_path == study.source_path
+    assert set(study.sources[0].data.ranked_words()) == {*ANIMALS, "the", "see"}
+    assert next(fold_studies(study, 2, [])).sources[0].path == study.sources[0].path
 
 
 def test_check_says_what_was_read(tmp_path, cli):

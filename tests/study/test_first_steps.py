@@ -160,14 +160,14 @@ def test_categories_beside_a_corpus_are_its_benchmark_and_are_not_split(given):
 def test_triples_from_r_are_a_source():
     cells = ['"cat","pet",5', '"dog","pet",4', '"dog","farm",3', '"cow","pet",3', '"cow","farm",4', '"sun","farm",1']
     Path("counts.csv").write_text('"","item1","item2","n"\n' + "".join(f'"{n}",{c}\n' for n, c in enumerate(cells, 1)))
-    assert repr(open_study(dsmopt.init(["counts.csv", "a.tsv"])).source) == "<Counts: 4 words, 6 cells>"
+    assert repr(open_study(dsmopt.init(["counts.csv", "a.tsv"])).sources[0].data) == "<Counts: 4 words, 6 cells>"
 
 
 def test_a_studys_own_files_are_not_its_corpus():
     Path("data").mkdir()
     Path("data/text.txt").write_text("The cat sat on the mat.\nSo did the dog.\n")
     Path("data/ratings.txt").write_text("cat dog 9\ncat mat 2\nzebra dog 5\ndog mat 1\nzebra mat 1\nsat mat 3\n")
-    counts = open_study(dsmopt.init(["data", "data/ratings.txt"])).source
+    counts = open_study(dsmopt.init(["data", "data/ratings.txt"])).sources[0].data
     assert "cat" in counts.words and "zebra" not in counts.words
 
 
@@ -175,7 +175,7 @@ def test_init_runs_twice_in_its_corpus_folder(monkeypatch):
     Path("data").mkdir()
     monkeypatch.chdir("data")
     Path("text.txt").write_text("The cat sat on the mat.\nSo did the dog.\n")
-    first, second = (open_study(dsmopt.init([".", "men"], force=True)).source for _ in range(2))
+    first, second = (open_study(dsmopt.init([".", "men"], force=True)).sources[0].data for _ in range(2))
     assert first.fingerprint == second.fingerprint and "adaptive" not in second.words
 
 

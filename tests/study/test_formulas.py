@@ -7,6 +7,7 @@ import pytest
 import dsmopt
 from dsmopt import DsmoptError
 from dsmopt.study.study import open_study
+from tests.support.studies import space_of
 
 pytestmark = pytest.mark.usefixtures("own_catalogues")
 
@@ -51,8 +52,8 @@ def test_the_command_line_searches_a_formula_and_uses_the_winner(world):
 
 def test_one_study_does_not_get_the_formulas_of_another(world):
     first, second = (world.vector_study(measures={"MyOwn": formula}, space={}) for formula in ("dot", "2*dot"))
-    assert "MyOwn" in open_study(first).space["VecSim"]
-    assert "MyOwn" not in open_study(world.vector_study(space={})).space["VecSim"]
+    assert "MyOwn" in space_of(first)["VecSim"]
+    assert "MyOwn" not in space_of(world.vector_study(space={}))["VecSim"]
     with pytest.raises(DsmoptError, match="define MyOwn differently"):
         dsmopt.compare([first, second], "Cos")
 

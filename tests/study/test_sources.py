@@ -161,9 +161,9 @@ def test_corpora_are_counted_as_their_own_table_or_the_studys_says(fresh):
     (fresh.folder / "texts/a.txt").write_text("The cat sat on the mat and the dog saw it.\n" * 50)
     entries = ["texts/", "texts/a.txt", {"corpus": {"files": "texts", "window": 1}, "name": "narrow"}, "good.txt"]
     keys = {"source": entries, "corpus": {"window": 5}, "language": "en", "benchmarks": {"split": "first.tsv"}}
-    studies = open_study(keys).by_source
-    assert list(studies) == ["texts", "a.txt", "narrow", "good.txt"]
-    assert [getattr(one.source, "max_window", None) for one in studies.values()] == [5, 5, 1, None]
+    sources = open_study(keys).sources
+    assert [source.name for source in sources] == ["texts", "a.txt", "narrow", "good.txt"]
+    assert [getattr(source.data, "max_window", None) for source in sources] == [5, 5, 1, None]
 
 
 def test_init_sets_vectors_against_a_corpus_and_they_are_not_counted_with_it(fresh):
@@ -171,8 +171,8 @@ def test_init_sets_vectors_against_a_corpus_and_they_are_not_counted_with_it(fre
     (fresh.folder / "texts/a.txt").write_text("The cat sat on the mat and the dog saw it.\n" * 50)
     (fresh.folder / "good.txt").rename(fresh.folder / "texts/good.txt")
     study = open_study(dsmopt.init(["texts", "texts/good.txt", "first.tsv"], language="en").path)
-    assert list(study.by_source) == ["texts", "good.txt"]
-    assert study.by_source["texts"].source.corpus_tokens == 11 * 50
+    assert [source.name for source in study.sources] == ["texts", "good.txt"]
+    assert study.sources[0].data.corpus_tokens == 11 * 50
 
 
 @pytest.mark.parametrize(

@@ -53,21 +53,21 @@ def test_a_mistake_gets_one_message_before_any_work(tiny, old, new, message):
 
 def test_a_file_as_people_type_it(tiny):
     clean = open_study(tiny)
-    expected = clean.space, clean.basic
+    expected = clean.space(*clean.sources), clean.basic(*clean.sources)
     edit(tiny, 'Weight = ["Pmi", "NPmi", "Freq"', 'weight = ["PMI", "npmi", "Freq", "pmi"')
     edit(tiny, "[space]", "[space]\nStopW = [false, true]")
     edit(tiny, "20]", "20.0]")
     edit(tiny, "[benchmarks]", 'objective = "H"\n[benchmarks]')
     tiny.write_bytes(b"\xef\xbb\xbf" + tiny.read_bytes().replace(b"\n", b"\r\n"))
     typed = open_study(tiny)
-    assert (typed.space, typed.basic) == expected
+    assert (typed.space(*typed.sources), typed.basic(*typed.sources)) == expected
 
 
 def test_paths_are_relative_to_the_file_which_also_gives_the_name(tiny, monkeypatch):
     edit(tiny, 'name = "tiny"', "")
     monkeypatch.chdir(tiny.parent.parent)
     study = open_study(tiny.rename(tiny.with_name("my study.toml")).relative_to(Path.cwd()))
-    assert (study.name, study.kind) == ("my study", "counts")
+    assert (study.name, study.sources[0].kind) == ("my study", "counts")
     assert sum(map(len, [*study.sets("phase1"), *study.sets("phase2"), *study.tests])) == 40
 
 
@@ -88,7 +88,7 @@ def test_tables_give_the_options_of_the_readers(tmp_path):
     )
     study = open_study(tmp_path / "s.toml")
     assert [part.ratings for part in study.sets("phase2")] == [(5, 4, 0), (1, 2, 3)]
-    assert list(study.source.spaces[0].vocabulary.words) == ["a", "b", "c"]
+    assert list(study.sources[0].data.spaces[0].vocabulary.words) == ["a", "b", "c"]
 
 
 def test_a_corpus_is_counted_once(tmp_path, monkeypatch):
@@ -96,9 +96,9 @@ def test_a_corpus_is_counted_once(tmp_path, monkeypatch):
     (tmp_path / "text.txt").write_text("The dogs chase a cat.\n" * 3)
     (tmp_path / "s.toml").write_text('language = "en"\n[corpus]\nfiles = "*.txt"\n[benchmarks]\nsplit = "men"')
     study = open_study(tmp_path / "s.toml")
-    assert "dog" in study.source.spaces[0].vocabulary.words
-    written = study.source_path.stat().st_mtime_ns
-    assert open_study(tmp_path / "s.toml").source_path.stat().st_mtime_ns == written
+    assert "dog" in study.sources[0].data.spaces[0].vocabulary.words
+    written = study.sources[0].path.stat().st_mtime_ns
+    assert open_study(tmp_path / "s.toml").sources[0].path.stat().st_mtime_ns == written
 
 
 @pytest.mark.parametrize("path", sorted(Path(__file__).parents[2].glob("studies/*.toml")), ids=lambda path: path.name)
@@ -114,6 +114,6 @@ def test_the_shipped_studies_name_built_in_sets(path):
 def test_a_corpus_is_counted_again_if_its_cache_is_damaged_or_deleted(tmp_path, kept_bytes):
     (tmp_path / "text.txt").write_text("p q")
     study = open_study({"corpus": {"files": tmp_path / "text.txt"}, "benchmarks": {"split": "men"}})
-    cache = study.source_path
+    cache = study.sources[0].path
     cache.unlink() if kept_bytes is None else cache.write_bytes(cache.read_bytes()[:kept_bytes])
-    assert study.source.words == ["p", "q"]
+    assert study.sources[0].data.words == ["p", "q"]

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
+from dsmopt.study.study import open_study
+
 SPEC = Path(__file__).parents[1] / "spec"
 
 TINY_STUDY = """\
@@ -46,6 +48,11 @@ def write_tiny_study(folder):
         shutil.copy(SPEC / f"pipeline-{name}", folder / copy)
     (folder / "tiny.toml").write_text(TINY_STUDY)
     return folder / "tiny.toml"
+
+
+def space_of(study):
+    study = open_study(study)
+    return study.space(study.sources[0])
 
 
 @pytest.fixture

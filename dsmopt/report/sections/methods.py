@@ -77,7 +77,7 @@ def _search(study: Study, run: Run, result: Result) -> list[str]:
         sentences.append(wording.metric_sentence(metric))
     sentences.append(f"Items with an unknown word {UNKNOWN_RULES[result.unknown]}.")
     if is_svd(result.best.get("DimRed", "")):
-        basis = study.basis(run.kind)
+        basis = study.source_named(run.source).basis(run.kind)
         fitted_on = f"the {basis:,} most frequent words" if isinstance(basis, int) else "a fixed list of words"
         sentences.append(f"The SVD was fitted on {fitted_on}, and other words were folded in.")
     return sentences
@@ -134,7 +134,7 @@ def _is_cut_short(run: Run) -> bool:
 def _commands(study: Study, run: Run) -> dict[str, str]:
     """The search again, and its winner's scores without any search or store."""
     label = f"./{study.label}" if study.label.startswith("-") else study.label
-    spent = [each.evaluations if _is_cut_short(each) else each.budget or 0 for each in run.fellows]
+    spent = [each.evaluations if _is_cut_short(each) else each.budget or 0 for each in run.joint.runs]
     options = {
         "--search": None if run.search == study.file.search else run.search,
         "--trials": sum(spent) if run.budget else None,

@@ -27,15 +27,16 @@ def mistakes(findings: Findings) -> Section | None:
     lead = findings.lead
     if findings.problem or not (lead.concluded and lead.winner):
         return None
-    study, inspections = findings.study.as_begun(lead.record.identity), []
+    study, inspections = lead.study_for(findings.study), []
+    engine = study.source_named(lead.source).engine
     files: dict[str, str] = {}
     sets = [study.held_out(test) for test in study.tests] or study.sets("phase2")
     for number, benchmark in enumerate(sets, 1):
         scored = counted_items(benchmark, study.engines, study.file.unknown)
         if not len(scored):
             continue
-        known = study.engine.covered(scored)
-        review = task_of(scored).review(study.engine.similarities(scored, [lead.winner])[0])
+        known = engine.covered(scored)
+        review = task_of(scored).review(engine.similarities(scored, [lead.winner])[0])
         order = np.lexsort([-review.badness, ~known])  # no setting could mend an item with an unknown word
         items = pd.DataFrame(review.columns).assign(known=known).iloc[order]
         worst = items[(review.is_mistake & known)[order]].head(_WORST).select_dtypes(exclude=bool)

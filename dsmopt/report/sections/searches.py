@@ -7,7 +7,7 @@ import pandas as pd
 from dsmopt.report.figures import progress_plot
 from dsmopt.report.section import Findings, Section, table_files
 from dsmopt.scoring.names import LETTERS
-from dsmopt.store.runs import Run, best_run
+from dsmopt.store.runs import Run
 
 _COMMONEST_REASONS = 5
 
@@ -34,7 +34,7 @@ def _summary(findings: Findings, run: Run) -> dict[str, object]:
         "seconds": round(max(run.trials()["seconds"].tail(1), default=0), 1),
         f"phase-two {findings.letter}": run.score,
     }
-    if result := findings.results.get(best_run(run.fellows).label):
+    if result := findings.results.get(run.joint.best.label):
         for test in result.sources.tests if result.sources else result.tests:
             for own in [each for each in test.headline if each.model == run.source] or test.headline[:1]:
                 row[f"test {LETTERS[test.metric]}: {test.name}"] = own.score

@@ -54,7 +54,7 @@ def vectors(source, words, variant=None):
 
 
 def opened(path):
-    return open_study({"source": {"transformer": path}, "benchmarks": {"split": "men"}}).source
+    return open_study({"source": {"transformer": path}, "benchmarks": {"split": "men"}}).sources[0].data
 
 
 def test_each_variant_pools_a_layer_of_the_word_alone(libraries, tiny_model):
@@ -121,7 +121,8 @@ def test_layers_and_poolings_are_searched_beside_another_source(tiny_model, worl
         assert dsmopt.evaluate(source, known, trial)["h"].item() == pytest.approx(trial["score"])
     model = dsmopt.load_model(study, settings="Source=bert", storage=world.storage)
     assert model.settings == result.sources.sources[1].settings
-    assert open_study(study | {"space": {"Source": "layer 1 *"}}).by_source["bert"].space["Source"] == [
+    narrowed = open_study(study | {"space": {"Source": "layer 1 *"}})
+    assert narrowed.space(narrowed.source_named("bert"))["Source"] == [
         f"bert layer 1 {pooling}" for pooling in ("mean", "pieces", "cls")
     ]
 
