@@ -16,14 +16,18 @@ def read_records(texts: Iterable[str], store: object) -> list[Record]:
     records = [json.loads(text) for text in texts]
     if (found := max((record["format"] for record in records), default=0)) > FORMAT:
         raise DsmoptError(f"The store {store} holds a run in format {found}; this dsmopt reads {FORMAT}. Upgrade it.")
-    # Before 0.3.0 a split went by spelling, and later searches of such a study kept its parts.
-    by_spelling = {record["name"] for record in records if record["version"].startswith(("0.1.", "0.2."))}
+    by_spelling = {record["name"] for record in records if _split_by_spelling(record)}  # later searches kept its parts
     for record in records:
         if record["format"] == 1:
             _to_format_2(record)
         if record["format"] == 2:
             _to_format_3(record, "spelling" if record["name"] in by_spelling else "rows")
     return list(map(Record.model_validate, records))
+
+
+def _split_by_spelling(record: dict[str, Any]) -> bool:
+    """Whether the run began before 0.3.0. Those all have the thesis's rule for unknown words."""
+    return record["version"].startswith(("0.1.", "0.2.")) and record["identity"]["unknown"] == "zero"
 
 
 def _to_format_2(record: dict[str, Any]) -> None:

@@ -71,7 +71,7 @@ def test_a_finished_run_gains_no_trial_and_needs_no_source(tiny, uninterrupted, 
     run_alone(tiny)
     os.utime("counts.tsv")
     assert_same(run_alone(tiny), uninterrupted)
-    monkeypatch.delattr("dsmopt.study.study.load")
+    monkeypatch.delattr("dsmopt.study.sources.load")
     assert_same(run_alone(tiny), uninterrupted)
 
 
