@@ -1,28 +1,24 @@
 """SVD bases: choosing their words, and keeping them, since each takes seconds to fit."""
 
-import hashlib
 from collections.abc import Collection, Hashable
-from pathlib import Path
 
 import numpy as np
 from cachetools import LRUCache
 from threadpoolctl import threadpool_limits
 
-from dsmopt import __version__
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
+from dsmopt.engine.embeddings import fit_key
 from dsmopt.engine.prepared import Prepared
+from dsmopt.engine.stored_fits import fit_path
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
-from dsmopt.model.formulas.weighting import SCHEMES
-from dsmopt.model.parameter import Stage
 from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS, BasisWords, basis_or_default, fitted_rank
 from dsmopt.model.svd.eigen import whole_instalments
 from dsmopt.model.svd.factors import Factors, factorise, fold_in
 from dsmopt.model.svd.stack import Stack
 from dsmopt.runtime import array_cache
 from dsmopt.runtime.allocator import release_freed_memory
-from dsmopt.runtime.caches import cache_folder
 
 _MEMORY_BYTES = 40 << 20
 _WORTH_STORING = 2000  # basis words; a smaller SVD is quicker to fit again
@@ -32,12 +28,6 @@ _FOLDED_AT_ONCE = 100_000_000  # cells
 _NO_FACTORS = Factors(np.zeros((0, 0)), np.zeros(0))
 
 Projection = tuple[np.ndarray, np.ndarray]  # some words' rows of U·Σ, and Σ
-
-
-def basis_key(config: Config) -> tuple[Hashable, ...]:
-    """Equal for configurations that share one SVD."""
-    same_scheme = config._replace(Weight=SCHEMES[config.Weight].identity.key)
-    return same_scheme.before(Stage.REDUCTION), fitted_rank(config.DimRed)
 
 
 def known_rows(vocabulary: Vocabulary, words: Collection[str]) -> np.ndarray:
@@ -57,7 +47,7 @@ class Bases:
         """The words' coordinates: at least the first `rank`, or all that configurations with this SVD can use."""
         most = fitted_rank(config.DimRed)
         rank = whole_instalments(rank or most, most)
-        key = (prepared.table.space.name, basis_key(config), rank, words.tobytes())
+        key = (prepared.table.space.name, fit_key(config), rank, words.tobytes())
         if (found := self._kept.get(key)) is None:
             with threadpool_limits(1):  # the last digits must not depend on the number of cores
                 project = self._project_once if len(words) in _STORED_PROJECTIONS else self._project
@@ -67,8 +57,8 @@ class Bases:
 
     def _project_once(self, prepared: Prepared, config: Config, words: np.ndarray, rank: int) -> Projection:
         """Take the rows that an earlier process stored, and fold in only the others."""
-        settings = (self._source.fingerprint, prepared.table.space.name, basis_key(config), rank)
-        path = _cache_path(settings, self._basis_words(prepared), prepared.counts.kept)
+        settings = (self._source.fingerprint, prepared.table.space.name, fit_key(config), rank)
+        path = fit_path(settings, self._basis_words(prepared), prepared.counts.kept)
         stored = array_cache.load(path, "words", "coordinates", "singular")
         if stored is None or (missing := ~np.isin(words, stored[0])).mean() > 0.5:
             coordinates, singular = self._project(prepared, config, words, rank)
@@ -95,7 +85,7 @@ class Bases:
         release_freed_memory()
         most = fitted_rank(config.DimRed)
         key = (basis.digest(), most)  # many settings give the same rows, as when no weight is below a limit
-        path = _cache_path(key) if len(basis_words) >= _WORTH_STORING else None
+        path = fit_path(key) if len(basis_words) >= _WORTH_STORING else None
         stored = self._kept.get(key) or (path and array_cache.load(path, *Factors._fields))
         factors = Factors(*stored).first(rank) if stored else _NO_FACTORS
         if is_new := len(factors.singular) < min(rank, len(basis_words)):
@@ -129,8 +119,3 @@ class Bases:
         if not len(rows) and len(self._source.spaces) == 1:
             raise DsmoptError("None of svd_words is in the counts, so SVD has nothing to be fitted on.")
         return rows
-
-
-def _cache_path(key: Hashable, *arrays: np.ndarray) -> Path:
-    described = repr((__version__, key)).encode() + b"".join(array.tobytes() for array in arrays)
-    return cache_folder("svd") / f"{hashlib.sha256(described).hexdigest()[:32]}.npz"

@@ -16,7 +16,7 @@ _OFFERED_PARTNERS = 12  # of each word, as next words for its tile; more would s
 
 
 class Comparisons:
-    """Each item's first word against each of its other words. They remember their rows, so they serve one source."""
+    """Each item's first word against each of its other words. They remember their rows."""
 
     def __init__(self, words: Sequence[str], members: np.ndarray, item_starts: np.ndarray) -> None:
         """Item i is words[members[item_starts[i]:item_starts[i + 1]]]."""
@@ -24,7 +24,7 @@ class Comparisons:
         self.item_of = np.repeat(np.arange(len(item_starts) - 1), np.diff(item_starts) - 1)
         self.first = members[item_starts[self.item_of]]
         self.second = np.delete(members, item_starts[:-1])
-        self._rows: dict[int, np.ndarray] = {}
+        self._rows: dict[Vocabulary, np.ndarray] = {}
 
     @classmethod
     def of(cls, items: Sequence[Sequence[str]]) -> "Comparisons":
@@ -46,11 +46,11 @@ class Comparisons:
     def __len__(self) -> int:
         return len(self.first)
 
-    def rows(self, space: int, vocabulary: Vocabulary) -> np.ndarray:
-        """Each word's row in one of the source's spaces, or UNKNOWN."""
-        if space not in self._rows:
-            self._rows[space] = np.fromiter(map(vocabulary.row, self.words), np.int64, len(self.words))
-        return self._rows[space]
+    def rows(self, vocabulary: Vocabulary) -> np.ndarray:
+        """Return each word's row in the vocabulary, or UNKNOWN."""
+        if vocabulary not in self._rows:
+            self._rows[vocabulary] = np.fromiter(map(vocabulary.row, self.words), np.int64, len(self.words))
+        return self._rows[vocabulary]
 
     def per_item(self, combine: np.ufunc, per_word: np.ndarray) -> np.ndarray:
         return combine.reduceat(per_word[self.members], self.item_starts[:-1])

@@ -1,41 +1,38 @@
 """Similarities and vectors from counts."""
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable
 from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
 from cachetools import LRUCache
 
-from dsmopt.data.counts.source import POSITIONS, Counts
+from dsmopt.data.counts.source import Counts
 from dsmopt.data.words.languages import stop_words as stop_list
 from dsmopt.data.words.vocabulary import UNKNOWN
-from dsmopt.engine.bases import Bases, basis_key
+from dsmopt.data.words.word_list import WordList
+from dsmopt.engine.bases import Bases
 from dsmopt.engine.comparisons import Comparisons, Tile, tiles
-from dsmopt.engine.embeddings import Embeddings, basis_words, fit_key, has_large_basis, second_opinion
+from dsmopt.engine.embeddings import Embeddings, fit_key, has_large_basis
 from dsmopt.engine.prepared import Preparation, Prepared
 from dsmopt.engine.sharing import AFTER_REDUCTION, Job, grouped, score_tile, through
 from dsmopt.model.config import Config
 from dsmopt.model.counts import KeptCounts
-from dsmopt.model.crowding import ISOLATION_WORDS, with_isolation
-from dsmopt.model.filters import CountFilters
+from dsmopt.model.dense.pipeline import steps_of
+from dsmopt.model.dense.step import Step
+from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.formulas.similarity.compare import CorpusFacts
 from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.formulas.weighting.cells import Cells
 from dsmopt.model.parameter import Stage
-from dsmopt.model.reduction import BasisWords, needs_basis, select_coordinates, unit_rows, used_rank
+from dsmopt.model.reduction import BasisWords, needs_basis, select_coordinates, used_rank
 from dsmopt.model.smoothing import Smoother
 from dsmopt.model.sparse.filled import written_out
-from dsmopt.model.sparse.rows import Rows
+from dsmopt.model.sparse.rows import Matrix, Rows
 from dsmopt.model.table import TILE_CELLS, Table
 from dsmopt.runtime.memory import require_memory
 
-_AS_COUNTED = Preparation("AsCounted", CountFilters(), "", "NoSmooth", frozenset())
 _BYTES_PER_SMOOTHED_CELL = 36
-
-
-def _svd_key(config: Config) -> Hashable:
-    return fit_key(config) if has_large_basis(config) else basis_key(config)
 
 
 class _Window:
@@ -56,54 +53,70 @@ class CountModels:
     def __init__(self, source: Counts, stop_words: Collection[str] | None, svd_words: BasisWords) -> None:
         self._source, self._stop_words = source, stop_words
         self._bases = Bases(source, svd_words)
-        self._embeddings = Embeddings(source)
+        self._embeddings = Embeddings(source, self._prepared)
+        self._space_numbers = range(len(source.counted))
         self._windows: LRUCache[str, _Window] = LRUCache(2)
         self._companions: LRUCache[str, _Window] = LRUCache(2)
 
-    def covered(self, comparisons: Comparisons) -> np.ndarray:
-        covered = np.zeros(len(comparisons.item_starts) - 1, dtype=bool)
-        for rows, items in self._rows_and_items(_AS_COUNTED, comparisons):
-            covered |= items & comparisons.per_item(np.logical_and, rows != UNKNOWN)
-        return covered
+    def word_lists(self, config: Config) -> list[WordList]:
+        """Return the words that the configuration's model has in each space."""
+        return [self._embeddings.words(steps_of(config, Step), space) for space in self._space_numbers]
+
+    def spaces(self, config: Config, comparisons: Comparisons) -> np.ndarray:
+        """Return each item's space: the part of speech in which its words are commonest."""
+        if len(self._space_numbers) == 1:
+            return np.zeros(len(comparisons.item_starts) - 1, np.int64)
+        evidence = []
+        for prepared, vocabulary in zip(self._prepared(Preparation.of(config)), self._source.vocabularies, strict=True):
+            rows = comparisons.rows(vocabulary)
+            frequencies = np.zeros(len(rows))
+            frequencies[rows != UNKNOWN] = prepared.frequencies(rows[rows != UNKNOWN])
+            evidence.append(comparisons.per_item(np.multiply, np.log(1.0001 + frequencies)))
+        return np.argmax(evidence, axis=0)
+
+    def covered(self, config: Config, comparisons: Comparisons) -> np.ndarray:
+        rows = [comparisons.rows(words.vocabulary) for words in self.word_lists(config)]
+        return np.choose(
+            self.spaces(config, comparisons), [comparisons.per_item(np.logical_and, each != UNKNOWN) for each in rows]
+        )
 
     def fill_similarities(self, comparisons: Comparisons, jobs: list[Job], out: np.ndarray) -> None:
         for preparation, group in grouped(jobs, Preparation.of).items():
-            by_kind = grouped(group, lambda config: needs_basis(config.DimRed))
-            for prepared, rows, items in self._spaces(preparation, comparisons):
-                wanted = items[comparisons.item_of]
-                if False in by_kind:
-                    for tile in tiles(comparisons, rows, wanted, prepared.lengths):
-                        self._score_sparse(preparation, prepared, tile, by_kind[False], out)
-                for sharing in grouped(by_kind.get(True, []), _svd_key).values():
+            is_reduced = grouped(group, lambda config: needs_basis(config.DimRed))
+            spaces = self.spaces(group[0][1], comparisons)[comparisons.item_of]
+            for space, vocabulary in enumerate(self._source.vocabularies):
+                if False in is_reduced:
+                    prepared = self._prepared(preparation)[space]
+                    for tile in tiles(comparisons, comparisons.rows(vocabulary), spaces == space, prepared.lengths):
+                        self._score_sparse(preparation, prepared, tile, is_reduced[False], out)
+                for sharing in grouped(is_reduced.get(True, []), fit_key).values():
                     self._window(preparation.window).cells.clear()  # an SVD needs the room
-                    self._score_reduced(prepared, comparisons, rows, wanted, sharing, out)
+                    self._score_reduced(space, comparisons, spaces == space, sharing, out)
 
-    def co_occurrence(self, config: Config, comparisons: Comparisons) -> np.ndarray:
-        """For each comparison, how strongly its words occur together."""
-        out = np.zeros(len(comparisons))
-        for prepared, rows, items in self._spaces(Preparation.of(config), comparisons):
-            first, second = rows[comparisons.first], rows[comparisons.second]
-            known = np.flatnonzero(items[comparisons.item_of] & (first != UNKNOWN) & (second != UNKNOWN))
-            out[known] = self._embeddings.co_occurrence(prepared, config, first[known], second[known])
-        return out
+    def context_weights(self, config: Config, words: Comparisons, space: int) -> sp.csr_array:
+        """Return the weight of each word as a context of each. Contexts are the source's words, so those stand in."""
+        return self._embeddings.of(config, space).fit.context_weights(words.rows(self._source.vocabularies[space]))
 
-    def context_weights(self, config: Config, words: Comparisons) -> sp.csr_array:
-        ((prepared, rows, _),) = self._spaces(Preparation.of(config), words)
-        return self._embeddings.context_weights(prepared, config, rows)
+    def corpus_facts(self, config: Config, words: Comparisons, space: int) -> CorpusFacts:
+        """Return what a few measures know beyond the vectors. An unknown word has the frequency 0."""
+        rows = words.rows(self.word_lists(config)[space].vocabulary)
+        facts, frequencies = self._facts(config, space, rows[rows != UNKNOWN]), np.zeros((2, len(rows)))
+        frequencies[:, rows != UNKNOWN] = facts.c, facts.R
+        return CorpusFacts(frequencies[0], frequencies[1], facts.N, facts.W)
 
-    def corpus_facts(self, config: Config, words: Comparisons) -> CorpusFacts:
-        ((prepared, rows, _),) = self._spaces(Preparation.of(config), words)
-        return prepared.facts(rows)
-
-    def vectors(self, config: Config, words: Comparisons) -> np.ndarray | sp.csr_array:
-        """Each word in the space where it is most frequent. The spaces' columns stand side by side."""
-        blocks = []
-        for prepared, rows, items in self._spaces(Preparation.of(config), words):
-            known = np.flatnonzero(items & (rows != UNKNOWN))
-            if len(known) == len(rows) and len(self._source.vocabularies) == 1:
-                return self._vectors(prepared, config, rows)
-            placing = sp.csr_array((np.ones(len(known)), (known, np.arange(len(known)))), shape=(len(rows), len(known)))
-            blocks.append(placing @ self._vectors(prepared, config, rows[known]))
+    def vectors(self, config: Config, words: Comparisons, space: int | None = None) -> Matrix:
+        """Return the words' vectors in one space; or each in its commonest, with the spaces' columns side by side."""
+        blocks, lists = [], self.word_lists(config)
+        spaces = self.spaces(config, words) if space is None else space
+        for number in self._space_numbers if space is None else [space]:
+            rows = words.rows(lists[number].vocabulary)
+            known = np.flatnonzero((spaces == number) & (rows != UNKNOWN))
+            block = self._vectors(config, number, rows[known])
+            if len(known) < len(rows):
+                block = sp.eye_array(len(rows), dtype=block.dtype, format="csc")[:, known].tocsr() @ block
+            blocks.append(block)
+        if len(blocks) == 1:
+            return blocks[0]
         return np.hstack(blocks) if needs_basis(config.DimRed) else sp.hstack(blocks, format="csr")
 
     def features(self, config: Config) -> list[str]:
@@ -114,10 +127,11 @@ class CountModels:
             for column in np.flatnonzero(prepared.counts.kept).tolist()
         ]
 
-    def _vectors(self, prepared: Prepared, config: Config, words: np.ndarray) -> np.ndarray | sp.csr_array:
+    def _vectors(self, config: Config, space: int, words: np.ndarray) -> Matrix:
         if needs_basis(config.DimRed):
-            matrix = self._reduced(prepared, config, words, used_rank(config.DimRed))
+            matrix = self._reduced(config, space, words, used_rank(config.DimRed))
             return through(Rows.of_dense(matrix), config, AFTER_REDUCTION).values.reshape(matrix.shape)
+        prepared = self._prepared(Preparation.of(config))[space]
         if config.Smooth != "NoSmooth" and config.DimRed == "NoDimRed":
             size = _BYTES_PER_SMOOTHED_CELL * len(words) * prepared.counts.dimension
             require_memory(size, "Smoothing, which gives each word every feature,", "Ask for fewer words.")
@@ -144,68 +158,37 @@ class CountModels:
         cells.forget_parts()
 
     def _score_reduced(
-        self,
-        prepared: Prepared,
-        comparisons: Comparisons,
-        rows: np.ndarray,
-        wanted: np.ndarray,
-        jobs: list[Job],
-        out: np.ndarray,
+        self, space: int, comparisons: Comparisons, wanted: np.ndarray, jobs: list[Job], out: np.ndarray
     ) -> None:
-        words = np.setdiff1d(rows[np.concatenate([comparisons.first[wanted], comparisons.second[wanted]])], [UNKNOWN])
-        if not len(words):
-            return
-        totals, rank = prepared.word_totals(words), max(used_rank(config.DimRed) for _, config in jobs)
-        for group in grouped(jobs, lambda config: config.before(Stage.NORMALISATION)).values():
-            matrix = self._reduced(prepared, group[0][1], words, rank)
-            for tile in tiles(comparisons, rows, wanted, np.broadcast_to(matrix.shape[1], len(prepared.lengths))):
+        """Score the `wanted` comparisons under configurations that share one SVD."""
+        rank = max(used_rank(config.DimRed) for _, config in jobs)
+        for config, group in grouped(jobs, lambda config: config.before(Stage.NORMALISATION)).items():
+            rows = comparisons.rows(self.word_lists(config)[space].vocabulary)
+            words = np.setdiff1d(rows[[comparisons.first[wanted], comparisons.second[wanted]]], [UNKNOWN])
+            if not len(words):
+                continue
+            matrix, facts = self._reduced(config, space, words, rank), None
+            if any(MEASURES[each.VecSim].corpus_facts for _, each in group):
+                facts = self._facts(config, space, words)
+            for tile in tiles(comparisons, rows, wanted, np.broadcast_to(matrix.shape[1], words[-1] + 1)):
                 local = np.searchsorted(words, tile.words)
                 reduced = Rows.of_dense(matrix[local], tile.first, tile.second)
-                facts = prepared.facts(tile.words, totals[local])
-                score_tile(reduced, group, AFTER_REDUCTION, facts, out, tile.positions)
+                own_facts = facts and CorpusFacts(facts.c[local], facts.R[local], facts.N, facts.W)
+                score_tile(reduced, group, AFTER_REDUCTION, own_facts, out, tile.positions)
 
-    def _reduced(self, prepared: Prepared, config: Config, words: np.ndarray, rank: int) -> np.ndarray:
-        """The words' vectors after SVD. `rank` is the most that the configurations which share it will need."""
-        if not has_large_basis(config):
-            return select_coordinates(*self._bases.project(prepared, config, words, rank), config.DimRed)
-        if config.Isolation != "0":
-            plain = config._replace(Isolation="0")
-            commonest = basis_words(prepared.table.word_frequency, ISOLATION_WORDS)
-            own, reference = (self._reduced(prepared, plain, each, rank) for each in (words, commonest))
-            return with_isolation(own, reference, config.Isolation)
-        kinds = [prepared]
-        if config.Positions != "0":
-            kinds.append(self._same_space(prepared, Preparation.of(config)._replace(window=POSITIONS)))
-        vectors = self._embeddings.vectors(kinds, config, words)
-        if config.Blend == "0":
-            return vectors
-        second = second_opinion(config)
-        others = self._reduced(self._same_space(prepared, Preparation.of(second)), second, words, rank)
-        return np.hstack([unit_rows(vectors), float(config.Blend) * unit_rows(others)])
+    def _reduced(self, config: Config, space: int, words: np.ndarray, rank: int) -> np.ndarray:
+        """Return the words' vectors after SVD. `rank` is the most that the configurations which share it will need."""
+        if has_large_basis(config):
+            return self._embeddings.of(config, space).vectors(words)
+        prepared = self._prepared(Preparation.of(config))[space]
+        return select_coordinates(*self._bases.project(prepared, config, words, rank), config.DimRed)
 
-    def _same_space(self, prepared: Prepared, preparation: Preparation) -> Prepared:
-        return next(each for each in self._prepared(preparation) if each.table.space.name == prepared.table.space.name)
-
-    def _spaces(
-        self, preparation: Preparation, comparisons: Comparisons
-    ) -> Iterator[tuple[Prepared, np.ndarray, np.ndarray]]:
-        placed = self._rows_and_items(preparation, comparisons)
-        return ((prepared, *each) for prepared, each in zip(self._prepared(preparation), placed, strict=True))
-
-    def _rows_and_items(
-        self, preparation: Preparation, comparisons: Comparisons
-    ) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each space, the words' rows in it, and the items that the part-of-speech guess sends there."""
-        rows = [comparisons.rows(index, each) for index, each in enumerate(self._source.vocabularies)]
-        chosen = np.zeros(len(comparisons.item_starts) - 1, np.int64)
-        if len(rows) > 1:
-            evidence = []
-            for prepared, found in zip(self._prepared(preparation), rows, strict=True):
-                frequencies = np.zeros(len(found))
-                frequencies[found != UNKNOWN] = prepared.frequencies(found[found != UNKNOWN])
-                evidence.append(comparisons.per_item(np.multiply, np.log(1.0001 + frequencies)))
-            chosen = np.argmax(evidence, axis=0)
-        return [(own, chosen == index) for index, own in enumerate(rows)]
+    def _facts(self, config: Config, space: int, rows: np.ndarray) -> CorpusFacts:
+        prepared, words = self._prepared(Preparation.of(config))[space], self.word_lists(config)[space]
+        if words.vocabulary is self._source.vocabularies[space]:
+            return prepared.facts(rows)
+        frequencies = words.frequencies[rows].astype(np.float64)  # a step's own words have no rows of counts
+        return CorpusFacts(frequencies, frequencies, prepared.table.corpus_tokens, len(words.frequencies))
 
     def _window(self, setting: str) -> _Window:
         # A companion's counts are the source's own, so keeping them costs next to nothing.

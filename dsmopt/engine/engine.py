@@ -1,6 +1,7 @@
 """Configurations in, similarities out. Every similarity in dsmopt comes from here."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
+from functools import cached_property, partial
 from operator import attrgetter
 from typing import cast
 
@@ -12,23 +13,27 @@ from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.sources.source import Source, VectorSource, variants_of
 from dsmopt.data.words.languages import stop_words as stop_list
+from dsmopt.data.words.word_list import ModelWords, ranked_words
 from dsmopt.engine.comparisons import Comparisons
 from dsmopt.engine.count_models import CountModels
+from dsmopt.engine.finished import Finished
 from dsmopt.engine.sharing import grouped
 from dsmopt.engine.vector_models import VectorModels
 from dsmopt.errors import DsmoptError, NotApplicableError, did_you_mean
 from dsmopt.model.config import Config, why_not
-from dsmopt.model.crowding import crowdedness, discounted
-from dsmopt.model.formulas.similarity.compare import CorpusFacts
+from dsmopt.model.dense.pipeline import steps_of
+from dsmopt.model.dense.step import Facts, Pairs, Rescaling
+from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.parameter import Stage
 from dsmopt.model.parameters import OFF, PARAMETERS
 from dsmopt.model.reduction import BasisWords, basis_or_default, needs_basis
-from dsmopt.model.settings import parse
+from dsmopt.model.sparse.rows import Matrix
 from dsmopt.runtime.allocator import keep_freed_memory
 
-_VARIANTS = [name for name, parameter in PARAMETERS.items() if parameter.stage == Stage.SOURCE]
+_VARIANTS = [name for name, parameter in PARAMETERS.items() if not parameter.in_thesis]  # a source may lack these
 _variant_of = attrgetter(*_VARIANTS)
-_CROWDING_WORDS = 10_000
+_rescalings_of = attrgetter(*(name for name, parameter in PARAMETERS.items() if parameter.stage == Stage.RESCALING))
+_COMMONEST_WORDS = 10_000  # of counts, among which the steps after the measure look for neighbours
 
 
 class Engine:
@@ -70,9 +75,18 @@ class Engine:
         advice = did_you_mean(setting, variants) or f" They go from {variants[0]!r} to {variants[-1]!r}."
         return f"{setting!r} is not among this source's settings of Source.{advice}"
 
-    def covered(self, benchmark: Benchmark | Comparisons) -> np.ndarray:
-        """For each item, whether all its words are known."""
-        return self._models.covered(self._comparisons_of(benchmark)) if len(benchmark) else np.zeros(0, dtype=bool)
+    def words(self, config: Config | None = None) -> ModelWords:
+        """Return the words of a configuration's model, or without one the source's own."""
+        lists = self._models.word_lists(config or Config())
+        return ModelWords(
+            lists, partial(ranked_words, lists) if self.source.kind == "counts" else self.source.ranked_words
+        )
+
+    def covered(self, benchmark: Benchmark | Comparisons, config: Config | None = None) -> np.ndarray:
+        """Return for each item whether the configuration's model, or without one the source, knows all its words."""
+        if not len(benchmark):
+            return np.zeros(0, dtype=bool)
+        return self._models.covered(config or Config(), self._comparisons_of(benchmark))
 
     def similarities(self, benchmark: Benchmark | Comparisons, configs: Sequence[Config]) -> np.ndarray:
         """By configuration, a similarity for each pair, or for each choice of each question. Unknown words give 0."""
@@ -89,20 +103,22 @@ class Engine:
             return None
         return self._models.features(self._checked([config])[0])
 
-    def context_weights(self, config: Config, words: Sequence[str]) -> sp.csr_array:
-        """For known words of counts with one space, the weight of each as a context of each, as CoOccur uses it."""
-        return cast(CountModels, self._models).context_weights(self._checked([config])[0], Comparisons.alone(words))
+    def finished(self, config: Config, words: Sequence[str], space: int | None = None) -> Finished:
+        """Return all that it takes to compare these words without the source.
 
-    def corpus_facts(self, config: Config, words: Sequence[str]) -> CorpusFacts:
-        """For known words of counts with one space, what a few measures know beyond the vectors."""
-        return cast(CountModels, self._models).corpus_facts(self._checked([config])[0], Comparisons.alone(words))
-
-    def crowdedness(self, config: Config, vectors: np.ndarray) -> np.ndarray:
-        """How close these vectors of a model are to their neighbours among the source's commonest words."""
-        words = _CROWDING_WORDS if self.source.kind == "counts" else basis_or_default(self.svd_words, "vectors")
-        commonest = self.source.ranked_words(words) if isinstance(words, int) else list(words)
-        reference = self._models.vectors(config, Comparisons.alone(commonest))
-        return crowdedness(vectors, reference, int(parse(config.Crowding).numbers[0]))
+        Where there is a space for each part of speech, name one. Then "R" holds the words' frequencies in it, and a
+        pair belongs to the space with the largest product of log(1.0001 + R).
+        """
+        config, listed = self._checked([config])[0], Comparisons.alone(words)
+        with np.errstate(all="ignore"):
+            measured = _Measured(self, config, listed, space or 0)
+            arrays = {"vectors": measured.vectors if space is None else self._models.vectors(config, listed, space)}
+            if MEASURES[config.VecSim].corpus_facts or len(self.source.vocabularies) > 1:
+                facts = cast(CountModels, self._models).corpus_facts(config, listed, space or 0)
+                arrays |= {name: np.atleast_1d(fact) for name, fact in vars(facts).items()}
+            for step in steps_of(config, Rescaling):
+                arrays |= step.facts(measured)
+        return Finished(config, arrays)
 
     def _checked(self, configs: Sequence[Config]) -> list[Config]:
         for config in configs:
@@ -129,17 +145,38 @@ class Engine:
         return out
 
     def _rescale(self, comparisons: Comparisons, configs: list[Config], out: np.ndarray) -> None:
-        """The steps after the measure, which look beyond the two words' vectors."""
-        together = [(row, config) for row, config in enumerate(configs) if config.CoOccur != "0"]
-        for jobs in grouped(together, lambda config: config.before(Stage.FITTING)).values():
-            strengths = cast(CountModels, self._models).co_occurrence(jobs[0][1], comparisons)
-            for row, config in jobs:
-                out[row] += float(config.CoOccur) * strengths
-        crowded = [(row, config) for row, config in enumerate(configs) if config.Crowding != "Ignore"]
-        for jobs in grouped(
-            crowded, lambda config: (config.before(Stage.COMPARISON), parse(config.Crowding).numbers)
-        ).values():
-            shared = jobs[0][1]
-            crowd = self.crowdedness(shared, self._models.vectors(shared, Comparisons.alone(comparisons.words)))
-            for row, config in jobs:
-                out[row] = discounted(out[row], crowd[comparisons.first], crowd[comparisons.second], config.Crowding)
+        """Apply the steps after the measure. Configurations with the same vectors share the steps' facts."""
+        all_off, words = _rescalings_of(Config()), Comparisons.alone(comparisons.words)
+        jobs = [(row, config) for row, config in enumerate(configs) if _rescalings_of(config) != all_off]
+        for shared, group in grouped(jobs, lambda config: config.before(Stage.COMPARISON)).items():
+            spaces = self._models.spaces(shared, comparisons)[comparisons.item_of]
+            for space in np.unique(spaces).tolist():
+                measured, at = _Measured(self, shared, words, space), np.flatnonzero(spaces == space)
+                pairs = Pairs(comparisons.first[at], comparisons.second[at])
+                facts: dict[Hashable, Facts] = {}
+                for row, config in group:
+                    for step in steps_of(config, Rescaling):
+                        if step.facts_key not in facts:
+                            facts[step.facts_key] = step.facts(measured)
+                        out[row, at] = step.rescaled(out[row, at], pairs, facts[step.facts_key])
+
+
+class _Measured:
+    """Some words of one model, as the steps after the measure ask about them."""
+
+    def __init__(self, engine: Engine, config: Config, words: Comparisons, space: int) -> None:
+        self._engine, self._config, self._words, self._space = engine, config, words, space
+
+    @cached_property
+    def vectors(self) -> Matrix:
+        return self._engine._models.vectors(self._config, self._words)
+
+    def commonest_vectors(self) -> np.ndarray:
+        engine = self._engine
+        words = _COMMONEST_WORDS if engine.source.kind == "counts" else basis_or_default(engine.svd_words, "vectors")
+        return engine.vectors(
+            self._config, engine.words(self._config).ranked(words) if isinstance(words, int) else list(words)
+        )
+
+    def context_weights(self) -> sp.csr_array:
+        return cast(CountModels, self._engine._models).context_weights(self._config, self._words, self._space)

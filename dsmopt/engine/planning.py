@@ -1,19 +1,22 @@
 """Ordering and batching configurations so that they share work, and estimating what they cost."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 from itertools import groupby
+from types import MappingProxyType
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
-from dsmopt.data.counts.source import POSITIONS, TOPICS, Counts
+from dsmopt.data.counts.source import Counts
 from dsmopt.data.sources.source import Source, VectorSource
 from dsmopt.data.words.vocabulary import UNKNOWN
-from dsmopt.engine.embeddings import has_large_basis
 from dsmopt.engine.sharing import early_function, freq_function, late_function
 from dsmopt.model.config import Config
+from dsmopt.model.dense.basis import Basis
+from dsmopt.model.dense.pipeline import steps_of
+from dsmopt.model.dense.step import Step
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.formulas.similarity.plan import is_fused
 from dsmopt.model.formulas.weighting import SCHEMES
@@ -31,7 +34,6 @@ _PER_GRAM_CELL_AND_FACTOR = 2e-10  # the eigenvectors
 _PER_GRAM_CELL = 1.6e-11  # for each basis word and cell of the table
 _PER_CELL_AND_DIRECTION = 3e-10  # in a large basis
 _USUAL_FACTORS = 400
-_PER_CROWDED_WORD = 4e-4
 _SMOOTHED_GRAM = 5  # times as long
 
 # Bytes, measured likewise. They decide how much runs at once.
@@ -53,8 +55,7 @@ class Workload(NamedTuple):
     table_cells: int = 0
     table_words: int = 0
     basis_words: int = 0
-    topic_cells: int = 0
-    position_cells: int = 0
+    companion_cells: Mapping[str, int] = MappingProxyType({})
 
     @classmethod
     def of(cls, source: Source, benchmark: Benchmark, svd_words: BasisWords = None) -> "Workload":
@@ -69,8 +70,8 @@ class Workload(NamedTuple):
         basis = basis_or_default(svd_words, source.kind)
         basis = basis if isinstance(basis, int) else len(basis)
         table_cells = sum(space.cells for space in source.spaces)
-        others = [sum(space.cells for space in source.companions.get(kind, ())) for kind in (TOPICS, POSITIONS)]
-        return cls(comparisons, words, int(cells.sum()), table_cells, table_words, min(basis, table_words), *others)
+        others = {name: sum(space.cells for space in spaces) for name, spaces in source.companions.items()}
+        return cls(comparisons, words, int(cells.sum()), table_cells, table_words, min(basis, table_words), others)
 
 
 class Batch(NamedTuple):
@@ -89,34 +90,55 @@ def engine_memory(source: Source) -> float:
     return _ENGINE_BYTES + words * _BYTES_PER_WORD + own_cells * _BYTES_PER_CELL
 
 
+class _Fit(NamedTuple):
+    """What decides an SVD, beside the weights."""
+
+    basis: str  # empty for the exact SVD, and if there is none
+    contexts: tuple[tuple[str, float], ...] = ()
+    width: int = 0
+
+
 class _Path(NamedTuple):
     """A configuration's settings in the order of the stages."""
 
-    preparation: tuple[str, ...]
+    window: str
+    filters: tuple[str, ...]
+    freq_function: str
+    smooth: str
     weight: tuple[Hashable, ...]
     reduced: bool
     before_reduction: tuple[str, str]
-    large_fit: tuple[int, float, int]  # its words, the weight of positions, and its width; zeros if there is none
-    after_reduction: tuple[str, ...]
-    among_neighbours: tuple[bool, str]
+    fit: _Fit
+    reduction: str
+    steps: tuple[Step, ...]
+    after_reduction: tuple[str, str]
+
+    def shares(self, other: "_Path | None", last: str) -> bool:
+        """Return whether the other has the same settings up to the field `last`."""
+        return other is not None and self.up_to(last) == other.up_to(last)
+
+    def up_to(self, last: str) -> Hashable:
+        return self[: self._fields.index(last) + 1]
 
 
 def _path(config: Config) -> _Path:
+    steps, fit = steps_of(config, Step), _Fit("")
+    if steps_of(config, Basis) and is_svd(config.DimRed):
+        contexts = tuple(kind for step in steps for kind in step.contexts().items())
+        fit = _Fit(config.Basis, contexts, fitted_width(used_rank(config.DimRed)))
     return _Path(
-        (config.Window, config.StopW, config.MinFFreq, config.MinWFFreq, freq_function(config), config.Smooth),
+        config.Window,
+        (config.StopW, config.MinFFreq, config.MinWFFreq),
+        freq_function(config),
+        config.Smooth,
         SCHEMES[MEASURES[config.VecSim].weight or config.Weight].sweep_order,
         is_svd(config.DimRed),
         (config.MinWFWeight, early_function(config)),
-        _large_fit(config),
-        (config.DimRed, config.ContextVec, config.Blend, config.VecNorm, late_function(config)),
-        (config.Isolation != "0", config.Crowding),
+        fit,
+        config.DimRed,
+        steps,
+        (config.VecNorm, late_function(config)),
     )
-
-
-def _large_fit(config: Config) -> tuple[int, float, int]:
-    if not (has_large_basis(config) and is_svd(config.DimRed)):
-        return 0, 0.0, 0
-    return int(config.Basis), float(config.Positions), fitted_width(used_rank(config.DimRed))
 
 
 def _by_path(configs: Sequence[Config]) -> list[tuple[_Path, list[int]]]:
@@ -138,8 +160,9 @@ def _has_own_sums(measure: str) -> bool:
 
 def _classes(path: _Path, size: Workload) -> float:
     """About how many cells smoothing adds to a row."""
-    smooth = path.preparation[-1]
-    classes = 0.0 if smooth == "NoSmooth" else size.table_cells**0.5 * (20 if smooth.startswith("Freq") else 1)
+    classes = (
+        0.0 if path.smooth == "NoSmooth" else size.table_cells**0.5 * (20 if path.smooth.startswith("Freq") else 1)
+    )
     return min(classes, size.table_words)
 
 
@@ -148,33 +171,37 @@ def _cells(path: _Path, size: Workload) -> float:
 
 
 def _fitted_cells(path: _Path, size: Workload) -> float:
-    """The cells of a large basis: its words are the commonest, so they have more than their share."""
-    words, positions, _ = path.large_fit
-    window = size.topic_cells if path.preparation[0] == TOPICS else size.table_cells
-    return (window + bool(positions) * size.position_cells) * min(1, words / size.table_words) ** 0.2
+    """Return the cells of a large basis."""
+    kinds = [path.window, *(name for name, _ in path.fit.contexts)]
+    cells = sum(size.companion_cells.get(name, size.table_cells) for name in kinds)
+    return cells * Basis(path.fit.basis).share_of_cells(size.table_words)
 
 
 def _svd_memory(path: _Path, size: Workload) -> float:
     """The basis words' rows, which hold up to half of the table and are copied once; and their Gram matrix."""
-    if path.large_fit[0]:
-        return _fitted_cells(path, size) * _BYTES_PER_FITTED_CELL + path.large_fit[2] * _BYTES_PER_DIRECTION
+    if path.fit.basis:
+        return _fitted_cells(path, size) * _BYTES_PER_FITTED_CELL + path.fit.width * _BYTES_PER_DIRECTION
     rows = size.table_cells * _BYTES_PER_CELL + size.basis_words * _classes(path, size) * _BYTES_PER_CLASS_CELL
     return rows + size.basis_words**2 * _BYTES_PER_GRAM_CELL if path.reduced else 0.0
+
+
+def _fit_seconds(path: _Path, size: Workload) -> float:
+    return _fitted_cells(path, size) * (_PER_CELL_PREPARED + _PER_CELL_AND_DIRECTION * path.fit.width)
 
 
 def _step_seconds(path: _Path, previous: _Path | None, size: Workload) -> float:
     """The cost of the stages that `path` does not share with the one before it."""
     cells, seconds = _cells(path, size), 0.0
-    if previous is None or path.preparation != previous.preparation:
-        seconds += cells * _PER_CELL_PREPARED + bool(path.preparation[-2]) * size.table_cells * _PER_TABLE_CELL
-    if previous is None or path[:2] != previous[:2]:
+    if not path.shares(previous, "smooth"):
+        seconds += cells * _PER_CELL_PREPARED + bool(path.freq_function) * size.table_cells * _PER_TABLE_CELL
+    if not path.shares(previous, "weight"):
         seconds += cells * _PER_CELL_WEIGHED
-    is_new_fit = previous is None or path[:5] != previous[:5]
-    if path.large_fit[0] and is_new_fit:
-        seconds += _fitted_cells(path, size) * (_PER_CELL_PREPARED + _PER_CELL_AND_DIRECTION * path.large_fit[2])
+    is_new_fit = not path.shares(previous, "fit")
+    if path.fit.basis and is_new_fit:
+        seconds += _fit_seconds(path, size)
     elif path.reduced and is_new_fit:
         gram = _PER_GRAM_CELL * size.basis_words * size.table_cells
-        gram *= _SMOOTHED_GRAM if path.preparation[-1].startswith("Freq") else 1
+        gram *= _SMOOTHED_GRAM if path.smooth.startswith("Freq") else 1
         seconds += gram + _PER_GRAM_CELL_AND_FACTOR * size.basis_words**2 * min(_USUAL_FACTORS, size.basis_words)
     return seconds
 
@@ -182,8 +209,8 @@ def _step_seconds(path: _Path, previous: _Path | None, size: Workload) -> float:
 def _finish_seconds(path: _Path, measures: list[str], size: Workload) -> float:
     cells = size.words * 300 if path.reduced else _cells(path, size)
     per_cell = _PER_CELL_FINISHED + _PER_CELL_FIRST_MEASURE * sum(map(_has_own_sums, measures)) ** 0.65
-    crowding = size.words * _PER_CROWDED_WORD * (path.among_neighbours != (False, "Ignore"))
-    return 2e-4 + crowding + cells * per_cell + len(measures) * size.comparisons * _PER_COMPARISON
+    steps = size.words * sum(step.seconds_per_word for step in path.steps)
+    return 2e-4 + steps + cells * per_cell + len(measures) * size.comparisons * _PER_COMPARISON
 
 
 def batches(configs: Sequence[Config], size: Workload, seconds: float = 2.0) -> list[Batch]:
@@ -195,11 +222,18 @@ def batches(configs: Sequence[Config], size: Workload, seconds: float = 2.0) -> 
     def unit(entry: tuple[_Path, list[int]]) -> Hashable:
         path = entry[0]
         if path.reduced:
-            return path[:5]
-        return path[:3] if _cells(path, size) * _PER_CELL_WEIGHED > seconds / 100 or len(entry[1]) < 50 else path
+            return path.up_to("fit")
+        return (
+            path.up_to("reduced")
+            if _cells(path, size) * _PER_CELL_WEIGHED > seconds / 100 or len(entry[1]) < 50
+            else path
+        )
 
     for _, entries in groupby(_by_path(configs), unit):
+        further_fits = 0.0  # the steps of one fit share theirs
         for path, members in entries:
+            if (needed := sum(step.further_fits for step in path.steps)) > further_fits and path.fit.basis:
+                cost, further_fits = cost + (needed - further_fits) * _fit_seconds(path, size), needed
             measures = [configs[index].VecSim for index in members]
             cost += _step_seconds(path, previous, size) + _finish_seconds(path, measures, size)
             memory = max(memory, _svd_memory(path, size))

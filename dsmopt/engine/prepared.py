@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dsmopt.data.counts.spaces import Space
 from dsmopt.engine.sharing import AFTER_REDUCTION, BEFORE_REDUCTION, Step, freq_function, through
 from dsmopt.model.config import Config
 from dsmopt.model.counts import KeptCounts
@@ -20,7 +21,7 @@ from dsmopt.model.reduction import cut
 from dsmopt.model.smoothing import Smoother
 from dsmopt.model.sparse.patch import patch_if_small
 from dsmopt.model.sparse.rows import Rows
-from dsmopt.model.table import row_groups
+from dsmopt.model.table import Table, row_groups
 
 
 class Preparation(NamedTuple):
@@ -66,6 +67,12 @@ class Prepared:
             return Cells(taken, self._features)
         smoothed = taken._replace(rows=self._smoother.smooth(taken.rows, words, self._statistics))
         return SmoothedCells(smoothed, self._features)
+
+    def with_rows(self, others: Space) -> "Prepared":
+        """Return the same for other rows with these columns, such as phrases. The features' statistics stay."""
+        prepared = Prepared(self.counts.with_table(Table(others)), None, frozenset())
+        prepared._features = self._features
+        return prepared
 
     def word_totals(self, words: np.ndarray) -> np.ndarray:
         """The words' totals after any Freq transform."""

@@ -1,7 +1,6 @@
 """A model's finished vectors of its commonest words, from which the engine gives the same similarities again."""
 
 from collections.abc import Mapping
-from dataclasses import astuple
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -13,7 +12,8 @@ from dsmopt.engine.comparisons import Comparisons, tiles
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import NEIGHBOUR_CANDIDATES, Model
 from dsmopt.model.config import Config
-from dsmopt.model.crowding import discounted
+from dsmopt.model.dense.pipeline import steps_of
+from dsmopt.model.dense.step import Pairs, Rescaling
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.formulas.similarity.compare import CorpusFacts, compare
 from dsmopt.model.sparse.rows import Matrix, Rows, row_cells
@@ -74,7 +74,7 @@ class _SnapshotEngine(Engine):
         return None
 
     def _similarities(self, comparisons: Comparisons, configs: list[Config]) -> np.ndarray:
-        vectors, rows = self._snapshot.vectors, comparisons.rows(0, self.source.vocabularies[0])
+        vectors, rows = self._snapshot.vectors, comparisons.rows(self.source.vocabularies[0])
         measures, out = [MEASURES[config.VecSim] for config in configs], np.zeros((len(configs), len(comparisons)))
         with np.errstate(all="ignore"):
             for tile in tiles(comparisons, rows, np.ones(len(comparisons), bool), row_cells(vectors)):
@@ -90,13 +90,10 @@ class _SnapshotEngine(Engine):
         return CorpusFacts(np.take(as_counted, words), np.take(transformed, words), tokens, types)
 
     def _rescale(self, comparisons: Comparisons, configs: list[Config], out: np.ndarray) -> None:
-        rows, config = comparisons.rows(0, self.source.vocabularies[0]), configs[0]
+        rows, config = comparisons.rows(self.source.vocabularies[0]), configs[0]
         first, second = rows[comparisons.first], rows[comparisons.second]
-        if (weights := self._snapshot.context_weights) is not None:
-            out += float(config.CoOccur) * np.add(weights[first, second], weights[second, first], dtype=float)
-        if (crowdedness := self._snapshot.crowdedness) is not None:
-            for row in out:
-                row[:] = discounted(row, crowdedness[first], crowdedness[second], config.Crowding)
+        for step in steps_of(config, Rescaling):
+            out[:] = [step.rescaled(row, Pairs(first, second), self._snapshot._asdict()) for row in out]
 
 
 def snapshot_of(model: Model) -> Snapshot | None:
@@ -111,13 +108,13 @@ def snapshot_of(model: Model) -> Snapshot | None:
     vectors = model.vectors(words)
     if not 0 < vectors.size <= _MOST_VALUES or not np.isfinite(vectors.sum()):
         return None
-    weights = engine.context_weights(config, words) if config.CoOccur != "0" else None
+    arrays = engine.finished(config, words).arrays
+    weights, crowdedness = arrays.get("context_weights"), arrays.get("crowdedness")
     for matrix in filter(sp.issparse, (vectors, weights)):
         matrix.sort_indices()
     facts = None
     if MEASURES[config.VecSim].corpus_facts:
-        facts = [np.asarray(fact).tolist() for fact in astuple(engine.corpus_facts(config, words))]
-    crowdedness = engine.crowdedness(config, vectors) if config.Crowding != "Ignore" else None
+        facts = [arrays[name].squeeze().tolist() for name in "cRNW"]
     lemmas = list(map(model.stand_ins.lemma, words))
     snapshot = Snapshot(words, lemmas, model.stand_ins.language, config._asdict(), vectors, facts, weights, crowdedness)
 

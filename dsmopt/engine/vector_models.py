@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from dsmopt.data.sources.source import VariedVectors, VectorSource, variants_of
 from dsmopt.data.words.vocabulary import UNKNOWN
+from dsmopt.data.words.word_list import WordList
 from dsmopt.engine.bases import known_rows
 from dsmopt.engine.comparisons import Comparisons, Tile, tiles
 from dsmopt.engine.sharing import AFTER_REDUCTION, BEFORE_REDUCTION, Job, Step, grouped, score_tile, through
@@ -34,11 +35,17 @@ class VectorModels:
         self._read: LRUCache[Hashable, np.ndarray] = LRUCache(8 if self._variants else 2)
         self._layouts: LRUCache[Hashable, Layout] = LRUCache(2)
 
-    def covered(self, comparisons: Comparisons) -> np.ndarray:
-        return comparisons.per_item(np.logical_and, comparisons.rows(0, self._source.vocabulary) != UNKNOWN)
+    def word_lists(self, config: Config) -> list[WordList]:
+        return [WordList(self._source.vocabulary, np.zeros(0))]
+
+    def spaces(self, config: Config, comparisons: Comparisons) -> np.ndarray:
+        return np.zeros(len(comparisons.item_starts) - 1, np.int64)
+
+    def covered(self, config: Config, comparisons: Comparisons) -> np.ndarray:
+        return comparisons.per_item(np.logical_and, comparisons.rows(self._source.vocabulary) != UNKNOWN)
 
     def fill_similarities(self, comparisons: Comparisons, jobs: list[Job], out: np.ndarray) -> None:
-        rows = comparisons.rows(0, self._source.vocabulary)
+        rows = comparisons.rows(self._source.vocabulary)
         words = np.setdiff1d(rows, [UNKNOWN])
         by_variant = grouped(jobs, self._variant) if self._variants else {None: jobs}
         lengths = np.broadcast_to(self._source.dimension, len(self._source.vocabulary.words))
@@ -47,8 +54,8 @@ class VectorModels:
                 values = self._take(words, variant)[np.searchsorted(words, tile.words)].ravel()
                 score_tile(Rows(self._layout(tile), values), group, self._stages, None, out, tile.positions)
 
-    def vectors(self, config: Config, words: Comparisons) -> np.ndarray:
-        rows = words.rows(0, self._source.vocabulary)
+    def vectors(self, config: Config, words: Comparisons, space: int | None = None) -> np.ndarray:
+        rows = words.rows(self._source.vocabulary)
         matrix = self._from_source(rows[rows != UNKNOWN], self._variant(config))
         out = np.zeros((len(rows), self._source.dimension))
         out[rows != UNKNOWN] = through(Rows.of_dense(matrix), config, self._stages).values.reshape(matrix.shape)

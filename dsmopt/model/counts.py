@@ -1,6 +1,7 @@
 """Counts after the filters and any Freq transform, with the statistics that follow from them."""
 
 from collections.abc import Callable, Collection
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,8 +34,13 @@ class KeptCounts:
         if filters.stop_words == "true":
             self.kept &= ~table.space.is_stop_word(stop_words)
         self.dimension = int(self.kept.sum())
-        least = filters.min_cell_frequency
-        self._frequent = table.frequent_cells(least) if least > 0 else _EVERY_CELL
+        self._least = filters.min_cell_frequency
+
+    def with_table(self, table: Table) -> "KeptCounts":
+        """Return the same filters and transform on another table with these columns."""
+        counts = copy(self)
+        counts.table = table
+        return counts
 
     def take(self, words: np.ndarray, first: np.ndarray = NO_PAIRS, second: np.ndarray = NO_PAIRS) -> CountRows:
         return self._take(words, Frame(self.table.width, self.dimension, first, second), np.zeros(self.table.width))
@@ -44,9 +50,10 @@ class KeptCounts:
         totals = np.zeros((len(words), table.blocks))
         if table.space.unlisted_by_word is not None:
             totals[:, 0] = table.space.unlisted_by_word[words]
+        frequent = table.frequent_cells(self._least) if self._least > 0 else _EVERY_CELL
         starts, columns, counts = _take_kept(
             *(matrix.indptr, matrix.indices, matrix.data, words.astype(np.int64)),
-            *(self.kept, self._frequent, table.block_of, totals, removed_by_feature),
+            *(self.kept, frequent, table.block_of, totals, removed_by_feature),
         )
         rows = transform(Rows(Layout(frame, starts, columns), counts), self.function)
         _add_by_block(starts, columns, rows.values, table.block_of, totals)

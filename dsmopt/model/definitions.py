@@ -1,13 +1,13 @@
-"""Every parameter, each defined once."""
+"""Every parameter, each defined once. Those of the dense model are with their steps, in `dense/`."""
 
 from itertools import product
 
+from dsmopt.model.dense.pipeline import STEPS
 from dsmopt.model.filters import limit_weights
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.formulas.weighting import EXTRA, SCHEMES
 from dsmopt.model.normalisation import normalise
-from dsmopt.model.parameter import KINDS, Need, Parameter, Stage
-from dsmopt.model.reduction import is_svd
+from dsmopt.model.parameter import KINDS, Parameter, Stage, first_word
 from dsmopt.model.transforms import apply_transform
 
 _TRANSFORMS = [
@@ -26,17 +26,21 @@ _MORE_SVDS = [
     *(f"SVD {rank} Exp {p} Skip 1" for rank in (100, 200, 300, 400, 500, 600) for p in (0.4, 0.1)),
 ]
 
-_SVD = Need("DimRed", is_svd, "SVD")
-_NO_SMOOTHING = Need("Smooth", "NoSmooth".__eq__, "Smooth NoSmooth")
-_LARGE_BASIS = Need("Basis", "Exact".__ne__, "a number as Basis", ["counts"])
-_COSINE = Need("VecSim", "Cos".__eq__, "VecSim Cos")
+_FUNCTIONS = {
+    "Lb": "flattens the {} by their logarithm",
+    "Sqrt": "flattens the {} by their square root",
+    "Sigm": "squeezes the {} into a fixed range",
+    "Sq": "sharpens the {} by squaring them",
+    "Cu": "sharpens the {} by cubing them",
+    "Pow": "sharpens the {} by raising them to the power 1.5",
+    "P1D2": "moves the {} halfway towards 1",
+    "Rank": "replaces the {} by their ranks",
+}
+_TRANSFORMED = {"Freq": "counts", "Weight BefNorm": "weights", "Weight AftNorm": "final weights"}
+_SVD = "condenses the contexts into {0} dimensions (SVD)"
+_UNSEEN = "among contexts that the word was never seen in"
 
-
-def _first_word(setting: str) -> str:
-    return setting.split()[0]
-
-
-# In the order of a configuration's settings, which stored trials and tables rely on. New ones go last.
+# In the order of a configuration's settings, which stored signatures rely on.
 DEFINITIONS = [
     Parameter(
         "VecSim",
@@ -73,6 +77,14 @@ DEFINITIONS = [
         stage_by_prefix={"Freq": Stage.COUNTS, "Weight BefNorm": Stage.EARLY_TRANSFORM},
         family=lambda setting: setting.rsplit(" ", 1)[0],
         apply=apply_transform,
+        clauses={
+            "NoTransf": "leaves counts and weights in proportion",
+            **{
+                f"{place} {function}": clause.format(values)
+                for place, values in _TRANSFORMED.items()
+                for function, clause in _FUNCTIONS.items()
+            },
+        },
     ),
     Parameter(
         "DimRed",
@@ -97,7 +109,18 @@ DEFINITIONS = [
         },
         basic=["NoDimRed", "IslamInkpen 0.1"],
         kinds_by_prefix={"Centre": ["vectors"], "RemoveTop": ["vectors"]},
-        family=_first_word,
+        family=first_word,
+        clauses={
+            "NoDimRed": "keeps all of a word's contexts",
+            "TopNFeat *": "keeps each word's {0} strongest contexts",
+            "IslamInkpen *": "keeps each word's strongest contexts (more of them for frequent words)",
+            "SVD * Exp * Skip *": f"{_SVD} of more even weight, leaving out the first {{2}}",
+            "SVD * Exp *": f"{_SVD} of more even weight",
+            "SVD * Skip *": f"{_SVD}, leaving out the first {{1}}",
+            "SVD *": _SVD,
+            "Centre": "subtracts the average vector",
+            "RemoveTop *": "removes the average vector and the top {0} of the directions that all words share",
+        },
     ),
     Parameter(
         "Smooth",
@@ -111,6 +134,13 @@ DEFINITIONS = [
         ],
         listed=["NoSmooth", "Weight KNS", "Freq KNS", "Freq MKNS", "Freq MDKNSPOMD"],
         stage_by_prefix={"Weight": Stage.WEIGHT_SMOOTHING},
+        clauses={
+            "NoSmooth": "gives no weight to contexts that a word was never seen in",
+            "Weight KNS*": f"shares out a little of each weight {_UNSEEN}",
+            "Freq KNS*": f"shares out a little of each count {_UNSEEN}",
+            "Freq MKNS*": f"shares out a part of each count, by its size, {_UNSEEN}",
+            "Freq MDKNSPOMD*": f"shares out a part of each count, by its size and by what each context gave, {_UNSEEN}",
+        },
     ),
     Parameter(
         "VecNorm",
@@ -123,6 +153,11 @@ DEFINITIONS = [
         basic=["L2", "L1"],
         kinds=KINDS,
         apply=normalise,
+        clauses={
+            "L2": "scales all vectors to the same length",
+            "L1": "scales all vectors to the same total weight",
+            "NN": "leaves each vector at its own length",
+        },
     ),
     Parameter(
         "StopW",
@@ -132,6 +167,7 @@ DEFINITIONS = [
         off="false",
         forms=["false", "true"],
         listed=["false", "true"],
+        clauses={"false": "keeps function words as contexts", "true": "ignores function words as contexts"},
     ),
     Parameter(
         "MinWFFreq",
@@ -141,6 +177,10 @@ DEFINITIONS = [
         off="NoLimit",
         forms=["NoLimit", "f"],
         listed=["NoLimit", *map(str, (2, 3, 5, 7, 10))],
+        clauses={
+            "NoLimit": "keeps even the contexts that occur once with a word",
+            "*": "ignores contexts that occur at most {0} times with the word",
+        },
     ),
     Parameter(
         "MinWFWeight",
@@ -152,8 +192,14 @@ DEFINITIONS = [
         listed=["NoLimit", "Zero 0", *(f"{kind} {least}" for kind in ("Zero", "Limit") for least in _LIMITS)],
         basic=["NoLimit", "Zero 0"],
         kinds=KINDS,
-        family=_first_word,
+        family=first_word,
         apply=limit_weights,
+        clauses={
+            "NoLimit": "keeps small and negative weights",
+            "Zero 0": "drops negative weights",
+            "Zero *": "drops weights below {0}",
+            "Limit *": "raises weights below {0} to that value",
+        },
     ),
     Parameter(
         "MinFFreq",
@@ -163,6 +209,10 @@ DEFINITIONS = [
         off="NoLimit",
         forms=["NoLimit", "f"],
         listed=["NoLimit", *map(str, (2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500, 1000))],
+        clauses={
+            "NoLimit": "keeps even the rarest words as contexts",
+            "*": "ignores context words that the corpus has at most {0} times",
+        },
     ),
     Parameter(
         "Window",
@@ -180,93 +230,16 @@ DEFINITIONS = [
             ]
         },
         in_thesis=False,
+        clauses={
+            "AsCounted": "takes the contexts as they were counted",
+            "Topics": "takes a wide window as context, looking past most function words",
+            "1 *": "takes the next word on each side as context",
+            "* Uniform": "takes {0} words on each side as context",
+            "* Linear": "takes {0} words on each side as context (the nearer count more)",
+            "* Quadratic": "takes {0} words on each side as context (the nearer count much more)",
+        },
     ),
-    Parameter(
-        "Positions",
-        "word order",
-        "How much weight goes to which words stand just before and just after a word, beside its window.",
-        Stage.SOURCE,
-        off="0",
-        forms=["f"],
-        listed=["0"],
-        wider={"counts": ["0.35", "0.5", "0.7", "1", "1.4"]},
-        in_thesis=False,
-        needs=[_LARGE_BASIS],
-    ),
-    Parameter(
-        "Basis",
-        "words behind the dimensions",
-        "How many of the commonest words the dimensions are learnt from: a few thousand exactly, or many more closely.",
-        Stage.FITTING,
-        off="Exact",
-        forms=["Exact", "b"],
-        listed=["Exact"],
-        wider={"counts": ["8000", "30000"]},
-        in_thesis=False,
-        needs=[_SVD, _NO_SMOOTHING],
-    ),
-    Parameter(
-        "ContextVec",
-        "context vector",
-        "How much of what a word says about its neighbours is added to what its neighbours say about it.",
-        Stage.REDUCTION,
-        off="0",
-        forms=["f"],
-        listed=["0"],
-        wider={"counts": ["0.2", "0.4", "0.7", "1"]},
-        in_thesis=False,
-        needs=[_LARGE_BASIS],
-    ),
-    Parameter(
-        "Blend",
-        "second opinion",
-        "How much weight goes to a second, smaller model that sees only which words share topics.",
-        Stage.REDUCTION,
-        off="0",
-        forms=["f"],
-        listed=["0"],
-        wider={"counts": ["0.5", "0.8"]},
-        in_thesis=False,
-        needs=[_LARGE_BASIS],
-    ),
-    Parameter(
-        "Isolation",
-        "few close neighbours",
-        "How much two words gain in similarity when both have few close neighbours, noted in one dimension.",
-        Stage.REDUCTION,
-        off="0",
-        forms=["f"],
-        listed=["0"],
-        wider={"counts": ["0.4"]},
-        in_thesis=False,
-        needs=[_LARGE_BASIS],
-    ),
-    Parameter(
-        "CoOccur",
-        "occurring together",
-        "How much two words gain in similarity from occurring near each other.",
-        Stage.RESCALING,
-        off="0",
-        forms=["f"],
-        listed=["0"],
-        wider={"counts": ["0.5", "1", "1.5", "2.5"]},
-        in_thesis=False,
-        needs=[_LARGE_BASIS, _COSINE],
-    ),
-    Parameter(
-        "Crowding",
-        "crowded neighbourhoods",
-        "Whether a similarity counts for less when both words have many close neighbours anyway.",
-        Stage.RESCALING,
-        off="Ignore",
-        forms=["Ignore", "Scale n", "CSLS n"],
-        listed=["Ignore"],
-        wider=dict.fromkeys(KINDS, ("Scale 10", "CSLS 10")),
-        in_thesis=False,
-        kinds=KINDS,
-        family=_first_word,
-        needs=[_LARGE_BASIS, _COSINE],
-    ),
+    *(step.parameter for step in STEPS),
     Parameter(
         "Source",
         "source",

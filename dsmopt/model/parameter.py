@@ -1,4 +1,4 @@
-"""What a parameter is. `definitions.py` has one of these for each."""
+"""What a parameter is. `definitions.py` and the steps in `dense/` have one of these for each."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -60,6 +60,8 @@ class Parameter:
     family: Callable[[str], str] = str  # the name that a setting shares with its variants
     apply: Callable[[Rows, str], Rows] | None = None  # for a step that needs only the words' own rows
     needs: Sequence[Need] = ()  # what a setting other than `off` asks of the other parameters
+    # What a setting does, to follow "It". The first pattern that fits counts; {0}, {1} and so on are its numbers.
+    clauses: Mapping[str, str] = field(default_factory=dict)
 
     def canonical(self, setting: object) -> str:
         """A setting as it is spelt in results."""
@@ -85,3 +87,31 @@ class Parameter:
     @property
     def stages(self) -> set[Stage]:
         return {self.stage, *self.stage_by_prefix.values()}
+
+
+def weight_parameter(
+    name: str,
+    title: str,
+    sentence: str,
+    stage: Stage,
+    searched: Sequence[str],
+    *,
+    needs: Sequence[Need],
+    when_off: str,
+    when_on: str,
+) -> Parameter:
+    """Return a parameter of counts, beyond the thesis's, whose setting is a weight. At 0 it is off."""
+    return Parameter(
+        *(name, title, sentence, stage),
+        off="0",
+        forms=["f"],
+        listed=["0"],
+        wider={"counts": searched},
+        in_thesis=False,
+        needs=needs,
+        clauses={"0": when_off, "*": f"{when_on} (with weight {{0}})"},
+    )
+
+
+def first_word(setting: str) -> str:
+    return setting.split()[0]

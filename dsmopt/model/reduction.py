@@ -50,6 +50,11 @@ def fitted_rank(setting: str) -> int:
     return -(-used_rank(setting) // _USUAL_RANK) * _USUAL_RANK
 
 
+def dimensions_of(setting: str) -> int:
+    """Return how many dimensions a setting with SVD keeps."""
+    return int(parse(setting).numbers[0])
+
+
 def used_rank(setting: str) -> int:
     """How many leading factors the setting reads, skipped ones included."""
     parsed = parse(setting)
@@ -78,11 +83,6 @@ def remove_common(vectors: np.ndarray, mean: np.ndarray, directions: np.ndarray,
     removed = directions[:, : int(parse(setting).after("RemoveTop", 0))]
     centred = (vectors - mean) * vectors.any(axis=1, keepdims=True)
     return centred - (centred @ removed) @ removed.T
-
-
-def with_context_vectors(own: np.ndarray, as_contexts: np.ndarray, setting: str) -> np.ndarray:
-    """The ContextVec parameter: each word's vector plus a share of the one that it has as a context."""
-    return unit_rows(own) + float(setting) * unit_rows(as_contexts)
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:

@@ -4,7 +4,9 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsmopt.model.crowding import crowdedness, discounted
+from dsmopt.model.dense.crowding import Crowding
+from dsmopt.model.dense.neighbourhoods import crowdedness
+from dsmopt.model.dense.step import Pairs
 from dsmopt.model.subspace import leading_directions
 from dsmopt.model.svd.bands import Banded
 
@@ -43,5 +45,7 @@ def test_crowdedness_is_the_mean_cosine_of_the_nearest_others():
 
 @pytest.mark.parametrize(("setting", "expected"), [("Scale 10", 1.5), ("CSLS 10", 0.2)])
 def test_a_cosine_is_discounted_and_an_unknown_word_stays_zero(setting, expected):
-    found = discounted(np.array([0.6, 0]), np.array([0.2, 0.2]), np.array([0.8, 0]), setting)
+    found = Crowding(setting).rescaled(
+        np.array([0.6, 0]), Pairs([0, 0], [1, 2]), {"crowdedness": np.array([0.2, 0.8, 0])}
+    )
     assert found == pytest.approx([expected, 0])

@@ -17,6 +17,7 @@ from dsmopt.data.counts.distances import distance_weights
 from dsmopt.data.counts.spaces import Space, WindowSpace
 from dsmopt.data.words.languages import guess_language, language_code
 from dsmopt.data.words.vocabulary import Vocabulary
+from dsmopt.data.words.word_list import WordList, ranked_words
 from dsmopt.errors import DsmoptError, NotApplicableError
 
 if TYPE_CHECKING:
@@ -136,6 +137,10 @@ class Counts:
         return [space.vocabulary for space in self._labelled]
 
     @property
+    def word_lists(self) -> list[WordList]:
+        return [WordList(space.vocabulary, space.frequencies()) for space in self._labelled]
+
+    @property
     def _labelled(self) -> Sequence[Space | WindowSpace]:
         """Spaces that have the right words, without summing a window if that can be avoided."""
         return self.spaces if self.word_limit else self.counted
@@ -147,13 +152,7 @@ class Counts:
 
     def ranked_words(self, top: int | None = None) -> list[str]:
         """The words, or the `top` first, by frequency."""
-        ranked = []
-        for space in self._labelled:
-            words, too_rare = space.vocabulary.words, space.vocabulary.too_rare
-            rarity = -space.frequencies().astype(float)
-            rows = np.argsort(rarity, kind="stable")[:top]
-            ranked += [(rarity[row], words[row]) for row in (rows if too_rare is None else rows[~too_rare[rows]])]
-        return list(dict.fromkeys(word for _, word in sorted(ranked, key=lambda entry: entry[0])))[:top]
+        return ranked_words(self.word_lists, top)
 
     def why_not(self, parameter: str, setting: str) -> str | None:
         """Why these counts have no such variant; None if they have."""

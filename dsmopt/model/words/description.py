@@ -9,7 +9,7 @@ from dsmopt.model.parameters import CATALOGUES, PARAMETERS, family
 from dsmopt.model.settings import parse
 from dsmopt.model.words.measures import MEASURE_CLAUSES
 from dsmopt.model.words.schemes import SCHEME_CLAUSES
-from dsmopt.model.words.settings import POOLINGS, SETTING_CLAUSES
+from dsmopt.model.words.settings import POOLINGS
 
 _OPENINGS = {"VecSim": "compares two words", "Weight": "weighs each context"}
 _BY_FAMILY = {
@@ -30,7 +30,7 @@ def own_clause(parameter: str, setting: str) -> str | None:
         return found and f"{_OPENINGS[parameter]} {found}"
     if parameter == "Source" and (layer := re.fullmatch(rf"(.+) (layer \d+) ({'|'.join(POOLINGS)})", setting)):
         return f"takes {POOLINGS[layer[3]]} in {layer[2]} of {layer[1]}"
-    for pattern, template in SETTING_CLAUSES.get(parameter, {}).items():
+    for pattern, template in PARAMETERS[parameter].clauses.items():
         if fnmatchcase(setting, pattern):
             numbers = parse(setting).numbers if "{" in template else ()
             return template.format(*(f"{number:,g}" for number in numbers))

@@ -1,0 +1,25 @@
+"""ContextVec: each word's vector plus a share of the one that it has as a context (Levy et al., 2015)."""
+
+import numpy as np
+
+from dsmopt.data.words.word_list import WordList
+from dsmopt.model.dense.basis import LARGE_BASIS
+from dsmopt.model.dense.step import Embedding, Step
+from dsmopt.model.parameter import Stage, weight_parameter
+from dsmopt.model.reduction import unit_rows
+
+
+class ContextVec(Step):
+    parameter = weight_parameter(
+        "ContextVec",
+        "context vector",
+        "How much of what a word says about its neighbours is added to what its neighbours say about it.",
+        Stage.REDUCTION,
+        ["0.2", "0.4", "0.7", "1"],
+        needs=[LARGE_BASIS],
+        when_off="describes a word by its contexts alone",
+        when_on="adds what the word says as a context of others",
+    )
+
+    def vectors(self, before: Embedding, words: WordList, rows: np.ndarray) -> np.ndarray:
+        return unit_rows(before.vectors(rows)) + self.weight * unit_rows(before.fit.context_vectors(rows))

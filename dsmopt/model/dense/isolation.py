@@ -1,0 +1,38 @@
+"""Isolation: the last coordinate gives way to one that is larger for a word with few close neighbours.
+
+Two words' cosine gains the product of theirs, which acts like a mild CSLS but needs only the plain cosine.
+"""
+
+import numpy as np
+
+from dsmopt.data.words.word_list import WordList
+from dsmopt.model.dense.basis import LARGE_BASIS, reliable_rows
+from dsmopt.model.dense.neighbourhoods import as_reference, crowdedness
+from dsmopt.model.dense.step import Embedding, Step
+from dsmopt.model.parameter import Stage, weight_parameter
+from dsmopt.model.reduction import unit_rows
+
+_REFERENCE_WORDS, _NEIGHBOURS = 5000, 10
+
+
+class Isolation(Step):
+    parameter = weight_parameter(
+        "Isolation",
+        "few close neighbours",
+        "How much two words gain in similarity when both have few close neighbours, noted in one dimension.",
+        Stage.REDUCTION,
+        ["0.4"],
+        needs=[LARGE_BASIS],
+        when_off="does not note how close a word's neighbours are",
+        when_on="notes in one dimension whether the word has few close neighbours",
+    )
+    seconds_per_word = 2e-4
+
+    def vectors(self, before: Embedding, words: WordList, rows: np.ndarray) -> np.ndarray:
+        vectors = before.vectors(rows)
+        reference = as_reference(before.vectors(reliable_rows(words.frequencies, _REFERENCE_WORDS)))
+        isolation = (1 - crowdedness(vectors, reference, _NEIGHBOURS)) * vectors.any(axis=1)
+        vectors[:, -1] = 0
+        vectors = unit_rows(vectors)
+        vectors[:, -1] = self.weight * isolation
+        return vectors

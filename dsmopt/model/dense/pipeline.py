@@ -1,0 +1,25 @@
+"""The order of the dense steps. Parameters, searches, plans, saved models and descriptions follow from it."""
+
+from typing import TypeVar
+
+from dsmopt.model.dense.basis import Basis
+from dsmopt.model.dense.blend import Blend
+from dsmopt.model.dense.co_occurrence import CoOccur
+from dsmopt.model.dense.context_vectors import ContextVec
+from dsmopt.model.dense.crowding import Crowding
+from dsmopt.model.dense.isolation import Isolation
+from dsmopt.model.dense.positions import Positions
+from dsmopt.model.dense.step import Step
+
+# A new step may go anywhere before the rescalings, but these keep their order: stored signatures list them so.
+STEPS: tuple[type[Step], ...] = (Positions, Basis, ContextVec, Blend, Isolation, CoOccur, Crowding)
+
+Shape = TypeVar("Shape", bound=Step)
+
+
+def steps_of(config: object, shape: type[Shape]) -> tuple[Shape, ...]:
+    """Return a configuration's steps of this class that are on, in order."""
+    settings = ((step, getattr(config, step.parameter.name)) for step in STEPS)
+    return tuple(
+        step(setting) for step, setting in settings if setting != step.parameter.off and issubclass(step, shape)
+    )

@@ -1,0 +1,58 @@
+"""Spreading work over this process's cores, in pieces that do not depend on how many there are."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Piece = TypeVar("Piece")
+Outcome = TypeVar("Outcome")
+
+_MOST_THREADS = 16  # each holds a piece's temporary arrays
+_limit: int | None = None
+_is_inside = ContextVar("is_inside", default=False)
+
+
+def use_threads(count: int | None) -> None:
+    """Let `thread_map` use so many threads in this process; None for one on each core. A worker of many takes 1."""
+    global _limit
+    _limit = count
+
+
+def thread_count() -> int:
+    """Return how many threads `thread_map` uses."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return 1 if _is_inside.get() else _limit or min(cores, _MOST_THREADS)
+
+
+def blocks(length: int, size: int) -> list[slice]:
+    """Return consecutive slices of `size` that cover `length`."""
+    return [slice(begin, min(begin + size, length)) for begin in range(0, length, size)]
+
+
+def thread_map(function: Callable[[Piece], Outcome], pieces: Iterable[Piece]) -> list[Outcome]:
+    """Return `function` of each piece, in order. It should release the GIL, as kernels and NumPy do.
+
+    BLAS stays on one thread meanwhile, since its own threads would change the last digits.
+    """
+    pieces = list(pieces)
+    if _is_inside.get():
+        return [function(piece) for piece in pieces]
+    threads, context = min(thread_count(), len(pieces)), copy_context()  # NumPy keeps its `errstate` there
+    context.run(_is_inside.set, True)
+    with _blas().limit(limits=1, user_api="blas"):
+        if threads <= 1:
+            return [context.run(function, piece) for piece in pieces]
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(lambda piece: context.copy().run(function, piece), pieces))
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (it brings a BLAS of its own, and only loaded ones are found)
+
+    return ThreadpoolController()
