@@ -14,6 +14,8 @@ from matplotlib.figure import Figure
 from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import squareform
 from scipy.stats import rankdata
+from sklearn.manifold import smacof
+from sklearn.preprocessing import minmax_scale
 
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError
@@ -100,21 +102,19 @@ def _draw_panel(axes: Axes, model: Model, lists: Lists, shared: Lists, earlier: 
 
 
 def _places(model: Model, words: list[str], earlier: Places) -> np.ndarray:
-    """Points in the unit square whose distances follow the ranks of the similarities, whatever the measure's scale."""
-    similarities = np.nan_to_num(model.estimate(combinations(words, 2)).similarities, nan=-np.inf)
-    distances = squareform(np.sqrt(rankdata(-similarities)))  # the root gives close words room
-    # Classical scaling gives a start that needs no seed, and Guttman's transform improves it.
-    centring = np.eye(len(words)) - 1 / len(words)
-    scales, directions = np.linalg.eigh(-centring @ distances**2 @ centring / 2)
-    points = directions[:, :-3:-1] * np.sqrt(abs(scales[:-3:-1]))
-    for _ in range(_ROUNDS):
-        offsets = points[:, None] - points
-        lengths = np.linalg.norm(offsets, axis=2)
-        points = (offsets * (distances / np.maximum(lengths, 1e-9))[..., None]).mean(axis=1)
-    if len(common := [at for at, word in enumerate(words) if word in earlier]) > 1:  # turn it to match the last panel
+    """Return points in the unit square, turned to match the panel before."""
+    points = scaled_points(model.estimate(combinations(words, 2)).similarities)
+    if len(common := [at for at, word in enumerate(words) if word in earlier]) > 1:
         own, other = points[common], np.array([earlier[words[at]] for at in common])
         points = points @ orthogonal_procrustes(own - own.mean(axis=0), other - other.mean(axis=0))[0]
-    return (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-6)
+    return minmax_scale(points)
+
+
+def scaled_points(similarities: np.ndarray) -> np.ndarray:
+    """Return points in a plane whose distances follow the ranks of the similarities of all pairs, on any scale."""
+    ranks = rankdata(-np.nan_to_num(similarities, nan=-np.inf))
+    distances = squareform(np.sqrt(ranks))  # the root gives close words room
+    return smacof(distances, n_init=4, random_state=0)[0]
 
 
 def pushed_apart(places: np.ndarray, sizes: np.ndarray, room: np.ndarray) -> np.ndarray:
