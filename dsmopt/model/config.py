@@ -7,8 +7,9 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
 from dsmopt.errors import DsmoptError, did_you_mean
-from dsmopt.model.formulas.catalogue import spelling_key
-from dsmopt.model.formulas.similarity import MEASURES
+from dsmopt.model.formulas.catalogue import OwnFormula, spelling_key
+from dsmopt.model.formulas.similarity import MEASURES, Measure
+from dsmopt.model.formulas.weighting import Scheme
 from dsmopt.model.parameter import Need, Stage
 from dsmopt.model.parameters import (
     OFF,
@@ -47,9 +48,23 @@ class Config(_Settings):
         usual = VECTOR_PARAMETERS if kind == "vectors" else THESIS_PARAMETERS
         return {name: value for name, value in self._asdict().items() if name in usual or value != OFF[name]}
 
+    def own_formulas(self) -> dict[str, dict[str, Any]]:
+        """Return the definitions of the user's own settings by parameter, in a form that JSON can hold."""
+        return {name: own.fields for name, own in self._asdict().items() if isinstance(own, OwnFormula)}
+
+    def with_formulas(self, formulas: Mapping[str, Mapping[str, Any]]) -> "Config":
+        """Return the configuration with the settings that `own_formulas` gave."""
+        kinds = {"VecSim": Measure, "Weight": Scheme}
+        return self._replace(**{name: OwnFormula(kinds[name], fields) for name, fields in formulas.items()})
+
     def before(self, stage: Stage) -> "Config":
         """With all that acts at or after `stage` turned off: equal for configurations that share the earlier work."""
-        return Config._make([_if_before(stage, name, setting) for name, setting in zip(PARAMETERS, self, strict=True)])
+        return Config._make(
+            [
+                setting if _stage_of(name, setting) < stage else off
+                for (name, off), setting in zip(OFF.items(), self, strict=True)
+            ]
+        )
 
     def effective(self) -> "Config":
         """The settings that are really used: the measure Lin brings its own weights."""
@@ -58,8 +73,8 @@ class Config(_Settings):
 
 
 @cache
-def _if_before(stage: Stage, parameter: str, setting: str) -> str:
-    return setting if PARAMETERS[parameter].stage_of(setting) < stage else OFF[parameter]
+def _stage_of(parameter: str, setting: str) -> Stage:
+    return PARAMETERS[parameter].stage_of(setting)
 
 
 def _on_vectors(measure: str, transform: str, norm: str, limit: str) -> dict[str, str]:

@@ -66,7 +66,7 @@ class Parameter:
     def canonical(self, setting: object) -> str:
         """A setting as it is spelt in results."""
         if self.catalogue is not None:
-            return self.catalogue[str(setting)].name
+            return self.catalogue.setting(setting if isinstance(setting, str) else str(setting))
         if self.is_open:
             return normalize("NFC", str(setting))
         return read_setting(self.name, tuple(self.forms), str(setting)).text

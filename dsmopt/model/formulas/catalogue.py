@@ -1,8 +1,9 @@
 """Named formulas: looking them up, telling duplicates, and adding users' own."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Generic, Protocol, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import asdict
+from typing import Any, Generic, Protocol, TypeVar
 
 from dsmopt.errors import DsmoptError, did_you_mean
 
@@ -24,6 +25,36 @@ def spelling_key(name: str) -> str:
     return re.sub(r"[-._\s]", "", name).casefold()
 
 
+class OwnFormula(str):
+    """The name of a user's measure or scheme, with its definition.
+
+    A configuration that holds one means the same in any process, whatever is given that name later.
+    """
+
+    entry: Any
+
+    def __new__(cls, kind: type, fields: Mapping[str, Any]) -> "OwnFormula":
+        own = super().__new__(cls, fields["name"])
+        own.entry = kind(**fields)
+        return own
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """The definition, in a form that JSON keeps as it is."""
+        return {name: value for name, value in asdict(self.entry).items() if value != ()}
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return OwnFormula, (type(self.entry), self.fields)
+
+    def __eq__(self, other: object) -> bool:
+        return self.entry == other.entry if isinstance(other, OwnFormula) else str.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+
 class Catalogue(Generic[Setting]):
     """The settings of VecSim or Weight. `respell` turns the key of another spelling into that of a name."""
 
@@ -39,6 +70,8 @@ class Catalogue(Generic[Setting]):
         return iter(self._by_name.values())
 
     def __getitem__(self, name: str) -> Setting:
+        if isinstance(name, OwnFormula):
+            return name.entry
         entry = self._by_name.get(name) or self._by_name.get(self._find(name))
         if entry is None:
             raise DsmoptError(
@@ -48,7 +81,13 @@ class Catalogue(Generic[Setting]):
         return entry
 
     def __contains__(self, name: str) -> bool:
-        return bool(self._find(name))
+        return isinstance(name, OwnFormula) or bool(self._find(name))
+
+    def setting(self, name: str) -> str:
+        """Return a name as it is spelt in results. That of a user's own entry keeps its present definition."""
+        entry: Any = self[name]
+        is_own = isinstance(name, OwnFormula) or entry.name in self.added
+        return OwnFormula(type(entry), asdict(entry)) if is_own else entry.name
 
     def add(self, entry: Setting) -> None:
         """Add a user's entry, or replace the one that they added under that name."""
