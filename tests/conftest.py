@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from distributed import LocalCluster
 from hypothesis import settings
 
 from dsmopt.data.counts.source import Counts
@@ -58,6 +57,8 @@ def gensim():
 @pytest.fixture
 def cluster():
     """A cluster such as users run themselves."""
+    from distributed import LocalCluster
+
     address = f"{LOOPBACK}:0"
     options = {
         "host": LOOPBACK,

@@ -1,14 +1,22 @@
 """Scoring one batch of configurations, wherever that happens."""
 
+import threading
 from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
+from dsmopt.model import parameters
 from dsmopt.model.config import Config
+from dsmopt.model.reduction import needs_basis
+from dsmopt.runtime.allocator import release_freed_memory
+from dsmopt.runtime.threads import use_threads
 from dsmopt.scoring.objective import Objective
+from dsmopt.study.sources import StudySource
+from dsmopt.study.study import PHASES, Phase, Study
 
 RESUME = "All finished trials are saved, and the same command continues."
 
@@ -32,3 +40,40 @@ def _scores(engine: Engine, objective: Objective, configs: Sequence[Config]) -> 
             return np.concatenate([_scores(engine, objective, half) for half in halves])
         settings = ", ".join(f"{name}={setting}" for name, setting in configs[0].settings(engine.source.kind).items())
         raise DsmoptError(f"Scoring {settings} raised {type(error).__name__}: {error}. {RESUME}") from error
+
+
+class WorkerData:
+    """What a worker needs of a study, with an engine for each of its threads."""
+
+    def __init__(self, study: Study, source: StudySource) -> None:
+        self.objectives = {phase: study.objective(phase) for phase in PHASES if study.sets(phase)}
+        words = [word for objective in self.objectives.values() for part in objective.sets for word in part.words]
+        space = study.space(source)
+        looks_beyond = any(map(needs_basis, space.get("DimRed", []))) or "Crowding" in space
+        basis = source.basis(source.kind) if looks_beyond else 0
+        first, listed = (basis, []) if isinstance(basis, int) else (0, basis)
+        self.source = source.data.subset([*words, *listed], first=first)  # a file of gigabytes need not travel
+        self.options = source.engine_options
+        self.registered = parameters.registered()
+        self._engines: dict[int, Engine] = {}
+
+    def score(self, phase: Phase, configs: Sequence[Config], *, afresh: bool = False) -> Scored:
+        """`afresh` is for large fits that share nothing with the search, so that neither holds the other's caches."""
+        if afresh:
+            self._forget_engine()
+        scored = score_batch(self._engine(), self.objectives[phase], configs)
+        if afresh:
+            self._forget_engine()
+        return scored
+
+    def _engine(self) -> Engine:
+        if (thread := threading.get_ident()) not in self._engines:
+            parameters.restore(self.registered)
+            threadpool_limits(1)
+            use_threads(1)
+            self._engines[thread] = Engine(self.source, **self.options)
+        return self._engines[thread]
+
+    def _forget_engine(self) -> None:
+        self._engines.pop(threading.get_ident(), None)
+        release_freed_memory()

@@ -2,7 +2,6 @@
 
 import copy
 import math
-import socket
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -18,7 +17,6 @@ from dsmopt.search.searches import Search, chosen_search
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import JointRun, Run, own_runs
 from dsmopt.store.store import Store
-from dsmopt.study import identity
 from dsmopt.study.sources import StudySource
 from dsmopt.study.study import Study, StudyLike, open_study
 
@@ -138,8 +136,8 @@ def _check_options(trials: int | None, seed: int | None, jobs: int | None, timeo
 def _search(run: Run, study: Study, todo: _Launch, display: Display) -> bool:
     """Whether the search came to its own end."""
     # These bring in the engine and Optuna, which a finished run has no use for.
+    from dsmopt.runs.scorers import LocalScorer, Scorer
     from dsmopt.runs.session import Session, StoppedError
-    from dsmopt.runs.workers import Workers
 
     listeners = None
     if todo.callbacks:
@@ -147,13 +145,14 @@ def _search(run: Run, study: Study, todo: _Launch, display: Display) -> bool:
 
         listeners = Callbacks(run, todo.callbacks)
     source = study.source_named(run.source)
-    # The same key at a resume replaces the data that a killed launch has left on a cluster.
-    key = f"dsmopt-{identity.digest((socket.gethostname(), str(run.store), run.prefix))}"
-    with (
-        closing(Workers(study, source, key, display.say, todo.jobs, todo.scheduler)) as workers,
-        suppress(StoppedError),
-    ):
-        todo.method.function(Session(study, run, workers, display, todo.deadline, listeners))
+    if todo.scheduler:
+        from dsmopt.runs.cluster_scorer import ClusterScorer
+
+        scorer: Scorer = ClusterScorer(study, source, todo.scheduler, run, display.say)
+    else:
+        scorer = LocalScorer(study, source, todo.jobs)
+    with closing(scorer), suppress(StoppedError):
+        todo.method.function(Session(study, run, scorer, display, todo.deadline, listeners))
         return True
     return False
 

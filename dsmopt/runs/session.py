@@ -1,5 +1,6 @@
 """One launch as a search sees it: planning trials, and having them scored and recorded."""
 
+import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
@@ -19,9 +20,9 @@ from dsmopt.model.reduction import is_svd
 from dsmopt.runs.assessment import named_rivals
 from dsmopt.runs.progress import PHASE_TITLES, Display, duration
 from dsmopt.runs.recording import Recorder
+from dsmopt.runs.scorers import Scorer
 from dsmopt.runs.watching.overview import SAMPLE
 from dsmopt.runs.watching.settings import SettingViews
-from dsmopt.runs.workers import Workers
 from dsmopt.runtime.jit import first_run_notice
 from dsmopt.scoring.names import UNKNOWN_RULES
 from dsmopt.search.session import GridPlan, Plan
@@ -85,9 +86,9 @@ class Session:
     """The `Session` of `search/session.py`, which documents these methods."""
 
     def __init__(
-        self, study: Study, run: Run, workers: Workers, display: Display, deadline: float, callbacks: "Callbacks | None"
+        self, study: Study, run: Run, scorer: Scorer, display: Display, deadline: float, callbacks: "Callbacks | None"
     ) -> None:
-        self.study, self.run, self.workers, self.display = study, run, workers, display
+        self.study, self.run, self.scorer, self.display = study, run, scorer, display
         self.source = study.source_named(run.source)
         self.recommended = run.recommended(self.source)
         self.space, self.basic = run.record.space, run.record.basic
@@ -97,7 +98,7 @@ class Session:
 
     @property
     def cores(self) -> int:
-        return self.workers.count
+        return self.scorer.count
 
     def seconds(self, phase: Phase, configs: Sequence[Config]) -> float:
         return self._batched(phase, configs).seconds
@@ -119,7 +120,7 @@ class Session:
     def _plan(self, phase: Phase, blocks: list[Block]) -> _OpenCells:
         pending = self.run.store.pending(blocks)
         if sum(map(len, pending)) > _SURELY_WORTH_WORKERS:
-            self.workers.start()
+            self.scorer.expect(math.inf)
         configs = [
             config
             for block, cells in zip(blocks, pending, strict=True)
@@ -142,7 +143,7 @@ class Session:
         if run.unknown == "zero":
             self.display.say(f"  Items with an unknown word {UNKNOWN_RULES[run.unknown]}, in all runs of this study.")
         needed, free = (pending + min(pending, SAMPLE)) * BYTES_PER_TRIAL, run.store.database.free_bytes()
-        workers = f" on up to {self.workers.count} cores" * (self.workers.count > 1)
+        workers = f" on up to {self.scorer.count} cores" * (self.scorer.count > 1)
         estimate = f"{self._duration(*plans)}{workers} and {decimal(needed)} of disk"
         self.display.say(f"  Estimate: {estimate}. Ctrl-C loses nothing.")
         if notice := first_run_notice():
@@ -165,7 +166,7 @@ class Session:
 
     def _duration(self, *plans: Plan) -> str:
         seconds = sum(
-            plan.seconds / (1 if plan.in_turn else self.workers.count) + plan.pending * _RECORDING_SECONDS
+            plan.seconds / (1 if plan.in_turn else self.scorer.count) + plan.pending * _RECORDING_SECONDS
             for plan in plans
         )
         return duration(seconds + _SETUP_SECONDS)
@@ -203,13 +204,13 @@ class Session:
 
     def _fit_rivals(self) -> None:
         """The final test runs on one core. It finds its rivals' SVDs in the cache if the workers fit them now."""
-        if self._rival_fits or not self.workers.are_our_own:
+        if self._rival_fits or not self.scorer.has_local_workers:
             return
         rivals = self._batched(
             "phase2", [each for each in named_rivals(self.source, self.run).values() if is_svd(each.DimRed)]
         )
         if rivals.seconds > 1:
-            self._rival_fits = self.workers.score_aside("phase2", rivals.configs, rivals.batches)
+            self._rival_fits = self.scorer.score_aside("phase2", rivals.configs, rivals.batches)
 
     def _go_on(self) -> None:
         """Raise if the search is to stop. Each launch gains some trials first, however short its time."""
@@ -251,8 +252,8 @@ class Session:
         return _Batched(configs, [batch._replace(seconds=batch.seconds * len(workloads)) for batch in planned])
 
     def _results(self, phase: Phase, batched: _Batched) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:
-        self.workers.expect(batched.seconds)
-        for done, scores, reasons in self.workers.scores(phase, batched.configs, batched.batches):
+        self.scorer.expect(batched.seconds)
+        for done, scores, reasons in self.scorer.scores(phase, batched.configs, batched.batches):
             yield done, self._rows(phase, scores, reasons)
 
     def _rows(self, phase: Phase, scores: np.ndarray | None, reasons: np.ndarray | str) -> pd.DataFrame:

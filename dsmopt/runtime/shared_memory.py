@@ -7,14 +7,16 @@ system holds the arrays once. The file is private, and is gone when the last pro
 import copyreg
 import io
 import mmap
+import os
 import pickle
+import sys
 import tempfile
+from multiprocessing import reduction
 from typing import IO, Any
 
 from dsmopt.errors import DsmoptError
 
 _ALIGNMENT = 64
-_POINTER_BYTES = 8
 
 
 class _Pickler(pickle.Pickler):
@@ -26,30 +28,43 @@ class _Pickler(pickle.Pickler):
         return NotImplemented
 
 
-def shared_file(value: object, whole: tuple[type, ...] = ()) -> IO[bytes]:
-    """A file for `mapped`. Objects of the `whole` types keep what they leave out of a pickle that must travel."""
-    arrays: list[pickle.PickleBuffer] = []
-    rest = io.BytesIO()
-    pickler = _Pickler(rest, protocol=5, buffer_callback=arrays.append)
-    pickler.whole = whole
-    pickler.dump(value)
-    try:
-        file, places = tempfile.TemporaryFile(), []  # noqa: SIM115
-        for part in (rest.getbuffer(), *(array.raw() for array in arrays)):
-            file.write(bytes(-file.tell() % _ALIGNMENT))
-            places.append(slice(file.tell(), file.tell() + file.write(part)))
-        file.write(pickle.dumps(places) + file.tell().to_bytes(_POINTER_BYTES))
-        file.flush()
-    except OSError as error:
-        raise DsmoptError(
-            f"Cannot put the workers' data into {tempfile.gettempdir()}: {error.strerror}. "
-            "Set TMPDIR to a folder with more room, or use --jobs 1."
-        ) from None
-    return file
+class SharedObject:
+    """An object in such a file. Those of the `whole` types keep what they leave out of a pickle that must travel."""
 
+    _file: IO[bytes]
 
-def mapped(descriptor: int) -> Any:
-    """The object in a file of `shared_file`. A process that wrote to its arrays would change only its own pages."""
-    memory = memoryview(mmap.mmap(descriptor, 0, access=mmap.ACCESS_COPY))
-    rest, *arrays = (memory[place] for place in pickle.loads(memory[int.from_bytes(memory[-_POINTER_BYTES:]) :]))
-    return pickle.loads(rest, buffers=arrays)
+    def __init__(self, value: object, whole: tuple[type, ...] = ()) -> None:
+        arrays: list[pickle.PickleBuffer] = []
+        rest = io.BytesIO()
+        pickler = _Pickler(rest, protocol=5, buffer_callback=arrays.append)
+        pickler.whole = whole
+        pickler.dump(value)
+        try:
+            self._file, self._places = tempfile.TemporaryFile(), []  # noqa: SIM115
+            for part in (rest.getbuffer(), *(array.raw() for array in arrays)):
+                self._file.write(bytes(-self._file.tell() % _ALIGNMENT))
+                self._places.append(slice(self._file.tell(), self._file.tell() + self._file.write(part)))
+            self._file.flush()
+        except OSError as error:
+            raise DsmoptError(
+                f"Cannot put the workers' data into {tempfile.gettempdir()}: {error.strerror}. "
+                "Set TMPDIR to a folder with more room, or use --jobs 1."
+            ) from None
+
+    def mapped(self) -> Any:
+        """Return the object. A process that wrote to its arrays would change only its own pages."""
+        memory = memoryview(mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_COPY))
+        rest, *arrays = (memory[place] for place in self._places)
+        return pickle.loads(rest, buffers=arrays)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def __getstate__(self) -> tuple[Any, list[slice]]:
+        """A process that is starting inherits the open file. On Windows the file has a name, by which it is opened."""
+        return self._file.name if sys.platform == "win32" else reduction.DupFd(self._file.fileno()), self._places
+
+    def __setstate__(self, state: tuple[Any, list[slice]]) -> None:
+        file, self._places = state
+        descriptor = os.open(file, os.O_RDONLY | os.O_TEMPORARY) if sys.platform == "win32" else file.detach()
+        self._file = os.fdopen(descriptor, "rb")

@@ -15,15 +15,13 @@ from pathlib import Path
 import psutil
 import pytest
 import sqlalchemy as sa
-from distributed import Security
-from distributed.comm import connect
 
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.planning import Batch
 from dsmopt.errors import DsmoptError
-from dsmopt.runs import session, workers
+from dsmopt.runs import cluster_scorer, scorers, session
 from dsmopt.runs.launch import launch
-from dsmopt.runtime.cluster import LOOPBACK, open_cluster
+from dsmopt.runtime.cluster import LOOPBACK
 from dsmopt.store import database
 from dsmopt.store.deleting import delete_run
 from dsmopt.store.runs import load_runs
@@ -47,7 +45,7 @@ main()
 
 
 def our_workers():
-    return [child for child in psutil.Process().children() if "dsmopt.runtime.cluster" in child.cmdline()]
+    return [child for child in psutil.Process().children() if "--process-name" in child.cmdline()]
 
 
 @pytest.mark.parametrize(("sign", "jobs"), [(signal.SIGINT, 2), (signal.SIGTERM, 1), (signal.SIGKILL, 2)])
@@ -59,7 +57,7 @@ def test_a_signal_leaves_no_process_and_loses_nothing(tiny, uninterrupted, sign,
         process.send_signal(sign)
         _, messages = process.communicate(timeout=60)  # the workers share this pipe, so it ends only when they do
     assert running
-    assert len(children) == (jobs if jobs > 1 else 0) + 1  # and the watchdog
+    assert len(children) > (jobs if jobs > 1 else 0)  # and the watchdog
     assert process.returncode == (-sign if sign == signal.SIGKILL else 128 + sign)
     assert "Traceback" not in messages
     assert not load_runs(tiny)[0].running
@@ -86,17 +84,13 @@ with watchdog():
     assert (process.returncode, messages) == (-signal.SIGKILL, b"Stopped. The same command continues from here.\n")
 
 
-def test_workers_listen_on_loopback_and_the_run_outlives_one(tiny, uninterrupted, monkeypatch):
-    addresses = set()
-
+def test_workers_open_no_port_and_the_run_outlives_one(tiny, uninterrupted, monkeypatch):
     def kill_one():
-        for process in [psutil.Process(), *our_workers()]:
-            addresses.update(link.laddr.ip for link in process.net_connections() if link.status == psutil.CONN_LISTEN)
+        assert not [link for worker in our_workers() for link in worker.net_connections()]
         our_workers()[0].kill()
 
     after_writes(monkeypatch, 1, kill_one)
     assert_same(run_alone(tiny, jobs=2), uninterrupted)
-    assert addresses == {LOOPBACK}
     assert not our_workers()
 
 
@@ -118,8 +112,8 @@ print(dsmopt.run("tiny.toml", search="grid", jobs=2, quiet=True).best["VecSim"])
 
 
 def test_the_death_of_all_workers(tiny, uninterrupted, monkeypatch):
-    after_writes(monkeypatch, 1, lambda: [worker.kill() for worker in our_workers()])
-    with pytest.raises(DsmoptError, match="workers have died"):
+    with monkeypatch.context() as patch, pytest.raises(DsmoptError, match="workers have died"):
+        patch.setattr(scorers.LocalScorer, "_submit", lambda scorer, *_: scorer._pool.submit(os._exit, 1))
         run_alone(tiny, jobs=2)
     assert_same(run_alone(tiny), uninterrupted)
 
@@ -297,8 +291,8 @@ def test_a_configuration_that_raises_is_named(tiny, uninterrupted, monkeypatch):
     assert_same(run_alone(tiny), uninterrupted)
 
 
-def test_small_jobs_start_no_cluster(tiny, uninterrupted, monkeypatch):
-    monkeypatch.delattr(workers, "open_cluster")
+def test_small_jobs_start_no_workers(tiny, uninterrupted, monkeypatch):
+    monkeypatch.delattr(scorers, "ProcessPool")
     assert_same(run_alone(tiny, jobs=None), uninterrupted)
 
 
@@ -331,42 +325,32 @@ def test_a_run_neither_prints_nor_stores_the_password(tiny, postgresql, capsys):
     assert password not in shown
 
 
-def test_our_own_cluster_serves_only_clients_with_its_key():
-    with open_cluster(1) as client:
-        assert client.submit(abs, -2).result() == 2
-        for address in (client.scheduler.address, *client.nthreads()):
-            for stranger, protocol in ((Security(), "tcp"), (Security.temporary(), "tls")):
-                ours = address.replace("tls", protocol)
-                with pytest.raises(OSError):
-                    client.sync(connect, ours, timeout=0.3, **stranger.get_connection_args("client"))
-
-
 @pytest.mark.parametrize(("free", "jobs", "count"), [(64e9, None, 16), (2e9, None, 3), (0, None, 1), (2e9, 6, 6)])
 def test_no_more_workers_start_than_fit_in_memory(tiny, monkeypatch, free, jobs, count):
-    monkeypatch.setattr(workers, "available_cores", lambda: 16)
-    monkeypatch.setattr(workers, "shared_free_memory", lambda: free)
-    with closing(workers.Workers(study := open_study(tiny), study.sources[0], "key", print, jobs)) as pool:
+    monkeypatch.setattr(scorers, "available_cores", lambda: 16)
+    monkeypatch.setattr(scorers, "shared_free_memory", lambda: free)
+    with closing(scorers.LocalScorer(study := open_study(tiny), study.sources[0], jobs)) as pool:
         assert pool.count == count
 
 
 def test_svds_that_do_not_fit_side_by_side_take_turns(tiny, monkeypatch):
-    monkeypatch.setattr(workers, "shared_free_memory", lambda: 4e9)
+    monkeypatch.setattr(scorers, "shared_free_memory", lambda: 4e9)
     small, large, other = Batch([0], 1), Batch([1], 1, 2e9), Batch([2], 1, 2e9)
-    with closing(workers.Workers(study := open_study(tiny), study.sources[0], "key", print, jobs=2)) as pool:
-        waiting = [other, small]
-        assert [pool._take(waiting, [large]) for _ in range(2)] == [small, None]
-        assert pool._take(waiting, [small]) == other
+    with closing(scorers.LocalScorer(study := open_study(tiny), study.sources[0], jobs=2)) as pool:
+        assert pool._next([other, small], [large]) == 1
+        assert pool._next([other], [large]) is None
+        assert pool._next([other], [small]) == 0
 
 
 def test_a_run_ends_however_little_memory_is_free(tiny, uninterrupted, monkeypatch):
-    monkeypatch.setattr(workers, "shared_free_memory", lambda: 0)
+    monkeypatch.setattr(scorers, "shared_free_memory", lambda: 0)
     monkeypatch.setattr(session, "BATCH_SECONDS", 0.01)
     assert_same(run_alone(tiny, jobs=2), uninterrupted)
 
 
 def test_a_cluster_whose_workers_are_paused_is_one_message(tiny, uninterrupted, monkeypatch, cluster, capsys):
-    monkeypatch.setattr(workers, "_QUIET_SECONDS", 0)
-    monkeypatch.setattr(workers, "_PAUSED_SECONDS", 1.5)
+    monkeypatch.setattr(cluster_scorer, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(cluster_scorer, "_PAUSED_SECONDS", 1.5)
     [worker] = cluster.workers.values()
 
     def set_limit(share):

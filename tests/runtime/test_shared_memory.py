@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis.extra import numpy as arrays
 from hypothesis.strategies import lists
 
 import dsmopt
-from dsmopt.runtime.shared_memory import mapped, shared_file
+from dsmopt.runtime.shared_memory import SharedObject
 
 
 @given(
@@ -19,8 +21,8 @@ from dsmopt.runtime.shared_memory import mapped, shared_file
 )
 def test_any_arrays_come_back_aligned(given_arrays):
     given_arrays += [array.T for array in given_arrays]
-    with shared_file(given_arrays) as file:
-        for back, array in zip(mapped(file.fileno()), given_arrays, strict=True):
+    with closing(SharedObject(given_arrays)) as shared:
+        for back, array in zip(shared.mapped(), given_arrays, strict=True):
             np.testing.assert_array_equal(back, array, strict=True)
             assert back.flags.aligned
 
@@ -28,8 +30,8 @@ def test_any_arrays_come_back_aligned(given_arrays):
 def test_the_counted_window_s_matrix_is_the_file_s_and_no_process_can_change_it():
     counts = dsmopt.load("demo")
     total = counts.matrix.sum()
-    with shared_file(counts, whole=(dsmopt.Counts,)) as file:
-        first, second = mapped(file.fileno()), mapped(file.fileno())
+    with closing(SharedObject(counts, whole=(dsmopt.Counts,))) as shared:
+        first, second = shared.mapped(), shared.mapped()
     assert "spaces" in vars(first)
     assert not first.matrix.data.flags.owndata
     first.matrix.data[:] = 0

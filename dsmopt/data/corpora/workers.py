@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.cluster import open_cluster
-from dsmopt.runtime.processes import process_pool
+from dsmopt.runtime.processes import ProcessPool, may_start_processes
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -124,12 +124,12 @@ def open_workers(jobs: int, scheduler: str | None) -> Iterator[Workers]:
     if jobs < 1:
         raise DsmoptError(f"jobs must be at least 1, not {jobs}.")
     if scheduler:
-        with open_cluster(scheduler=scheduler) as client:
+        with open_cluster(scheduler) as client:
             yield _ClusterWorkers(client)
     elif jobs == 1:
         yield Workers()
     else:
-        helpers = process_pool(jobs - 1)
+        helpers = ProcessPool(jobs - 1) if may_start_processes() else ThreadPoolExecutor(jobs - 1)
         try:
             yield _LocalWorkers(jobs, helpers)
         except BrokenExecutor:
