@@ -15,20 +15,20 @@ from tempfile import TemporaryDirectory
 from counting_scale import measure
 from xopen import xopen
 
-from dsmopt.data.corpora.tokens import Tokeniser, tidy
+from dsmopt.data.words.tokens import Tokeniser
 
 
 def write_formats(corpus: Path, folder: Path) -> list[Path]:
     files = [folder / name for name in ("plain.txt", "lines.jsonl", "table.csv", "words.vrt", "tagged.vrt")]
     plain, lines, table, words, tagged = streams = [file.open("w", encoding="utf-8", newline="") for file in files]
-    rows, split = csv.writer(table), Tokeniser("en", sentences=True).raw
+    rows, split = csv.writer(table), Tokeniser("en").split
     rows.writerow(["id", "url", "text"])
     with xopen(corpus, encoding="utf-8") as paragraphs:
         for number, paragraph in enumerate(map(str.strip, paragraphs)):
             plain.write(f"{paragraph}\n")
             lines.write(json.dumps({"id": number, "url": f"https://example.org/{number}", "text": paragraph}) + "\n")
             rows.writerow([number, f"https://example.org/{number}", paragraph])
-            tokens = [token or "." for chunk in tidy(paragraph).split() for token in split(chunk)]
+            tokens = [token or "." for chunk in paragraph.split() for token in split(chunk)]
             words.write("".join([f'<s id="{number}">\n', *(f"{token}\n" for token in tokens), "</s>\n"]))
             fields = (".\tSENT\t.\n</s>\n<s>\n" if token == "." else f"{token}\tFW\t<unknown>\n" for token in tokens)
             tagged.write("".join([f'<s id="{number}">\n', *fields, "</s>\n"]))

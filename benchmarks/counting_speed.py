@@ -15,19 +15,13 @@ import numpy as np
 import scipy.sparse as sp
 from hyperhyper import Corpus, pair_counts
 from hyperhyper.bunch import _auto_text_chunk_size
-from rich.progress import Progress
 
 import dsmopt
-from dsmopt.data.corpora import CountOptions
-from dsmopt.data.corpora.documents import Documents
-from dsmopt.data.corpora.pipeline import read_corpus
-from dsmopt.data.corpora.workers import Workers
+from dsmopt.data.corpora import read_corpus
 
 
 def write_tokens(corpus: list[str], path: Path) -> None:
-    options = CountOptions(language="en", lemmas=False)
-    documents = Documents(corpus, options)
-    text = read_corpus(documents, documents.survey(), options, Workers(), Progress(disable=True))
+    text = read_corpus(corpus, language="en", lemmas=False)
     spellings = np.array([f"{form} " if form else "\n" for form in text.forms], dtype=object)
     with path.open("w", encoding="utf-8") as file:
         file.writelines("".join(spellings[tokens]) for tokens in text.slices())

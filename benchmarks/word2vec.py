@@ -22,27 +22,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors, Word2Vec
-from rich.progress import Progress
 from scipy.stats import spearmanr
 
 import dsmopt
-from dsmopt.data.corpora.documents import Documents
+from dsmopt.data.corpora import read_corpus
 from dsmopt.data.corpora.lexicon import label_types
 from dsmopt.data.corpora.options import CountOptions
-from dsmopt.data.corpora.pipeline import read_corpus
-from dsmopt.data.corpora.workers import open_workers
 
 SKIP_GRAMS = {"window 5, sample 1e-4": (5, 1e-4), "window 10, sample 1e-5": (10, 1e-5)}
 
 
 def write_lemmas(corpus, path):
     """A sentence a line. Returns each form's lemma, and how often it occurs."""
-    options = CountOptions.of(pos=False)
-    documents = Documents(corpus, options, ())
-    survey = documents.survey()
-    options = options.model_copy(update={"language": survey.tokeniser.language})
-    with open_workers(1, None) as workers:
-        read = read_corpus(documents, survey, options, workers, Progress(disable=True))
+    read = read_corpus(corpus, jobs=1)
+    options = CountOptions.of(pos=False, language=read.language)
     frequencies = read.frequencies()
     _, lemmas = label_types(read, frequencies, options)
     spelt = np.array([*lemmas.words, "\n"], dtype=object)

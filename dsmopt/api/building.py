@@ -2,30 +2,47 @@
 
 import os
 from collections.abc import Callable, Iterable
-from pathlib import Path
+from inspect import signature
+from typing import Any
 
 import numpy as np
 
 from dsmopt.api.exporting import check_output, export
-from dsmopt.data.corpora import count
+from dsmopt.data.corpora import CorpusSummary, CountOptions, count
+from dsmopt.data.corpora.files import each_path
+from dsmopt.data.corpora.in_memory import Corpora, Texts, paths_or_texts
+from dsmopt.data.counts.file import is_counts_file
 from dsmopt.data.counts.source import Counts
-from dsmopt.data.sources.loading import is_corpus, load
+from dsmopt.data.sources.loading import is_a_source, load
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
 from dsmopt.engine.recommended import recommended
-from dsmopt.errors import DsmoptError
+from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.config import RECOMMENDED
 from dsmopt.model.settings import MAX_SVD_RANK
 
+_READING_OPTIONS = (
+    "format",
+    "text_field",
+    "encoding",
+    "join_lines",
+    "sentences",
+    "lemmas",
+    "pos",
+    "min_frequency",
+    "max_cells",
+    "seed",
+)
 _COVERED = 0.985  # the share of the running text that the written words should make up
 _ALWAYS_WRITTEN = 5  # a word that occurs this often is written even past that share
 _SMALL_VOCABULARY = 20_000  # words that occur once say little, and only make up the share in one this small
 
 
 def build(
-    source: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | Counts,
+    source: Corpora | Counts | None = None,
     output: str | os.PathLike[str] | None = None,
     *,
+    texts: Iterable[str | None] | None = None,
     language: str | None = None,
     dimensions: int | None = None,
     overwrite: bool = False,
@@ -37,10 +54,13 @@ def build(
 
     Parameters
     ----------
-    source : path, list of paths or Counts
-        A corpus as files, folders or patterns; or counts, as a file or an object.
+    source : path, list of paths, lists of tokens, Series or Counts
+        A corpus as files, folders or patterns, as lists of tokens, which are kept as given, or as a pandas Series of
+        texts; or counts, as a file or an object. An iterator is read once.
     output : path, optional
         The file to write: .bin, .txt or .vec (word2vec), or .npz. Inflected forms get their lemma's vector.
+    texts : iterable of str, optional
+        Texts, in place of `source`. Empty and missing ones are skipped and counted.
     language : str, optional
         An ISO 639 code, which picks the lemmas; by default it is told from the text.
     dimensions : int, optional
@@ -52,7 +72,8 @@ def build(
     notify : callable, optional
         Hears a line of text at each step. Counting then shows its progress too.
     **reading : str or bool
-        Options of `count` for reading the corpus, such as `encoding` or `lemmas`.
+        These options of `count`: format, text_field, encoding, join_lines, sentences, lemmas, pos, min_frequency,
+        max_cells and seed.
 
     Returns
     -------
@@ -68,7 +89,7 @@ def build(
         raise DsmoptError(f"dimensions must be from 1 to {MAX_SVD_RANK}, not {dimensions}.")
     if output is not None:
         check_output(output, overwrite=overwrite)
-    counts = _counts_of(source, language, jobs, notify is not None, reading)
+    counts = _counts_of(paths_or_texts(source, texts), language, jobs, notify, reading)
     model = Model(Engine(counts), recommended(counts, dimensions), RECOMMENDED)
     if output is not None:
         words = model.words(_words_worth_writing(counts))
@@ -79,31 +100,40 @@ def build(
 
 
 def _counts_of(
-    source: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | Counts,
-    language: str | None,
-    jobs: int | None,
-    progress: bool,
-    reading: dict[str, str | bool | None],
+    source: Any, language: str | None, jobs: int | None, notify: Callable[[str], None] | None, reading: dict[str, Any]
 ) -> Counts:
-    given = [source] if isinstance(source, str | os.PathLike | Counts) else list(source)
-    if not any(map(_is_counted, given)):
-        paths = [path for path in given if not isinstance(path, Counts)]
+    reading = {name: value for name, value in reading.items() if value is not None}
+    if unknown := [name for name in reading if name not in _READING_OPTIONS]:
+        is_for_counting = unknown[0] in CountOptions.model_fields
+        remedy = " Give it to `count`, and build from the counts." if is_for_counting else ""
+        hint = remedy or did_you_mean(unknown[0], [*_READING_OPTIONS, *signature(build).parameters])
+        raise DsmoptError(f"`build` has no option {unknown[0]}.{hint}")
+    given = list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
+    if not any(_is_counted(each, reading) for each in given):
         # The narrowest main window is the quickest, and only its words are used.
-        options = {"preset": "wide", "window": 1, "max_window": 1, "language": language, **reading}
-        return count(paths, jobs=jobs, progress=progress, **options)  # type: ignore[arg-type]
+        options = CountOptions.of(**{"preset": "wide", "window": 1, "max_window": 1, "language": language, **reading})
+        on_read = (lambda summary: notify("\n".join(summary.lines()))) if notify else CorpusSummary.warn
+        corpus = source if isinstance(source, Texts) else given
+        return count(corpus, options, jobs=jobs, progress=notify is not None, on_read=on_read)
     if len(given) > 1:
         raise DsmoptError("Counts cannot be joined with other sources. Give one file of counts, or only text.")
     loaded = load(given[0], language=language)
     if not isinstance(loaded, Counts):
-        raise DsmoptError(f"{given[0]} holds word vectors already. `build` takes a corpus or counts.")
+        raise DsmoptError(
+            f"{given[0]} holds word vectors already. `build` takes a corpus or counts. If it is text, such as "
+            "sequences of ids, give the format as raw."
+        )
+    if unused := [*reading, *(["jobs"] if jobs else [])]:
+        raise DsmoptError(f"The option {unused[0]} is for reading text, and these are counts. Leave it out.")
     return loaded
 
 
-def _is_counted(source: str | os.PathLike[str] | Counts) -> bool:
-    if isinstance(source, Counts) or source == "demo":
+def _is_counted(source: object, reading: dict[str, Any]) -> bool:
+    if isinstance(source, Counts) or (isinstance(source, str) and source == "demo"):
         return True
-    path = Path(source).expanduser()
-    return path.is_file() and not is_corpus(path)
+    if not isinstance(source, str | os.PathLike) or not os.path.isfile(path := each_path(source)[0]):  # noqa: PTH113
+        return False
+    return is_counts_file(path) if reading.keys() & {"format", "text_field", "encoding"} else is_a_source(path)
 
 
 def _words_worth_writing(counts: Counts) -> int | None:

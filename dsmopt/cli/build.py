@@ -17,7 +17,7 @@ def command(
     lemmas: Annotated[bool | None, Option(help="Give a word's inflected forms one vector. Default: yes.")] = None,
     format: Annotated[str | None, Option(help="As for `dsmopt count`. Default: told from the text.")] = None,
     text_field: Annotated[str | None, Option(help="The field or column that holds the text, if unclear.")] = None,
-    encoding: Annotated[str, Option(help="The encoding of the files.")] = "utf-8",
+    encoding: Annotated[str | None, Option(help="The encoding of the files. Default: UTF-8.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace files that exist.")] = False,
     jobs: Annotated[int | None, Option(min=1, help="Processes. Default: 1, or up to 4 for a large corpus.")] = None,
     as_json: JsonOption = False,

@@ -62,13 +62,14 @@ def command(
     """Count the co-occurrences in a corpus."""
     settings = {name: value for name, value in locals().items() if name not in _NOT_OPTIONS}
 
-    from dsmopt.data.corpora import CountOptions, count, describe_corpus
+    from dsmopt.data.corpora import CorpusSummary, CountOptions, count
     from dsmopt.data.counts.file import check_destination, save_counts
 
     check_destination(output.expanduser())
     options = CountOptions.of(**settings)
-    counts = count(corpus, options, jobs=jobs, scheduler=scheduler, progress=True)
-    read = describe_corpus(corpus, options, counts)
+    summaries: list[CorpusSummary] = []
+    counts = count(corpus, options, jobs=jobs, scheduler=scheduler, progress=True, on_read=summaries.append)
+    [read] = summaries
     save_counts(counts, output)
 
     spaces = [

@@ -6,8 +6,9 @@ import json
 import os
 import shutil
 import time
-import warnings
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from itertools import accumulate
@@ -17,29 +18,41 @@ from typing import TYPE_CHECKING, Any
 
 from dsmopt import __version__
 from dsmopt.data.corpora.files import Paths, each_path, find_files
+from dsmopt.data.corpora.in_memory import Corpora, paths_or_texts
 from dsmopt.data.corpora.options import CountOptions
-from dsmopt.errors import DsmoptWarning
+from dsmopt.data.corpora.summary import CorpusSummary
 from dsmopt.runtime.caches import cache_folder
 
 if TYPE_CHECKING:
-    from dsmopt.data.corpora.summary import CorpusSummary
+    from dsmopt.data.corpora.corpus import Corpus
     from dsmopt.data.counts.source import Counts
 
-__all__ = ["CountOptions", "cached_counts", "corpus_language", "count", "describe_corpus"]
+__all__ = [
+    "COUNTING_VERSION",
+    "CorpusSummary",
+    "CountOptions",
+    "cached_counts",
+    "cached_summary",
+    "corpus_language",
+    "count",
+    "read_corpus",
+]
 
 MOST_CACHED_BYTES = 10 << 30
 MOST_CACHED_CORPORA = 20
-_READING_VERSION = 2  # raised whenever the same files come to give other counts
+COUNTING_VERSION = 3  # raised whenever the same files come to give other counts
 
 
 def count(
-    paths: Paths,
+    paths: Corpora | None = None,
     options: CountOptions | None = None,
     *,
+    texts: Iterable[str | None] | None = None,
     exclude: Paths = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
+    on_read: Callable[[CorpusSummary], None] = CorpusSummary.warn,
     **settings: str | float | bool | None,
 ) -> "Counts":
     """Count the co-occurrences in a corpus.
@@ -47,9 +60,12 @@ def count(
     Parameters
     ----------
     paths
-        Files, folders, archives or glob patterns.
+        Files, folders, archives or glob patterns; or else lists of tokens, or a pandas Series of texts.
+        Tokens are kept as given, and get lemmas only with `lemmas=True`. An iterator is read once.
     options
         How to read and count. By default, the preset `dc`.
+    texts
+        Any iterable of strings, in place of `paths`. Empty and missing ones are skipped and counted.
     exclude
         Files and folders that are never corpus, such as ratings that lie among the texts.
     jobs
@@ -59,6 +75,8 @@ def count(
         The address of a Dask cluster to use instead.
     progress
         Show progress bars.
+    on_read
+        Gets the summary of what was read. By default, what was left out is a warning.
     **settings
         Fields of `CountOptions`, which override `options`, as in `count("corpus/", language="es", window=5)`.
 
@@ -70,26 +88,41 @@ def count(
     from dsmopt.data.corpora.documents import Documents
     from dsmopt.data.corpora.pipeline import count_documents
 
-    if options is None or settings:
-        options = CountOptions.of(**(options.model_dump(exclude_unset=True) if options else {}) | settings)
-    return count_documents(Documents(paths, options, exclude), options, jobs, scheduler, progress)
+    documents = Documents(paths_or_texts(paths, texts), _with_settings(options, settings), exclude)
+    return count_documents(documents, jobs, scheduler, progress, on_read)
 
 
-def describe_corpus(paths: Paths, options: CountOptions, counts: "Counts", *, exclude: Paths = ()) -> "CorpusSummary":
-    """How the corpus that gave these counts was read. Only the starts of some files are read again."""
+def read_corpus(
+    source: Corpora | None = None,
+    options: CountOptions | None = None,
+    *,
+    texts: Iterable[str | None] | None = None,
+    exclude: Paths = (),
+    jobs: int | None = None,
+    on_read: Callable[[CorpusSummary], None] = CorpusSummary.warn,
+    **settings: str | float | bool | None,
+) -> "Corpus":
+    """Return any input of `count` as numbers, with its lemmas unless `lemmas=False`."""
+    from rich.progress import Progress
+
     from dsmopt.data.corpora.documents import Documents
-    from dsmopt.data.corpora.summary import CorpusSummary
+    from dsmopt.data.corpora.pipeline import lemmatised_corpus, usual_jobs
+    from dsmopt.data.corpora.workers import open_workers
 
-    with warnings.catch_warnings(action="ignore", category=DsmoptWarning):  # counting has given them
-        documents = Documents(paths, options.model_copy(update={"language": counts.language}), exclude)
-    return CorpusSummary.of(documents.survey(), counts)
+    documents = Documents(paths_or_texts(source, texts), _with_settings(options, settings), exclude)
+    with open_workers(usual_jobs(documents) if jobs is None else jobs, None) as workers:
+        return lemmatised_corpus(documents, workers, Progress(disable=True), on_read)
+
+
+def _with_settings(options: CountOptions | None, settings: dict[str, Any]) -> CountOptions:
+    return CountOptions.of(**(options.model_dump(exclude_unset=True) if options else {}) | settings)
 
 
 def corpus_language(paths: Paths, exclude: Paths = ()) -> str:
     """The language that `count` takes a corpus to be in, whatever its encoding."""
     from dsmopt.data.corpora.documents import Documents
 
-    return Documents(paths, CountOptions(), exclude, errors="replace").survey().tokeniser.language
+    return Documents(paths, CountOptions(), exclude, errors="replace").tokeniser.language
 
 
 def cached_counts(
@@ -113,22 +146,38 @@ def cached_counts(
 
     paths, exclude = each_path(paths), each_path(exclude)
     files = [file.resolve() for file in find_files(paths, exclude)]
-    recipe = _digest([str(path.resolve()) for path in paths], options.model_dump(exclude={"files"}))
+    recipe = _digest(
+        [str(path.resolve()) for path in paths],
+        options.model_dump(exclude={"files"}),
+        "lemmas" in options.model_fields_set,
+    )
     stamps = [(str(file), status.st_size, status.st_mtime_ns) for file in files for status in [file.stat()]]
-    state = _digest(stamps, FORMAT_VERSION, _READING_VERSION, __version__, version("simplemma"))
+    state = _digest(stamps, FORMAT_VERSION, COUNTING_VERSION, __version__, version("simplemma"))
     folder = folder or _writable_cache()
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{recipe}-{state}.npz"
+
+    def keep(summary: CorpusSummary) -> None:
+        summary.warn()
+        path.with_suffix(".json").write_text(json.dumps(asdict(summary)), encoding="utf-8")
+
     with FileLock(folder / f".{recipe[:2]}.lock"):  # few enough to stay
-        if again or not path.exists():
-            counts = count(paths, options, exclude=exclude, jobs=jobs, scheduler=scheduler, progress=progress)
+        if again or not (path.exists() and path.with_suffix(".json").exists()):
+            counts = count(
+                paths, options, exclude=exclude, jobs=jobs, scheduler=scheduler, progress=progress, on_read=keep
+            )
             save_counts(counts, path)
-            for outdated in {*folder.glob(f"{recipe}-*.npz"), *folder.glob(f".{recipe}-*.partial")} - {path}:
+            for outdated in set(folder.glob(f"*{recipe}-*")) - {path, path.with_suffix(".json")}:
                 outdated.unlink(missing_ok=True)
         with suppress(OSError):  # another process may be tidying too
             os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))  # a run watches when its source changed
             _remove_least_used(folder)
     return path
+
+
+def cached_summary(counts_file: Path) -> CorpusSummary:
+    """Return how the corpus was read, for a file that `cached_counts` gave."""
+    return CorpusSummary(**json.loads(counts_file.with_suffix(".json").read_text(encoding="utf-8")))
 
 
 def _remove_least_used(folder: Path) -> None:
@@ -137,6 +186,7 @@ def _remove_least_used(folder: Path) -> None:
     for place, (file, size) in enumerate(list(zip(latest_first, kept_bytes, strict=True))):
         if place and (place >= MOST_CACHED_CORPORA or size > MOST_CACHED_BYTES):
             file.unlink()
+            file.with_suffix(".json").unlink(missing_ok=True)
 
 
 def _writable_cache() -> Path:

@@ -3,24 +3,26 @@
 import numpy as np
 
 from dsmopt.data.corpora.corpus import BREAK
+from dsmopt.data.words.tokens import RECORD_MARK
 from dsmopt.runtime.intrinsics import prefetch
 from dsmopt.runtime.jit import compiled
 from dsmopt.runtime.memory import require_memory
 
-_SPACE, _NEWLINE = 32, 10  # every byte up to the space separates chunks, NUL included
+END = 1  # the number of RECORD_MARK
+_SPACE, _NEWLINE, _RECORD_MARK = 32, 10, ord(RECORD_MARK)  # every byte up to the space separates chunks, NUL included
 _KEY_BYTES = 8  # a chunk this short is its own key; a longer one is hashed, and compared in full
 _KEY, _NUMBER = 0, 1
 _AHEAD = 16
 
 
 class ChunkTable:
-    """A hash table of byte strings. Chunk 0 is the empty one, which stands for a break."""
+    """A hash table of byte strings. Chunks 0 and 1 stand for a break and for RECORD_MARK."""
 
     def __init__(self) -> None:
         self._slots = np.zeros((1 << 12, 2), np.uint64)
         self._starts = np.ones(_room(len(self._slots)) + 1, np.int64)
         self._pool = np.full(1, _NEWLINE, np.uint8)  # the chunks in order, each followed by a newline
-        self._size = 1
+        self._size = 2
         self._keys, self._spans = np.empty(0, np.uint64), np.empty((0, 2), np.int32)  # kept, as fresh pages are slow
 
     def __len__(self) -> int:
@@ -69,7 +71,7 @@ def _home(key: np.uint64, capacity: int) -> np.int64:
 
 @compiled()
 def _split(characters: np.ndarray, keys: np.ndarray, spans: np.ndarray) -> int:
-    """Write the key, start and length of each chunk, and return how many there are. A break has length 0."""
+    """Write the key, start and length of each chunk, and return how many there are. A break has length 0, END -1."""
     found = newlines = start = 0
     packed = hashed = np.uint64(0)
     for position in range(len(characters)):
@@ -90,6 +92,9 @@ def _split(characters: np.ndarray, keys: np.ndarray, spans: np.ndarray) -> int:
             if newlines == 1:
                 keys[found] = spans[found, 0] = spans[found, 1] = 0
                 found += 1
+        elif character == _RECORD_MARK:
+            keys[found], spans[found, 0], spans[found, 1] = 0, 0, -END
+            found += 1
         start = position + 1
         packed = hashed = np.uint64(0)
     return found
@@ -114,8 +119,8 @@ def _look_up(
             prefetch(starts, slots[_home(keys[place + 2 * _AHEAD], len(slots)), _NUMBER])
             prefetch(pool, starts[slots[_home(keys[place + _AHEAD], len(slots)), _NUMBER]])
         start, length = spans[place, 0], spans[place, 1]
-        if not length:
-            numbers[place] = BREAK
+        if length <= 0:
+            numbers[place] = END if length else BREAK
             continue
         slot = _home(keys[place], len(slots))
         while slots[slot, _NUMBER]:
@@ -153,16 +158,25 @@ def _rehash(old: np.ndarray, slots: np.ndarray) -> np.ndarray:
 
 
 @compiled()
-def expand(chunks: np.ndarray, starts: np.ndarray, types: np.ndarray) -> np.ndarray:
-    """The tokens of these chunks. Those of one chunk are `types[starts[chunk]:starts[chunk + 1]]`."""
-    written = 0
+def expand(chunks: np.ndarray, starts: np.ndarray, types: np.ndarray, last: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the tokens of these chunks, and how many of them stand before each END.
+
+    Those of one chunk are `types[starts[chunk]:starts[chunk + 1]]`. No break follows a break, nor a `last` that is one.
+    """
+    written = ended = 0
     for chunk in chunks:
         written += starts[chunk + 1] - starts[chunk]
-    tokens, written = np.empty(written, np.int32), 0
+        ended += chunk == END
+    tokens, ends = np.empty(written, np.int32), np.empty(ended, np.int64)
+    written = ended = 0
     for place, chunk in enumerate(chunks):
         if place + _AHEAD < len(chunks):
             prefetch(types, starts[chunks[place + _AHEAD]])
         for position in range(starts[chunk], starts[chunk + 1]):
-            tokens[written] = types[position]
-            written += 1
-    return tokens
+            if last != BREAK or types[position] != BREAK:
+                tokens[written] = last = types[position]
+                written += 1
+        if chunk == END:
+            ends[ended] = written
+            ended += 1
+    return tokens[:written], ends

@@ -3,12 +3,13 @@
 import mmap
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from tempfile import TemporaryFile
 from typing import IO
 
 import numpy as np
 
+from dsmopt.data.corpora.summary import CorpusSummary
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.caches import cache_folder
 from dsmopt.runtime.jit import compiled
@@ -26,11 +27,16 @@ class Corpus:
 
     tokens: np.ndarray
     spellings: list[str]  # as written
-    forms: list[str]  # in lower case
+    forms: list[str]  # in lower case, unless they are `as_given` and not to be lemmatised
     tags: list[str] | None = None
     lemmas: list[str] | None = None  # empty where the input leaves a lemma out
     arcs: np.ndarray | None = None  # rows of the dependent's position, the head's position and the relation
     relation_names: list[str] | None = None
+    # Where each file, record, row or text has its first token. Empty lines part a lone file of plain text.
+    document_starts: np.ndarray = field(default_factory=lambda: np.ones(1, np.int64))
+    language: str = "en"
+    as_given: bool = False  # whether the tokens came in lists, and so may be ids whose case matters
+    summary: CorpusSummary | None = None
 
     def slices(self) -> Iterator[np.ndarray]:
         """Views of the tokens, short enough that temporary arrays stay small."""
@@ -69,13 +75,14 @@ class TokenSpool:
     """Gathers a corpus's tokens in memory, and in a temporary file once they are many."""
 
     def __init__(self) -> None:
-        self.size = 1
+        self.size, self.last = 1, BREAK
         self._waiting = [np.array([BREAK], np.int32)]
         self._file: IO[bytes] | None = None
 
     def append(self, tokens: np.ndarray) -> None:
         self._waiting.append(tokens)
         self.size += len(tokens)
+        self.last = int(tokens[-1]) if len(tokens) else self.last
         if self.size <= MOST_TOKENS_IN_MEMORY:
             return
         try:

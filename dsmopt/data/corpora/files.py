@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from textwrap import shorten
 
-from dsmopt.errors import DsmoptError, listed, warn
+from dsmopt.errors import DsmoptError
 
 Paths = str | os.PathLike | Iterable[str | os.PathLike]
 COMPRESSED = r"(\.(gz|bz2|xz|zst))?"
@@ -21,31 +22,39 @@ _BESIDE_A_CORPUS = re.compile(
 _STUDY_OR_STORE = re.compile(r".*\.(toml|np[yz]|(db|sqlite3?)(-wal|-shm|-journal)?)", re.I)
 _REPORT_MANIFEST = ".dsmopt-report.json"
 _START_BYTES = 4096
+_USE_TEXTS = "In Python, give text itself as `texts=`."
 
 
 def each_path(paths: Paths) -> list[Path]:
-    return [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    found = []
+    for path in paths if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]:
+        if not isinstance(path, str | os.PathLike):
+            raise DsmoptError(f"{path!r:.40} is no path. {_USE_TEXTS}")
+        found.append(Path(os.path.expanduser(path)))  # noqa: PTH111
+    return found
 
 
-def find_files(paths: Paths, exclude: Paths = ()) -> list[Path]:
+def find_files(paths: Paths, exclude: Paths = (), left_out: list[str] | None = None) -> list[Path]:
     """Each file once. Folders and patterns yield only what can be text, and nothing that dsmopt wrote.
 
-    `exclude` names files and folders that are never corpus, such as a study's ratings.
+    `exclude` names files and folders that are never corpus, such as a study's ratings. `left_out` gains the others.
     """
     excluded = {path.resolve() for path in each_path(exclude)}
     found: dict[Path, Path] = {}
     skipped: list[Path] = []
     for path in each_path(paths):
-        if path.exists() and not path.is_dir():
+        is_folder = os.path.isdir(path)  # noqa: PTH112 (pathlib's raises at a name as long as a text)
+        if os.path.exists(path) and not is_folder:  # noqa: PTH110
             if not path.is_file():
                 raise DsmoptError(f"{path} is a pipe or device. Save the text in a file first.")
             if path.resolve() in excluded:
                 raise DsmoptError(f"{path} is one of the study's own files, so it cannot be its corpus too.")
             found.setdefault(path.resolve(), path)
             continue
-        files = _files_matching(glob.escape(str(path)) if path.is_dir() else str(path))
+        files = _files_matching(glob.escape(str(path)) if is_folder else str(path))
         if not files:
-            raise DsmoptError(f"The folder {path} is empty." if path.is_dir() else f"No file matches {path}.")
+            name = shorten(str(path), 300, placeholder="…")
+            raise DsmoptError(f"The folder {path} is empty." if is_folder else f"No file matches {name}. {_USE_TEXTS}")
         # A report may be written to the folder that the corpus is in, or above it.
         others = _without_own_files(files, excluded - {path.resolve(), *path.resolve().parents})
         texts = [file for file in others if not is_beside_a_corpus(file.name)]
@@ -56,8 +65,8 @@ def find_files(paths: Paths, exclude: Paths = ()) -> list[Path]:
             found.setdefault(file.resolve(), file)
     if not found:
         raise DsmoptError("There is no corpus to count. Give files, folders or patterns.")
-    if names := [file.name for file in skipped if file.resolve() not in found]:
-        warn(f"Left out as not running text: {listed(names)}. Name a file to count it.")
+    if left_out is not None:
+        left_out += [f"{file} is, by its name, no running text" for file in skipped if file.resolve() not in found]
     return list(found.values())
 
 
@@ -69,7 +78,7 @@ def is_beside_a_corpus(name: str) -> bool:
 def _files_matching(pattern: str) -> list[Path]:
     # Unlike pathlib's, this glob takes absolute patterns and leaves hidden files out.
     matches = glob.glob(pattern, recursive=True) + glob.glob(f"{pattern}/**", recursive=True)  # noqa: PTH207
-    return sorted({Path(match) for match in matches if Path(match).is_file()})
+    return sorted(map(Path, filter(os.path.isfile, set(matches))))
 
 
 def _without_own_files(files: list[Path], excluded: set[Path]) -> list[Path]:

@@ -10,8 +10,8 @@ from dsmopt.data.corpora.corpus import Corpus
 from dsmopt.data.corpora.lemmatising import totals
 from dsmopt.data.corpora.options import CountOptions
 from dsmopt.data.corpora.tags import PARTS_OF_SPEECH, parts_of_speech
-from dsmopt.data.corpora.tokens import is_punctuation
 from dsmopt.data.words.lemmas import Lemmatiser, dictionary_spelling, is_lemmatised_as_written
+from dsmopt.data.words.tokens import is_punctuation
 from dsmopt.errors import DsmoptError, listed
 
 NONE = -1

@@ -1,20 +1,16 @@
 """What was read, said so that a misreading is plain at once."""
 
-from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
+from dsmopt.data.words.languages import UNKNOWN_LANGUAGE
+from dsmopt.errors import warn
 
-from dsmopt.data.corpora.documents import Survey
-from dsmopt.data.counts.source import Counts
-from dsmopt.data.words.languages import has_stop_list
-
-_COMMONEST = 15
+_REASONS_SHOWN = 5
 
 
 @dataclass(frozen=True)
 class CorpusSummary:
-    """The format and language that a corpus was taken as, its first sentence as tokens, and its commonest words."""
+    """The format and language that a corpus was taken as, a sample of its tokens, and what was left out."""
 
     format: str
     language: str
@@ -22,25 +18,29 @@ class CorpusSummary:
     has_stop_list: bool
     first_sentence: list[str]
     commonest: list[str]
-
-    @classmethod
-    def of(cls, survey: Survey, counts: Counts) -> "CorpusSummary":
-        frequencies: Counter[str] = Counter()
-        for space in counts.counted:
-            frequency = np.asarray(space.word_frequency)
-            for row in np.argsort(-frequency, kind="stable")[:_COMMONEST]:
-                frequencies[space.vocabulary.words[row]] += int(frequency[row])
-        language = survey.tokeniser.language
-        has_lemmas = any(space.vocabulary.lemma for space in counts.counted)
-        commonest = [word for word, _ in frequencies.most_common(_COMMONEST)]
-        return cls(survey.format, language, has_lemmas, has_stop_list(language), survey.first_sentence, commonest)
+    tokens: int
+    left_out: list[str]
 
     def lines(self) -> list[str]:
         lacking = {"no lemmas": not self.has_lemmas, "no stop list": not self.has_stop_list}
         note = ", ".join(name for name, is_lacking in lacking.items() if is_lacking)
+        language = self.language + (f" ({note})" if note else "")
+        if self.language == UNKNOWN_LANGUAGE:
+            language = f"not recognised ({note}). If the text is in a language, name it with --language."
         return [
             f"Format: {self.format}",
-            f"Language: {self.language}" + (f" ({note})" if note else ""),
+            f"Language: {language}",
             f"First sentence: {' '.join(self.first_sentence)}",
+            f"Tokens: {self.tokens:,}",
             f"Commonest words: {', '.join(self.commonest)}",
+            *([f"Left out: {self._left_out()}"] if self.left_out else []),
         ]
+
+    def warn(self) -> None:
+        """Warn of what was left out, where the summary is not shown."""
+        if self.left_out:
+            warn(f"Left out of the corpus: {self._left_out()}")
+
+    def _left_out(self) -> str:
+        more = len(self.left_out) - _REASONS_SHOWN
+        return "; ".join(self.left_out[:_REASONS_SHOWN]) + (f"; and {more:,} more." if more > 0 else ".")

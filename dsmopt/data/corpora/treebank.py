@@ -11,8 +11,8 @@ import numpy as np
 
 from dsmopt.data.corpora.corpus import BREAK, RESERVED, Corpus, TokenSpool
 from dsmopt.data.corpora.streams import lines
-from dsmopt.data.corpora.text import in_lower_case
-from dsmopt.data.corpora.tokens import tidy
+from dsmopt.data.corpora.text import document_starts, in_lower_case
+from dsmopt.data.words.normalising import normalised
 from dsmopt.errors import DsmoptError
 
 _MORPHEME_BOUNDARY = re.compile(r"(?<=[^\W\d])[+#](?=[^\W\d])")  # as in the Hungarian lemma el+mond
@@ -21,14 +21,20 @@ _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 _TOKENS_AT_ONCE = 1 << 20
 
 
-def read_treebank(files: Iterable[tuple[str, Iterable[str]]], language: str, with_arcs: bool) -> Corpus:
-    """The corpus in these files, each given as its name and its blocks of text."""
+def read_treebank(
+    files: Iterable[tuple[str, Iterable[str]]], language: str, with_arcs: bool
+) -> tuple[Corpus, np.ndarray]:
+    """Return the corpus in these files, each given as its name and its blocks of text, and where each file ends."""
     types: dict[tuple[str, str, str], int] = defaultdict(count(RESERVED).__next__)
     relations: dict[str, int] = defaultdict(count().__next__)
     spool, tokens, arcs = TokenSpool(), array("i"), array("q")
+    ends, file_ends = [], []
     for file, blocks in files:
         for sentence in sentences(file, blocks):
             before = spool.size + len(tokens) - 1
+            if not sentence:
+                ends.append(before + 1)
+                continue
             for number, (line, fields) in enumerate(sentence, 1):
                 place, form, lemma, universal_tag, own_tag, _, head, relation = fields[:8]
                 tokens.append(types[form, own_tag if universal_tag == "_" else universal_tag, lemma])
@@ -41,13 +47,14 @@ def read_treebank(files: Iterable[tuple[str, Iterable[str]]], language: str, wit
             if len(tokens) > _TOKENS_AT_ONCE:
                 spool.append(np.frombuffer(tokens, np.int32))
                 tokens = array("i")
+        file_ends.append(spool.size + len(tokens))
     spool.append(np.frombuffer(tokens, np.int32))
 
     reserved = [""] * RESERVED
-    spellings = reserved + [tidy(form) for form, _, _ in types]
-    lemmas = reserved + ["" if lemma == "_" else tidy(_MORPHEME_BOUNDARY.sub("", lemma)) for _, _, lemma in types]
+    spellings = reserved + [normalised(form) for form, _, _ in types]
+    lemmas = reserved + ["" if lemma == "_" else normalised(_MORPHEME_BOUNDARY.sub("", lemma)) for _, _, lemma in types]
     tags = reserved + [tag.upper() for _, tag, _ in types]
-    return Corpus(
+    corpus = Corpus(
         spool.tokens(),
         spellings,
         in_lower_case(spellings, language),
@@ -55,11 +62,13 @@ def read_treebank(files: Iterable[tuple[str, Iterable[str]]], language: str, wit
         in_lower_case(lemmas, language) if any(lemmas) else None,
         arcs=np.frombuffer(arcs, np.int64).reshape(-1, 3),
         relation_names=list(relations),
+        document_starts=document_starts(np.array(ends + file_ends), spool.size),
     )
+    return corpus, np.array(file_ends)
 
 
 def sentences(file: str, blocks: Iterable[str]) -> Iterator[list[tuple[int, list[str]]]]:
-    """The line number and fields of each word. Multiword tokens and empty nodes only repeat or add to the words."""
+    """Yield the line number and fields of each word, without multiword tokens. No words mean a new document."""
     sentence: list[tuple[int, list[str]]] = []
     declared: list[str] = []  # the columns of CoNLL-U Plus
     for number, line in enumerate(lines(blocks), 1):
@@ -68,6 +77,9 @@ def sentences(file: str, blocks: Iterable[str]) -> Iterator[list[tuple[int, list
         if is_comment and (declaration := _DECLARATION.match(fields[0])):
             declared = _declared_columns(declaration[1] + " ".join(["", *fields[1:]]), file)
             in_usual_order = itemgetter(*(declared.index(name) if name in declared else -1 for name in _COLUMNS))
+        if is_comment and fields[0].startswith("# newdoc"):
+            yield from (sentence, [])
+            sentence = []
         if is_comment or not fields[0]:
             if sentence and declared and not fields[0]:
                 yield sentence

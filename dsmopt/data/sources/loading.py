@@ -121,6 +121,15 @@ def is_corpus(path: Path) -> bool:
     return False
 
 
+def is_a_source(path: Path) -> bool:
+    """Return whether a file starts like counts or vectors."""
+    try:
+        _format(path)
+    except DsmoptError:
+        return False
+    return True
+
+
 def is_plainly_a_source(path: Path) -> bool:
     """Whether a file holds counts or vectors that no benchmark resembles. Triples look just like rated pairs."""
     try:

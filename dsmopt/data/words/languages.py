@@ -7,6 +7,7 @@ from functools import cache
 
 from dsmopt.errors import DsmoptError
 
+UNKNOWN_LANGUAGE = "und"  # ISO 639's code for "undetermined"
 _NAMES = {
     "ar": "arabic", "bg": "bulgarian", "ca": "catalan català", "cs": "czech čeština", "cy": "welsh cymraeg",
     "da": "danish dansk", "de": "german deutsch", "el": "greek", "en": "english", "es": "spanish español",

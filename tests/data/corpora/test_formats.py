@@ -16,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dsmopt
-from dsmopt.data.corpora import CountOptions, describe_corpus, streams
+from dsmopt.data.corpora import read_corpus, streams
 from dsmopt.data.corpora.formats import corpus_format
 from dsmopt.errors import DsmoptError, DsmoptWarning
 
@@ -274,11 +274,12 @@ def test_running_text_passes_for_nothing_else(count_text, text):
 
 def test_the_summary_shows_what_was_read(tmp_path):
     file = saved(tmp_path, "wiki.00", as_lines({"text": f"Otter\n\n{each}"} for each in WRAPPED))
-    assert describe_corpus(file, CountOptions(), dsmopt.count(file)).lines() == [
+    assert read_corpus(file).summary.lines() == [
         "Format: json (field text, wrapped lines joined)",
         "Language: en",
-        "First sentence: otters eat fish crabs small frogs by the café",
-        "Commonest words: otter, the, a, at, fish, it, they, all, and, badger, bank, by, café, cold, crab",
+        "First sentence: Otters eat fish crabs small frogs by the café",
+        "Tokens: 57",
+        "Commonest words: the, otter, a, at, fish, it, they, all, and, badger, bank, by, café, cold, crabs",
     ]
 
 

@@ -6,7 +6,7 @@ import pytest
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 import dsmopt
-from dsmopt.data.corpora import CountOptions, describe_corpus
+from dsmopt.data.corpora import read_corpus
 from dsmopt.data.counts.file import load_counts, save_counts
 from dsmopt.data.words import lemmas
 from dsmopt.data.words.languages import language_code, lower_case, stop_words
@@ -85,7 +85,7 @@ def test_the_libraries_own_codes_do_not_matter(count_text, language):
 @pytest.mark.parametrize(("language", "line"), [("zu", "zu (no lemmas)"), ("is", "is (no stop list)"), ("nb", "nb")])
 def test_the_summary_says_what_a_language_lacks(tmp_path, language, line):
     (file := tmp_path / "a.txt").write_text("aa bb cc")
-    assert f"Language: {line}" in describe_corpus(file, CountOptions(), dsmopt.count(file, language=language)).lines()
+    assert f"Language: {line}" in read_corpus(file, language=language).summary.lines()
 
 
 def test_real_german_and_turkish(real_data):

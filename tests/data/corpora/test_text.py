@@ -11,10 +11,10 @@ import dsmopt
 from dsmopt.data.corpora import corpus, corpus_language, streams
 from dsmopt.data.corpora import text as reading
 from dsmopt.data.corpora.formats import corpus_format
-from dsmopt.data.corpora.tokens import Tokeniser, tidy
 from dsmopt.data.counts.file import load_counts, save_counts
 from dsmopt.data.words.languages import guess_language, stop_words
 from dsmopt.data.words.lemmas import corpus_lemmas
+from dsmopt.data.words.tokens import Tokeniser
 from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.errors import DsmoptError, DsmoptWarning
 
@@ -31,12 +31,17 @@ TEXT = "The dogs chase a cat. It's a café cat!\nCats sleep\n"
         ("hu", "1848. március 15-én, pl. ŐSZ volt.", "1848 március 15-én pl ősz volt |"),
         ("fr", "«L’eau qu'aujourd'hui jusqu'à quelqu'un", "l' eau qu' aujourd'hui jusqu' à quelqu'un"),
         ("it", "Dell'acqua, un'amica e un po'", "dell' acqua un' amica e un po"),
+        ("en", "C++, C# and C. (.NET) R&D, Node.js; CD4+ a+b", "c++ c# and c .net r&d node.js cd4+ a b"),
+        ("en", "fun😍😍 ❤️ 👩‍🔬 🇭🇺! #tag @ann #1 ©", "fun 😍 😍 ❤ 👩‍🔬 🇭🇺 | #tag @ann 1"),
+        ("en", "See https://a.example/x?y=1. Or www.b.example, c@d.example (t.co/Ab1)", "see | or"),
+        ("en", "The ﬁrſt ｏｆﬁce™ of com\xadmittees.Next", "the first office of committees next"),
+        ("he", 'ד"ר ארה״ב "בית"', 'ד"ר ארה"ב בית'),
         ("hi", "यह किताब है। हाँ", "यह किताब है | हाँ"),
     ],
 )
 def test_tokens_and_sentence_ends(language, text, expected):
     tokeniser = Tokeniser(language, sentences=True)
-    tokens = [token or "|" for chunk in tidy(text).split(" ") for token in tokeniser.raw(chunk)]
+    tokens = [token or "|" for chunk in text.split(" ") for token in tokeniser.split(chunk)]
     assert " ".join(tokens).lower() == expected
 
 
@@ -195,7 +200,7 @@ def test_folders_and_patterns_take_each_text_once_and_nothing_else(tmp_path, cel
     for paths in (folder, [folder, folder / "a.txt"], f"{tmp_path}/**/*"):
         with pytest.warns(DsmoptWarning) as warnings:
             assert cells(dsmopt.count(paths)) == expected
-        assert "README" in str(warnings[0].message) and "list.tsv" in str(warnings[1].message)
+        assert "README" in str(warnings[0].message) and "list.tsv" in str(warnings[0].message)
     assert dsmopt.count(folder / "list.tsv").words == ["x", "y"]
     with pytest.raises(DsmoptError, match="No file matches"):
         dsmopt.count(tmp_path / "*.txt")

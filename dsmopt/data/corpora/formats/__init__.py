@@ -1,21 +1,24 @@
 """Telling what a file is. It is read as that, or refused by name; nothing is raw text for want of a match."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from dsmopt.data.corpora.formats import plain
 from dsmopt.data.corpora.formats.columns import is_tagged, joined_columns, share
 from dsmopt.data.corpora.formats.markup import looks_like_markup, markup_reading
-from dsmopt.data.corpora.formats.reading import NotACorpusError, Reader, Reading, UnclearFieldError
+from dsmopt.data.corpora.formats.reading import DOCUMENT_END, NotACorpusError, Reader, Reading, UnclearFieldError
 from dsmopt.data.corpora.formats.records import json_reading, looks_like_json
 from dsmopt.data.corpora.formats.tabular import SUFFIXES, table_reading, workbook_texts
 from dsmopt.data.corpora.formats.vertical import vertical_reading
 from dsmopt.data.corpora.options import CountOptions, Format
 from dsmopt.data.corpora.streams import START_BYTES, Stream, streams
+from dsmopt.data.words.texts import as_line, checked_texts
 from dsmopt.errors import DsmoptError
 
 _SAVE_AS_TEXT = "Save its text as plain text, and count that."
@@ -48,6 +51,7 @@ _CONLLU_LINE = re.compile(r"\d[\d.-]*(\t[^\t]*){9}|\d+( +\S+){5} +(\d+|_) +\S+ +
 _MARKUP_SUFFIXES = (".xml", ".tei", ".sgm", ".sgml")
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _SAMPLE_CHARACTERS = 1 << 15
+_SAMPLE_TEXTS = 200
 
 
 @dataclass(eq=False)
@@ -88,19 +92,57 @@ def open_document(stream: Stream, options: CountOptions, errors: str = "strict")
         if not (first and (first[0].strip() or len(first[0]) >= START_BYTES)):
             return None
         reading = _container(first[0], stream, options)
+    return _document(stream.name, reading, first, blocks, options)
+
+
+def open_texts(texts: Iterable[Any], options: CountOptions) -> Document:
+    """Return strings or lists of tokens as one document. The first that is not empty shows which they are."""
+    if options.text_field or options.encoding != "utf-8":
+        option = "text_field" if options.text_field else "encoding"
+        raise DsmoptError(f"The option {option} is for files, and this text is in memory. Leave it out.")
+    if options.format not in (None, "raw", "tokenised", "tagged"):
+        raise DsmoptError(f"Text in memory has the format raw, tokenised or tagged, not {options.format}.")
+    left_out: Counter[str] = Counter()
+
+    def filled() -> Iterator[tuple[int, bool, str]]:
+        for position, text in enumerate(checked_texts(texts)):
+            line = text if isinstance(text, str) else as_line(text)
+            if line and not line.isspace():
+                yield position, line is text, line
+            else:
+                left_out["empty or missing texts"] += 1
+
+    def alike(items: Iterable[tuple[int, bool, str]]) -> Iterator[str]:
+        for position, is_string, line in items:
+            if is_string != are_strings:
+                found, others = ("a string", "lists of tokens") if is_string else ("a list of tokens", "strings")
+                raise DsmoptError(f"The item at position {position} is {found}, but those before it are {others}.")
+            yield line + DOCUMENT_END
+
+    items = filled()
+    if not (start := list(islice(items, _SAMPLE_TEXTS))):
+        raise DsmoptError("The corpus holds no words: it has no texts, or all are empty or missing.")
+    are_strings = start[0][1]
+    reading = Reading("texts" if are_strings else "lists of tokens", left_out=left_out)
+    if not are_strings and options.format is None:
+        reading = replace(reading, kind="given")
+    return _document("The text", reading, list(alike(start)), alike(items), options)
+
+
+def _document(name: str, reading: Reading, first: list[str], blocks: Iterator[str], options: CountOptions) -> Document:
     sample = _sample(reading.read, first)
     if not sample.strip() and reading.format in ("xml", "html") and len(first[0]) < START_BYTES:
         list(reading.read(first))  # a fault in the markup is the better message
-        raise NotACorpusError(f"{stream.name} is {reading.format.upper()} with no running text in its elements.")
+        raise NotACorpusError(f"{name} is {reading.format.upper()} with no running text in its elements.")
     if reading.kind is None:
         reading = _with_inner_layers(reading, sample, options)
         sample = _sample(reading.read, first)
     if reading.kind in ("raw", "tokenised") and plain.lacks_spaces(sample):
         raise DsmoptError(
-            f"{stream.name} is in a script that puts no spaces between words, such as Chinese, Japanese or Thai. "
+            f"{name} is in a script that puts no spaces between words, such as Chinese, Japanese or Thai. "
             "Split it into words first, with a segmenter such as jieba, MeCab or PyThaiNLP, and count the result."
         )
-    return Document(stream.name, reading, sample, reading.read(chain(first, blocks)))
+    return Document(name, reading, sample, reading.read(chain(first, blocks)))
 
 
 def _refuse_binary(stream: Stream, encoding: str) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from dsmopt.data.corpora.tags import is_known
-from dsmopt.data.corpora.tokens import TAGGED_TOKEN, Columns, is_punctuation
+from dsmopt.data.words.tokens import TAGGED_TOKEN, Columns, is_punctuation
 
 _SAMPLE_TOKENS = 300
 _CODE = re.compile(r"[^a-z]*[A-Z][^a-z]*|[A-Z]+[:(.]\S+|[a-z]+(:[a-z0-9.]+)+")  # NOM, VER:pres, subst:sg:nom

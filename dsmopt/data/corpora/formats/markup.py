@@ -6,10 +6,10 @@ from functools import partial
 from html.entities import html5
 from itertools import chain
 
-from dsmopt.data.corpora.formats.reading import DOCUMENT_END, NotACorpusError, Reading
+from dsmopt.data.corpora.formats.reading import DOCUMENT_END, PARAGRAPH_END, NotACorpusError, Reading
 from dsmopt.data.corpora.streams import whole_lines
 from dsmopt.data.corpora.tags import is_known
-from dsmopt.data.corpora.tokens import FIELD_MARK
+from dsmopt.data.words.tokens import FIELD_MARK
 from dsmopt.errors import DsmoptError
 
 # Elements that never end a sentence, and those that always do. Others do unless they stand in running text.
@@ -147,7 +147,7 @@ class _TextCollector:
         elif name in _WORDS:
             self._end_word()
         elif name in BLOCKS or name == self._only or (name == "title" and not self._has_text[-1]):
-            self._pieces.append(DOCUMENT_END)
+            self._pieces.append(DOCUMENT_END if name in (self._only, "doc") else PARAGRAPH_END)
 
     def data(self, text: str) -> None:
         if self._skipped_from is not None or not self._wanted:
@@ -162,7 +162,7 @@ class _TextCollector:
         self._pieces.append(text if keeps_lines or self._open[-1] == "pre" else text.replace("\n", " "))
 
     def close(self) -> None:
-        self._pieces.append(DOCUMENT_END)
+        self._pieces.append(PARAGRAPH_END)
 
     def _is_left_out(self, name: str) -> bool:
         if name == self._only:
@@ -187,7 +187,7 @@ class _TextCollector:
         elif name in ("lb", "pb", "cb"):
             self._pieces.append(" ")
         elif name in BLOCKS or not (name in INLINE or self._has_text[-1]) or (name == "u" and not self._is_html):
-            self._pieces.append(DOCUMENT_END)
+            self._pieces.append(PARAGRAPH_END)
 
     def _end_word(self) -> None:
         if self._word is None:

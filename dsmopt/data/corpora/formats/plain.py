@@ -9,8 +9,9 @@ import regex
 
 from dsmopt.data.corpora.formats.columns import count_numbers, is_number, share
 from dsmopt.data.corpora.formats.fields import word_count
-from dsmopt.data.corpora.formats.reading import DOCUMENT_END
+from dsmopt.data.corpora.formats.reading import DOCUMENT_END, PARAGRAPH_END
 from dsmopt.data.corpora.streams import lines, whole_lines
+from dsmopt.data.words.tokens import RECORD_MARK
 
 _SAMPLE_LINES = 200
 _NUMBER = r"[ \t]*[(\[]?(\d+)(?:[.):\]]?[ \t]+|\t)"
@@ -78,7 +79,7 @@ def is_wikiextractor(start: str) -> bool:
 
 
 def without_doc_lines(blocks: Iterable[str]) -> Iterator[str]:
-    return (_DOC_LINES.sub("\n", "\n" + block)[1:] for block in whole_lines(blocks))
+    return (_DOC_LINES.sub(DOCUMENT_END, "\n" + block)[1:] for block in whole_lines(blocks))
 
 
 def has_stray_html(text: str) -> bool:
@@ -127,7 +128,7 @@ def unwrapped(texts: Iterable[str], width: int | None) -> Iterator[str]:
     """Join lines up to an empty one. With a width, a short line before a new start, such as a heading, ends too."""
     before = ""
     for line in lines(texts):
-        line = line.rstrip()
+        is_end, line = line == RECORD_MARK, line.rstrip()
         if (
             not line
             or not before
@@ -138,7 +139,7 @@ def unwrapped(texts: Iterable[str], width: int | None) -> Iterator[str]:
                 and _has_room(before, line, _FULL * width)
             )
         ):
-            yield f"{before}\n"
+            yield before + (DOCUMENT_END if is_end else "\n" if line else PARAGRAPH_END)
         elif before[-1] == "-" and before[-2:-1].isalpha() and line.lstrip()[0].isalnum():
             yield before
             line = line.lstrip()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dsmopt.data.corpora.tokens import FIELD_MARK, Columns
+from dsmopt.data.words.tokens import FIELD_MARK, Columns
 from dsmopt.runtime.jit import compiled
 
 _TAB, _NEWLINE, _SPACE, _UNDERSCORE, _OPENING, _CLOSING, _HYPHEN = b"\t\n _<>-"

@@ -10,7 +10,7 @@ from dsmopt.data.corpora.formats.markup import INLINE
 from dsmopt.data.corpora.formats.plain import lacks_spaces
 from dsmopt.data.corpora.formats.reading import NotACorpusError, Reader, Reading
 from dsmopt.data.corpora.streams import whole_lines
-from dsmopt.data.corpora.tokens import Columns, is_punctuation
+from dsmopt.data.words.tokens import Columns, is_punctuation
 
 _SAMPLE_LINES = 400
 _STRUCTURE = re.compile(r"</?[A-Za-z_?!][^\t]*>\s*")

@@ -1,31 +1,48 @@
-"""Splitting whitespace-free chunks of text into tokens. The empty string stands for a sentence end."""
+"""Splitting whitespace-free chunks of text into tokens, which keep their case. The empty string is a sentence end."""
 
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
-from unicodedata import normalize
 
 import regex
 
 from dsmopt.data.words.languages import ABBREVIATIONS
+from dsmopt.data.words.normalising import normalised
 
-TokenKind = Literal["raw", "tokenised", "tagged", "conllu"]
+TokenKind = Literal["raw", "tokenised", "tagged", "conllu", "given"]
 SENTENCE_END = ""
 FIELD_MARK = "\x7f"  # between a token's form, tag and lemma; no text has it, and it is no space
-CHUNK_END = FIELD_MARK
+RECORD_MARK = "\x1e"  # ends a document in text, and a chunk among tokens; to Python it is a space
+INNER_SPACE = "\ufdd0"  # a noncharacter, which stands for a space within a token that a user gave
 TAGGED_TOKEN = re.compile(r"(.+)[_/|](-?[A-Za-z][^_/|]*|[^\w/]+)")
 
-_LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*"
-_STOP = r"""[.!?…։؟।॥]+(?=["'”“‘»«›)\]*_]*(?:\s|$))|[。！？]"""
+# Words follow Unicode's word rules (UAX 29), by its WB classes. Unlike there, a hyphen joins, and a colon does not.
+_LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*+"
+_JOINTS = [
+    r"['·-]|_+",
+    r"(?<=\d)[:\p{WB=MidNum}\p{WB=MidNumLet}](?<!;)(?=\d)",
+    r"(?<=\p{L})\.(?=\p{L})(?!\p{Lu}\p{Ll}|I\b(?<=\p{Ll}\.I))",  # U.S and Node.js, but not a missing space
+    r"""(?<=\p{WB=Hebrew_Letter})"(?=\p{WB=Hebrew_Letter})""",
+    r"(?<=\p{Lu})&(?=\p{Lu})|(?<=\p{L})&(?=\p{L}\b)",  # AT&T, r&d
+]
+_PREFIX = r"#(?=\d*\p{L})|(?<!\w)@|(?<![^(\s])\.(?=(?:\p{Lu}{2,4}|\p{Ll}{2,4})\b)"  # #tag, @name, .NET
+_SUFFIX = r"(?<=\p{L}\d{0,2})(?:\+\+\d*|[+#])(?![\w+#])|(?<=\p{WB=Hebrew_Letter})'"  # C++, CD4+, C#
+_EMOJI = r"(?=\p{Emoji_Presentation}|(?![\x00-\u25ff])\p{Extended_Pictographic})\X"
+_STOP = r"""[.!?…։؟।॥]++(?=["'“»«›)\]*_]*(?:\s|$|\p{Extended_Pictographic}))|[。！？]"""
 _WORD_OR_STOP = regex.compile(
-    rf"(\p{{L}}(?:\.\p{{L}}\b)+|{_LETTERS}(?:(?:['_·-]|(?<=\d)[.,:](?=\d)){_LETTERS})*)|{_STOP}"
+    rf"((?:{_PREFIX})?{_LETTERS}(?:(?:{'|'.join(_JOINTS)}){_LETTERS})*(?:{_SUFFIX})?|{_EMOJI})|{_STOP}"
+)
+_ADDRESS = regex.compile(
+    r"(?:(?:https?|s?ftp|file)://|\b(?:[a-z]{2,12}://|www\d?\.|mailto:)"
+    r"|(?<![\w.-])[\w.-]{1,200}\.(?:com|org|net|edu|gov|io|co|ly|be|me|gl|[a-z]{2}(?=/\S*\d))/"
+    r"|(?<![\w.+-])[\w.+-]{1,64}@(?=[\w-]+\.\p{L}))\S*[\w/]",
+    regex.IGNORECASE,
 )
 _INITIALS = regex.compile(r"(?!I\.)\p{Lu}\.|(?:\p{L}\.){2,}")
 _ONLY_STOP = regex.compile(_STOP)
-_ANY_LETTER = regex.compile(r"[\p{L}\p{N}]")
+_ANY_WORD = regex.compile(rf"[\p{{L}}\p{{N}}]|{_EMOJI}")
 _ORDINALS_TAKE_A_STOP = {"cs", "da", "de", "et", "fi", "hr", "hu", "lv", "nb", "no", "sk", "sl", "tr"}
-_TYPOGRAPHY = {"’": "'", "‐": "-", "‑": "-", "\u00ad": "", "\ufeff": ""}
 # A shortened word that is written onto the next. `aujourd'hui` and `quelqu'un` are single words.
 _ELIDED = {
     "fr": r"[cdjlmnst]|(?:jus|lors|puis|quoi)?qu",
@@ -49,40 +66,44 @@ class Columns:
     lemma_has_suffix: bool = False  # as in Sketch Engine's `dog-n`
 
 
-def tidy(text: str) -> str:
-    """In form NFC, with plain apostrophes and hyphens."""
-    if text.isascii():
-        return text
-    for typographic, plain in _TYPOGRAPHY.items():
-        text = text.replace(typographic, plain)
-    return normalize("NFC", text)
-
-
 def is_punctuation(token: str) -> bool:
-    return not (token.isalnum() or _ANY_LETTER.search(token))
+    return not (token.isalnum() or _ANY_WORD.search(token))
 
 
 @dataclass(frozen=True)
 class Tokeniser:
-    """`raw`, `tokenised` and `tagged` each take a tidy chunk of that kind, and keep its case."""
+    """`raw`, `tokenised` and `tagged` each take a normalised chunk of that kind, and return its tokens."""
 
     language: str
-    sentences: bool
+    sentences: bool = True
     kind: TokenKind = "raw"
     columns: Columns | None = None  # of words joined to several tags
 
+    def split(self, chunk: str) -> list[str]:
+        """Return the tokens of a chunk as it was written."""
+        if self.kind == "given":
+            return [chunk]
+        chunk = normalised(chunk)
+        if self.kind == "raw":
+            return self.raw(chunk)
+        return self.tagged(chunk) if self.kind == "tagged" else self.tokenised(chunk)
+
     def split_lines(self, chunks: bytes) -> bytes:
-        """For chunks on a line each, their tokens between spaces: a newline is a sentence end, CHUNK_END ends each."""
-        split, is_running = getattr(self, self.kind), self.kind != "tagged"
+        """Return the tokens of chunks on a line each: a newline is a sentence end, and RECORD_MARK ends each chunk."""
+        is_running = self.kind != "tagged"
         tokens = [
-            chunk if is_running and chunk.isalnum() else " ".join([token or "\n" for token in split(chunk)])
-            for chunk in tidy(chunks.decode()).split("\n")[:-1]
+            chunk
+            if is_running and chunk.isascii() and chunk.isalnum()
+            else " ".join([token or "\n" for token in self.split(chunk)])
+            for chunk in chunks.decode().split("\n")[:-1]
         ]
-        return f" {CHUNK_END} ".join([*tokens, ""]).encode()
+        return f" {RECORD_MARK} ".join([*tokens, ""]).encode()
 
     def raw(self, chunk: str) -> list[str]:
-        if chunk[-1:] == "," and chunk[:-1].isalnum():
-            return [chunk[:-1]]
+        if (word := chunk.strip('"(),;:')).isalnum():
+            return [word]
+        if "/" in chunk or "@" in chunk or "ww" in chunk.lower():
+            chunk = _ADDRESS.sub(" ", chunk)
         if self._elided and "'" in chunk and (elided := self._elided.match(chunk)):
             return [elided[1], *self.raw(chunk[elided.end() :])]
         tokens = _WORD_OR_STOP.findall(chunk)

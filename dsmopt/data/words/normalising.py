@@ -1,0 +1,40 @@
+"""One spelling for what differs only in typography. Corpora and queries both go through it."""
+
+import unicodedata
+
+_PLAIN_MARKS = {
+    **dict.fromkeys("’‘ʼ׳", "'"),
+    **dict.fromkeys("”״", '"'),
+    **dict.fromkeys("‐‑", "-"),
+    **dict.fromkeys("\N{ARABIC TATWEEL}\N{VARIATION SELECTOR-15}\N{VARIATION SELECTOR-16}", ""),
+    "\N{ZERO WIDTH SPACE}": "\N{NO-BREAK SPACE}",
+}
+_MEANINGFUL_FORMATTING = ("ZERO WIDTH", "TAG", "CANCEL TAG")  # Persian spelling and some emoji need them
+_KEPT_LETTERS = ("THAI", "LAO", "HANGUL", "MODIFIER", "SUPERSCRIPT", "MASCULINE", "FEMININE")
+
+
+class _PlainCharacters(dict[int, str]):
+    """A table for `str.translate` that asks Unicode about each character once."""
+
+    def __missing__(self, code: int) -> str:
+        character = plain = chr(code)
+        category, name = unicodedata.category(character), unicodedata.name(character, "")
+        if category == "Cf" and not name.startswith(_MEANINGFUL_FORMATTING):
+            plain = ""
+        # NFKC for everything would join `™` and the marks of footnotes to their words.
+        elif (category[0] == "L" or category == "Nd") and not name.startswith(_KEPT_LETTERS):
+            plain = unicodedata.normalize("NFKC", character).replace(" ", "")
+        self[code] = plain
+        return plain
+
+
+_PLAIN = _PlainCharacters(str.maketrans(_PLAIN_MARKS | {"\ufeff": ""}))
+
+
+def normalised(text: str) -> str:
+    """Return the text in form NFC and its own case, with plain letters and marks.
+
+    >>> normalised("O’Brien’s ﬁrſt com\\N{SOFT HYPHEN}mittee")
+    "O'Brien's first committee"
+    """
+    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_PLAIN))
