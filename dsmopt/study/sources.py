@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
 from dsmopt.data.benchmarks.benchmark import distinct_names
-from dsmopt.data.corpora import CountOptions, cached_counts, describe_corpus
+from dsmopt.data.corpora import CountOptions, cached_counts, cached_summary
 from dsmopt.data.demo import demo_counts_path
 from dsmopt.data.sources.loading import is_corpus, load, source_files
 from dsmopt.data.sources.source import Source, variants_of
@@ -28,7 +28,6 @@ from dsmopt.study.study_file import SourceFile, StudyFile
 
 if TYPE_CHECKING:  # the engine is slow to import, and a finished run has no use for it
     from dsmopt.data.corpora.summary import CorpusSummary
-    from dsmopt.data.counts.source import Counts
     from dsmopt.engine.engine import Engine
 
 DEMO = "demo"
@@ -76,7 +75,8 @@ class StudySource:
     def _corpus(self) -> tuple[list[Path], CountOptions]:
         corpus = self.table.corpus
         assert corpus is not None
-        options = CountOptions.of(**{**corpus.model_dump(), "language": corpus.language or self.study_file.language})
+        language = corpus.language or self.study_file.language
+        options = CountOptions.of(**corpus.model_dump(exclude_unset=True) | {"language": language})
         return [self._located(file) for file in corpus.files], options
 
     def _counted(self, *, again: bool = False) -> Path:
@@ -84,9 +84,7 @@ class StudySource:
 
     def what_was_read(self) -> "CorpusSummary | None":
         """How the text was read; None unless this is a corpus."""
-        if not self.table.corpus:
-            return None
-        return describe_corpus(*self._corpus, cast("Counts", self.data), exclude=self.not_corpus)
+        return cached_summary(self._counted()) if self.table.corpus else None
 
     @cached_property
     def data(self) -> Source:
