@@ -5,10 +5,13 @@ from pathlib import Path
 
 from dsmopt.errors import DsmoptError, warn
 from dsmopt.report.folder import ReportFolder, report_digest
+from dsmopt.runs.account import commands
+from dsmopt.runs.account.account import Account
 from dsmopt.runs.final import final_result
+from dsmopt.runs.result import Result
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import best_run, load_runs
-from dsmopt.study.study import StudyLike, open_study
+from dsmopt.study.study import Study, StudyLike, open_study
 
 
 def write_report(
@@ -39,7 +42,7 @@ def write_report(
     folder, digest = ReportFolder.of(study, output), report_digest(study, runs)
     if folder.shows(digest) and not force:
         return folder.page
-    from dsmopt.report.page import report_files  # brings in the plotting library and the engine
+    from dsmopt.report.page import report_files  # brings in the plotting library
     from dsmopt.report.section import Findings
 
     lead, problem = best_run(runs), ""
@@ -50,7 +53,12 @@ def write_report(
         if lead.concluded:
             lead.verify(study)
     except DsmoptError as error:  # the data has moved or changed, but the trials can still be shown
-        problem = str(error)
-        warn(f"The report lacks the parts that need the data. {error}")
+        warn(problem := f"The report shows what was stored, as the study's data cannot be used now. {error}")
     folder.write(report_files(Findings(study, runs, problem)), "" if problem else digest)
     return folder.page
+
+
+def account_of(study: Study, storage: Storage, result: Result) -> tuple[Account, list[str]]:
+    """Return the account of the search that gave a result, and the commands that use its winner."""
+    runs = [run for run in load_runs(study, storage) if run.search_label == result.search]
+    return Account(run := best_run(runs), result), commands.using(study, run)

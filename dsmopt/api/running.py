@@ -9,7 +9,7 @@ from dsmopt.runs.final import final_result, stored_result
 from dsmopt.runs.launch import launch
 from dsmopt.runs.progress import Display
 from dsmopt.runs.result import Result
-from dsmopt.runs.watching.overview import add_test_scores
+from dsmopt.runs.watching.views import tell_the_answer
 from dsmopt.store.database import Storage
 from dsmopt.study.study import StudyLike, open_study
 
@@ -121,5 +121,5 @@ def run(
     result = final_result(study, launched)
     if is_new:
         with suppress(DsmoptError):  # the store may be read-only
-            add_test_scores(launched)
+            tell_the_answer(launched)
     return result

@@ -28,10 +28,10 @@ def command(
 ) -> None:
     """Search for the best model and test it. The same command resumes an interrupted run."""
     with stoppable():
-        from dsmopt.api.reporting import write_report
+        from dsmopt.api.reporting import account_of, write_report
         from dsmopt.api.running import run
         from dsmopt.api.runs import status
-        from dsmopt.cli.summary import print_result
+        from dsmopt.cli.summary import print_account, print_commands
         from dsmopt.study.study import open_study
 
         opened = open_study(study)
@@ -50,7 +50,10 @@ def command(
             if as_json:
                 print_json(status(opened, storage=storage, search=search or opened.file.search)[0].model_dump())
             return
-        if not as_json:
-            print_result(result)
-        report = write_report(opened, storage)
-    print_json({**result.as_json(), "report": str(report)}) if as_json else print(f"\nReport: {report}")
+        if as_json:
+            print_json({**result.as_json(), "report": str(write_report(opened, storage))})
+            return
+        account, commands = account_of(opened, storage, result)
+        print_account(account)
+        print(f"\nReport: {write_report(opened, storage)}")
+        print_commands("Use the winner", commands)

@@ -1,11 +1,7 @@
 """A report's folder, in which only what that study's report wrote is ever replaced."""
 
-import base64
 import hashlib
-import html
 import os
-import re
-import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
@@ -26,7 +22,6 @@ REPORTS = Path("reports")
 PAGE = "index.html"
 _MANIFEST = ".dsmopt-report.json"
 _LOCK = ".dsmopt-report.lock"
-_COPYING_SECONDS = 1  # copying a folder gives its files new times, in any order
 
 
 class Manifest(BaseModel):
@@ -66,7 +61,10 @@ class ReportFolder:
         return bool(digest and manifest and manifest.digest == digest and self.page.is_file())
 
     def write(self, files: Mapping[str, str], digest: str) -> None:
-        """Write each text under its name, and remove what is left of an earlier report."""
+        """Write each text under its name, and remove what is left of an earlier report.
+
+        Without a digest the report may lack parts, so the earlier one's other files stay.
+        """
         self.path.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path / _LOCK):  # two searches may finish at once
             self._check()
@@ -84,7 +82,10 @@ class ReportFolder:
             for name in checksums:
                 write_text(self.path / name, files[name])
             for name in ours - set(files):
-                (self.path / name).unlink()
+                if digest:
+                    (self.path / name).unlink()
+                else:
+                    checksums[name] = earlier[name]
             self._record(checksums, digest)
         if kept:
             warn(
@@ -121,11 +122,9 @@ class ReportFolder:
         return file.name == name and file.is_file() and _checksum(file.read_bytes()) in checksums.get(name, [])
 
     def _manifest(self) -> Manifest | None:
-        if not (self.path / _MANIFEST).is_file():
-            return _manifest_from_page(self.page)
         try:
             return Manifest.model_validate_json((self.path / _MANIFEST).read_bytes())
-        except ValidationError:
+        except (FileNotFoundError, ValidationError):
             return None
 
     def _record(self, checksums: dict[str, list[str]], digest: str) -> None:
@@ -140,24 +139,3 @@ class ReportFolder:
 
 def _checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def _manifest_from_page(page: Path) -> Manifest | None:
-    """For a folder without a manifest, as 0.2.0 wrote them: the page names its study, and links or holds its files."""
-    text = page.read_text(encoding="utf-8", errors="replace") if page.is_file() else ""
-    title = re.search(r"<title>(.*) · dsmopt</title>", text)
-    command = re.search(r"<pre>(dsmopt run [^<]*)</pre>", text)
-    if not (title and command):
-        return None
-    linked = set(re.findall(r'<a href="([\w-]+\.(?:csv|tex|txt))"', text))
-    if "The best score of each search" in text:
-        linked |= {"progress.csv", "progress.tex"}
-    latest = page.stat().st_mtime + _COPYING_SECONDS  # the page was written last
-    files = [file for name in linked if (file := page.with_name(name)).is_file() and file.stat().st_mtime <= latest]
-    files += [file for file in page.parent.glob("*.svg") if base64.b64encode(file.read_bytes()).decode() in text]
-    study_file = Path(shlex.split(html.unescape(command[1]))[2])
-    return Manifest(
-        study=html.unescape(title[1]),
-        file=str(study_file.resolve()),
-        checksums={file.name: [_checksum(file.read_bytes())] for file in [page, *files]},
-    )

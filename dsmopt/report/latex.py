@@ -21,6 +21,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "×": r"$\times$",
         "−": "$-$",
+        "–": "--",
     }
 )
 
@@ -71,6 +72,11 @@ def to_latex(frame: pd.DataFrame, *, cut: bool = False) -> str:
         return _block(parts, pages[0], f"The first {len(pages[0])} of {len(frame):,} rows.")
     notes = [f"Rows {page[0] + 1} to {page[-1] + 1} of {len(frame):,}." if len(pages) > 1 else "" for page in pages]
     return "\n\\medskip\n".join(_block(parts, page, note) for page, note in zip(pages, notes, strict=True))
+
+
+def escaped(text: str) -> str:
+    """Return text that LaTeX prints as it is."""
+    return text.translate(_LATEX)
 
 
 def _width(text: str) -> float:
@@ -135,7 +141,7 @@ def _pages(parts: list[list[_Column]], rows: range) -> Iterator[range]:
 
 
 def _stacked(lines: list[str], alignment: str, anchor: str) -> str:
-    text = r"\\".join(line.translate(_LATEX) for line in lines)
+    text = r"\\".join(map(escaped, lines))
     return rf"\begin{{tabular}}[{anchor}]{{@{{}}{alignment}@{{}}}}{text}\end{{tabular}}" if len(lines) > 1 else text
 
 

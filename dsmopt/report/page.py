@@ -7,7 +7,7 @@ from markupsafe import Markup
 from dsmopt.report.folder import PAGE
 from dsmopt.report.rendering import environment
 from dsmopt.report.section import Findings, Section
-from dsmopt.report.sections.answer import answer
+from dsmopt.report.sections.answer import answer, next_steps
 from dsmopt.report.sections.held_out import held_out
 from dsmopt.report.sections.importance import importance
 from dsmopt.report.sections.methods import methods
@@ -31,6 +31,7 @@ SECTIONS: list[Callable[[Findings], Section | None]] = [
     searches,
     methods,
     words,
+    next_steps,
 ]
 
 

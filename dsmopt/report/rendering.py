@@ -4,6 +4,7 @@ import base64
 from collections.abc import Iterable
 
 import jinja2
+import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
@@ -11,8 +12,9 @@ from dsmopt import __version__
 from dsmopt.model.parameters import PARAMETERS
 from dsmopt.model.words.description import joined, meaning
 from dsmopt.model.words.glossary import GLOSSARY
-from dsmopt.report import wording
 from dsmopt.report.cells import column_title, format_cell
+from dsmopt.runs.account import phrases
+from dsmopt.runs.account.influence import titled
 from dsmopt.runs.result import ONE_AT_A_TIME
 from dsmopt.scoring.names import LETTERS, SENTENCES
 
@@ -41,12 +43,15 @@ _COLUMNS = {
 class Axis:
     """An axis with round ticks, on which the page places the marks of its HTML charts."""
 
-    def __init__(self, values: Iterable[float]) -> None:
+    def __init__(self, values: Iterable[float], *, cut_outliers: bool = False) -> None:
         values = list(values)
+        if cut_outliers:
+            lower, upper = np.percentile(values, [25, 75])
+            values = np.maximum(values, lower - max(3 * (upper - lower), 0.05)).tolist()
         self.ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(min(values), max(*values, min(values) + 0.01))
 
     def __call__(self, value: float) -> str:
-        return f"{(value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2%}"
+        return f"{max(value - self.ticks[0], 0) / (self.ticks[-1] - self.ticks[0]):.2%}"
 
 
 def environment() -> jinja2.Environment:
@@ -68,9 +73,9 @@ def environment() -> jinja2.Environment:
         meaning=meaning,
         meaning_of=meaning_of,
         version=__version__,
-        wording=wording,
+        phrases=phrases,
     )
-    jinja.filters.update(format=format, base64=_base64, joined=joined, titled=_titled)
+    jinja.filters.update(format=format, base64=_base64, joined=joined, titled=titled)
     return jinja
 
 
@@ -82,12 +87,7 @@ def meaning_of(code: str) -> str | None:
     for prefix, measure in _MEASURES.items():
         if code.startswith(prefix) and (letter := code.removeprefix(prefix)) in of_letter:
             return measure.format(letter)
-    return GLOSSARY.get(code) or of_letter.get(code) or _COLUMNS.get(code) or wording.rival_sentence(code)
-
-
-def _titled(name: str) -> str:
-    """A parameter in words, with its code."""
-    return f"{PARAMETERS[name].title} ({name})" if name in PARAMETERS else name
+    return GLOSSARY.get(code) or of_letter.get(code) or _COLUMNS.get(code) or phrases.rival_sentence(code)
 
 
 def _base64(text: str) -> str:

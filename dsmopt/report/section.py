@@ -1,16 +1,15 @@
 """What the page's sections are made from, and what each gives back."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
 
-from dsmopt.errors import DsmoptError
 from dsmopt.report.latex import to_latex
 from dsmopt.report.tables import csv_text
-from dsmopt.runs.final import stored_result
+from dsmopt.runs.account.account import Account
+from dsmopt.runs.final import kept_result
 from dsmopt.runs.result import Result
 from dsmopt.scoring.names import CORRELATIONS, LETTERS, name_of_mean
 from dsmopt.search.searches import stored_search
@@ -35,13 +34,15 @@ class Findings:
     @cached_property
     def results(self) -> dict[str, Result]:
         """By the label of their run."""
-        with suppress(DsmoptError):  # the ratings have gone, as `problem` says
-            return {run.label: result for run in self.runs if (result := stored_result(self.study, run))}
-        return {}
+        return {run.label: result for run in self.runs if (result := kept_result(run))}
 
     @property
     def result(self) -> Result | None:
         return self.results.get(self.lead.label)
+
+    @cached_property
+    def account(self) -> Account:
+        return Account(self.lead, self.result)
 
     @cached_property
     def _on_its_source(self) -> list[Run]:

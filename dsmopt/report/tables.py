@@ -10,7 +10,6 @@ from typing import IO, Any
 import pandas as pd
 
 from dsmopt.errors import DsmoptError
-from dsmopt.report.cells import column_title
 from dsmopt.report.latex import to_latex
 from dsmopt.runtime.writing import write_text
 from dsmopt.scoring.names import LETTERS
@@ -48,7 +47,7 @@ def save_table(frame: pd.DataFrame, path: Path) -> None:
     is_latex = path.suffix.lower() == ".tex"
     text = to_latex(frame) if is_latex else csv_text(frame)
     if path.is_file() and (old := path.read_text(encoding="utf-8", errors="replace")):
-        is_ours = _is_our_latex(old, frame) if is_latex else _is_our_csv(old, frame)
+        is_ours = _is_our_latex(old) if is_latex else _is_our_csv(old, frame)
         if not is_ours:
             raise DsmoptError(f"{path} is not such a table, or was edited, so it was left alone. Choose another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -59,14 +58,9 @@ def _seal(latex: str) -> str:
     return f"{_SEAL}{hashlib.sha256(latex.encode()).hexdigest()[:16]}\n"
 
 
-def _is_our_latex(old: str, frame: pd.DataFrame) -> bool:
-    table, seal, _ = old.partition(_SEAL)
-    if seal:
-        return old == table + _seal(table)
-    head = " & ".join(map(column_title, frame.columns[:3]))  # tables saved by 0.2.0 have no seal
-    return (
-        re.fullmatch(rf"\\begin.tabular.\S+\n\\toprule\n{re.escape(head)} & .*\\end.tabular.\n", old, re.S) is not None
-    )
+def _is_our_latex(old: str) -> bool:
+    table = old.partition(_SEAL)[0]
+    return old == table + _seal(table)
 
 
 def _is_our_csv(old: str, frame: pd.DataFrame) -> bool:

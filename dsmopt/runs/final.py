@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from dsmopt import __version__
 from dsmopt.errors import DsmoptError
+from dsmopt.runs.account.account import Account
 from dsmopt.runs.result import Result
 from dsmopt.store.runs import Run
 from dsmopt.study import identity
@@ -20,11 +21,21 @@ def result_key(study: Study, run: Run) -> str:
     return identity.digest((_FORMAT, __version__, *(each.digest for each in run.joint.runs), sets))
 
 
+def kept_result(run: Run) -> Result | None:
+    """Return the result of the run's last final test, whatever has become of the study's files since."""
+    if not (run.concluded and "result" in run.notes):
+        return None
+    return _tied_to(run, Result.model_validate(run.notes["result"]["value"]))
+
+
 def stored_result(study: Study, run: Run) -> Result | None:
-    with suppress(KeyError):
-        if run.concluded and run.notes["result"]["key"] == result_key(study, run):
-            return Result.model_validate(run.notes["result"]["value"]).of(run)
-    return None
+    """Return the kept result if the study's test sets are still the same."""
+    result = kept_result(run)
+    return result if result and run.notes["result"]["key"] == result_key(study, run) else None
+
+
+def _tied_to(run: Run, result: Result) -> Result:
+    return result.of(run, [f"{part.title}: " * bool(part.title) + part.text for part in Account(run, result).parts])
 
 
 def final_result(study: Study, run: Run) -> Result:
@@ -40,4 +51,4 @@ def final_result(study: Study, run: Run) -> Result:
     result = assess(study, run)
     with suppress(DsmoptError):  # a read-only store only costs time
         run.note("result", {"key": result_key(study, run), "value": result.model_dump()})
-    return result.of(run)
+    return _tied_to(run, result)

@@ -55,10 +55,3 @@ def phase_two_grid(run: Run) -> pd.DataFrame:
     """The full grid within phase two. It is empty for searches that choose their trials by earlier scores."""
     trials = run.trials("phase2").dropna(subset="score")
     return balanced_part(trials if stored_search(run.search).balanced else trials.head(0), run.parameters)
-
-
-def parameter_shares(run: Run) -> dict[str, float]:
-    """The share of each parameter that varies in phase two's grid, largest first."""
-    shares = variance_shares(phase_two_grid(run), run.parameters, "score")
-    alone = {names[0]: share for names, share in shares.items() if len(names) == 1}
-    return dict(sorted(alone.items(), key=lambda item: -item[1]))

@@ -114,6 +114,7 @@ class Result(BaseModel):
     tied_is_exact: bool
     sources: SourceComparison | None = None
     _run: Run | None = PrivateAttr(None)
+    _account: list[str] = PrivateAttr([])
 
     @property
     def best(self) -> dict[str, str]:
@@ -152,9 +153,9 @@ class Result(BaseModel):
             raise DsmoptError("This copy of a result has no store. `dsmopt.run` gives one that has.")
         return self._run.overview()
 
-    def of(self, run: Run) -> "Result":
-        """This result, tied to the run that `optuna_study` reads."""
-        self._run = run
+    def of(self, run: Run | None, account: list[str]) -> "Result":
+        """Return this result, tied to the run that `optuna_study` reads and to the paragraphs that it prints."""
+        self._run, self._account = run, account
         return self
 
     def as_json(self) -> dict[str, Any]:
@@ -165,10 +166,11 @@ class Result(BaseModel):
         return isinstance(other, Result) and self.__dict__ == other.__dict__
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "__pydantic_private__": {"_run": None}}  # a connection cannot travel
+        private = {"_run": None, "_account": self._account}  # a connection cannot travel
+        return {**super().__getstate__(), "__pydantic_private__": private}
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "Result":
-        return Result.model_validate(self.model_dump())
+        return Result.model_validate(self.model_dump()).of(None, self._account)
 
     def __repr__(self) -> str:
         return "\n".join(part if isinstance(part, str) else part.to_string(index=False) for part in self._display())
@@ -182,20 +184,13 @@ class Result(BaseModel):
         )
 
     def _display(self) -> list[str | pd.DataFrame]:
-        parts: list[str | pd.DataFrame] = [
-            f"Winner of the {self.search} search of {self.study}, after {self.evaluations:,} trials:",
-            ", ".join(f"{name}={setting}" for name, setting in self.best.items()),
-            f"Development ({', '.join(self.development)}): {self.metric_title} {self.score:.3f}.",
-            *filter(None, [self.verdict]),
-        ]
+        settings = ", ".join(f"{name}={setting}" for name, setting in self.best.items())
+        parts: list[str | pd.DataFrame] = [*self._account, f"Its settings: {settings}."]
         for test in self.tests:
             for known, rows in ((False, test.scores), (True, test.known)):
                 if rows:
                     parts.append(f"Test ({test.name}), on {rows[0].scored:,} of {test.items:,} {test.unit}:")
                     parts.append(_leads(test, known))
-        for test in self.sources.tests if self.sources else ():
-            if test.scores:
-                parts += [f"The best of each source on {test.name}:", _leads(test, bool(test.known))]
         return parts
 
 

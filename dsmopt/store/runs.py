@@ -156,7 +156,7 @@ class Run:
         """Phase one's nine measures of each setting, and why it went to the main grid or one with SVD, if it did."""
         table = ranking.nine_measures(self.trials("phase1"), self.record.space)
         settings = list(zip(table["parameter"], table["setting"], strict=True))
-        table.insert(2, "family", [_family(name, setting) for name, setting in settings])
+        table.insert(2, "family", [family_of(name, setting) for name, setting in settings])
         why: dict[str, dict[tuple[str, str], str]] = {"selected": {}, "selected_svd": {}}
         for grid, chosen in (self.record.selection or {}).items():
             for name, reasons in chosen.items():
@@ -262,7 +262,8 @@ class JointRun:
         return any(run.record.outcome and run.record.outcome.cut_short for run in self.runs)
 
 
-def _family(parameter: str, setting: str) -> str:
+def family_of(parameter: str, setting: str) -> str:
+    """Return the name that a stored setting shares with its variants."""
     try:
         return family(parameter, setting)
     except DsmoptError:  # a user's own setting, which this process has not registered

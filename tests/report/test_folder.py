@@ -1,5 +1,4 @@
-import base64
-import os
+import json
 import shutil
 from pathlib import Path
 
@@ -89,17 +88,21 @@ def test_an_interrupted_report_is_completed():
     assert texts(write(study())) == texts(folder) == FILES
 
 
-def test_a_folder_written_by_the_last_release_is_refreshed():
-    folder, opened = Path("reports/study"), study()
+def test_a_report_that_lacks_parts_deletes_no_table_and_may_replace_it_later():
+    folder = write(study())
+    ReportFolder.of(study(), None).write({"index.html": "lacking"}, "")
+    assert texts(folder) == FILES | {"index.html": "lacking"}
+    assert texts(write(study(), NEWER)) == NEWER
+
+
+def test_a_folder_with_the_record_of_release_0_3_is_replaced_and_one_without_a_record_stays():
+    folder = Path("reports/study")
     folder.mkdir(parents=True)
-    for name in ("test-scores.csv", "methods.txt", "mine.csv", "plot.svg"):
+    for name in [*FILES, "gone.csv"]:
         (folder / name).write_text("old")
-    (folder / "index.html").write_text(
-        '<meta name="dsmopt-digest" content="1"><title>study · dsmopt</title><pre>dsmopt run a/study.toml</pre>'
-        f'<a href="test-scores.csv">CSV</a><a href="methods.txt">Text</a>{base64.b64encode(b"old").decode()}'
-    )
-    os.utime(folder / "methods.txt", (2**33, 2**33))  # edited since
-    assert write(study("b/study.toml")) != folder
-    with pytest.warns(DsmoptWarning, match="methods.txt"):
-        assert write(opened, NEWER) == folder
-    assert texts(folder) == NEWER | {"methods.txt": "old", "mine.csv": "old"}
+    assert write(study()) == Path("reports/study-2")
+    checksum = "cba06b5736faf67e54b07b561eae94395e774c517a7d910a54369e1263ccfbd4"
+    record = {"format": 1, "study": "study", "file": "../../a/study.toml", "digest": "7f3a"}
+    record["checksums"] = {name: [checksum] for name in [*FILES, "gone.csv"]}
+    (folder / ".dsmopt-report.json").write_text(json.dumps(record))
+    assert texts(write(study(), NEWER)) == texts(folder) == NEWER

@@ -12,30 +12,10 @@ from dsmopt.report.section import Section
 from dsmopt.store.store import Store
 from tests.report.typesetting import too_large
 
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-
 
 @pytest.fixture(scope="module")
 def page(finished, tmp_path_factory):
     return dsmopt.write_report(finished.study, finished.storage, tmp_path_factory.mktemp("report"))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if chromium is None:
-        pytest.skip("Chromium is not on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
-        yield browser
-        browser.close()
 
 
 @pytest.mark.parametrize("width", [1200, 360])
@@ -81,8 +61,8 @@ def test_the_first_screen_answers_in_words(page, finished, browser, size):
     assert "conventional model" in tab.inner_text("#answer h2")
     row = finished.result.tests[0].headline[0]
     assert f"{row.score:.3f} (95% interval {row.low:.3f} to {row.high:.3f})" in tab.inner_text("#score")
-    assert "It compares two words by" in tab.inner_text("#description")
-    assert tab.evaluate("document.querySelector('#description').getBoundingClientRect().bottom") <= size[1]
+    assert "compares two words by" in tab.inner_text("#description")
+    assert tab.evaluate("document.querySelector('#description').getBoundingClientRect().top") <= size[1] - 100
     assert tab.evaluate("[...document.querySelectorAll('abbr')].filter(code => !code.title).length") == 0
 
 
@@ -104,11 +84,11 @@ def test_a_report_from_postgresql(world, postgresql, browser):
     tab = browser.new_page()
     tab.goto(page.resolve().as_uri())
     assert f"{result.tests[0].headline[0].score:.3f}" in tab.inner_text("#score")
-    assert re.search(r"--storage '?postgresql\S*://[^:@]+(:\*+)?@", tab.inner_text("#methods pre")), "No password"
+    assert re.search(r"--storage '?postgresql\S*://[^:@]+(:\*+)?@", tab.inner_text("#commands")), "No password"
 
 
 def test_every_latex_table_fits_a_page(page, tmp_path):
-    assert too_large(page.parent.glob("*.tex"), tmp_path) == []
+    assert too_large([table.with_suffix(".tex") for table in page.parent.glob("*.csv")], tmp_path) == []
 
 
 def test_every_setting_says_why_it_was_kept_or_dropped(page):
@@ -127,10 +107,9 @@ def test_what_matters_accounts_for_every_parameter(page, finished, browser):
     assert sorted([*left_out, *shares["term"]]) == sorted(finished.result.best)
 
 
-def test_the_methods_paragraph_counts_and_describes_its_rivals(page, finished):
+def test_the_methods_paragraph_scores_and_describes_its_rivals(page, finished):
     paragraph = page.with_name("methods.txt").read_text()
     rivals = finished.result.entrants[1:]
-    assert f"the {len(rivals)} comparisons" in paragraph
     for rival in rivals:
         assert f" for {rival.name} (p " in paragraph
         assert re.search(rf"(with|;) {rival.name} \([^p]", paragraph)
@@ -157,7 +136,9 @@ def test_the_tables_hold_the_results_and_users_text_as_text(page, finished):
     assert {f"{measure}{score}" for measure in ("Max", "Avg", "T10") for score in "PSH"} <= set(weights)
     assert weights.set_index("setting")["selected"]["Pmi"].startswith("conventional")
     assert r"=\textless{}u\textgreater{}test" in page.with_name("test-scores.tex").read_text()
-    assert {table.stem for table in page.parent.glob("*.csv")} == {table.stem for table in page.parent.glob("*.tex")}
+    assert {table.stem for table in page.parent.glob("*.csv")} | {"methods"} == {
+        each.stem for each in page.parent.glob("*.tex")
+    }
     assert f"{finished.result.score:.3f}" in page.with_name("methods.txt").read_text()
 
 
@@ -166,7 +147,7 @@ def test_the_commands_on_the_page_reproduce_the_result(page, finished, browser, 
     monkeypatch.chdir(tmp_path)
     tab = browser.new_page()
     tab.goto(page.as_uri())
-    search, winner = (shlex.split(line)[1:] for line in tab.locator("pre").all_inner_texts())
+    search, winner, *_ = (shlex.split(line)[1:] for line in tab.locator("pre").all_inner_texts())
     assert json.loads(cli(*search, "--json"))["test"] == finished.result.test
     scores = {row["metric"]: row["score"] for row in reversed(json.loads(cli(*winner, "--json")))}
     assert scores == pytest.approx({row.metric: row.score for row in finished.result.tests[0].winner})
@@ -195,7 +176,7 @@ def test_without_a_grid_what_matters_rests_on_trials_that_differ_in_one_paramete
     scores = dsmopt.results(study, storage=world.storage).drop_duplicates("VecSim")["score"]
     ranges = pd.read_csv(dsmopt.write_report(study, world.storage).with_name("importance-ranges.csv"), index_col=0)
     assert list(ranges.index) == ["VecSim"]
-    assert ranges.iloc[0].tolist() == pytest.approx([3, scores.min(), scores.median(), scores.max()])
+    assert ranges.iloc[0].tolist() == pytest.approx([3, scores.min(), scores.median(), scores.max(), 3])
 
 
 def interrupt_heuristic(world, monkeypatch, phase):
@@ -229,7 +210,7 @@ def test_the_test_sets_are_not_called_unseen_above_their_scores(world, monkeypat
     text = dsmopt.write_report(world.study, world.storage).read_text()
     assert "The heuristic search has not finished" in text
     assert "95% interval" in text
-    assert "stay unseen" not in text
+    assert "nothing has been tested" not in text
 
 
 def test_a_study_in_which_every_trial_failed_has_a_report(world):

@@ -29,9 +29,7 @@ def test_any_text_comes_back_from_csv_in_one_cell(word):
 
 
 SCORES = pd.DataFrame({"benchmark": ["b"], "model": ["m"], "metric": ["h"], "score": [0.5], "signature": ["s"]})
-RELEASED_LATEX = (
-    "\\begin{tabular}{lllr}\n\\toprule\nbenchmark & model & metric & score \\\\\n\\midrule\n\\end{tabular}\n"
-)
+UNSEALED = "\\begin{tabular}{lllr}\n\\toprule\nbenchmark & model & metric & score \\\\\n\\midrule\n\\end{tabular}\n"
 
 
 @pytest.mark.parametrize("name", ["table.csv", "table.tex"])
@@ -41,17 +39,11 @@ def test_an_earlier_table_is_replaced(tmp_path, name):
     assert "0.625" in (tmp_path / name).read_text()
 
 
-def test_a_table_saved_by_the_last_release_is_replaced(tmp_path):
-    (tmp_path / "table.tex").write_text(RELEASED_LATEX)
-    save_table(SCORES, tmp_path / "table.tex")
-    assert "0.500" in (tmp_path / "table.tex").read_text()
-
-
 @pytest.mark.parametrize(
     ("name", "text"),
     [
         ("own.tex", "\\begin{tabular}{ll}\nmy & table\n\\end{tabular}\n"),
-        ("own.tex", RELEASED_LATEX + "My own words.\n"),
+        ("own.tex", UNSEALED + "My own words.\n"),
         ("own.csv", "cat,dog,7\n"),
         ("own.csv", "benchmark,model,metric,score\nmen,word2vec,h,0.7\n"),
         ("own.csv", "benchmark,model,metric,score,signature,my notes\n"),

@@ -1,18 +1,17 @@
-"""The first screen: what won, how well it does, and what it is."""
+"""The first screen: the run's account, and the commands that use its winner."""
 
-from dsmopt.model.words.description import describe
 from dsmopt.report.section import Findings, Section
-from dsmopt.report.sources import SourcesAnswer
-from dsmopt.report.summary import Answer
+from dsmopt.runs.account import commands
+from dsmopt.runs.account.account import Account
 
 
 def answer(findings: Findings) -> Section:
-    lead = findings.lead
-    settings = lead.winner.effective().settings(lead.kind) if lead.winner else {}
-    values = {
-        "answer": Answer(findings.result) if findings.result else None,
-        "sources": SourcesAnswer(findings.result.sources) if findings.result and findings.result.sources else None,
-        "settings": settings,
-        "description": describe(settings, lead.kind),
-    }
-    return Section("answer", "Answer", values)
+    others = [run for run in findings.runs if run.search_label != findings.lead.search_label and not run.finished]
+    unfinished = {run.label: Account(run, None).progress for run in others}
+    return Section("answer", "Answer", {"account": findings.account, "unfinished": unfinished})
+
+
+def next_steps(findings: Findings) -> Section | None:
+    using, repeating = (make(findings.study, findings.lead) for make in (commands.using, commands.repeating))
+    values = {"using": using, "repeating": repeating}
+    return Section("commands", "Next steps", values) if using or repeating else None

@@ -4,6 +4,7 @@ import pandas as pd
 
 from dsmopt.model.words.description import joined
 from dsmopt.report.section import Findings, Section, table_files
+from dsmopt.runs.account import influence
 from dsmopt.runs.importance import phase_two_grid, variance_shares
 from dsmopt.store.runs import Run
 
@@ -15,6 +16,7 @@ def importance(findings: Findings) -> Section | None:
         ranges = _single_changes(findings.lead)
         unvaried = [name for name in findings.lead.parameters if name not in set(ranges["parameter"])]
         values: dict[str, object] = {"run": None, "ranges": ranges, "unvaried": unvaried}
+        values["finding"] = " ".join(influence.of_single_changes(ranges))
         return Section("importance", "What matters", values, table_files("importance-ranges", ranges))
     grid = phase_two_grid(run)
     terms = variance_shares(grid, run.parameters, "score")
@@ -23,6 +25,7 @@ def importance(findings: Findings) -> Section | None:
     shares = shares.sort_values("share", ascending=False, kind="stable")
     values = {
         "run": run,
+        "finding": influence.of_a_grid(terms),
         "trials": len(grid),
         "shares": shares,
         "ranges": (ranges := _phase_one_ranges(findings.screening)),
@@ -40,7 +43,7 @@ def _phase_one_ranges(run: Run | None) -> pd.DataFrame:
         return pd.DataFrame()
     reached = run.measures().groupby("parameter", sort=False)["max_score"]
     ranges = reached.agg(settings="size", worst="min", median="median", best="max").reset_index()
-    return _widest_first(ranges[ranges["settings"] > 1])
+    return _widest_first(run, ranges[ranges["settings"] > 1])
 
 
 def _single_changes(run: Run) -> pd.DataFrame:
@@ -52,11 +55,13 @@ def _single_changes(run: Run) -> pd.DataFrame:
         size, *scores = groups.sort_values(["size", "max"]).iloc[-1]
         if size > 1:
             rows.append((name, int(size), *scores))
-    return _widest_first(pd.DataFrame(rows, columns=["parameter", "settings", "worst", "median", "best"]))
+    return _widest_first(run, pd.DataFrame(rows, columns=["parameter", "settings", "worst", "median", "best"]))
 
 
-def _widest_first(ranges: pd.DataFrame) -> pd.DataFrame:
-    return ranges.loc[(ranges["worst"] - ranges["best"]).sort_values(kind="stable").index]
+def _widest_first(run: Run, ranges: pd.DataFrame) -> pd.DataFrame:
+    """Add how many settings the study offers, and order by the middle setting's cost, which no outlier moves."""
+    ranges = ranges.assign(offered=[len(run.record.space[name]) for name in ranges["parameter"]])
+    return ranges.loc[(ranges["median"] - ranges["best"]).sort_values(kind="stable").index]
 
 
 def _why_left_out(run: Run, grid: pd.DataFrame, parameter: str) -> str:

@@ -1,150 +1,129 @@
-"""A paragraph for a paper's methods section, with its references, and the commands that reproduce a result."""
+"""The run's account as a paragraph for a paper's methods section, with its references."""
 
-import re
-import shlex
-
-from dsmopt import __version__
-from dsmopt.data.benchmarks.builtin import BENCHMARKS, Builtin
-from dsmopt.engine.configs import config_text
+from dsmopt.data.benchmarks.builtin import BENCHMARKS
+from dsmopt.model.parameters import PARAMETERS
 from dsmopt.model.reduction import is_svd
 from dsmopt.model.words.description import joined
-from dsmopt.report import wording
+from dsmopt.report.bibliography import as_latex, cited
 from dsmopt.report.section import Findings, Section
-from dsmopt.report.sources import SourcesAnswer
+from dsmopt.runs.account.account import Account, Part, introduced
+from dsmopt.runs.account.phrases import counted, described_rival, metric_sentence, p_equals
+from dsmopt.runs.account.verdict import Verdict
 from dsmopt.runs.result import HeldOutTest, Result
-from dsmopt.scoring.names import LETTERS, TITLES, UNKNOWN_RULES
+from dsmopt.scoring.names import LETTERS, UNKNOWN_RULES
 from dsmopt.search.searches import stored_search
 from dsmopt.store.runs import Run
-from dsmopt.study.study import Study
 
-# As cited in the text, and as listed.
-_REFERENCES = {
-    "Akiba et al., 2019": "Akiba, T., Sano, S., Yanase, T., Ohta, T. and Koyama, M. (2019). Optuna: a next-generation "
+_THESIS = "Dobó (2019)"
+_REFERENCES = [
+    "Akiba, T., Sano, S., Yanase, T., Ohta, T. and Koyama, M. (2019). Optuna: a next-generation "
     "hyperparameter optimization framework. Proceedings of KDD 2019, 2623–2631.",
-    "Aronow et al., 2015": "Aronow, P. M., Samii, C. and Assenova, V. A. (2015). Cluster-robust variance estimation "
+    "Aronow, P. M., Samii, C. and Assenova, V. A. (2015). Cluster-robust variance estimation "
     "for dyadic data. Political Analysis, 23(4), 564–577.",
-    "Dobó (2019)": "Dobó, A. (2019). A comprehensive analysis of the parameters in the creation and comparison of "
+    "Dobó, A. (2019). A comprehensive analysis of the parameters in the creation and comparison of "
     "feature vectors in distributional semantic models for multiple languages. PhD thesis, University of Szeged.",
-    "Holm, 1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
+    "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
     "Statistics, 6(2), 65–70.",
-    "McNemar, 1947": "McNemar, Q. (1947). Note on the sampling error of the difference between correlated proportions "
+    "McNemar, Q. (1947). Note on the sampling error of the difference between correlated proportions "
     "or percentages. Psychometrika, 12(2), 153–157.",
-    "Wilson, 1927": "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
+    "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
     "Journal of the American Statistical Association, 22(158), 209–212.",
-}
+]
 
 
-def methods(findings: Findings) -> Section:
-    study, run, result = findings.study, findings.lead, findings.result
-    paragraph, references, files = "", [], {}
-    if result:
-        between = SourcesAnswer(result.sources).for_a_paper if result.sources else []
-        paragraph = " ".join([*_search(study, run, result), *_tests(result), *between])
-        references = _references(paragraph, run, result)
-        files["methods.txt"] = "\n\n".join([paragraph, *references]) + "\n"
-    values = {"paragraph": paragraph, "references": references, "commands": _commands(study, run)}
-    return Section("methods", "Methods", values, files)
+def methods(findings: Findings) -> Section | None:
+    account = findings.account
+    if not account.verdict:
+        return None
+    paragraph = methods_paragraph(account, account.verdict)
+    citable = [*_REFERENCES, *stored_search(account.run.search).references.values()]
+    works = cited(paragraph, [*citable, *(entry for known in BENCHMARKS.values() for entry in known.references)])
+    references = [work.reference for work in works]
+    files = {
+        "methods.txt": "\n\n".join([paragraph, *references]) + "\n",
+        "methods.tex": as_latex(paragraph, works),
+        "methods.bib": "\n".join(work.bibtex for work in works),
+    }
+    return Section("methods", "Methods", {"paragraph": paragraph, "references": references}, files)
 
 
-def _builtin(name: str) -> Builtin | None:
-    """The built-in set that this is, or is a part of."""
-    return BENCHMARKS.get(name) or BENCHMARKS.get(name.rpartition("-part")[0])
-
-
-def _credited(names: list[str]) -> str:
-    return joined([f"{name} ({known.credit})" if (known := _builtin(name)) else name for name in names])
-
-
-def _search(study: Study, run: Run, result: Result) -> list[str]:
-    data = "co-occurrence counts" if run.kind == "counts" else "word vectors"
-    seed = "" if run.seed is None else f", seed {run.seed}"
-    sentences = [
-        f"We tuned a distributional semantic model of our {data} over the parameters of Dobó (2019) with "
-        f"{stored_search(run.search).method}{seed}, in {result.evaluations:,} trials, using dsmopt {__version__} and "
-        "Optuna (Akiba et al., 2019)."
+def methods_paragraph(account: Account, verdict: Verdict) -> str:
+    """Return the account in a paper's order, with the credits and the statistics that a paper needs."""
+    headline, *findings = account.findings
+    description = [account.description[0].replace("It ", "The winner ", 1), *account.description[1:]]
+    parts = [
+        Part("search", [*_search(account.run, verdict.result), *account.ending]),
+        Part("model", [*description, *_settings(account), *account.changes]),
+        headline,
+        *findings,
+        Part("tests", _tests(verdict)),
     ]
-    if run.done("phase1"):
-        sentences.append(f"Settings were first screened on {_credited(run.record.sets['phase1'])}.")
-    averaged = ", averaged over the sets" if len(result.development) > 1 and result.metric in TITLES else ""
-    settings = ", ".join(f"{name} = {setting}" for name, setting in result.best.items())
-    sentences.append(
-        f"The configuration was chosen on {_credited(result.development)} by its {result.metric_title}{averaged} "
-        f"({result.score:z.3f}): {settings}."
-    )
-    if result.verdict:
-        sentences.append(result.verdict)
-    for metric in dict.fromkeys([*result.development_metrics, *(test.metric for test in result.tests)]):
-        sentences.append(wording.metric_sentence(metric))
-    sentences.append(f"Items with an unknown word {UNKNOWN_RULES[result.unknown]}.")
-    if is_svd(result.best.get("DimRed", "")):
-        basis = study.source_named(run.source).basis(run.kind)
-        fitted_on = f"the {basis:,} most frequent words" if isinstance(basis, int) else "a fixed list of words"
+    return " ".join(part.text for part in introduced(parts)).replace("`", "")
+
+
+def _search(run: Run, result: Result) -> list[str]:
+    data = {"counts": "co-occurrence counts", "vectors": "word vectors"}
+    kinds = joined(list(dict.fromkeys(data[each.kind] for each in run.joint.runs)))
+    seed = "" if run.seed is None else f", seed {run.seed}"
+    varied = [name for name, settings in run.record.space.items() if len(settings) > 1]
+    added = [name for name in varied if not PARAMETERS[name].in_thesis]
+    origins = [f"{counted(len(varied) - len(added), 'parameter')} of {_THESIS}"] * (len(added) < len(varied))
+    origins += [f"{counted(len(added), 'parameter')} that dsmopt adds ({joined(added)})"] * bool(added)
+    sentences = [
+        f"We searched for a distributional semantic model of our {kinds} with dsmopt {run.record.version} and "
+        f"Optuna (Akiba et al., 2019), by {stored_search(run.search).method}{seed}.",
+        f"The search space had {joined(origins) or 'one configuration'}.",
+    ]
+    if run.record.identity.get("wide"):
+        sentences.append("It also had settings that the thesis lacks.")
+    used = [*(run.record.sets["phase1"] if run.done("phase1") else []), *result.development]
+    return sentences + _credits([*used, *(test.name for test in result.tests if test.scores)])
+
+
+def _credits(sets: list[str]) -> list[str]:
+    """Name the makers of the sets that are built in, or are parts of one."""
+    by_credit: dict[str, list[str]] = {}
+    for name in dict.fromkeys(sets):
+        if known := BENCHMARKS.get(name) or BENCHMARKS.get(name.rpartition("-part")[0]):
+            by_credit.setdefault(known.credit, []).append(name)
+    credited = [f"{joined(names)} ({credit})" for credit, names in by_credit.items()]
+    return [f"The published sets were {'; '.join(credited)}."] if credited else []
+
+
+def _settings(account: Account) -> list[str]:
+    sentences = []
+    for in_thesis, origin in ((True, f"of {_THESIS}"), (False, "that dsmopt adds")):
+        own = [f"{name} = {each}" for name, each in account.settings.items() if PARAMETERS[name].in_thesis == in_thesis]
+        sentences += [f"In the parameters {origin}, its settings are {', '.join(own)}."] * bool(own)
+    if is_svd(account.settings.get("DimRed", "")) and "Basis" not in account.settings:  # else that says which words
+        basis = account.run.record.identity["svd_words"]
+        fitted_on = f"up to {basis:,} of the most frequent words" if isinstance(basis, int) else "a fixed list of words"
         sentences.append(f"The SVD was fitted on {fitted_on}, and other words were folded in.")
     return sentences
 
 
-def _tests(result: Result) -> list[str]:
-    if not (tested := [test for test in result.tests if test.scores]):
-        return []
+def _tests(verdict: Verdict) -> list[str]:
+    result, tested = verdict.result, {test.metric for test in verdict.tests}
+    sentences = [
+        metric_sentence(metric) for metric in dict.fromkeys(result.development_metrics) if metric not in tested
+    ]
+    if result.development:
+        sentences.append(f"Items with an unknown word {UNKNOWN_RULES[result.unknown]}.")
+    if not verdict.tests:
+        return sentences
     rivals = [rival.name for rival in result.entrants[1:]]
-    described = map(wording.described_rival, rivals)
-    sentences = [f"We compared it with {'; '.join(described)}.", *map(_on_one_set, tested)]
-    sentences += dict.fromkeys(test.method for test in tested)
+    sentences.append(f"In all, we compared it with {'; '.join(map(described_rival, rivals))}.")
+    sentences += [*map(_all_rivals, verdict.tests), *dict.fromkeys(test.method for test in verdict.tests)]
     if len(rivals) > 1:
-        sentences.append(f"The p-values are adjusted for the {len(rivals)} comparisons on each set (Holm, 1979).")
+        sentences.append("The p-values are adjusted for the comparisons on each set (Holm, 1979).")
     return sentences
 
 
-def _on_one_set(test: HeldOutTest) -> str:
-    winner, *rivals = test.headline
+def _all_rivals(test: HeldOutTest) -> str:
+    winner, *rivals = test.rows(test.metric, known=bool(test.known))
     without = f", after removing {test.left_out:,} that were in a development set" if test.left_out else ""
-    covered = min(winner.covered, winner.scored)  # other sources may know fewer
-    against = [f"{row.score:z.3f} for {row.model} ({wording.p_equals(row.p_holm)})" for row in rivals]
-    sentence = (
-        f"On the held-out set {_credited([test.name])}, with {covered:,} of {winner.items:,} {test.unit} "
-        f"covered{without}, it scored {LETTERS[test.metric]} = {wording.interval(winner)}, "
-        f"against {'; '.join(against)}."
+    against = "; ".join(f"{row.score:z.3f} for {row.model} ({p_equals(row)})" for row in rivals)
+    return (
+        f"On the {winner.scored:,} known {test.unit} of {winner.items:,} in {test.name}{without}, "
+        f"{LETTERS[test.metric]} was {winner.score:z.3f} for the winner; {against}."
     )
-    for metric in test.shown[1:]:
-        conventional = test.rows(metric)[1]
-        sentence += f" In {TITLES[metric]}, its lead over {conventional.model} was {wording.lead_and_p(conventional)}."
-    if test.known:
-        conventional = test.rows(test.metric, known=True)[1]
-        sentence += (
-            f" On the covered {test.unit}, its lead over {conventional.model} was {wording.lead_and_p(conventional)}."
-        )
-    return sentence
-
-
-def _references(paragraph: str, run: Run, result: Result) -> list[str]:
-    """Each work once, however it was written, in alphabetical order."""
-    citable = {**_REFERENCES, **stored_search(run.search).references}
-    entries = [entry for cited, entry in citable.items() if cited in paragraph]
-    screened = run.record.sets["phase1"] if run.done("phase1") else []
-    for name in [*screened, *result.development, *(test.name for test in result.tests if test.scores)]:
-        entries += known.references if (known := _builtin(name)) else ()
-    by_authors_and_year = {re.split(r"(?<=\d{4}\))", entry)[0]: entry for entry in reversed(entries)}
-    return sorted(by_authors_and_year.values(), key=str.casefold)
-
-
-def _is_cut_short(run: Run) -> bool:
-    return run.finished and run.record.outcome is not None and run.record.outcome.cut_short
-
-
-def _commands(study: Study, run: Run) -> dict[str, str]:
-    """The search again, and its winner's scores without any search or store."""
-    label = f"./{study.label}" if study.label.startswith("-") else study.label
-    spent = [each.evaluations if _is_cut_short(each) else each.budget or 0 for each in run.joint.runs]
-    options = {
-        "--search": None if run.search == study.file.search else run.search,
-        "--trials": sum(spent) if run.budget else None,
-        "--seed": run.seed,
-        "--storage": run.storage,
-    }
-    search = ["dsmopt", "run", label]
-    for option, value in options.items():
-        search += [] if value is None else [option, str(value)]
-    lines = {"search": shlex.join(search)}
-    if run.concluded and run.winner:
-        lines["winner"] = shlex.join(["dsmopt", "compare", label, "--config", config_text(run.winner, run.kind)])
-    return lines

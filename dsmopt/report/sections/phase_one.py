@@ -17,6 +17,7 @@ from dsmopt.store.runs import Run
 _LEADING_FAMILIES = 12
 _MOST_SETTINGS_CHARTED = 40
 _BY_RANK = "rank "  # how the selection's reason begins where phase one decided
+_UNDECIDED, _UNTRIED = "undecided until phase one ends", "not tried yet"
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,14 @@ class Screened:
     def shown(self) -> pd.DataFrame:
         """The outcome stands beside the name, where a narrow screen shows it."""
         table = self.settings.drop(columns=["selected", "dropped", "max_score", "avg_score"])
-        selected = ("★ " + self.settings["selected"]).where(self.settings["selected"] != "")
-        table.insert(2, "outcome", selected.fillna(self.settings["dropped"]))
+        table.insert(2, "outcome", list(map(outcome, self.settings["selected"], self.settings["dropped"])))
         return table
+
+
+def outcome(selected: str, dropped: str) -> str:
+    if selected:
+        return f"Kept: {selected}"
+    return dropped.capitalize() if dropped in (_UNDECIDED, _UNTRIED) else f"Dropped: {dropped}"
 
 
 def phase_one(findings: Findings) -> Section | None:
@@ -48,7 +54,7 @@ def phase_one(findings: Findings) -> Section | None:
         printed = table.drop(columns=["family", "runs", "dropped"])
         printed["selected"] = printed["selected"].mask(printed["selected"] != "", "yes")
         files[f"phase-one-{each.name}.tex"] = to_latex(printed, cut=True)
-    return Section("phase-one", "Phase one", {"run": run, "parameters": parameters}, files)
+    return Section("phase-one", "Phase one", {"run": run, "parameters": parameters, "outcome": outcome}, files)
 
 
 def _screened(run: Run, parameter: str, measures: pd.DataFrame) -> Screened:
@@ -74,7 +80,7 @@ def _why_selected(main: str, svd: str) -> str:
 def why_dropped(run: Run, parameter: str, settings: pd.DataFrame) -> list[str]:
     """For each setting, best first, why it has no place in phase two; nothing if it has one."""
     if not (selection := run.record.selection):
-        return ["undecided until phase one ends"] * len(settings)
+        return [_UNDECIDED] * len(settings)
     rank = {setting: place for place, setting in enumerate(settings["setting"])}
     family = dict(zip(settings["setting"], settings["family"], strict=True))
     usual = resolve(baseline_name(run.kind), run.kind)
@@ -91,13 +97,13 @@ def why_dropped(run: Run, parameter: str, settings: pd.DataFrame) -> list[str]:
         if list(chosen.values()) == ["conventional"] and rank[setting] > rank.get(
             only := next(iter(chosen)), len(rank)
         ):
-            return f"ranks below {only}, which has the only place"
+            return f"ranks below {only}, the only one kept"
         if not earned:
-            return f"no place beside {joined([f'{other} ({why})' for other, why in chosen.items()][:3])}"
+            return f"no room beside {joined([f'{other} ({why})' for other, why in chosen.items()][:3])}"
         if rank[setting] > rank[last := max(earned, key=rank.__getitem__)]:
-            return f"ranks below {last}, which took the last place"
+            return f"ranks below {last}, the weakest that was kept"
         if kin := [other for other in chosen if family.get(other) == family[setting]]:
-            return f"its family already has its share of the places ({len(kin)} of {len(chosen)})"
+            return f"{len(kin)} of the {len(chosen)} kept are of its family already"
         in_grid = usual._replace(DimRed=next(iter(grid.get("DimRed", [usual.DimRed]))))
         return why_not(in_grid._replace(**{parameter: setting}), run.kind) or "not among those that [select] allows"
 
@@ -117,7 +123,7 @@ def _unscored(run: Run, parameter: str, settings: pd.DataFrame) -> dict[str, str
     failed = trials[(trials["group"] == parameter) & trials["score"].isna()]
     reasons = dict(zip(failed[parameter], failed["reason"], strict=True))
     scored = set(settings["setting"])
-    return {each: reasons.get(each, "not tried yet") for each in run.record.space[parameter] if each not in scored}
+    return {each: reasons.get(each, _UNTRIED) for each in run.record.space[parameter] if each not in scored}
 
 
 def _by_family(settings: pd.DataFrame) -> pd.DataFrame:

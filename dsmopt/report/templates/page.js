@@ -29,11 +29,18 @@ for (const filter of document.querySelectorAll(".filter")) {
   }
 
   const update = (most = SHOWN) => {
-    const wanted = plain(text.value);
-    // The exact name comes first, then names that begin with it. The sort is stable, so equals stay in rank order.
-    const distance = ({ name }) => (name === wanted ? 0 : name.startsWith(wanted) ? 1 : 2);
+    const isPositivePmi = /^(ppmi|positivepmi)$/.test(plain(text.value));
+    const wanted = isPositivePmi ? "pmi" : plain(text.value);
+    // The exact name comes first, and a match in the description last. The sort is stable, so equals stay in rank order.
+    const distance = ({ name, family }) =>
+      [
+        name === wanted,
+        name.startsWith(wanted),
+        name.includes(wanted),
+        plain(sentences.get(family) ?? "").includes(wanted),
+      ].indexOf(true);
     const matches = settings
-      .filter((setting) => setting.name.includes(wanted) && [setting.family, ""].includes(family.value))
+      .filter((setting) => distance(setting) >= 0 && [setting.family, ""].includes(family.value))
       .sort((first, second) => distance(first) - distance(second));
     const rows = matches.slice(0, most).map(({ row }) => row);
     for (const row of rows) row.hidden = false;
@@ -41,7 +48,8 @@ for (const filter of document.querySelectorAll(".filter")) {
     body.closest(".scroll").scrollTop = 0;
     count.value = matches.length > most ? `The first ${most} of ${matches.length}` : `${matches.length} found`;
     showAll.hidden = matches.length <= most;
-    about.textContent = family.selectedOptions[0].title;
+    const positivePmi = "PPMI is the weighting Pmi together with MinWFWeight = Zero 0, which drops negative weights.";
+    about.textContent = isPositivePmi ? positivePmi : family.selectedOptions[0].title;
   };
   filter.addEventListener("input", () => update());
   showAll.addEventListener("click", () => update(Infinity));
@@ -54,4 +62,6 @@ for (const filter of document.querySelectorAll(".filter")) {
     });
   }
   update();
+  // Going back in the history may fill the fields again, after this script has run.
+  addEventListener("pageshow", () => setTimeout(update));
 }

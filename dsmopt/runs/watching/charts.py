@@ -6,9 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from dsmopt.model.parameters import PARAMETERS
-
 Figure = dict[str, Any]
+_MOST_TERMS = 12
 
 
 def progress(scores: pd.Series, count: int, objective: str) -> Figure:
@@ -23,9 +22,10 @@ def progress(scores: pd.Series, count: int, objective: str) -> Figure:
 
 
 def importance(shares: Mapping[str, float]) -> Figure:
-    names = [f"{PARAMETERS[name].title}<br>({name})" if name in PARAMETERS else escape(name) for name in shares]
-    percent = [round(100 * share, 1) for share in shares.values()]
-    return _bars(names, percent, "What matters in phase two", "% of the variance in score, over the full grid")
+    """The largest shares, of parameters and of pairs, which are given largest first."""
+    names = list(shares)[:_MOST_TERMS]
+    percent = [round(100 * shares[name], 1) for name in names]
+    return _bars(list(map(escape, names)), percent, "What matters in phase two", "% of the variance in score")
 
 
 def leading_settings(settings: Sequence[str], scores: Sequence[float], objective: str) -> Figure:
@@ -36,6 +36,7 @@ def leading_settings(settings: Sequence[str], scores: Sequence[float], objective
 
 def _bars(names: list[str], values: list[float], title: str, axis: str) -> Figure:
     figure = _figure({"type": "bar", "orientation": "h", "x": values, "y": names, "text": values}, title, axis, "")
+    figure["data"][0]["cliponaxis"] = False
     figure["layout"]["yaxis"] |= {"type": "category", "autorange": "reversed"}
     return figure
 

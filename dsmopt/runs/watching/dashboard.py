@@ -1,13 +1,13 @@
 """optuna-dashboard on loopback, read-only. It runs in this process, so that no password is in a command line."""
 
 import json
+import os
 import re
 import secrets
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from importlib.resources import files
 from socketserver import ThreadingMixIn
-from typing import Self
+from typing import Any, Self
 from urllib.parse import parse_qs
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -17,6 +17,8 @@ from optuna.storages import RDBStorage
 from optuna.study._frozen import FrozenStudy
 
 from dsmopt.errors import DsmoptError
+from dsmopt.runs.watching.axes import make_readable
+from dsmopt.runs.watching.words import RUNNING, STOPPED
 from dsmopt.runtime.cluster import LOOPBACK
 from dsmopt.store.sql import BLOCK_NAME
 from dsmopt.store.store import Store
@@ -24,15 +26,21 @@ from dsmopt.store.views import view_facts
 
 USUAL_PORT = 8080
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)  # any port: it may be forwarded
-_IMPORTANCES = re.compile(r"/api/studies/(\d+)/param_importances")
-_ADDED_TO_PAGE = (
-    b'<script defer src="/dsmopt/dashboard.js"></script><link rel="stylesheet" href="/dsmopt/dashboard.css">'
-)
+_STUDY = re.compile(r"/api/studies/(\d+)(/param_importances)?")
+_ADDED_TO_PAGE = b'<script src="/dsmopt/dashboard.js"></script><link rel="stylesheet" href="/dsmopt/dashboard.css">'
 _OWN_FILES = {"/dsmopt/dashboard.js": "text/javascript", "/dsmopt/dashboard.css": "text/css"}
+
+_Answer = tuple[str, list[tuple[str, str]], bytes]  # the status, the headers and the body
 
 
 class _Server(ThreadingMixIn, WSGIServer):
     daemon_threads = True
+
+    def server_bind(self) -> None:
+        self.allow_reuse_address = (
+            os.name == "posix"
+        )  # there it frees a port just closed; on Windows it takes a busy one
+        super().server_bind()
 
 
 class _QuietHandler(WSGIRequestHandler):
@@ -61,7 +69,6 @@ class Dashboard:
         self._store, self._key = store, secrets.token_urlsafe(24)
         self._storage = store.for_optuna(_SomeStudies)
         self._storage.is_shown = lambda study: study.startswith(prefix) and (blocks or not BLOCK_NAME.fullmatch(study))
-        self._stock = optuna_dashboard.wsgi(self._storage)
         try:
             self._server = self._listen(USUAL_PORT if port is None else port)
         except OSError as error:
@@ -116,42 +123,58 @@ class Dashboard:
         respond(status, [*headers, ("Set-Cookie", f"{self._cookie}; Path=/; HttpOnly; SameSite=Strict")])
         return [body]
 
-    def _answer(self, request: WSGIEnvironment) -> tuple[str, list[tuple[str, str]], bytes]:
+    def _answer(self, request: WSGIEnvironment) -> _Answer:
         path = request["PATH_INFO"].rstrip("/")
         if path in _OWN_FILES:
-            return (
-                "200 OK",
-                [("Content-Type", _OWN_FILES[path])],
-                (files(__package__) / path.split("/")[-1]).read_bytes(),
+            content = (files(__package__) / path.split("/")[-1]).read_bytes()
+            return "200 OK", [("Content-Type", _OWN_FILES[path])], content
+        if path.startswith("/dashboard"):  # the browser may hold the page as another server gave it
+            status, headers, body = self._stock(
+                {key: request[key] for key in request if not key.startswith("HTTP_IF_")}
             )
-        if path == "/dsmopt/stages":
-            stages = {name: [each.get("phase"), each.get("finished")] for name, each in view_facts(self._store).items()}
-            return _as_json(dict(sorted(stages.items())))
-        if (match := _IMPORTANCES.fullmatch(path)) and (shares := self._shares(int(match[1]))) is not None:
-            parts = [
-                {"name": name, "importance": share, "distribution": "Categorical"} for name, share in shares.items()
-            ]
-            return _as_json({"param_importances": [parts]})
-        if is_page := path.startswith("/dashboard"):  # the browser may hold the page as another server gave it
-            request = {key: value for key, value in request.items() if not key.startswith("HTTP_IF_")}
+            return status, headers, body.replace(b"</head>", _ADDED_TO_PAGE + b"</head>")
+        if path == "/api/studies":  # a page prefers the list's attributes to its own, and never refreshes them
+            studies = json.loads(self._stock(request)[2])["study_summaries"]
+            return _as_json({"study_summaries": [study | {"user_attrs": None} for study in studies]})
+        if (match := _STUDY.fullmatch(path)) and (facts := self._facts(int(match[1]))) is not None:
+            return _as_json(_importances(facts) if match[2] else self._view(request, facts))
+        return self._stock(request)
+
+    def _stock(self, request: WSGIEnvironment) -> _Answer:
+        """Return optuna-dashboard's own answer. An application that lived on would keep trials that were replaced."""
         answer: list = []
-        pieces = self._stock(request, lambda status, headers, *_: answer.extend([status, headers]))
+        pieces = optuna_dashboard.wsgi(self._storage)(request, lambda *start: answer.extend(start))
         body = b"".join(pieces)
         getattr(pieces, "close", lambda: None)()
-        return answer[0], answer[1], body.replace(b"</head>", _ADDED_TO_PAGE + b"</head>") if is_page else body
+        return answer[0], answer[1], body
 
-    def _shares(self, study: int) -> dict[str, float] | None:
-        """A view's true importance, or none where there is no full grid. Optuna's estimate would mislead there."""
-        with suppress(KeyError):
-            return view_facts(self._store)[self._storage.get_study_name_from_id(study)].get("shares", {})
-        return None
+    def _facts(self, study: int) -> dict[str, Any] | None:
+        """Return what is kept about a view; None for any other study."""
+        try:
+            return view_facts(self._store)[self._storage.get_study_name_from_id(study)]
+        except KeyError:
+            return None
+
+    def _view(self, request: WSGIEnvironment, facts: dict[str, Any]) -> dict[str, Any]:
+        """Return a view as the dashboard is to show it. A launch that was killed could not say that it has stopped."""
+        body = self._stock(request)[2].decode()
+        if facts.get("running") and not self._store.database.is_locked(tuple(facts["running"])):
+            body = body.replace(f'"{RUNNING}', f'"{STOPPED}')
+        make_readable(detail := json.loads(body))
+        return detail
+
+
+def _importances(facts: dict[str, Any]) -> dict[str, Any]:
+    """Return the true shares, or none where there is no full grid. Optuna's estimate would mislead there."""
+    shares = facts.get("shares", {}).items()
+    return {"param_importances": [[{"name": name, "importance": share} for name, share in shares]]}
 
 
 def _is_same(given: str, secret: str) -> bool:
     return secrets.compare_digest(given.encode(), secret.encode())
 
 
-def _as_json(value: object) -> tuple[str, list[tuple[str, str]], bytes]:
+def _as_json(value: object) -> _Answer:
     return "200 OK", [("Content-Type", "application/json")], json.dumps(value).encode()
 
 

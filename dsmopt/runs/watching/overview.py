@@ -13,20 +13,28 @@ import pandas as pd
 
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import PARAMETERS
-from dsmopt.runs.importance import parameter_shares
+from dsmopt.runs.account import influence
+from dsmopt.runs.account.account import Account
+from dsmopt.runs.importance import phase_two_grid, variance_shares
 from dsmopt.runs.watching import charts
-from dsmopt.runs.watching.words import about_run, objective_title
+from dsmopt.runs.watching.words import about_run, answer_lines, answer_of, note_of, objective_title
 from dsmopt.scoring.names import LETTERS, TIE_DIGITS
+from dsmopt.search.searches import stored_search
 from dsmopt.store.runs import Run, best_run
-from dsmopt.store.views import Description, describe_view, write_view
+from dsmopt.store.views import Description, write_view
 from dsmopt.study.study import Phase
 
+FORMAT = 2  # of the facts; an overview of another is written again
 SAMPLE = 600
 _SAMPLE_WHILE_RUNNING = {"phase1": 100, "phase2": 300}
 _SHARE_OF_TIME = 0.01  # that rewriting it may take
 _JOINT_NOTE = (
     "The sources are searched one after another, on the items that all know. These are a sample of each one's trials "
     "in phase two; `-` marks a parameter that does not apply. Each source has an overview of its own, which is live."
+)
+_NO_GRID = (
+    "There is no chart of importance, as this search has no full grid, and an estimate would only show where it "
+    "looked. The report gives the effect of single changes."
 )
 _TIE = 10.0**-TIE_DIGITS
 
@@ -37,7 +45,7 @@ class LiveOverview:
     def __init__(self, run: Run) -> None:
         self._run, self._random, self._due = run, np.random.default_rng(0), 0.0
         self._phase, trials = _latest_phase(run)
-        self._count = run.evaluations
+        self._count, self._answer = run.evaluations, answer_of(run, itself=False)
         self._shown = trials[self._chosen(trials["score"], best=-np.inf)]
 
     def add(self, phase: Phase, configs: Sequence[Config], rows: pd.DataFrame) -> None:
@@ -55,7 +63,7 @@ class LiveOverview:
 
     def write(self) -> None:
         start = time.monotonic()
-        _write(self._run, self._phase, self._shown, self._count, {})
+        _write(self._run, self._phase, self._shown, self._answer, running=True)
         self._due = start + (time.monotonic() - start) / _SHARE_OF_TIME
 
     def _chosen(self, scores: pd.Series, best: float) -> np.ndarray:
@@ -75,7 +83,7 @@ def write_overview(run: Run) -> None:
         if is_winner.any():
             trials = _with_winner(trials, is_winner.idxmax())
             chosen |= trials["winner"].notna().to_numpy()
-    _write(run, phase, trials[chosen], run.evaluations, parameter_shares(run) if run.finished else {})
+    _write(run, phase, trials[chosen], answer_of(run), running=False)
 
 
 def write_joint_overview(runs: Sequence[Run]) -> None:
@@ -94,19 +102,20 @@ def write_joint_overview(runs: Sequence[Run]) -> None:
         lead, shown = best_run(runs), pd.concat(parts)
         parameters = [name for name in PARAMETERS if name in shown]
         objective = objective_title(lead, "phase2", shown)
-        about = {f"Best of {run.source}": f"{run.score:.3f}" for run in runs if run.score is not None}
         figures = {"progress": charts.progress(shown["score"], count, objective)}
-        facts = {"phase": "phase2", "trials": count, "finished": lead.concluded, "shares": {}}
-        description = Description(objective, about, _JOINT_NOTE, figures, facts)
+        facts = {"format": FORMAT, "trials": count, "finished": lead.concluded}
+        description = Description(objective, *about_sources(runs, answer_of(lead)), figures, facts)
         write_view(
             lead.store, lead.joint_overview_name, shown.fillna(dict.fromkeys(parameters, "-")), parameters, description
         )
 
 
-def add_test_scores(run: Run) -> None:
-    """Describe the overview again, now that the winner has been tested."""
-    attributes, note = about_run(run, "phase2", run.evaluations)
-    describe_view(run.store, run.overview_name, Description(attributes=attributes, note=note))
+def about_sources(runs: Sequence[Run], answer: Account | None) -> tuple[dict[str, str], str]:
+    """Return the attributes of a joint overview, and its note."""
+    attributes = answer_lines(answer, is_best_trial=None)
+    attributes["Trials"] = ", ".join(f"{run.evaluations:,} on {run.source}" for run in runs)
+    attributes["What matters"] = "Each source's own overview tells."
+    return attributes, "\n\n".join([*(note_of(answer) if answer else []), _JOINT_NOTE])
 
 
 def _latest_phase(run: Run) -> tuple[Phase, pd.DataFrame]:
@@ -133,11 +142,28 @@ def _with_winner(trials: pd.DataFrame, winner: int) -> pd.DataFrame:
     return trials.assign(score=trials["score"].mask(ties, np.nextafter(score, -1)), winner=pd.Series({winner: "yes"}))
 
 
-def _write(run: Run, phase: Phase, shown: pd.DataFrame, count: int, shares: dict[str, float]) -> None:
+def _write(run: Run, phase: Phase, shown: pd.DataFrame, answer: Account | None, *, running: bool) -> None:
     objective = objective_title(run, phase, shown)
-    figures = {"progress": charts.progress(shown["score"], count, objective)}
-    if shares:
-        figures["importance"] = charts.importance(shares)
-    facts = {"phase": phase, "trials": count, "finished": run.finished, "shares": shares}
-    description = Description(objective, *about_run(run, phase, count), figures, facts)
+    figures = {"progress": charts.progress(shown["score"], run.evaluations, objective)}
+    is_over, shares = run.finished and not running, {}
+    if not stored_search(run.search).balanced:
+        what_matters = _NO_GRID
+    elif not is_over:
+        what_matters = "That is told once the grid of phase two is full."
+    else:
+        shares = variance_shares(phase_two_grid(run), run.parameters, "score")
+        what_matters = influence.of_a_grid(shares)
+    terms = {" × ".join(names): share for names, share in sorted(shares.items(), key=lambda term: -term[1])}
+    if terms:
+        figures["importance"] = charts.importance(terms)
+    facts = {
+        "format": FORMAT,
+        "trials": run.evaluations,
+        "finished": is_over,
+        "running": [run.name, run.label] if running else None,  # the key of the launch's lock
+        "best_is_winner": "winner" in shown and bool(shown["winner"].first_valid_index() == shown["score"].idxmax()),
+        "shares": terms,
+        "what_matters": what_matters,
+    }
+    description = Description(objective, *about_run(run, answer, facts), figures, facts)
     write_view(run.store, run.overview_name, shown, run.parameters, description)

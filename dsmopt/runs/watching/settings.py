@@ -3,8 +3,9 @@
 import pandas as pd
 
 from dsmopt.model.parameters import PARAMETERS
+from dsmopt.runs.account.account import Account
 from dsmopt.runs.watching import charts
-from dsmopt.runs.watching.words import markdown_text, objective_title
+from dsmopt.runs.watching.words import answer_lines, answer_of, markdown_text, objective_title
 from dsmopt.store.runs import Run
 from dsmopt.store.views import Description, write_view
 
@@ -25,6 +26,7 @@ class SettingViews:
 
     def __init__(self, run: Run) -> None:
         self._run, self._measures, self._trials = run, run.measures(), run.trials("phase1", with_times=True)
+        self._answer = answer_of(run, itself=run.finished)
 
     def write(self) -> None:
         for name in self._run.parameters:
@@ -50,7 +52,7 @@ class SettingViews:
         table["#"] = (table.index + 1).astype(str) + ": " + table["setting"]  # the dashboard sorts attributes by name
         objective = f"Best {objective_title(run, 'phase1', trials)}"
         leaders = table.dropna(subset="score").head(_CHARTED)
-        about = {"Parameter": f"{name}: {PARAMETERS[name].sentence}", "Trials": "One for each setting, best first"}
+        about = about_parameter(name, self._answer)
         description = Description(
             objective,
             about,
@@ -59,6 +61,12 @@ class SettingViews:
             {"trials": len(trials)},
         )
         write_view(run.store, run.setting_views[name], table, [dimension], description)
+
+
+def about_parameter(name: str, answer: Account | None) -> dict[str, str]:
+    """Return the attributes of a parameter's page."""
+    own = {"Parameter": f"{name}: {PARAMETERS[name].sentence}", "Trials": "One for each setting, best first"}
+    return answer_lines(answer) | own
 
 
 def _listing(table: pd.DataFrame) -> str:

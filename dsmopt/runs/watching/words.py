@@ -1,84 +1,85 @@
-"""What the dashboard says about a run, in a study's attributes and its note."""
+"""What the dashboard says about a run: the study's account, as attributes and as a note."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
-from dsmopt.errors import DsmoptError
-from dsmopt.model.words.description import describe
-from dsmopt.runs.progress import PHASE_TITLES
-from dsmopt.runs.result import Result
+from dsmopt.runs.account.account import Account
+from dsmopt.runs.final import kept_result
 from dsmopt.scoring.names import TITLES
-from dsmopt.search.searches import stored_search
 from dsmopt.store.ranking import metrics_of
-from dsmopt.store.runs import Run
+from dsmopt.store.runs import Run, best_run, stored_runs
 from dsmopt.study.study import Phase
 
+RUNNING, STOPPED = "Running: ", "Stopped: "
 _READING_THE_CHARTS = (
     "Trials have their true numbers and times. These are each trial that raised the best score, and a uniform sample "
-    "of the others. `dsmopt results` gives all. Optuna's timeline cannot show a sample."
+    "of the others. `dsmopt results` gives all. The two phases score on different sets, so phase one is shown only "
+    "until phase two begins. Charts group long lists of settings by family, and leave out what did not vary."
 )
-_PHASE_ONE = "Phase one tries settings on a set of its own. Its trials give way here once phase two has begun."
-_IMPORTANCE = {
-    True: "*What matters in phase two* is exact, over the full grid. Optuna's own importance is an estimate.",
-    False: "This search has no full grid, so Optuna's importance and slices show where it looked, not what matters.",
-}
 
 
 def objective_title(run: Run, phase: Phase, trials: pd.DataFrame) -> str:
-    """Such as "H on men-dev2"."""
+    """Return a title such as "H on men-dev2"."""
     metrics = [metric for metric in metrics_of(trials) if np.allclose(trials[metric], trials["score"], equal_nan=True)]
     metric = run.objective if run.objective in metrics else next(iter(metrics), None)
     name = "Score" if metric is None else TITLES[metric][0].upper() + TITLES[metric][1:]
-    return f"{name} on {' and '.join(run.record.sets[phase])}"
+    return " on ".join(filter(None, [name, " and ".join(run.record.sets[phase])]))
 
 
-def about_run(run: Run, phase: Phase, count: int) -> tuple[dict[str, str], str]:
-    """The attributes of the overview, and its note."""
-    search, planned = stored_search(run.search), sum(run.record.planned.values())
-    progress = f"{PHASE_TITLES[phase]}, at {count:,} of about {max(planned, count):,} trials in all"
-    attributes = {"Progress": f"Finished after {count:,} trials" if run.finished else progress}
-    if run.finished and run.record.outcome and run.winner:  # the dashboard shows five attributes at a time
-        with suppress(DsmoptError):  # a user's own setting, which this process has not registered
-            attributes["Winner in words"] = " ".join(describe(run.winner.effective().settings(run.kind), run.kind))
-        attributes |= dict(_test_scores(run))
-        attributes["Winner"] = ", ".join(f"{name}={setting}" for name, setting in run.winner.settings(run.kind).items())
-        if run.record.outcome.cut_short:
-            attributes["Progress"] = f"Stopped after {count:,} trials"
-        if run.record.outcome.verdict:
-            attributes["Why this winner"] = run.record.outcome.verdict
-    attributes["Search"] = f"{run.label}: {search.method}"
-    paragraphs = [f"**{markdown_text(key)}.** {markdown_text(text)}" for key, text in attributes.items()]
-    reading = _PHASE_ONE if phase == "phase1" else _IMPORTANCE[search.balanced]
-    return attributes, "\n\n".join([*paragraphs, "### Reading the charts", _READING_THE_CHARTS, reading])
+def answer_of(run: Run, *, itself: bool = True) -> Account | None:
+    """Return the account of the search that answers this run's study, if one has come to an end."""
+    runs = [each for each in stored_runs(run.store, run.name) if itself or each.search_label != run.search_label]
+    ended = [each for each in runs if each.concluded]
+    return Account(lead := best_run(ended), kept_result(lead)) if ended else None
 
 
-def _test_scores(run: Run) -> Iterator[tuple[str, str]]:
-    try:
-        result = Result.model_validate(run.notes["result"]["value"])
-    except (KeyError, ValidationError):
-        yield "Test", "`dsmopt run` tests the winner, and adds its scores here."
-        return
-    for test in result.tests:
-        if rows := test.rows(test.metric, known=bool(test.known)):
-            winner, rival, *_ = rows
-            score = f"{TITLES[winner.metric]} {winner.score:.3f} (95% interval {winner.low:.3f} to {winner.high:.3f})"
-            chance = (
-                "" if rival.p_holm is None else ", p < 0.001" if rival.p_holm < 0.001 else f", p = {rival.p_holm:.3f}"
-            )
-            known = f"On the {winner.covered:,} known {test.unit} of {test.items:,}"
-            yield (
-                f"Test on {test.name}",
-                f"{known}: {score}, against {rival.score:.3f} for the conventional model{chance}.",
-            )
-    if not result.tests:
-        yield "Test", "The study has no test set. The best of many scores flatters the winner."
+def answer_lines(answer: Account | None, *, is_best_trial: bool | None = False) -> dict[str, str]:
+    """Return the attributes that stand beside the card Best Trial, which often shows another model."""
+    if answer is None:
+        return {"Answer": "None yet. Best Trial is only the highest score on this page."}
+    card = {
+        True: "Best Trial on this page",
+        False: "Not Best Trial, which is only the highest score on this page",
+        None: "Best Trial is only the highest score on this page",
+    }[is_best_trial]
+    settings = ", ".join(f"{name}={setting}" for name, setting in answer.settings.items())
+    model = f"{card}. The {answer.run.search} search chose {settings}."
+    return {"Answer": _plain(answer.headline), "Answer's model": model}
+
+
+def about_run(run: Run, answer: Account | None, facts: Mapping[str, Any]) -> tuple[dict[str, str], str]:
+    """Return the attributes of a run's overview, and its note. `facts` are the overview's."""
+    gives_the_answer = answer is not None and answer.run.label == run.label
+    if run.finished and not facts["running"]:
+        is_cut_short = run.record.outcome and run.record.outcome.cut_short
+        progress = f"{'Cut short' if is_cut_short else 'Finished'} after {run.evaluations:,} trials."
+    else:
+        progress = f"{RUNNING if facts['running'] else STOPPED}{Account(run, None).progress}."
+    attributes = answer_lines(answer, is_best_trial=gives_the_answer and facts["best_is_winner"])
+    attributes["Progress"] = progress
+    paragraphs = [progress]
+    if answer:
+        heading = "### The study's answer" + f", from {markdown_text(answer.run.label)}" * (not gives_the_answer)
+        paragraphs += [heading, *note_of(answer)]
+        if answer.verdict and gives_the_answer:
+            attributes["Test"] = " ".join(answer.verdict.scores)
+    attributes["What matters"] = facts["what_matters"]
+    return attributes, "\n\n".join([*paragraphs, "### Reading the charts", _READING_THE_CHARTS])
+
+
+def _plain(text: str) -> str:
+    return text.replace("`", "")
+
+
+def note_of(account: Account) -> list[str]:
+    """Return the account's paragraphs in Markdown."""
+    return [f"**{part.title}.** " * bool(part.title) + markdown_text(_plain(part.text)) for part in account.parts]
 
 
 def markdown_text(text: str) -> str:
-    """Text that stays text in a note, which the dashboard reads as Markdown with mathematics."""
+    """Return text that stays text in a note, which the dashboard reads as Markdown with mathematics."""
     return re.sub(r"[\\`*_\[\]<>$&|~#:@]", r"\\\g<0>", " ".join(text.split()))

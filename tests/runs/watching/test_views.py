@@ -12,7 +12,7 @@ from optuna_dashboard._custom_plot_data import get_plotly_graph_objects
 
 import dsmopt
 from dsmopt.api.runs import dashboard
-from dsmopt.runs.importance import parameter_shares
+from dsmopt.runs.importance import phase_two_grid, variance_shares
 from dsmopt.runs.watching import overview, settings
 from dsmopt.runs.watching.words import markdown_text
 from dsmopt.store.runs import load_runs
@@ -32,7 +32,7 @@ def test_the_overview_is_there_from_the_first_batch_and_keeps_its_address(tiny, 
     early = run.overview()
     assert early.best_value == pytest.approx(run.trials()["score"].max(), abs=1e-12)
     assert early.metric_names[0].endswith("on pairs-part1")
-    assert early.user_attrs["Progress"].startswith("Phase one, at 152 of")
+    assert early.user_attrs["Progress"].startswith("Running: 152 of 152 trials in phase one")
 
     result = dsmopt.run(tiny, storage=storage, jobs=1, quiet=True)
     late = result.optuna_study
@@ -40,7 +40,7 @@ def test_the_overview_is_there_from_the_first_batch_and_keeps_its_address(tiny, 
     assert (late.best_params, late.best_value) == (result.best, result.score)
     assert late.metric_names == ["H on pairs-part2"]
     assert f"{result.tests[0].headline[0].score:.3f} (95% interval" in optuna_dashboard.get_note(late)
-    assert late.user_attrs["Winner in words"]
+    assert late.user_attrs["Answer's model"].startswith("Best Trial on this page")
 
 
 def test_its_trials_have_their_true_numbers_and_times_and_show_each_rise(tiny, monkeypatch):
@@ -58,9 +58,11 @@ def test_its_trials_have_their_true_numbers_and_times_and_show_each_rise(tiny, m
     attributes = study._storage.get_study_system_attrs(study._study_id)
     figures = {name: json.loads(text)["data"][0] for name, text in get_plotly_graph_objects(attributes).items()}
     assert figures["progress"]["x"][-1] == run.evaluations
-    assert figures["importance"]["x"] == pytest.approx(
-        [100 * share for share in parameter_shares(run).values()], abs=0.05
-    )
+    shares = variance_shares(phase_two_grid(run), run.parameters, "score")
+    largest = sorted(shares, key=shares.get, reverse=True)[:12]
+    assert figures["importance"]["y"] == [" × ".join(names) for names in largest]
+    assert figures["importance"]["x"] == pytest.approx([100 * shares[names] for names in largest], abs=0.05)
+    assert any(len(names) == 2 for names in largest)
 
 
 @pytest.mark.parametrize(("longest", "dimension"), [(100, "Weight"), (2, "Weight family")])

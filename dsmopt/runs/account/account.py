@@ -1,0 +1,170 @@
+"""All that is said about a search: its answer, what that model does, how the search ended, and its wins and losses."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from dsmopt.errors import DsmoptError
+from dsmopt.model.config import RECOMMENDED
+from dsmopt.model.parameters import PARAMETERS
+from dsmopt.model.words.description import describe, joined
+from dsmopt.runs.account import sources
+from dsmopt.runs.account.duels import Duel
+from dsmopt.runs.account.phrases import counted
+from dsmopt.runs.account.verdict import BUILD, Verdict
+from dsmopt.runs.result import Result
+from dsmopt.scoring.names import LETTERS, TITLES
+from dsmopt.store.runs import Run
+
+_PHASES = {"phase1": "phase one", "phase2": "phase two"}
+_INTRODUCED = f"{RECOMMENDED} (the model that {BUILD} makes without a search)"
+
+
+@dataclass(frozen=True)
+class Part:
+    """A paragraph. Backticks mark a command. Where there is room for a table, `duels` stands in for the sentences."""
+
+    name: str
+    sentences: Sequence[str]
+    title: str = ""
+    duels: Sequence[Duel] = ()
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.sentences)
+
+
+def introduced(parts: Sequence[Part]) -> list[Part]:
+    """Return the parts that say anything, with `Recommended` explained where it first appears."""
+    parts = [part for part in parts if part.sentences]
+    for place, part in enumerate(parts):
+        if RECOMMENDED in part.text:
+            if f"{RECOMMENDED} (" not in part.text:
+                parts[place] = replace(part, sentences=[part.text.replace(RECOMMENDED, _INTRODUCED, 1)])
+            if not part.duels:
+                break
+    return parts
+
+
+class Account:
+    """`run` is the best of one search's runs on a study's sources. It has no `result` until its winner is tested."""
+
+    def __init__(self, run: Run, result: Result | None) -> None:
+        self.run, self.result = run, result
+        wide = bool(run.record.identity.get("wide"))
+        self.verdict = Verdict(result, wide=wide, cut_short=run.joint.cut_short) if result else None
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """The whole account, the headline first."""
+        title = "What the winner does" if self.run.concluded else "The best so far"
+        return introduced(
+            [
+                *self.findings,
+                Part("changes", self.changes, "What the search changed"),
+                Part("description", self.description, title),
+                Part("ending", self.ending, "How it was found" if self.run.concluded else ""),
+            ]
+        )
+
+    @property
+    def headline(self) -> str:
+        return self.parts[0].text
+
+    @property
+    def findings(self) -> list[Part]:
+        """The headline, and the wins and losses behind it."""
+        if not (verdict := self.verdict):
+            return [Part("headline", [self._why_untested])]
+        headline, between = [verdict.headline], []
+        if comparison := verdict.result.sources:
+            headline.insert(verdict.against_build, sources.finding(comparison))
+            between = sources.evidence(comparison)
+        return [
+            Part("headline", headline),
+            Part("score", verdict.scores, duels=verdict.duels if verdict.changes and len(verdict.duels) > 1 else ()),
+            Part("rivals", [*verdict.rivals, *verdict.notes]),
+            Part("between", between, "The sources"),
+        ]
+
+    @property
+    def _why_untested(self) -> str:
+        if self.run.concluded:
+            return "The winner has not been tested yet."
+        if self.run.done("phase2") and not self.run.winner:
+            return "No winner: no trial of phase two has a score."
+        return "The search has not finished, so nothing has been tested."
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """What the winner really uses, or the best configuration so far."""
+        if not (winner := self.run.winner):
+            return {}
+        with suppress(DsmoptError):  # a user's own measure, which this process has not registered
+            winner = winner.effective()
+        return self.result.best if self.result else winner.settings(self.run.kind)
+
+    @property
+    def description(self) -> list[str]:
+        return describe(self.settings, self.run.kind)
+
+    @property
+    def changes(self) -> list[str]:
+        """Each setting in which the winner differs from what `build` makes."""
+        if not (self.verdict and self.verdict.against_build):
+            return []
+        return [
+            f"{name}, the {PARAMETERS[name].title}, is {own} in place of {usual}."
+            for name, (own, usual) in self.verdict.changes.items()
+        ]
+
+    @property
+    def progress(self) -> str:
+        """Such as "152 of 152 trials in phase one and 20 of about 300 in phase two"."""
+        phases = self.run.progress().items()
+        return joined([f"{done:,} of {planned:,} trials in {_PHASES[phase]}" for phase, (done, planned) in phases])
+
+    @property
+    def ending(self) -> list[str]:
+        """How far the search went, and why this is its answer."""
+        run, joint = self.run, self.run.joint
+        on_each = joined([f"{each.evaluations:,} on {each.source}" for each in joint.runs])
+        trials = counted(joint.evaluations, "trial") + f": {on_each}" * (len(joint.runs) > 1)
+        if not run.concluded:
+            sentences = [f"The {run.search} search has run {self.progress if len(joint.runs) == 1 else trials}."]
+        else:
+            ended = "was cut short after" if joint.cut_short else "ran"
+            sentences = [f"The {run.search} search {ended} {trials}."]
+        return [*sentences, *self._choice, *self._failures]
+
+    @property
+    def _choice(self) -> list[str]:
+        run, result, verdict = self.run, self.result, self.verdict
+        sets = joined(run.record.sets["phase2"])
+        if not (result and verdict):
+            return [f"Its best scores {run.score:z.3f} on {sets}, which flatters it."] if run.score is not None else []
+        sentences = []
+        if screened := run.done("phase1"):
+            those = f"those on {run.source}" if len(run.joint.runs) > 1 else "these"
+            sentences.append(f"Of {those}, {screened:,} tried out settings on {joined(run.record.sets['phase1'])}.")
+        metric = LETTERS[result.metric] if result.metric_title == TITLES.get(result.metric) else result.metric_title
+        rival = f" and {verdict.called(verdict.alternative.name)} {verdict.alternative.score:z.3f}"
+        sentences += [
+            f"{'The rest' if screened else 'It'} compared {counted(result.candidates, 'configuration')} on {sets}.",
+            f"There the winner has {metric} = {result.score:z.3f}{rival * bool(verdict.changes)}.",
+        ]
+        if others := result.candidates - 1:
+            rounded = int(float(f"{result.tied:.2g}"))  # an estimate deserves two digits
+            estimate = "Nearly all" if rounded >= others else f"About {rounded:,}"
+            tied = f"{result.tied:,}" if result.tied_is_exact else estimate
+            sentences.append(
+                f"{tied if result.tied else 'None'} of the others could not be told from the winner there."
+            )
+        if result.verdict and (verdict.changes or not run.joint.cut_short):  # a search that was stopped found nothing
+            sentences.append(result.verdict)
+        return sentences
+
+    @property
+    def _failures(self) -> list[str]:
+        return []

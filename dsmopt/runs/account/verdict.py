@@ -1,0 +1,133 @@
+"""A winner's wins and losses on the test sets, and the sentence that sums them up."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from dsmopt.model.config import RECOMMENDED
+from dsmopt.model.parameters import OFF
+from dsmopt.model.words.description import joined
+from dsmopt.runs.account.duels import Duel, Standing, duels, outcome, score_sentence
+from dsmopt.runs.account.phrases import TF_IDF, counted, described_rival, metric_sentence, p_equals
+from dsmopt.runs.result import Entrant, Result
+from dsmopt.scoring.names import TITLES
+
+BUILD = "`dsmopt build`"
+_CONVENTIONAL = "the conventional model"
+_FEW = 5  # settings that a headline names
+
+
+def differences(own: Mapping[str, str], other: Mapping[str, str]) -> dict[str, tuple[str, str]]:
+    """Return both settings of each parameter in which two configurations of one source differ."""
+    pairs = {name: (own.get(name, off), other.get(name, off)) for name, off in OFF.items()}
+    if "Source" not in other:  # a rival is made from the winner's source without naming it
+        del pairs["Source"]
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+class Verdict:
+    """The winner against its rivals, and first against the one that the user would take without a search.
+
+    In the wider space that alternative is `Recommended`. In the thesis's it is the conventional model.
+    """
+
+    def __init__(self, result: Result, *, wide: bool, cut_short: bool) -> None:
+        self.result, self._cut_short = result, cut_short
+        self._rivals = {each.name: each for each in result.entrants[1:]}
+        self.against_build = wide and RECOMMENDED in self._rivals
+        self.alternative: Entrant = self._rivals[RECOMMENDED] if self.against_build else result.entrants[1]
+        self.changes = differences(result.best, self.alternative.settings)
+        self.tests = [test for test in result.tests if test.scores]
+        self.duels = duels(self.tests, self.alternative.name)
+
+    def called(self, rival: str) -> str:
+        return _CONVENTIONAL if rival == self.result.entrants[1].name else rival
+
+    @property
+    def headline(self) -> str:
+        search = "the search, which was cut short," if self._cut_short else "the search"
+        winner = "The search was cut short, and its winner" if self._cut_short else "The winner"
+        if not self.changes:
+            over = BUILD if self.against_build else _CONVENTIONAL
+            gain = "was cut short before it gained anything" if self._cut_short else "gained nothing"
+            sentence = f"The search {gain} over {over}, so {RECOMMENDED if self.against_build else 'that'} stays"
+        elif not self.duels:
+            sentence = f"{winner} is untested"
+        elif self.against_build:
+            names = f": {joined(list(self.changes))}" if len(self.changes) <= _FEW else ""
+            changed = f"with {counted(len(self.changes), 'setting')} changed{names}"
+            sentence = f"On unseen {self._unit}, {search} {self._gain}, {changed}"
+        else:
+            sentence = f"{winner} {outcome(self.duels).format(_CONVENTIONAL)}"
+        victors = list(dict.fromkeys(self.called(duel.name) for duel in self._losses))
+        return f"{sentence}. It loses to {joined(victors)}." if victors else f"{sentence}."
+
+    @property
+    def _unit(self) -> str:
+        return joined(list(dict.fromkeys(test.unit for test in self.tests)))
+
+    @property
+    def _gain(self) -> str:
+        if len(self.duels) > 1:
+            leads = [duel.judged().difference or 0 for duel in self.duels]
+            span = f"leads from {min(leads):+z.3f} to {max(leads):+z.3f}"
+            return f"found a model that {outcome(self.duels).format(BUILD)} ({span})"
+        [duel] = self.duels
+        lead = f"{duel.judged().difference:+z.3f} in {TITLES[duel.metric]}"
+        return {
+            Standing.BETTER: f"gained {duel.margin} over {BUILD}",
+            Standing.BETTER_IN_SCALE: f"gained over {BUILD} in scale only ({lead})",
+            Standing.UNCLEAR: f"made no clear gain over {BUILD} ({lead})",
+            Standing.WORSE: f"lost {duel.margin} against {BUILD}",
+        }[duel.standing]
+
+    @property
+    def scores(self) -> list[str]:
+        """The winner's score on each test set, against the alternative's."""
+        if not self.tests:
+            lack = "No test item could be scored" if self.result.tests else "The study has no test set"
+            return [f"{lack}, so the result is untested. Its score flatters it, being the best of many."]
+        if not self.changes:
+            return list(map(score_sentence, self.tests))
+        return [sentence for duel in self.duels for sentence in duel.told(self.called(duel.name))]
+
+    @cached_property
+    def _losses(self) -> list[Duel]:
+        """The significant losses to the other rivals. A rescaled one's order is that of its original."""
+        others = [rival for rival in self._rivals.values() if rival is not self.alternative]
+        return [
+            duel
+            for rival in others
+            for duel in duels(self.tests, rival.name)
+            if duel.standing is Standing.WORSE and not (rival.rescaled and duel.deciding.metric != duel.metric)
+        ]
+
+    @property
+    def rivals(self) -> list[str]:
+        """Every loss, and then the other models that a user might take."""
+        sentences = [
+            f"On {duel.test.name} it loses to {described_rival(duel.name)} by {duel.margin} "
+            f"({p_equals(duel.deciding)})."
+            for duel in self._losses
+        ]
+        told = {self.alternative.name, *(duel.name for duel in self._losses)}
+        for name in (TF_IDF, RECOMMENDED, self.result.entrants[1].name):
+            if name not in told and (met := duels(self.tests, name)):
+                called = described_rival(name) if name == TF_IDF else self.called(name)
+                score = f", which scores {met[0].rival.score:z.3f}" if len(met) == 1 else ""
+                sentences.append(f"It {outcome(met).format(called + score)}.")
+        return sentences
+
+    @property
+    def notes(self) -> list[str]:
+        """What the scores mean."""
+        notes = [metric_sentence(metric) for metric in dict.fromkeys(test.metric for test in self.tests)]
+        if self.tests and (empty := [test.name for test in self.result.tests if not test.scores]):
+            notes.append(f"No item of {joined(empty)} could be scored.")
+        if any(test.known for test in self.tests):
+            notes.append("Unknown words count as 0 in these scores, but leads are judged without them.")
+        met = [
+            duel for name in (self.alternative.name, self.result.entrants[1].name) for duel in duels(self.tests, name)
+        ]
+        if any(duel.standing is Standing.BETTER_IN_SCALE for duel in met):
+            notes.append("A lead in scale only comes from similarities that are spread more like the ratings.")
+        return notes
