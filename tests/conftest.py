@@ -10,7 +10,7 @@ from dsmopt.data.counts.source import Counts
 from dsmopt.model.parameters import CATALOGUES
 from dsmopt.runtime.cluster import LOOPBACK
 
-pytest_plugins = ["tests.support.prose", "tests.support.studies", "tests.support.world"]
+pytest_plugins = ["tests.support.browser", "tests.support.prose", "tests.support.studies", "tests.support.world"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

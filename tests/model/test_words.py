@@ -33,10 +33,10 @@ def test_no_named_configuration_lacks_its_sentence():
 
 def test_a_configuration_is_described_in_the_order_of_its_steps():
     assert describe(NAMED["BestCvbmDcEsWiki"], "counts") == [
-        "It ignores context words that the corpus has at most 3 times and ignores function words as contexts.",
+        "It ignores function words as contexts and ignores context words that the corpus has at most 3 times.",
         "It weighs each context by how much more often it occurs with the word than by chance (PMI).",
-        "It condenses the contexts into 100 dimensions (SVD), scales all vectors to the same length and flattens the "
-        "final weights by their logarithm.",
+        "It condenses the contexts into 100 dimensions (SVD) and scales all vectors to the same length.",
+        "It flattens the final weights by their logarithm.",
         "It compares two words by the angle between their vectors (the cosine).",
     ]
 

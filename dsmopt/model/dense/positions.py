@@ -17,7 +17,7 @@ class Positions(Step):
         ["0.35", "0.5", "0.7", "1", "1.4"],
         needs=[LARGE_BASIS],
         when_off="does not mind on which side of a word its contexts stand",
-        when_on="also notes which words stand just before and after",
+        when_on="notes which words stand just before and after",
     )
 
     def contexts(self) -> Mapping[str, float]:

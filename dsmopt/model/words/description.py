@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from dsmopt.model.parameter import Stage
 from dsmopt.model.parameters import CATALOGUES, PARAMETERS, family
 from dsmopt.model.settings import parse
 from dsmopt.model.words.measures import MEASURE_CLAUSES
@@ -16,8 +15,7 @@ _BY_FAMILY = {
     parameter: {name: clause for names, clause in clauses.items() for name in names.split()}
     for parameter, clauses in (("VecSim", MEASURE_CLAUSES), ("Weight", SCHEME_CLAUSES))
 }
-# A description has a sentence for the steps from each of these to the next.
-_SENTENCE_STARTS = (Stage.SOURCE, Stage.WEIGHTS, Stage.FITTING, Stage.COMPARISON, Stage.RESCALING)
+_LONGEST_SENTENCE = 20  # words, up to which two steps share one
 
 
 def own_clause(parameter: str, setting: str) -> str | None:
@@ -54,21 +52,22 @@ def meaning(parameter: str, setting: str) -> str:
 
 
 def describe(settings: Mapping[str, str], kind: str) -> list[str]:
-    """A few sentences on what a configuration does to counts or to vectors, step by step.
+    """Return short sentences on what a configuration does to counts or to vectors, step by step.
 
     >>> describe({"VecSim": "L1", "MinWFWeight": "Zero 0", "VecNorm": "NN"}, "vectors")[0]
     'It drops negative weights.'
     """
     always = ("VecSim", "Weight") if kind == "counts" else ("VecSim",)
-    steps = sorted(
-        (PARAMETERS[name].stage_of(setting), _clause(name, setting))
-        for name, setting in settings.items()
-        if name in always or setting != PARAMETERS[name].off
-    )
-    sentences: dict[Stage, list[str]] = {}
-    for stage, clause in steps:
-        sentences.setdefault(max(start for start in _SENTENCE_STARTS if start <= stage), []).append(clause)
-    return [f"It {joined(clauses)}." for clauses in sentences.values()]
+    active = [name for name, each in PARAMETERS.items() if name in always or settings.get(name, each.off) != each.off]
+    active = sorted(filter(settings.__contains__, active), key=lambda name: PARAMETERS[name].stage_of(settings[name]))
+    clauses, sentences = [_clause(name, settings[name]) for name in active], []
+    while clauses:
+        two = " and ".join(clauses[:2])
+        is_simple = two.count(" and ") == 1 and "," not in two and _OPENINGS["VecSim"] not in two
+        count = 2 if is_simple and len(two.split()) < _LONGEST_SENTENCE else 1
+        sentences.append(f"It {' and '.join(clauses[:count])}.")
+        del clauses[:count]
+    return sentences
 
 
 def joined(parts: Sequence[str]) -> str:

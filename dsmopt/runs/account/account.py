@@ -39,11 +39,13 @@ def introduced(parts: Sequence[Part]) -> list[Part]:
     """Return the parts that say anything, with `Recommended` explained where it first appears."""
     parts = [part for part in parts if part.sentences]
     for place, part in enumerate(parts):
-        if RECOMMENDED in part.text:
-            if f"{RECOMMENDED} (" not in part.text:
-                parts[place] = replace(part, sentences=[part.text.replace(RECOMMENDED, _INTRODUCED, 1)])
-            if not part.duels:
-                break
+        if RECOMMENDED in part.text and not part.duels:
+            sentences = list(part.sentences)
+            first = next(at for at, sentence in enumerate(sentences) if RECOMMENDED in sentence)
+            if f"{RECOMMENDED} (" not in sentences[first]:
+                sentences[first] = sentences[first].replace(RECOMMENDED, _INTRODUCED, 1)
+            parts[place] = replace(part, sentences=sentences)
+            break
     return parts
 
 
@@ -77,9 +79,9 @@ class Account:
         """The headline, and the wins and losses behind it."""
         if not (verdict := self.verdict):
             return [Part("headline", [self._why_untested])]
-        headline, between = [verdict.headline], []
+        headline, between = verdict.headline, []
         if comparison := verdict.result.sources:
-            headline.insert(verdict.against_build, sources.finding(comparison))
+            headline.insert(len(headline) if verdict.against_build else 0, sources.finding(comparison))
             between = sources.evidence(comparison)
         return [
             Part("headline", headline),

@@ -43,7 +43,7 @@ class Verdict:
         return _CONVENTIONAL if rival == self.result.entrants[1].name else rival
 
     @property
-    def headline(self) -> str:
+    def headline(self) -> list[str]:
         search = "the search, which was cut short," if self._cut_short else "the search"
         winner = "The search was cut short, and its winner" if self._cut_short else "The winner"
         if not self.changes:
@@ -59,7 +59,7 @@ class Verdict:
         else:
             sentence = f"{winner} {outcome(self.duels).format(_CONVENTIONAL)}"
         victors = list(dict.fromkeys(self.called(duel.name) for duel in self._losses))
-        return f"{sentence}. It loses to {joined(victors)}." if victors else f"{sentence}."
+        return [f"{sentence}.", *[f"The winner loses to {joined(victors)}."] * bool(victors)]
 
     @property
     def _unit(self) -> str:

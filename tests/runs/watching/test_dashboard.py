@@ -156,12 +156,12 @@ def test_an_overview_opened_from_the_list_is_right_through_a_whole_run(tiny, sto
 
     def drawn():
         """The trials in the history chart, and the title of its axis."""
-        chart = "document.getElementById('graph-history')"
+        chart = "document.getElementById('plot-history')"
         return tab.evaluate(f"[{chart}?.data?.[0]?.x ?? [], {chart}?.querySelector('.ytitle')?.textContent]")
 
     def wait_for_phase(phase, progress):
         tab.get_by_text(progress).first.wait_for()
-        tab.wait_for_function("() => document.getElementById('graph-history')?.data?.length")
+        tab.wait_for_function("() => document.getElementById('plot-history')?.data?.length")
         [run] = load_runs(tiny, storage)
         numbers, axis = drawn()
         assert set(run.trials().loc[numbers, "phase"]) == {phase}
@@ -171,9 +171,9 @@ def test_an_overview_opened_from_the_list_is_right_through_a_whole_run(tiny, sto
     monkeypatch.setattr(Session, "complete", pausing)
     monkeypatch.setattr(overview, "_SHARE_OF_TIME", float("inf"))
     tab, errors = browser.new_page(), []
-    tab.set_default_timeout(90_000)
+    tab.set_default_timeout(60_000)
     tab.on("pageerror", lambda error: errors.append(error))
-    tab.add_init_script("localStorage.setItem('reloadInterval', '1')")
+    tab.add_init_script("{ const every = setInterval; setInterval = (task, ms) => every(task, Math.min(ms, 500)); }")
     with ThreadPoolExecutor(1) as pool, ExitStack() as stack:
         stack.callback(go_on.release, 2)
         running = pool.submit(dsmopt.run, tiny, storage=storage, jobs=1, quiet=True)
