@@ -13,6 +13,12 @@ class NotApplicableError(DsmoptError):
     """Settings that are valid alone but mean nothing together, or on this kind of source."""
 
 
+class UnknownWordError(DsmoptError, KeyError):
+    """A query about a word that has no vector."""
+
+    __str__ = ValueError.__str__  # KeyError would put the message in quotes
+
+
 class DsmoptWarning(UserWarning):
     """Input that was usable, but that the user should look at."""
 

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from inspect import signature
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from dsmopt.data.corpora.in_memory import Corpora, Texts, paths_or_texts
 from dsmopt.data.counts.file import is_counts_file
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.sources.loading import is_a_source, load
+from dsmopt.engine.computed import model_of
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
 from dsmopt.engine.recommended import recommended
@@ -29,7 +32,6 @@ _READING_OPTIONS = (
     "sentences",
     "lemmas",
     "pos",
-    "min_frequency",
     "max_cells",
     "seed",
 )
@@ -45,6 +47,7 @@ def build(
     texts: Iterable[str | None] | None = None,
     language: str | None = None,
     dimensions: int | None = None,
+    min_frequency: int | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
     notify: Callable[[str], None] | None = None,
@@ -58,22 +61,24 @@ def build(
         A corpus as files, folders or patterns, as lists of tokens, which are kept as given, or as a pandas Series of
         texts; or counts, as a file or an object. An iterator is read once.
     output : path, optional
-        The file to write: .bin, .txt or .vec (word2vec), or .npz. Inflected forms get their lemma's vector.
+        The file to write: .dsmopt (a saved model); or for other tools .bin, .txt or .vec (word2vec), or .npz.
     texts : iterable of str, optional
         Texts, in place of `source`. Empty and missing ones are skipped and counted.
     language : str, optional
         An ISO 639 code, which picks the lemmas; by default it is told from the text.
     dimensions : int, optional
         The vectors' size; by default from 10 to 600, by the size of the corpus.
+    min_frequency : int, optional
+        How often the rarest word with a row occurs; by default from 1 to 5, as far as it takes to cover the text.
     overwrite : bool
-        Replace `output` if it exists.
+        Replace `output` if it exists, unless it is an input.
     jobs : int, optional
         Read and count in this many processes; by default as `count` does.
     notify : callable, optional
         Hears a line of text at each step. Counting then shows its progress too.
     **reading : str or bool
-        These options of `count`: format, text_field, encoding, join_lines, sentences, lemmas, pos, min_frequency,
-        max_cells and seed.
+        These options of `count`: format, text_field, encoding, join_lines, sentences, lemmas, pos, max_cells
+        and seed.
 
     Returns
     -------
@@ -87,16 +92,34 @@ def build(
     """
     if dimensions is not None and not 1 <= dimensions <= MAX_SVD_RANK:
         raise DsmoptError(f"dimensions must be from 1 to {MAX_SVD_RANK}, not {dimensions}.")
+    if min_frequency is not None and min_frequency < 1:
+        raise DsmoptError(f"min_frequency must be 1 or more, not {min_frequency}.")
+    given = paths_or_texts(source, texts)
+    given = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Texts) else given
+    inputs = _paths_in(given)
     if output is not None:
-        check_output(output, overwrite=overwrite)
-    counts = _counts_of(paths_or_texts(source, texts), language, jobs, notify, reading)
-    model = Model(Engine(counts), recommended(counts, dimensions), RECOMMENDED)
+        check_output(output, inputs, overwrite=overwrite)
+    counts = _counts_of(given, language, jobs, notify, reading)
+    model = replace(model_of_counts(counts, dimensions, min_frequency, notify), inputs=inputs)
     if output is not None:
-        words = model.words(_words_worth_writing(counts))
-        if notify:
-            notify(f"Fitting {model.config.DimRed.split()[1]} dimensions for {len(words):,} words.")
-        export(model, output, words, forms=True, overwrite=overwrite, notify=notify)
+        export(model, output, overwrite=overwrite, notify=notify)
     return model
+
+
+def model_of_counts(
+    counts: Counts, dimensions: int | None, min_frequency: int | None, notify: Callable[[str], None] | None = None
+) -> Model:
+    """Return `build`'s model of these counts, which needs them no longer."""
+    model = model_of(Engine(counts), recommended(counts, dimensions), RECOMMENDED)
+    words = model.words(_words_worth_keeping(model, counts, min_frequency))
+    if notify:
+        notify(f"Fitting {model.config.DimRed.split()[1]} dimensions for {len(words):,} words.")
+    return model.detached(words)
+
+
+def _paths_in(source: object) -> tuple[Path, ...]:
+    given = source if isinstance(source, list) else [source]
+    return tuple(Path(each).expanduser().absolute() for each in given if isinstance(each, str | os.PathLike))
 
 
 def _counts_of(
@@ -136,11 +159,17 @@ def _is_counted(source: object, reading: dict[str, Any]) -> bool:
     return is_counts_file(path) if reading.keys() & {"format", "text_field", "encoding"} else is_a_source(path)
 
 
-def _words_worth_writing(counts: Counts) -> int | None:
+def _words_worth_keeping(model: Model, counts: Counts, least: int | None) -> int | None:
     """How many of the commonest words; None for all, where the counts do not know their corpus."""
     if len(counts.counted) > 1 or counts.counted[0].word_frequency is None:
+        if least:
+            raise DsmoptError("min_frequency needs counts of one space that know their words' frequencies.")
         return None
-    frequency = np.sort(counts.counted[0].word_frequency)[::-1]
-    enough = int(np.searchsorted(np.cumsum(frequency), _COVERED * (counts.corpus_tokens or frequency.sum())))
-    least = min(_ALWAYS_WRITTEN, frequency[min(enough, len(frequency) - 1)])
-    return int(np.count_nonzero(frequency >= max(least, 1 if len(frequency) <= _SMALL_VOCABULARY else 2)))
+    frequency = np.sort(model.rows.wordbook.lists[0].frequencies)[::-1]
+    if least is None:
+        enough = int(np.searchsorted(np.cumsum(frequency), _COVERED * (counts.corpus_tokens or frequency.sum())))
+        covering = min(_ALWAYS_WRITTEN, frequency[min(enough, len(frequency) - 1)])
+        least = max(covering, 1 if len(frequency) <= _SMALL_VOCABULARY else 2)
+    elif least > frequency[0]:
+        raise DsmoptError(f"No word occurs {least:,} times; the commonest has {frequency[0]:,}. Lower min_frequency.")
+    return int(np.count_nonzero(frequency >= least))

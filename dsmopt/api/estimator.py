@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 from dsmopt.api.evaluation import engine_for
 from dsmopt.data.sources.loading import SourceLike, load, source_files
 from dsmopt.data.sources.source import Source
+from dsmopt.engine.computed import model_of
 from dsmopt.engine.configs import ConfigLike, as_config
 from dsmopt.engine.model import Model, PairsLike, WordsLike
 from dsmopt.errors import DsmoptError, did_you_mean
@@ -51,7 +52,8 @@ class WordSimilarity(RegressorMixin, TransformerMixin, BaseEstimator):
     svd_words
         The words that an SVD is fitted on, or how many of the most frequent.
     unknown
-        What `score` does with a pair that has an unknown word: `"drop"` it, or count it as `"zero"`.
+        With `"drop"`, a pair that has an unknown word is predicted as NaN and left out of `score`. With `"zero"` it
+        gets 0, as in published figures.
     **settings
         Any of dsmopt's parameters, such as `VecSim="Cos"`. One that is None has its setting from `config`.
 
@@ -59,7 +61,7 @@ class WordSimilarity(RegressorMixin, TransformerMixin, BaseEstimator):
     --------
     >>> model = WordSimilarity(VecSim="Cos").fit({"cat": [1, 0], "dog": [4, 3]})
     >>> model.predict([("cat", "dog"), ("cat", "yak")]).tolist()
-    [0.8, 0.0]
+    [0.8, nan]
     """
 
     def __init__(
@@ -115,7 +117,7 @@ class WordSimilarity(RegressorMixin, TransformerMixin, BaseEstimator):
         return self
 
     def predict(self, X: PairsLike) -> np.ndarray:
-        """Compare words.
+        """Return the similarities of pairs of words or phrases.
 
         Parameters
         ----------
@@ -125,12 +127,13 @@ class WordSimilarity(RegressorMixin, TransformerMixin, BaseEstimator):
         Returns
         -------
         numpy.ndarray
-            The similarity of each pair; 0 if either word is unknown.
+            The similarity of each pair; NaN if either word has no vector, unless `unknown` is "zero".
         """
-        return self._model().similarities(X)
+        similarities = self._model().estimate(X).similarities
+        return np.nan_to_num(similarities) if self.unknown == "zero" else similarities
 
     def transform(self, X: WordsLike) -> np.ndarray | sp.csr_array:
-        """Give words' vectors.
+        """Return the vectors of words or phrases. `TextVectors` is for longer texts.
 
         Parameters
         ----------
@@ -140,7 +143,7 @@ class WordSimilarity(RegressorMixin, TransformerMixin, BaseEstimator):
         Returns
         -------
         numpy.ndarray or scipy.sparse.csr_array
-            A row for each word, zero for an unknown one. It is sparse for counts without SVD.
+            A row for each word or phrase, with NaN for an unknown one. It is sparse for counts without SVD.
         """
         return self._model().vectors(X)
 
@@ -161,13 +164,12 @@ class WordSimilarity(RegressorMixin, TransformerMixin, BaseEstimator):
         """
         estimates, ratings = self.predict(X), np.asarray(y, dtype=float).ravel()
         check_consistent_length(estimates, ratings)
-        # A 0 for unknown pairs lies elsewhere in each measure's range, and a search would fit that.
-        counted = self._model().covered(X) | (self.unknown == "zero")
+        counted = ~np.isnan(estimates)
         return float(correlations(estimates[None, counted], ratings[counted])[0, 2]) if counted.sum() > 1 else np.nan
 
     def _model(self) -> Model:
         check_is_fitted(self)
-        return Model(engine_for(self.source_, stop_words=self.stop_words, svd_words=self.svd_words), self.config_)
+        return model_of(engine_for(self.source_, stop_words=self.stop_words, svd_words=self.svd_words), self.config_)
 
 
 def _with_each_parameter(signature: inspect.Signature) -> inspect.Signature:

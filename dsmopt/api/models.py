@@ -1,4 +1,7 @@
-"""From what a user names, a study or a source with a configuration, to a model."""
+"""From what a user names, a saved model, a study or a source with a configuration, to a model.
+
+The engine, the readers and the store are imported where they are needed: a saved model answers before they would load.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,16 +9,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
 
-from dsmopt.data.benchmarks.benchmark import distinct_names
-from dsmopt.data.sources.source import variants_of
-from dsmopt.engine.configs import ConfigLike, as_config, config_text, source_in
-from dsmopt.engine.engine import Engine
+from dsmopt.data.vectors.model_file import is_model_file
 from dsmopt.engine.model import Model
-from dsmopt.errors import DsmoptError, warn
-from dsmopt.model.config import Config, baseline_name
+from dsmopt.engine.saved import open_model
+from dsmopt.errors import DsmoptError, NotApplicableError, listed, warn
 
-if TYPE_CHECKING:  # the readers and the store are slow to import, and a remembered model needs neither
+if TYPE_CHECKING:
     from dsmopt.data.sources.loading import SourceLike
+    from dsmopt.engine.configs import ConfigLike
+    from dsmopt.engine.engine import Engine
+    from dsmopt.model.config import Config
     from dsmopt.store.database import Storage
     from dsmopt.store.runs import Run
     from dsmopt.study.study import Study, StudyLike
@@ -38,17 +41,32 @@ def as_study(target: "Target") -> "Study | None":
     return open_study(cast("StudyLike", target))
 
 
-def configured(engine: Engine, config: ConfigLike) -> Model:
-    """The model of a name, a mapping, or text such as `Cos-PPmi,DimRed=SVD 200`."""
-    kind, resolved = engine.source.kind, _changed(as_config(None, engine.source), config, engine)
-    return Model(engine, resolved, config if isinstance(config, str) else config_text(resolved, kind))
+def is_saved_model(target: object) -> bool:
+    """Tell whether `target` is the path of a saved model."""
+    return isinstance(target, str | os.PathLike) and is_model_file(Path(target).expanduser())
 
 
-def _changed(base: Config, changes: "ConfigLike | None", engine: Engine) -> Config:
-    """A transformer's name alone, as a setting of Source, leaves the layer and pooling as they are."""
-    config = as_config(changes, engine.source, base=base)
-    is_bare_name = any(variant.startswith(f"{config.Source} layer ") for variant in variants_of(engine.source))
-    return config._replace(Source=base.Source) if is_bare_name else config
+def configured(engine: "Engine", config: "ConfigLike | None", base: "Config | None" = None, name: str = "") -> Model:
+    """Return the model of a name, a mapping, or text such as `Cos-PPmi,DimRed=SVD 200`. `base` has what is left out."""
+    from dsmopt.data.sources.source import variants_of
+    from dsmopt.engine.computed import model_of
+    from dsmopt.engine.configs import as_config, config_text
+
+    base = base or as_config(None, engine.source)
+    chosen = as_config(config, engine.source, base=base)
+    if any(variant.startswith(f"{chosen.Source} layer ") for variant in variants_of(engine.source)):
+        chosen = chosen._replace(Source=base.Source)  # a transformer's name alone leaves the layer and pooling
+    return model_of(
+        engine, chosen, name or (config if isinstance(config, str) else config_text(chosen, engine.source.kind))
+    )
+
+
+def _changed(model: Model, settings: "ConfigLike | None") -> Model:
+    return configured(model.engine, settings, model.config, model.name) if _is_given(settings) else model
+
+
+def _is_given(config: "ConfigLike | None") -> bool:
+    return config is not None and not (isinstance(config, str) and not config)
 
 
 def winner_of(study: "Study", run: "Run") -> Model:
@@ -57,7 +75,7 @@ def winner_of(study: "Study", run: "Run") -> Model:
     if not run.concluded:
         warn(f"The {run.search_label} search of {run.name} has not finished. Using its best configuration so far.")
     run.verify(study)
-    return Model(study.source_named(run.source).engine, winner, f"{run.name} ({run.label})")
+    return configured(study.source_named(run.source).engine, winner, name=f"{run.name} ({run.label})")
 
 
 def load_model(
@@ -69,14 +87,15 @@ def load_model(
     storage: "Storage" = None,
     search: str | None = None,
 ) -> Model:
-    """Load a study's winner, or a configuration on a source or on a study's source.
+    """Return a saved model, a study's winner, or a configuration on a source or on a study's source.
 
     Parameters
     ----------
     target
-        A study as for `run`, or a source as for `load`.
+        A saved model's file, a study as for `run`, or a source as for `load`.
     config
-        A name, settings or both. By default a study's winner, or a source's conventional configuration.
+        A name, settings or both. By default a study's winner, or a source's conventional configuration. A saved
+        model that is given a configuration serves as ready-made vectors.
     settings
         Changes to that configuration, such as `"VecSim=Cos"`. With several sources, `"Source=NAME"` gives the best
         model of that one. A `config` that names no source is for the first.
@@ -99,34 +118,52 @@ def load_model(
     [('dog', 0.8)]
     """
     study = as_study(target)
-    named = source_in(settings) or source_in(config) if study and study.lists_sources else None
-    if study is not None and config is None:
-        from dsmopt.store.runs import best_run, load_runs
-
-        name = named and study.source_named(named).name
-        runs = [run for run in load_runs(study, storage, search) if not name or run.source == name]
-        if not runs:
-            raise DsmoptError(f"No search has reached {name} yet. `dsmopt run` continues it.")
-        run = best_run(runs)
-        study = run.study_for(study)
-        model = winner_of(study, run)
-    elif search:
+    if search and not (study and config is None):
         raise DsmoptError("`search` picks a study's winner, so it goes with a study and no configuration.")
+    if is_saved_model(target) and config is None and not _is_given(settings):
+        model = open_model(Path(cast(str, target)).expanduser())
+    elif study is None:
+        model = _changed(configured(_engine_of(target), config), settings)
     else:
-        engine = study.source_named(named).engine if study else _engine_of(target)
-        model = configured(engine, baseline_name(engine.source.kind) if config is None else config)
-    model = replace(model, config=_changed(model.config, settings, model.engine))
+        model, study = _of_study(study, config, settings, storage, search)
+    model = replace(model, inputs=(*model.inputs, *_paths(target, study)))
     return _on_rating_scale(model, study) if rating_scale else model
 
 
+def _of_study(
+    study: "Study", config: "ConfigLike | None", settings: "ConfigLike | None", storage: "Storage", search: str | None
+) -> "tuple[Model, Study]":
+    """Return the model, and the study with the sets that it was tuned on."""
+    from dsmopt.engine.configs import source_in
+    from dsmopt.store.runs import best_run, load_runs
+
+    named = source_in(settings) or source_in(config) if study.lists_sources else None
+    if config is not None:
+        return _changed(configured(study.source_named(named).engine, config), settings), study
+    name = named and study.source_named(named).name
+    runs = [run for run in load_runs(study, storage, search) if not name or run.source == name]
+    if not runs:
+        raise DsmoptError(f"No search has reached {name} yet. `dsmopt run` continues it.")
+    run = best_run(runs)
+    study = run.study_for(study)
+    return _changed(winner_of(study, run), settings), study
+
+
+def _paths(target: "Target", study: "Study | None") -> list[Path]:
+    path = study.path if study else target
+    return [Path(path).expanduser().absolute()] if isinstance(path, str | os.PathLike) else []
+
+
 def _on_rating_scale(model: Model, study: "Study | None") -> Model:
+    if model.scale:
+        return replace(model, on_rating_scale=True)
+    if study is None:
+        raise DsmoptError("The ratings' scale is fitted on a study's development sets, so name a study or its winner.")
     from dsmopt.scoring.scale import scale_of
 
-    if study is None:
-        raise DsmoptError("The ratings' scale is fitted on a study's development sets, so name a study, not a source.")
     if (scale := scale_of(model.engine, model.config, study.development)) is None:
         raise DsmoptError(f"{study.label} has no rated pairs among its development sets, so there is no scale to fit.")
-    return replace(model, scale=scale)
+    return replace(model, scale=scale, on_rating_scale=True)
 
 
 def load_models(
@@ -137,14 +174,14 @@ def load_models(
     storage: "Storage" = None,
     search: str | None = None,
 ) -> dict[str, Model]:
-    """Load several sources under one configuration, to compare their `neighbours`.
+    """Return the models of several sources under one configuration, to compare their `neighbours`.
 
     Parameters
     ----------
     targets
-        Studies or sources, in a list or by name. The first gives the configuration, as in `load_model`. Each of the
-        others takes those of its settings that apply to it. A lone study of several sources gives a model of
-        each: under the best configuration of any counts for counts, and of any vectors for vectors.
+        Saved models, studies or sources, in a list or by name. The first gives the configuration, as in `load_model`,
+        and the others take it, except that a saved model keeps its own. A lone study of several sources gives a model
+        of each: under the best configuration of any counts for counts, and of any vectors for vectors.
     config, settings, storage, search
         As for `load_model`.
 
@@ -162,15 +199,35 @@ def load_models(
         raise DsmoptError("Give at least one study or source.")
     first_name, *other_names = named
     study = None if other_names else as_study(named[first_name])
-    if study and len(study.sources) > 1 and not (source_in(settings) or source_in(config)):
+    if study and len(study.sources) > 1 and not _names_a_source(config, settings):
         return _of_each_source(study, config, settings, storage, search)
     first = load_model(named[first_name], config, settings=settings, storage=storage, search=search)
-    models = {first_name: first}
+    models, is_configured = {first_name: first}, config is not None or _is_given(settings)
     for name in other_names:
-        engine = _engine_of(named[name])
-        applying = as_config(None, engine.source).settings(engine.source.kind)
-        models[name] = configured(engine, {key: first.settings.get(key, usual) for key, usual in applying.items()})
+        is_own = is_saved_model(named[name]) and not is_configured
+        models[name] = load_model(named[name]) if is_own else _configured_like(first, _engine_of(named[name]), name)
     return models
+
+
+def _names_a_source(*configs: "ConfigLike | None") -> bool:
+    from dsmopt.engine.configs import source_in
+
+    return any(map(source_in, configs))
+
+
+def _configured_like(first: Model, engine: "Engine", name: str) -> Model:
+    """Return the first model's configuration on another source, with every setting that such a source can have."""
+    from dsmopt.model.parameters import why_not_on
+
+    settings, kind = first.settings, engine.source.kind
+    if not hasattr(engine.source, "variants"):
+        settings.pop("Source", None)  # only what a study calls its source
+    if idle := [key for key in settings if kind != first.kind and why_not_on(kind, key, settings[key])]:
+        warn(f"{name} holds {kind}, so it goes without {listed([f'{key} {settings.pop(key)}' for key in idle], 20)}.")
+    try:
+        return configured(engine, {key: getattr(first.config, key) for key in settings})
+    except NotApplicableError as error:
+        raise NotApplicableError(f"{name} cannot take the first model's configuration: {error}") from None
 
 
 def _of_each_source(
@@ -178,8 +235,7 @@ def _of_each_source(
 ) -> dict[str, Model]:
     """Sources of one kind share a configuration where they can, so that only their data sets them apart."""
     if config is not None:
-        each = {str(source.name): configured(source.engine, config) for source in study.sources}
-        return {name: replace(one, config=_changed(one.config, settings, one.engine)) for name, one in each.items()}
+        return {str(source.name): _changed(configured(source.engine, config), settings) for source in study.sources}
     from dsmopt.store.runs import best_run, load_runs
 
     runs, models = best_run(load_runs(study, storage, search)).joint.runs, {}
@@ -187,19 +243,24 @@ def _of_each_source(
         own = winner_of(study, run)
         leader = best_run([each for each in runs if each.kind == run.kind]).winner or own.config
         shared = leader._replace(Source=own.config.Source)
-        chosen = own.config if own.engine.why_not(shared) else shared
-        models[run.source] = replace(own, config=_changed(chosen, settings, own.engine))
+        if reason := own.engine.why_not(shared):
+            warn(f"{run.source} keeps its own best configuration, as it cannot take the others': {reason}")
+        models[run.source] = _changed(own if reason else configured(own.engine, shared, name=own.name), settings)
     return {str(source.name): models[source.name] for source in study.sources if source.name in models}
 
 
 def _names(targets: "list[Target]") -> list[str]:
     paths = [Path(each if isinstance(each, str | os.PathLike) else "source") for each in targets]
-    names = [path.name for path in paths]
-    return names if len(set(names)) == len(names) else distinct_names(map(str, paths))
+    if len(set(names := [path.name for path in paths])) == len(names):
+        return names
+    from dsmopt.data.benchmarks.benchmark import distinct_names
+
+    return distinct_names(map(str, paths))
 
 
-def _engine_of(target: "Target") -> Engine:
+def _engine_of(target: "Target") -> "Engine":
     from dsmopt.data.sources.loading import load
+    from dsmopt.engine.engine import Engine
 
     study = as_study(target)
     return study.sources[0].engine if study else Engine(load(cast("SourceLike", target)))

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 
-from dsmopt.engine.model import NEIGHBOUR_CANDIDATES, Model, WordsLike, as_words
-from dsmopt.errors import DsmoptError, warn
+from dsmopt.engine.model import Model, WordsLike, as_words, unknown_and_guessed
+from dsmopt.engine.neighbours import NEIGHBOUR_CANDIDATES
+from dsmopt.engine.stand_ins import StandIn
+from dsmopt.errors import DsmoptError, UnknownWordError, listed, warn
 
 
 @dataclass(frozen=True)
@@ -42,14 +44,15 @@ def neighbours(
     among: "int | WordsLike" = NEIGHBOUR_CANDIDATES,
     plot: str | os.PathLike[str] | None = None,
 ) -> list[Neighbourhood]:
-    """Find words' neighbours in one model, or in several side by side, such as those of two periods.
+    """Return words' neighbours in one model, or in several side by side, such as those of two periods.
 
     Parameters
     ----------
     models
         One model, or several by name, as `load_models` returns them.
     words
-        One word or phrase, or several. A model that lacks one gets an empty list, if another has it.
+        One word, phrase or sum such as `"king - man + woman"`, or several. One without a vector gets an empty list and
+        a warning, or an error if all are so.
     count
         How many neighbours of each.
     among
@@ -79,28 +82,30 @@ def neighbours(
 
         check_map(Path(plot).expanduser(), len(asked) * (count + 1))
     candidates = among if isinstance(among, int) else as_words(among)
-    knowing = {word: _models_that_know(word, named) for word in asked}
-    found = [
-        Neighbourhood(
-            word,
-            {
-                name: model.neighbours(word, count, among=candidates) if name in knowing[word] else []
-                for name, model in named.items()
-            },
+    stand_ins = {name: dict(zip(asked, model.stand_ins(asked), strict=True)) for name, model in named.items()}
+    _tell_of_stand_ins(named, stand_ins)
+    found = [Neighbourhood(word, {}) for word in asked]
+    for name, model in named.items():
+        known = {word: each for word, each in stand_ins[name].items() if each.words}
+        lists_of = dict(
+            zip(known, model.neighbours_of(list(known), list(known.values()), count, candidates), strict=True)
         )
-        for word in asked
-    ]
+        for each in found:
+            each.lists[name] = lists_of.get(each.word, [])
     if plot:
         lists = {name: {each.word: [word for word, _ in each.lists[name]] for each in found} for name in named}
         draw_map(Path(plot).expanduser(), named, lists, {each.word: each.shared for each in found})
     return found
 
 
-def _models_that_know(word: str, models: dict[str, Model]) -> set[str]:
-    reasons = {name: model.why_unknown(word) for name, model in models.items()}
-    if all(reasons.values()):
-        raise DsmoptError(next(iter(reasons.values())))
-    for name, model in models.items():
-        if remark := reasons[name] or model.note_on(word):
-            warn(f"{name}: {remark}" if len(models) > 1 else f"{remark[0].upper()}{remark[1:]}.")
-    return {name for name, reason in reasons.items() if not reason}
+def _tell_of_stand_ins(models: dict[str, Model], stand_ins: dict[str, dict[str, StandIn]]) -> None:
+    """Raise if no model has a vector for any word. Otherwise warn of each word that is not used as written."""
+    if not any(each.words for found in stand_ins.values() for each in found.values()):
+        name = next(iter(models))
+        raise UnknownWordError(" ".join(models[name].why_unknown(*each) for each in islice(stand_ins[name].items(), 3)))
+    for name, found in stand_ins.items():
+        prefix = f"{name}: " if len(models) > 1 else ""
+        models[name].warn_of(*unknown_and_guessed(found, list(found.values())), prefix)
+        if notes := [each.note for each in found.values() if each.words and each.note and not each.is_guess]:
+            text = listed(notes)
+            warn(f"{prefix}{text}." if prefix else f"{text[0].upper()}{text[1:]}.")

@@ -10,6 +10,7 @@ from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
 from dsmopt.data.benchmarks.loading import BenchmarkLike
 from dsmopt.data.sources.loading import SourceLike, load
 from dsmopt.data.sources.source import variants_of
+from dsmopt.engine.computed import model_of
 from dsmopt.engine.configs import ConfigLike, ConfigsLike, each_config
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
@@ -106,10 +107,10 @@ def _transferred(
     name = entrant.name if isinstance(entrant, Model) else str(entrant)
     try:
         if isinstance(entrant, Model):
-            config = carried_over(entrant.config, entrant.engine.source.kind, engine.source.kind)
+            config = carried_over(entrant.config, entrant.kind, engine.source.kind)
             if config.Source not in variants_of(engine.source):
                 config = config._replace(Source=OFF["Source"])
-            model = Model(engine, config, name)
+            model = model_of(engine, config, name)
         else:
             model = configured(engine, entrant)
     except NotApplicableError as error:

@@ -11,9 +11,14 @@ from dsmopt.cli.output import JsonOption, print_json, say
 
 def command(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files or folders of text; or counts.")],
-    output: Annotated[Path, Option("--output", "-o", help="Ends in .bin, .txt or .vec (word2vec), or .npz.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="Ends in .dsmopt, or in .bin, .txt or .vec (word2vec), or .npz.")
+    ],
     language: Annotated[str | None, Option(help="An ISO code such as en. Default: told from the text.")] = None,
     dimensions: Annotated[int | None, Option(help="Default: from 10 to 600, by the size of the corpus.")] = None,
+    min_frequency: Annotated[
+        int | None, Option(min=1, help="How often the rarest word with a row occurs. Default: 1 to 5, by the corpus.")
+    ] = None,
     lemmas: Annotated[bool | None, Option(help="Give a word's inflected forms one vector. Default: yes.")] = None,
     format: Annotated[str | None, Option(help="As for `dsmopt count`. Default: told from the text.")] = None,
     text_field: Annotated[str | None, Option(help="The field or column that holds the text, if unclear.")] = None,
@@ -30,6 +35,7 @@ def command(
         output,
         language=language,
         dimensions=dimensions,
+        min_frequency=min_frequency,
         overwrite=overwrite,
         jobs=jobs,
         notify=say,

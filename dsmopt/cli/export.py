@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dsmopt.cli.models import ConfigOption, OverwriteOption, SetOption, TargetArgument
+from dsmopt.cli.models import ConfigOption, OverwriteOption, SetOption, TargetArgument, words_in
 from dsmopt.cli.options import SearchOption, StorageOption
 from dsmopt.cli.output import JsonOption, print_json, say
 from dsmopt.errors import DsmoptError
@@ -14,13 +14,13 @@ from dsmopt.errors import DsmoptError
 def command(
     target: TargetArgument,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="Ends in .txt or .vec (word2vec text), .bin, or .npz (SciPy sparse).")
+        Path, typer.Option("--output", "-o", help="Ends in .dsmopt, or in .bin, .txt or .vec (word2vec), or .npz.")
     ],
     top: Annotated[int | None, typer.Option(min=1, help="Only this many of the most frequent words.")] = None,
     words: Annotated[Path | None, typer.Option(help="Only the words of this file, one a line.")] = None,
     forms: Annotated[
         bool | None,
-        typer.Option(help="Give inflected and capitalised forms rows too. [default: yes, unless --words is given]"),
+        typer.Option(help="Copy a lemma's row for each of its forms. [default: yes, unless --words is given]"),
     ] = None,
     overwrite: OverwriteOption = False,
     config: ConfigOption = None,
@@ -29,15 +29,14 @@ def command(
     search: SearchOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the word vectors of a study's winner, or of any configuration, for other tools."""
+    """Save a study's winner or any other model, for dsmopt or for other tools."""
     if top and words:
         raise DsmoptError("Give either --top or --words.")
     from dsmopt.api.exporting import check_output, export
     from dsmopt.api.models import load_model
-    from dsmopt.data.tables.labels import read_word_list
 
-    check_output(output, overwrite=overwrite)
-    listed = read_word_list(words) if words else None
+    check_output(output, [target, words], overwrite=overwrite)
+    listed = words_in(words) if words else None
     model = load_model(target, config, settings=",".join(settings or []), storage=storage, search=search)
     written = export(model, output, listed, top=top, forms=forms, overwrite=overwrite, notify=say)
     if as_json:

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 TargetArgument = Annotated[
-    str, typer.Argument(metavar="STUDY|SOURCE", help="A study file or `demo`, for its winner; or counts or vectors.")
+    str,
+    typer.Argument(metavar="MODEL", help="A .dsmopt file; a study or `demo`, for its winner; or counts or vectors."),
 ]
 ConfigOption = Annotated[
     str | None,
@@ -27,3 +28,10 @@ TableOption = Annotated[
     Path | None, typer.Option("--output", metavar="FILE", help="Also write the table: LaTeX if .tex, else CSV.")
 ]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
+
+
+def words_in(file: Path) -> list[str]:
+    """Return the words of a file that has one on each line."""
+    from dsmopt.data.tables.labels import read_word_list
+
+    return read_word_list(file)

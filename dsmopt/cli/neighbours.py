@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dsmopt.cli.models import ConfigOption, SetOption, TargetArgument
+from dsmopt.cli.models import ConfigOption, SetOption, TargetArgument, words_in
 from dsmopt.cli.options import SearchOption, StorageOption
 from dsmopt.cli.output import JsonOption, print_json, print_table, say
 from dsmopt.errors import DsmoptError
@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 def command(
     target: TargetArgument,
     words: Annotated[
-        list[str], typer.Argument(metavar="[SOURCE]... WORD...", help="Any further sources' files, then the words.")
+        list[str],
+        typer.Argument(
+            metavar="[SOURCE]... WORD...",
+            help="Any further models' or sources' files; then words, quoted phrases or sums: 'king - man + woman'.",
+        ),
     ],
     sources: Annotated[
         list[str] | None, typer.Option("--source", help="A further source, to set side by side. May be repeated.")
@@ -33,22 +37,16 @@ def command(
     search: SearchOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the most similar words under a study's winner or any configuration, in one source or several."""
+    """List the most similar words in a saved model, a study's winner or any configuration, or in several."""
     files = list(takewhile(lambda argument: Path(argument).suffix and Path(argument).is_file(), words))
     if len(files) == len(words):
         raise DsmoptError("Give one or more words after the sources.")
     from dsmopt.api.models import load_models
     from dsmopt.api.neighbourhoods import neighbours
-    from dsmopt.api.remembered_models import models_for
-    from dsmopt.data.tables.labels import read_word_list
-    from dsmopt.engine.model import NEIGHBOUR_CANDIDATES
 
-    pool = among if candidates is None else read_word_list(candidates)
+    pool = among if candidates is None else words_in(candidates)
     asked, others, changes = words[len(files) :], [*files, *(sources or [])], ",".join(settings or [])
-    if others or candidates or among > NEIGHBOUR_CANDIDATES:
-        models = load_models([target, *others], config, settings=changes, storage=storage, search=search)
-    else:
-        models = models_for(asked, target, config, settings=changes, storage=storage, search=search)
+    models = load_models([target, *others], config, settings=changes, storage=storage, search=search)
     found = neighbours(models, asked, count, among=pool, plot=plot)
     if len(models) > 1:
         _print_side_by_side(found, as_json)

@@ -10,7 +10,7 @@ import typer
 from dsmopt.cli.models import ConfigOption, OverwriteOption, SetOption, TargetArgument
 from dsmopt.cli.options import SearchOption, StorageOption
 from dsmopt.cli.output import JsonOption, print_json, print_table, say
-from dsmopt.errors import DsmoptError, listed, warn
+from dsmopt.errors import DsmoptError, warn
 
 if TYPE_CHECKING:
     from dsmopt.engine.model import Estimates
@@ -39,20 +39,19 @@ def command(
     search: SearchOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Give the similarity of pairs of words under a study's winner, or any configuration."""
+    """Give the similarity of pairs of words in a saved model, a study's winner or any configuration."""
     words = words or []
     if len(words) % 2 or bool(words) == bool(file):
         raise DsmoptError("Give either two words for each pair, or a table of pairs with --file.")
     if words and (columns or sheet or output):
         raise DsmoptError("--columns, --sheet and --output go with --file.")
     from dsmopt.api.models import load_model
-    from dsmopt.api.remembered_models import model_for
+    from dsmopt.data.sources.outputs import check_output_file
 
+    if output:
+        check_output_file(output.expanduser(), [target, file], overwrite=overwrite)
     changes = ",".join(settings or [])
-    if words and not rating_scale:
-        model = model_for(words, target, config, settings=changes, storage=storage, search=search)
-    else:
-        model = load_model(target, config, settings=changes, rating_scale=rating_scale, storage=storage, search=search)
+    model = load_model(target, config, settings=changes, rating_scale=rating_scale, storage=storage, search=search)
     if file:
         from dsmopt.api.pair_tables import add_similarities
 
@@ -68,16 +67,17 @@ def command(
         _print_pairs(estimates)
     if file and (noted := [note for note in estimates.notes if note]):
         say(f"{len(noted):,} of {len(estimates.pairs):,} pairs have a note, such as: {noted[0]}.")
-    if missed := sum(map(math.isnan, estimates.similarities.tolist())):
-        examples = f" Unknown: {listed(estimates.unknown)}" if estimates.unknown else ""
-        warn(f"{missed:,} of {len(estimates.pairs):,} pairs have no similarity.{examples}")
+    if file and (missed := sum(map(math.isnan, estimates.similarities.tolist()))):
+        warn(f"{missed:,} of {len(estimates.pairs):,} pairs have no similarity.")
+    model.warn_of(estimates.unknown, estimates.guessed)
 
 
 def _records(estimates: "Estimates") -> list[dict[str, object]]:
-    records = []
+    records, guessed = [], set(estimates.guessed)
     for pair, value, note in zip(estimates.pairs, estimates.similarities.tolist(), estimates.notes, strict=True):
-        known = not math.isnan(value)
-        record = {"word1": pair[0], "word2": pair[1], "similarity": value if known else None, "known": known}
+        similarity = None if math.isnan(value) else value
+        known = similarity is not None and guessed.isdisjoint(pair)
+        record = {"word1": pair[0], "word2": pair[1], "similarity": similarity, "known": known}
         records.append(record | {"note": note} if note else record)
     return records
 

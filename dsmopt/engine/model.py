@@ -1,35 +1,39 @@
-"""One configuration on one source, ready to use."""
+"""A model as users hold it: words, their vectors and the way to compare them. It imports nothing slow."""
 
 import html
+import os
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
-import scipy.sparse as sp
 
-from dsmopt.data.benchmarks.benchmark import Benchmark
-from dsmopt.data.sources.missing_words import MissingWords
-from dsmopt.data.words.vocabulary import UNKNOWN
-from dsmopt.engine.comparisons import Comparisons
-from dsmopt.engine.configs import config_text
-from dsmopt.engine.engine import Engine
-from dsmopt.engine.phrases import phrase_similarities, why_no_phrases
-from dsmopt.engine.stand_ins import StandIns
-from dsmopt.errors import DsmoptError, NotApplicableError
-from dsmopt.model.config import Config
-from dsmopt.model.parameters import PARAMETERS
-from dsmopt.model.words.description import describe
+from dsmopt import __version__
+from dsmopt.data.vectors.model_file import SUFFIX, write_model_file
+from dsmopt.engine.neighbours import NEIGHBOUR_CANDIDATES, Candidates, Found
+from dsmopt.engine.phrases import similarities_of, vectors_of
+from dsmopt.engine.stand_ins import StandIn, stand_in, sum_of
+from dsmopt.engine.stored import ModelRows
+from dsmopt.errors import DsmoptError, UnknownWordError, listed, warn
+from dsmopt.model.rating_scale import Scale
 
 if TYPE_CHECKING:
     import pandas as pd
+    import scipy.sparse as sp
+    from gensim.models import KeyedVectors
 
-NEIGHBOUR_CANDIDATES = 20_000  # rarer words have too few contexts to be reliable neighbours
+    from dsmopt.data.benchmarks.benchmark import Benchmark
+    from dsmopt.engine.engine import Engine
+    from dsmopt.model.config import Config
 
 PairsLike: TypeAlias = "Iterable[Sequence[str]] | np.ndarray | pd.DataFrame | Benchmark"
 WordsLike: TypeAlias = "Iterable[str] | np.ndarray | pd.DataFrame"
+
+_EXPLAINED_WORDS = 3
 
 
 class Estimates(NamedTuple):
@@ -39,58 +43,84 @@ class Estimates(NamedTuple):
     similarities: np.ndarray
     notes: list[str]
     unknown: list[str]  # the words and phrases that got no vector, each once
+    guessed: list[str]  # likewise those whose vector is a guess
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Model:
-    """Similarities, neighbours and vectors, from the same engine as a search's scores. `load_model` makes one.
+    """Words with vectors, compared just as a search compares them. `build` and `load_model` make one.
+
+    `model[word]` is a word's vector, and raises `KeyError` if there is none. `in`, `len` and iteration go by the words
+    that have rows. A pickled model takes its vectors along.
 
     Parameters
     ----------
-    engine
-        The source, with the stop words and the SVD basis.
-    config
-        A setting for each parameter.
+    rows
+        The vectors: stored ones, or a source from which they are computed on demand.
     name
         What tables and messages call the model.
     scale
-        An increasing map that every similarity goes through, such as that onto the ratings' scale.
+        An increasing map from its similarities to the scale of a study's ratings.
+    on_rating_scale
+        Whether every similarity goes through that map.
+    inputs
+        The files that it came from, which no output may replace.
     """
 
-    engine: Engine
-    config: Config
+    rows: ModelRows
     name: str = ""
-    scale: Callable[[np.ndarray], np.ndarray] | None = None
+    scale: Scale | None = None
+    on_rating_scale: bool = False
+    inputs: tuple[Path, ...] = ()
+    _candidates: dict[object, Candidates] = field(default_factory=dict, init=False)  # the last ones
 
-    def __post_init__(self) -> None:
-        if reason := self.engine.why_not(self.config):
-            raise NotApplicableError(reason)
+    def __reduce__(self) -> tuple[type, tuple]:
+        return Model, (self.rows, self.name, self.scale, self.on_rating_scale)
+
+    def __deepcopy__(self, memo: dict) -> "Model":
+        return self  # it never changes, and scikit-learn copies its estimators' parameters for every fit
 
     def __repr__(self) -> str:
-        source = self.engine.source
-        sentences = textwrap.fill(" ".join(describe(self.settings, source.kind)), 100)
-        return f"{self._title}\n{textwrap.indent(sentences, '  ')}\n  {config_text(self.config, source.kind)}"
+        about = self.rows.about
+        return f"{self._title}\n{textwrap.indent(textwrap.fill(about.description, 100), '  ')}\n  {about.config}"
 
     def _repr_html_(self) -> str:
-        sentences = " ".join(describe(self.settings, self.engine.source.kind))
+        from dsmopt.model.parameters import PARAMETERS
+
         rows = [(name, PARAMETERS[name].title, setting) for name, setting in self.settings.items()]
         cells = ("".join(f'<td style="text-align: left">{html.escape(cell)}</td>' for cell in row) for row in rows)
         table = "".join(f"<tr>{row}</tr>" for row in cells)
-        return f"<p><b>{html.escape(self._title)}</b><br>{html.escape(sentences)}</p><table>{table}</table>"
+        heading = f"<b>{html.escape(self._title)}</b><br>{html.escape(self.rows.about.description)}"
+        return f"<p>{heading}</p><table>{table}</table>"
 
     @property
     def _title(self) -> str:
-        source = self.engine.source
-        words = sum(len(vocabulary.words) for vocabulary in source.vocabularies)
-        return f"Model{f' {self.name}' if self.name else ''}, on {source.kind} of {words:,} words"
+        return f"Model{f' {self.name}' if self.name else ''}, on {self.kind} of {len(self):,} words"
+
+    def __len__(self) -> int:
+        return self.rows.wordbook.size
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words())
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and bool(self.rows.wordbook.label(word))
+
+    def __getitem__(self, word: "str | WordsLike") -> np.ndarray:
+        if not isinstance(word, str | Iterable):
+            raise UnknownWordError(f"Give a word or a list of words, not {word!r}. `model.words()` lists them.")
+        texts = [word] if isinstance(word, str) else as_words(word)
+        vectors = vectors_of(self.rows, self._required(texts))
+        dense = vectors if isinstance(vectors, np.ndarray) else vectors.toarray()
+        return dense[0] if isinstance(word, str) else dense
 
     @property
     def settings(self) -> dict[str, str]:
         """The setting of each parameter that applies to the source."""
-        return self.config.effective().settings(self.engine.source.kind)
+        return dict(self.rows.about.settings)
 
     def similarities(self, pairs: PairsLike) -> np.ndarray:
-        """Compare words, as a search does.
+        """Return a similarity for each pair of words or phrases, as `estimate` does.
 
         Parameters
         ----------
@@ -100,50 +130,37 @@ class Model:
         Returns
         -------
         numpy.ndarray
-            A similarity for each pair; 0 if either word is unknown.
+            NaN where a word has no vector. A warning names such words, and guessed ones.
         """
-        words = Comparisons.of(_pairs(pairs))
-        values = self.engine.similarities(words, [self.config])[0]
-        return np.where(self.engine.covered(words), self.scale(values), 0) if self.scale else values
+        estimates = self.estimate(pairs)
+        self.warn_of(estimates.unknown, estimates.guessed)
+        return estimates.similarities
 
     def estimate(self, pairs: PairsLike) -> Estimates:
-        """Compare words or phrases. An unknown word takes its lemma's vector, and a phrase the mean of its parts'.
+        """Return the similarities of words or phrases, with notes on what stood in for those that have no row.
 
         Parameters
         ----------
         pairs
-            Pairs of words or phrases, or a table with two columns.
+            Pairs of words or phrases, a table with two columns, or a benchmark.
 
         Returns
         -------
         Estimates
-            The `pairs`; their `similarities`, NaN where a vector is missing; `notes` on stand-ins; the `unknown` words.
+            The `pairs`; their `similarities`, NaN where a vector is missing; their `notes`; and the words that are
+            `unknown` or `guessed`.
         """
         given = _pairs(pairs)
-        written = Comparisons.of(given)
-        used = [self.stand_ins.of(text) for text in written.words]
-        note_of = [self.stand_ins.note(text, words) for text, words in zip(written.words, used, strict=True)]
-        if reason := why_no_phrases(self.engine, self.config):
-            for at in [at for at, words in enumerate(used) if len(words) > 1]:
-                used[at], note_of[at] = (), f"no vector for {written.words[at]}, as {reason}"
-
-        numbered = written.members.reshape(-1, 2)
-        sizes = np.array([len(words) for words in used], np.int64)[numbered].prod(axis=1)
-        similarities = np.full(len(given), np.nan)
-        if (is_plain := sizes == 1).any():
-            needed, renumbered = np.unique(numbered[is_plain], return_inverse=True)
-            words = Comparisons.of_pairs([used[at][0] for at in needed.tolist()], renumbered)
-            values = self.engine.similarities(words, [self.config])[0]
-            similarities[is_plain] = np.where(self.engine.covered(words), values, np.nan)
-        if (is_composed := sizes > 1).any():
-            phrases = [(used[first], used[second]) for first, second in numbered[is_composed].tolist()]
-            similarities[is_composed] = phrase_similarities(self.engine, self.config, phrases)
+        number = {text: at for at, text in enumerate(dict.fromkeys(chain.from_iterable(given)))}
+        numbered = np.fromiter(map(number.__getitem__, chain.from_iterable(given)), np.int64).reshape(-1, 2)
+        stand_ins = self.stand_ins(list(number))
+        similarities = self._scaled(similarities_of(self.rows, stand_ins, numbered)[0])
+        note_of = [each.note for each in stand_ins]
         notes = [_both(note_of[first], note_of[second]) for first, second in zip(*numbered.T.tolist(), strict=True)]
-        unknown = [text for text, words in zip(written.words, used, strict=True) if text.strip() and not words]
-        return Estimates(given, self._scaled(similarities), notes, unknown)
+        return Estimates(given, similarities, notes, *unknown_and_guessed(number, stand_ins))
 
     def covered(self, pairs: PairsLike) -> np.ndarray:
-        """Tell which pairs the model knows.
+        """Return for each pair whether both its words have rows.
 
         Parameters
         ----------
@@ -153,12 +170,12 @@ class Model:
         Returns
         -------
         numpy.ndarray
-            For each pair, whether both words are known.
+            A guess, a phrase's mean or another stand-in does not count.
         """
-        return self.engine.covered(Comparisons.of(_pairs(pairs)))
+        return self.rows.covered(_pairs(pairs))
 
-    def vectors(self, words: WordsLike) -> np.ndarray | sp.csr_array:
-        """Give words' vectors as the measure sees them.
+    def vectors(self, words: WordsLike) -> "np.ndarray | sp.csr_array":
+        """Return the vectors of words or phrases, as the measure sees them.
 
         Parameters
         ----------
@@ -168,12 +185,16 @@ class Model:
         Returns
         -------
         numpy.ndarray or scipy.sparse.csr_array
-            A row for each word, zero for an unknown one. It is sparse for counts without SVD.
+            A row for each, sparse for counts without SVD. It holds NaN where there is no vector. A warning names such
+            words, and guessed ones.
         """
-        return self.engine.vectors(self.config, as_words(words))
+        texts = as_words(words)
+        stand_ins = self.stand_ins(texts)
+        self.warn_of(*unknown_and_guessed(texts, stand_ins))
+        return vectors_of(self.rows, stand_ins)
 
     def words(self, top: int | None = None) -> list[str]:
-        """List the source's words: counts by frequency, vectors in their file's order.
+        """Return the words that have rows: those of counts by frequency, those of vectors in their file's order.
 
         Parameters
         ----------
@@ -187,17 +208,37 @@ class Model:
         """
         if top is not None and top < 1:
             raise DsmoptError(f"The number of words must be 1 or more, not {top}.")
-        return self.engine.source.ranked_words(top)
+        return self.rows.wordbook.ranked(top)
+
+    def frequencies(self, words: WordsLike) -> np.ndarray:
+        """Return how often the corpus has each word. Where the rows are lemmas, all a word's forms count.
+
+        Parameters
+        ----------
+        words
+            Words, or a table with one column.
+
+        Returns
+        -------
+        numpy.ndarray
+            0 for a word that was never seen. Ready-made vectors have no frequencies, and raise an error.
+        """
+        if not self.rows.wordbook.has_frequencies:
+            raise DsmoptError("This model is made of ready-made vectors, which do not say how often their words occur.")
+        found = np.array([self.rows.wordbook.frequency(word) for word in as_words(words)], np.float64)
+        return found.astype(np.int64) if (found == found.round()).all() else found
 
     def neighbours(
-        self, word: str, count: int = 10, *, among: "int | WordsLike" = NEIGHBOUR_CANDIDATES
+        self, word: "str | WordsLike", count: int = 10, *, among: "int | WordsLike" = NEIGHBOUR_CANDIDATES
     ) -> list[tuple[str, float]]:
-        """Find the most similar words, leaving out the word's own inflections.
+        """Return the most similar words, each in one form, and without the forms of the query's own words.
+
+        For many queries, `dsmopt.neighbours` is much quicker.
 
         Parameters
         ----------
         word
-            The word or phrase.
+            A word; a phrase; a sum such as `"king - man + woman"`; a list of seed words, which are added; or a vector.
         count
             How many neighbours.
         among
@@ -208,65 +249,167 @@ class Model:
         list of (str, float)
             Each neighbour with its similarity, best first.
         """
-        if count < 1:
-            raise DsmoptError(f"The number of neighbours must be 1 or more, not {count}.")
-        if reason := self.why_unknown(word):
-            raise DsmoptError(reason)
-        candidates = self.words(among) if isinstance(among, int) else self.known_and_unknown(among)[0]
-        if not candidates:
-            raise DsmoptError("None of the candidate words is in the source.")
-        used = self.stand_ins.of(word)
-        found: list[tuple[str, float]] = []
-        for other, similarity in self._ranked(used, candidates):
-            # In an exported file, all forms of a word have one vector. The commonest stands for them.
-            tied = [earlier for earlier, value in found[-1:] if value == similarity]
-            if not any(self.stand_ins.are_one_word(other, each) for each in (word, *used, *tied)):
-                found.append((other, similarity))
-            if len(found) == count:
-                break
-        return found
+        if isinstance(word, str):
+            return self.neighbours_of([word], self._required([word]), count, among)[0]
+        given = _as_array(word.toarray() if hasattr(word, "toarray") else word)
+        if not given.size:
+            raise DsmoptError("Give at least one word.")
+        if all(isinstance(each, int | float | np.number) for each in given.flat):
+            vector = given.astype(np.float64).squeeze() if given.size > 1 else given.astype(np.float64).ravel()
+            return self._on_scale(self._candidates_for(count, among).nearest_to_vector(vector, count))
+        seeds = as_words(given)
+        together = self._checked(" + ".join(seeds), sum_of(self._required(seeds), [1] * len(seeds)))
+        if not together.words:
+            raise UnknownWordError(self.why_unknown(" + ".join(seeds), together))
+        return self.neighbours_of([seeds[0]], [together], count, among)[0]
+
+    def save(self, path: str | os.PathLike[str], words: "WordsLike | None" = None, *, overwrite: bool = False) -> None:
+        """Write the model to one file, whole or not at all. `load_model` opens it, and needs nothing else.
+
+        Parameters
+        ----------
+        path
+            The file, which ends in .dsmopt.
+        words
+            Keep only these words. By default all.
+        overwrite
+            Replace the file if it exists.
+        """
+        from dsmopt.data.sources.outputs import check_output_file
+        from dsmopt.runtime.writing import replacing
+
+        if (file := Path(path).expanduser()).suffix.lower() != SUFFIX:
+            raise DsmoptError(f"A saved model's name ends in {SUFFIX}, unlike {file}. `export` writes other formats.")
+        check_output_file(file, self.inputs, overwrite=overwrite)
+        header, arrays = self.rows.parts(self._labels(words))
+        own = {"dsmopt": __version__, "name": self.name, "on_rating_scale": self.on_rating_scale}
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(file) as partial:
+            write_model_file(partial, header | own | {"scale": self.scale and asdict(self.scale)}, arrays)
+
+    def to_gensim(self) -> "KeyedVectors":
+        """Return the words and vectors that `export` would write, for gensim.
+
+        Returns
+        -------
+        gensim.models.KeyedVectors
+            It has the words' frequencies as their attribute "count", where they are known.
+        """
+        from dsmopt.engine.exported import keyed_vectors
+
+        return keyed_vectors(self.rows)
 
     # The rest serves dsmopt's own functions.
 
+    @property
+    def config(self) -> "Config":
+        return self.rows.config
+
+    @property
+    def kind(self) -> str:
+        """What the model was made from: "counts" or "vectors"."""
+        return self.rows.about.kind
+
+    @property
+    def language(self) -> str:
+        return self.rows.wordbook.language
+
+    @property
+    def corpus_tokens(self) -> int | None:
+        return self.rows.about.corpus_tokens
+
+    @property
+    def engine(self) -> "Engine":
+        """The engine of a model that is computed on demand. A stored one has none."""
+        return cast(Any, self.rows).engine
+
+    def detached(self, words: "WordsLike | None" = None) -> "Model":
+        """Return the model of these words or of all, with its rows in memory and without its source."""
+        return replace(self, rows=self.rows.detached(self._labels(words)))
+
+    def stand_ins(self, texts: Sequence[str]) -> list[StandIn]:
+        """Return the known words that stand in for each text."""
+        return [self._checked(text, stand_in(self.rows.wordbook, text)) for text in texts]
+
     def known_and_unknown(self, words: WordsLike) -> tuple[list[str], list[str]]:
-        """The words that the source has, and those that it lacks, each once."""
-        is_known = {word: set(self.rows_of(word)) != {UNKNOWN} for word in as_words(words)}
+        """Return the words that have rows, and those that have none, each once."""
+        is_known = {word: word in self for word in as_words(words)}
         return [word for word in is_known if is_known[word]], [word for word in is_known if not is_known[word]]
 
-    def rows_of(self, word: str) -> tuple[int, ...]:
-        """The word's row in each of the source's vocabularies. Words with equal rows are one word to the model."""
-        return tuple(vocabulary.row(word) for vocabulary in self.engine.source.vocabularies)
+    def why_unknown(self, text: str, found: StandIn) -> str:
+        """Return sentences that say why a text, for which this was found, has no vector of its own."""
+        if not found.unknown:
+            return f"{found.note[0].upper()}{found.note[1:]}."
+        reasons = " ".join(map(self.rows.wordbook.why_missing, found.unknown[:_EXPLAINED_WORDS]))
+        return f"The vector of {text!r} is a guess from its spelling: {reasons}" if found.is_guess else reasons
 
-    def why_unknown(self, word: str) -> str | None:
-        """Why a word or phrase gets no vector; None if it gets one."""
-        if not (used := self.stand_ins.of(word)):
-            _, near = MissingWords(self.engine.source, self.engine.source.language).explain(word)
-            return f"{word!r} is not in the source.{f' Did you mean {near[0]}?' if near else ''}"
-        if len(used) > 1 and (reason := why_no_phrases(self.engine, self.config)):
-            return f"The phrase {word!r} has no vector, as {reason}."
-        return None
+    def warn_of(self, unknown: Sequence[str], guessed: Sequence[str], prefix: str = "") -> None:
+        """Name the texts that got no vector or a guessed one, and explain the first few."""
+        for texts, fate in ((unknown, "got no vector"), (guessed, "got guessed vectors")):
+            first = texts[:_EXPLAINED_WORDS]
+            reasons = " ".join(map(self.why_unknown, first, self.stand_ins(first)))
+            if len(texts) > len(first):
+                reasons = f"{len(texts):,} words {fate}: {listed([each[:40] for each in texts])}. {reasons}"
+            if texts:
+                warn(prefix + reasons)
 
-    def note_on(self, word: str) -> str:
-        """Which words stand in for this one; empty if it is compared as written."""
-        return self.stand_ins.note(word, self.stand_ins.of(word))
+    def neighbours_of(
+        self, texts: Sequence[str], stand_ins: Sequence[StandIn], count: int, among: "int | WordsLike"
+    ) -> list[Found]:
+        """Return the neighbours of each text, given what stands in for it."""
+        return list(map(self._on_scale, self._candidates_for(count, among).nearest(stand_ins, texts, count)))
 
-    @cached_property
-    def stand_ins(self) -> StandIns:
-        return StandIns(self.engine.source)
+    def _checked(self, text: str, found: StandIn) -> StandIn:
+        if found.words and not found.is_word and (reason := self.rows.about.why_no_sums):
+            return StandIn(note=f"no vector for {text}, as {reason}", unknown=found.unknown)
+        return found
 
-    def _ranked(self, used: tuple[str, ...], candidates: list[str]) -> Iterator[tuple[str, float]]:
-        # Measures such as AdjCos give all close words 1, so the cosine orders equal values.
-        configs = list(dict.fromkeys([self.config.effective(), self.config.effective()._replace(VecSim="Cos")]))
-        if len(used) == 1:
-            values = self.engine.similarities(Comparisons.of([(used[0], other) for other in candidates]), configs)
-        else:
-            pairs = [(used, (other,)) for other in candidates]
-            values = np.array([phrase_similarities(self.engine, config, pairs) for config in configs])
-        scaled = self._scaled(values[0])
-        return ((candidates[at], float(scaled[at])) for at in np.lexsort(-values[::-1]))
+    def _required(self, texts: Sequence[str]) -> list[StandIn]:
+        stand_ins = self.stand_ins(texts)
+        for text, found in zip(texts, stand_ins, strict=True):
+            if not found.words:
+                raise UnknownWordError(self.why_unknown(text, found))
+        self.warn_of(*unknown_and_guessed(texts, stand_ins))
+        return stand_ins
+
+    def _labels(self, words: "WordsLike | None") -> list[str] | None:
+        return None if words is None else list(dict.fromkeys(map(self.rows.wordbook.label, self.known(words))))
+
+    def known(self, words: WordsLike) -> list[str]:
+        """Return those of the words that have rows, with a warning about the others."""
+        known, unknown = self.known_and_unknown(words)
+        if not known:
+            raise DsmoptError("None of the given words is in the model.")
+        if unknown:
+            warn(f"Left out {len(unknown):,} unknown words: {listed(unknown)}.")
+        return known
+
+    def _candidates_for(self, count: int, among: "int | WordsLike") -> Candidates:
+        if count < 1:
+            raise DsmoptError(f"The number of neighbours must be 1 or more, not {count}.")
+        key = int(among) if isinstance(among, Integral) else tuple(as_words(cast(WordsLike, among)))
+        if (candidates := self._candidates.get(key)) is None:
+            is_given = isinstance(key, tuple)
+            candidates = Candidates(self.rows, self.known(key) if isinstance(key, tuple) else self.words(key), is_given)
+            self._candidates.clear()
+            self._candidates[key] = candidates
+        return candidates
 
     def _scaled(self, similarities: np.ndarray) -> np.ndarray:
-        return self.scale(similarities) if self.scale else similarities
+        return self.scale(similarities) if self.scale and self.on_rating_scale else similarities
+
+    def _on_scale(self, found: Found) -> Found:
+        if not self.on_rating_scale:
+            return found
+        values = self._scaled(np.array([value for _, value in found])).tolist()
+        return [(word, value) for (word, _), value in zip(found, values, strict=True)]
+
+
+def unknown_and_guessed(texts: Iterable[str], stand_ins: Sequence[StandIn]) -> tuple[list[str], list[str]]:
+    """Return the texts that have no vector, and those whose vector is a guess, each once."""
+    found = dict(zip(texts, stand_ins, strict=True))
+    unknown = [text for text, each in found.items() if text.strip() and not each.words]
+    return unknown, [text for text, each in found.items() if each.is_guess]
 
 
 def _both(first: str, second: str) -> str:
@@ -282,7 +425,7 @@ def _are_strings(table: np.ndarray) -> bool:
 
 
 def as_words(words: WordsLike) -> list[str]:
-    """From a collection, or a table with one column."""
+    """Return the words of a collection, or of a table with one column."""
     if isinstance(words, str):
         raise DsmoptError(f"Give a list of words, such as [{words!r}].")
     table = _as_array(words)
@@ -292,7 +435,7 @@ def as_words(words: WordsLike) -> list[str]:
 
 
 def _pairs(pairs: PairsLike) -> list[tuple[str, ...]]:
-    table = _as_array(pairs.items if isinstance(pairs, Benchmark) else pairs)
+    table = _as_array(cast("Benchmark", pairs).items if hasattr(pairs, "fingerprint") else pairs)
     if table.size and (table.shape[1:] != (2,) or not _are_strings(table)):
         raise DsmoptError('Give a list of pairs of words, such as [("cat", "dog")].')
     return list(zip(*table.T.tolist(), strict=True))

@@ -1,30 +1,102 @@
-"""Comparing phrases by the mean of their words' vectors, with the model's own measure."""
+"""Vectors and similarities of whatever stands in for a text: a word, a phrase, a sum of words or a guess."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dsmopt.engine.engine import Engine
-from dsmopt.engine.finished import equal_shares
-from dsmopt.model.config import Config
-from dsmopt.model.formulas.similarity import MEASURES
+from dsmopt.engine.stand_ins import StandIn
+from dsmopt.engine.stored import ModelRows, measures, pair_cosines
 
-Phrase = tuple[str, ...]
-
-
-def why_no_phrases(engine: Engine, config: Config) -> str | None:
-    """Why this model cannot compare a vector that is no word's own; None if it can."""
-    if len(engine.source.vocabularies) > 1:
-        return "each part of speech has a space of its own"
-    if MEASURES[config.VecSim].corpus_facts:
-        return f"{config.VecSim} needs its frequency"
-    return None
+if TYPE_CHECKING:
+    from dsmopt.model.sparse.rows import Matrix
 
 
-def phrase_similarities(engine: Engine, config: Config, pairs: Sequence[tuple[Phrase, Phrase]]) -> np.ndarray:
-    """A similarity for each pair of phrases. All their words are known, and a phrase may be one word."""
-    phrases = {phrase: number for number, phrase in enumerate(dict.fromkeys(each for pair in pairs for each in pair))}
-    words = {word: number for number, word in enumerate(dict.fromkeys(each for phrase in phrases for each in phrase))}
-    paired = np.array([(phrases[first], phrases[second]) for first, second in pairs])
-    shares = equal_shares([[words[word] for word in phrase] for phrase in phrases], len(words))
-    return engine.finished(config, list(words)).similarities(paired, shares)
+def similarities_of(
+    rows: ModelRows, stand_ins: Sequence[StandIn], pairs: np.ndarray, *, with_cosine: bool = False
+) -> np.ndarray:
+    """Return a row with the similarity of each pair of positions in `stand_ins`, and on request one of cosines.
+
+    A pair has NaN if one of its sides has no vector.
+    """
+    out = np.full((1 + with_cosine, len(pairs)), np.nan)
+    is_plain = np.array([each.is_word for each in stand_ins], bool)[pairs].all(axis=1)
+    is_mixed = np.array([bool(each.words) for each in stand_ins], bool)[pairs].all(axis=1) & ~is_plain
+    if is_plain.any():
+        needed, renumbered = _only_needed(stand_ins, pairs[is_plain])
+        out[:, is_plain] = rows.similarities([each.words[0] for each in needed], renumbered, with_cosine=with_cosine)
+    if is_mixed.any():
+        out[:, is_mixed] = _of_sums(rows, *_only_needed(stand_ins, pairs[is_mixed]), with_cosine)
+    return out
+
+
+def vectors_of(rows: ModelRows, stand_ins: Sequence[StandIn]) -> "Matrix":
+    """Return a new row for each. That of one without words holds NaN."""
+    place = _places(stand_ins)
+    known = rows.vectors(list(place))
+    extra = [at for at, each in enumerate(stand_ins) if not each.is_word]
+    order = np.array([place[each.words[0]] if each.is_word else 0 for each in stand_ins], np.intp)
+    if not extra:
+        return known[order]
+    order[extra] = len(place) + np.arange(len(extra))
+    norm = 1 if rows.about.settings["VecNorm"] == "L1" else 2
+    mixed = (_mixed(stand_ins[at], known[[place[word] for word in stand_ins[at].words]], norm) for at in extra)
+    return stacked(known, mixed)[order]
+
+
+def stacked(vectors: "Matrix", further: Iterable[np.ndarray]) -> "Matrix":
+    """Return the vectors with further rows below them, as dense or sparse as they are."""
+    if isinstance(vectors, np.ndarray):
+        return np.vstack([vectors, *further], dtype=vectors.dtype)
+    import scipy.sparse as sp
+
+    return sp.vstack([vectors, *map(sp.csr_array, further)], format="csr")
+
+
+def _mixed(stand_in: StandIn, vectors: "Matrix", norm: int) -> np.ndarray:
+    """A mean is shorter than its parts, which a measure of distance would take for meaning. So it is stretched."""
+    if not stand_in.words:
+        row = np.zeros((1, vectors.shape[1]))
+        row[:, : None if isinstance(vectors, np.ndarray) else 1] = np.nan  # one is enough in a sparse row
+        return row
+    shares = _shares(stand_in, vectors)
+    mean = shares[None] @ vectors
+    return mean * (abs(shares) @ _lengths(vectors, norm)) / (_lengths(mean, norm)[0] or 1)
+
+
+def _shares(stand_in: StandIn, vectors: "Matrix") -> np.ndarray:
+    shares = np.array(stand_in.shares)
+    if stand_in.is_sum and (lengths := _lengths(vectors, 2)).all():
+        shares = shares * lengths.mean() / lengths
+    return shares
+
+
+def _lengths(vectors: "Matrix", norm: int) -> np.ndarray:
+    return (abs(vectors.astype(np.float64)) ** norm).sum(axis=1) ** (1 / norm)
+
+
+def _of_sums(rows: ModelRows, stand_ins: list[StandIn], pairs: np.ndarray, with_cosine: bool) -> np.ndarray:
+    if rows.about.is_dense_cosine:
+        return pair_cosines(vectors_of(rows, stand_ins), pairs)
+    import scipy.sparse as sp
+
+    place = _places(stand_ins)
+    finished, row_of = rows.finished(list(place))
+    vectors, members = finished.arrays["vectors"], [row_of[[place[word] for word in each.words]] for each in stand_ins]
+    values = [
+        _shares(each, vectors[own]) if each.is_sum else each.shares
+        for each, own in zip(stand_ins, members, strict=True)
+    ]
+    starts = np.cumsum([0, *map(len, members)])
+    shares = sp.csr_array((np.concatenate(values), np.concatenate(members), starts), (len(members), vectors.shape[0]))
+    return np.array([each.similarities(pairs, shares) for each in measures(finished, with_cosine)])
+
+
+def _places(stand_ins: Sequence[StandIn]) -> dict[str, int]:
+    return {word: at for at, word in enumerate(dict.fromkeys(word for each in stand_ins for word in each.words))}
+
+
+def _only_needed(stand_ins: Sequence[StandIn], pairs: np.ndarray) -> tuple[list[StandIn], np.ndarray]:
+    is_needed = np.zeros(len(stand_ins), bool)
+    is_needed[pairs] = True
+    return [stand_ins[at] for at in np.flatnonzero(is_needed).tolist()], (np.cumsum(is_needed) - 1)[pairs]

@@ -1,79 +1,88 @@
-"""Which of a source's words stand in for what a user wrote: the word itself, its lemma, or its parts."""
+"""Which of a model's words stand in for what a user wrote: the word itself, its lemma, its parts or a sum's terms."""
 
 import re
-from functools import cached_property
-from unicodedata import normalize
+from typing import NamedTuple
 
-from dsmopt.data.sources.source import Source
-from dsmopt.data.words.languages import guess_language
-from dsmopt.data.words.lemmas import dictionary_lemma, dictionary_spelling
 from dsmopt.data.words.vocabulary import UNKNOWN
+from dsmopt.engine.wordbook import Wordbook, plain
 
 _JOINTS = re.compile(r"[\s_\-‐‑]+")
-_WORDS_THAT_TELL_THE_LANGUAGE = 1000
-# No dictionary lists all of a noun's forms in these. Their stemmers strip its endings, but leave derived words alone.
-_STEMMERS = {"fi": "finnish", "hu": "hungarian"}
+_SIGNS = re.compile(r"(?:^|\s+)([-+−–])\s+")
+_SIGNS_WITHOUT_SPACES = re.compile(r"(?<=\w)([-+−–])(?=\w)")
+_PUNCTUATION = "\"'‘’“”„«»()[],.:;!?¿¡…"
+_USUAL_SPELLING = 30  # a rarer `black-hole` says less about black holes than its two words do
 
 
-class StandIns:
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self.lemmas: dict[str, str] = {}  # those looked up so far; the dictionary takes up to a second to open
+class StandIn(NamedTuple):
+    """Known words, whose vectors in these shares add up to that of a text. Without words, the text has none."""
 
-    def of(self, text: str) -> tuple[str, ...]:
-        """One known word, or one for each part of a phrase. None at all if any part is unknown."""
-        if self._label(text):
-            return (text,)
-        parts = _JOINTS.split(text.strip())
-        if not all(parts):  # an affix such as `-ing` is not the word `ing`
-            return ()
-        for whole in dict.fromkeys(joint.join(parts) for joint in "_- "):
-            if known := self._word_or_lemma(whole):
-                return (known,)
-        found = tuple(map(self._word_or_lemma, parts))
-        return found if all(found) else ()
+    words: tuple[str, ...] = ()
+    shares: tuple[float, ...] = ()
+    note: str = ""  # what to tell the user, unless the text is used as written, letter case apart
+    unknown: tuple[str, ...] = ()  # the parts of the text that have no row
+    is_sum: bool = False  # if so, each word counts by its direction alone
+    is_guess: bool = False  # whether some words stand in only because they are spelt alike
 
-    def note(self, text: str, stand_ins: tuple[str, ...]) -> str:
-        """What to tell the user about a word that was not compared as written, letter case apart."""
-        used = " + ".join(map(self._label, stand_ins))
-        return f"used {used} for {text}" if used and _plain(used) != _plain(text) else ""
-
-    def are_one_word(self, word: str, other: str) -> bool:
-        """Whether the two differ only in case or inflection, by the source, the dictionary or a stemmer."""
-        return not self._names(word).isdisjoint(self._names(other)) or self._differ_by_endings(word, other)
-
-    def _differ_by_endings(self, word: str, other: str) -> bool:
-        shorter, longer = sorted((self.lemma(word), self.lemma(other)), key=len)
-        if not (longer.startswith(shorter[:-1]) and self.language in _STEMMERS):  # a last vowel may grow long
-            return False
-        import snowballstemmer
-
-        stem = snowballstemmer.stemmer(_STEMMERS[self.language]).stemWord
-        return stem(longer) in (shorter, stem(shorter))
-
-    def _names(self, word: str) -> set[str]:
-        return {_plain(word), _plain(self._label(word)), self.lemma(word)} - {""}
-
-    def _label(self, word: str) -> str:
-        """The source's own spelling of a word; empty if it is unknown."""
-        rows = ((vocabulary, vocabulary.row(word)) for vocabulary in self._source.vocabularies)
-        return next((vocabulary.words[row] for vocabulary, row in rows if row != UNKNOWN), "")
-
-    def _word_or_lemma(self, word: str) -> str:
-        if self._label(word):
-            return word
-        return lemma if self._label(lemma := self.lemma(word)) else ""
-
-    def lemma(self, word: str) -> str:
-        if word not in self.lemmas:
-            spelling = dictionary_spelling(normalize("NFC", word).strip(), self.language)
-            self.lemmas[word] = _plain(dictionary_lemma(spelling, self.language, one_of_few=True))
-        return self.lemmas[word]
-
-    @cached_property
-    def language(self) -> str:
-        return self._source.language or guess_language(self._source.ranked_words(_WORDS_THAT_TELL_THE_LANGUAGE))
+    @property
+    def is_word(self) -> bool:
+        return self.shares == (1,)
 
 
-def _plain(word: str) -> str:
-    return normalize("NFC", word).strip().lower()
+def stand_in(wordbook: Wordbook, text: str) -> StandIn:
+    """Return what stands in for a word, a phrase, or a sum such as `king - man + woman`."""
+    if label := wordbook.label(text):
+        return StandIn((text,), (1,), "" if label == text else _note([label], text))
+    pieces = _SIGNS.split(text.strip())
+    if len(pieces) == 1 and "+" in text:
+        pieces = _SIGNS_WITHOUT_SPACES.split(text.strip())
+    if len(pieces) == 1:
+        return _of_phrase(wordbook, text)
+    pieces = ["+", *pieces] if pieces[0] else pieces[1:]
+    terms = [stand_in(wordbook, term) for term in pieces[1::2]]
+    return sum_of(terms, [1 if sign == "+" else -1 for sign in pieces[::2]])
+
+
+def sum_of(terms: list[StandIn], signs: list[int]) -> StandIn:
+    """Return the sum of the terms, each with its sign. It has no vector if one of them has none."""
+    unknown = tuple(part for term in terms for part in term.unknown)
+    if not all(term.words for term in terms):
+        return StandIn(unknown=unknown)
+    words = tuple(word for term in terms for word in term.words)
+    shares = tuple(sign * share / len(terms) for term, sign in zip(terms, signs, strict=True) for share in term.shares)
+    return StandIn(words, shares, "; ".join(term.note for term in terms if term.note), unknown, is_sum=True)
+
+
+def _of_phrase(wordbook: Wordbook, text: str) -> StandIn:
+    parts = _JOINTS.split(text.strip())
+    if not all(parts):  # an affix such as `-ing` is not the word `ing`
+        return StandIn(unknown=(text,))
+    if len(parts) > 1 and (whole := _as_one_word(wordbook, parts)):
+        return StandIn((whole,), (1,), _note([whole], text))
+    parts = [part for part in parts if part.strip(_PUNCTUATION) or wordbook.label(part)] or parts
+    words = [_word_or_lemma(wordbook, part) or _word_or_lemma(wordbook, part.strip(_PUNCTUATION)) for part in parts]
+    if unknown := tuple(part for part, word in zip(parts, words, strict=True) if not word):
+        return StandIn(unknown=unknown)
+    return StandIn(tuple(words), (1 / len(words),) * len(words), _note(list(map(wordbook.label, words)), text))
+
+
+def _as_one_word(wordbook: Wordbook, parts: list[str]) -> str:
+    """Return the row that has these parts with some joint between them, the last perhaps as its lemma."""
+    vocabulary = wordbook.vocabularies[0]
+    for last in dict.fromkeys([parts[-1], wordbook.lemma(parts[-1]) if wordbook.label(parts[-1]) else parts[-1]]):
+        for joint in "_ -":
+            if (row := vocabulary.row_as_spelt(joint.join([*parts[:-1], last]))) != UNKNOWN:
+                label = vocabulary.words[row]
+                if joint != "-" or not wordbook.has_frequencies or wordbook.frequency(label) >= _USUAL_SPELLING:
+                    return label
+    return ""
+
+
+def _word_or_lemma(wordbook: Wordbook, word: str) -> str:
+    if not word or wordbook.label(word):
+        return word
+    return wordbook.owner(word) or wordbook.label(wordbook.lemma(word))
+
+
+def _note(labels: list[str], text: str) -> str:
+    used = " + ".join(labels)
+    return "" if plain(used) == plain(text) else f"used {used} for {text}"

@@ -1,42 +1,19 @@
 """Putting a model's similarities on the ratings' scale, without changing their order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import scipy  # its parts load on first use, and most commands need none
-from numpy.typing import ArrayLike
 
 from dsmopt.data.benchmarks.benchmark import RATED, Benchmark
 from dsmopt.engine.engine import Engine
 from dsmopt.model.config import Config
+from dsmopt.model.rating_scale import Scale
 from dsmopt.scoring.known import counted_items
 from dsmopt.scoring.tasks import task_of
 
 _MOST_KNOTS = 24
 _SLIGHT = 1e-3  # of the ratings' range: the rise that keeps the order where the ratings show none
-
-
-@dataclass(frozen=True)
-class Scale:
-    """A strictly increasing map: straight between its knots, and nearing `lowest` and `highest` beyond them."""
-
-    similarities: tuple[float, ...]
-    ratings: tuple[float, ...]
-    lowest: float
-    highest: float
-
-    def __call__(self, similarities: ArrayLike) -> np.ndarray:
-        given, x, y = np.asarray(similarities, dtype=np.float64), self.similarities, self.ratings
-        below = _nearing(x[0] - given, (y[1] - y[0]) / (x[1] - x[0]), y[0] - self.lowest)
-        above = _nearing(given - x[-1], (y[-1] - y[-2]) / (x[-1] - x[-2]), self.highest - y[-1])
-        return np.interp(given, x, y) - below + above
-
-
-def _nearing(distance: np.ndarray, slope: float, room: float) -> np.ndarray:
-    """A rise that starts with this slope and never quite fills the room."""
-    straight = slope * np.maximum(distance, 0)
-    return room * straight / (room + straight)
 
 
 def scale_of(engine: Engine, config: Config, development: Sequence[Benchmark]) -> Scale | None:

@@ -82,7 +82,7 @@ def test_text_stays_text_in_a_new_workbook_and_no_file_is_replaced_unasked(tmp_p
     cells = openpyxl.load_workbook("out.xlsx").active[2]
     assert [cell.value for cell in cells] == ["007", "cat", "dog", 612.5, "=1+1", 0.8]
     assert cells[4].data_type == "s"
-    with pytest.raises(SystemExit, match="exists"):
+    with pytest.raises(SystemExit, match="one of the inputs"):
         cli(*arguments, "in.csv")
 
 
@@ -131,7 +131,7 @@ def test_a_phrase_is_the_mean_of_its_parts_unless_the_source_has_it_whole(model)
     assert estimates.similarities == pytest.approx([1.4 / 2**0.5, 0.5**0.5, 0.6, np.nan, np.nan], nan_ok=True)
     assert estimates.notes[:2] == ["used ice + cream for ice cream", "used ice + cream for Ice-creams"]
     assert estimates.unknown == ["ice yak", "-ice"]
-    assert model.similarities(pairs[:1]).tolist() == [0]
+    assert model.similarities(pairs[:3]).tolist() == estimates.similarities[:3].tolist()
 
 
 @pytest.mark.parametrize("config", ["Cos-PPmi", "VecSim=Lin,VecNorm=L1", "VecSim=Pears", "VecSim=L1,DimRed=SVD 6"])

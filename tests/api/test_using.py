@@ -121,7 +121,8 @@ def test_the_estimator_scores_as_evaluate_does(finished):
     estimator = pickle.loads(pickle.dumps(estimator.fit(finished.counts)))
     expected = dsmopt.evaluate(finished.counts, finished.first, estimator.settings_).h[0]
     assert estimator.score(table[[0, 1]], table[2]) == pytest.approx(expected)
-    assert estimator.transform(["wordaa", "yak"]).any(axis=1).tolist() == [True, False]
+    with pytest.warns(dsmopt.DsmoptWarning, match="'yak' is not in the source"):
+        assert np.isnan(estimator.transform(["wordaa", "yak"])).all(axis=1).tolist() == [False, True]
     assert clone(estimator).get_params() == estimator.get_params()
     assert not hasattr(clone(estimator), "source_")
 

@@ -100,13 +100,13 @@ def test_init_loses_nothing():
 )
 def test_reasons_and_near_matches(word, reason, near):
     source = dsmopt.load({known: [1, 0] for known in ("teléfono", "ice_cream", "sun-n", "horse")})
-    found = MissingWords(source, "en").explain(word)
+    found = MissingWords(source.vocabularies, "en").explain(word)
     assert reason in found[0] and found[1] == near
 
 
 def test_word_under_the_limit_is_too_rare():
     counts = dsmopt.Counts([[1], [9]], ["yak", "cat"], ["fur"]).with_word_limit(5)
-    assert "too rare" in MissingWords(counts, "en").explain("yak")[0]
+    assert "too rare" in MissingWords(counts.vocabularies, "en").explain("yak")[0]
 
 
 def written():

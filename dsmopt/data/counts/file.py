@@ -8,7 +8,7 @@ import zlib
 from dataclasses import fields
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -98,8 +98,13 @@ def load_counts(path: str | os.PathLike) -> Counts:
     """Read a file that `save_counts` or `dsmopt count` wrote, and check every part against its checksum."""
     if not is_counts_file(path):
         raise DsmoptError(f"{path} is not a counts file. Make one with `dsmopt count`.")
+    return read_counts(path, path)
+
+
+def read_counts(file: str | os.PathLike | IO[bytes], path: object) -> Counts:
+    """Return the counts in a file or a stream, which messages call `path`."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(file) as archive:
             header = json.loads(_read(archive, f"{_HEADER}.npy").tobytes())
             if header["version"] not in range(1, FORMAT_VERSION + 1):
                 raise DsmoptError(

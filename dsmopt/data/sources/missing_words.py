@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import cached_property
 from unicodedata import normalize
 
-from dsmopt.data.sources.source import Source
 from dsmopt.data.words.lemmas import dictionary_lemma, dictionary_spelling
 from dsmopt.data.words.vocabulary import TAG, UNKNOWN, Vocabulary
 
@@ -23,8 +22,8 @@ def _folded(text: str) -> str:
 
 
 class MissingWords:
-    def __init__(self, source: Source, language: str | None) -> None:
-        self._language, self._vocabularies = language, source.vocabularies
+    def __init__(self, vocabularies: list[Vocabulary], language: str | None) -> None:
+        self._language, self._vocabularies = language, vocabularies
 
     def knows(self, word: str) -> bool:
         return any(vocabulary.row(word) != UNKNOWN for vocabulary in self._vocabularies)

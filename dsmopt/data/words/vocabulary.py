@@ -7,6 +7,8 @@ from unicodedata import is_normalized, normalize
 
 import numpy as np
 
+from dsmopt.data.words.normalising import normalised
+
 UNKNOWN = -1
 TAG = re.compile(r"(?<=.)([_|/][A-Z][A-Z\d$]{0,5}|[-_/|.]([nvjar]|noun|propn|verb|adj|adv))$", re.MULTILINE)
 
@@ -30,22 +32,35 @@ class Vocabulary:
         return Vocabulary, (self.words, self.lemma, self.too_rare)  # the indexes are quicker to rebuild than to send
 
     def row(self, word: str) -> int:
-        """The first that exists of: the spelling in any case, its words joined otherwise, the lemma. Else UNKNOWN."""
-        word = normalize("NFC", word)
-        row = self._spelt(word)
+        """Return the first row that exists of: the spelling, its words joined otherwise, the lemma. Else UNKNOWN."""
+        row = self._exact.get(word)
+        if row is None:
+            row = self._spelt(word)
         if row is None and (" " in word or "_" in word):
             parts = word.replace("_", " ").split()
             rows = (self._spelt(joint.join(parts)) for joint in _JOINTS)
             row = next((row for row in rows if row is not None), None)
-        if row is None and self.lemma is not None:
-            lemma = self.lemma(word)
+        if row is None and self.lemma is not None and " " not in word:  # a dictionary would run a phrase together
+            lemma = self.lemma(word := normalised(word))
             # A dictionary may strip only the last of two suffixes. But German Schule must not go on to schulen.
             if lemma not in self._exact and lemma != word.lower():
                 lemma = self.lemma(lemma)
             row = self._exact.get(lemma)
+        return self._unless_too_rare(row)
+
+    def row_as_spelt(self, word: str) -> int:
+        """Return the row with this spelling in any case, or UNKNOWN."""
+        return self._unless_too_rare(self._spelt(word))
+
+    def _unless_too_rare(self, row: int | None) -> int:
         return UNKNOWN if row is None or (self.too_rare is not None and self.too_rare[row]) else row
 
     def _spelt(self, word: str) -> int | None:
+        """As it was typed, or else as a corpus's text is normalised."""
+        row = self._in_any_case(normalize("NFC", word))
+        return row if row is not None or word.isascii() else self._in_any_case(normalised(word))
+
+    def _in_any_case(self, word: str) -> int | None:
         """The exact spelling, lower case, any other case, or the first row that adds a part of speech."""
         row = self._exact.get(word, self._exact.get(word.lower()))
         if row is None:

@@ -1,0 +1,163 @@
+"""What a model knows of its words besides their vectors: spellings, frequencies and lemmas, and why one is missing."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+
+import numpy as np
+
+from dsmopt.data.sources.missing_words import MissingWords
+from dsmopt.data.vectors.model_file import Arrays, json_array, json_value
+from dsmopt.data.words.languages import guess_language
+from dsmopt.data.words.lemmas import Lemmatiser, dictionary_lemma, dictionary_spelling
+from dsmopt.data.words.normalising import normalised
+from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
+from dsmopt.data.words.word_list import ModelWords, WordList, ranked_words
+
+_WORDS_THAT_TELL_THE_LANGUAGE = 1000
+_LEMMAS_LOOKED_UP_FOR_SAVING = 20_000  # of a source that has none; a query that goes further opens the dictionary
+# No dictionary lists all of a noun's forms in these. Their stemmers strip its endings, but leave derived words alone.
+_STEMMERS = {"fi": "finnish", "hu": "hungarian"}
+_POSSESSIVE = re.compile(r"(?<=\w)['’][sS]$|(?<=s)['’]$")
+
+
+class Wordbook:
+    """The words of one model. `spellings` gives JSON with the frequency of each spelling of the corpus, row or not."""
+
+    def __init__(
+        self, words: ModelWords, language: str | None, spellings: Callable[[], bytes], lemmas: Sequence[str] = ()
+    ) -> None:
+        self.lists, self.ranked, self.vocabularies = words.lists, words.ranked, words.vocabularies
+        self._language, self._spellings_json = language, spellings
+        self._lemmas = self.lists[0].lemmas or lemmas  # of the first rows
+        self._names: dict[str, frozenset[str]] = {}
+
+    @classmethod
+    def of_arrays(cls, arrays: Arrays, language: str) -> "Wordbook":
+        """Return the words that `arrays` were made of."""
+        words, frequencies = json_value(arrays["words"]), arrays["frequencies"]
+        lemmatiser = Lemmatiser(language, arrays["forms"].tobytes()) if "forms" in arrays else None
+        lemmas, listed = (
+            json_value(arrays[name]) if name in arrays else None for name in ("lemmas", "dictionary_lemmas")
+        )
+        lists = [WordList(Vocabulary(words, lemmatiser), frequencies, lemmas)]
+        ranked = partial(ranked_words, lists) if len(frequencies) else lambda top: words[:top]
+        return cls(ModelWords(lists, ranked), language, lambda: arrays["spellings"].tobytes(), listed or ())
+
+    def arrays(self, words: Sequence[str]) -> dict[str, np.ndarray]:
+        """Return what a saved model keeps of these words, which are rows of the only space."""
+        (own,) = self.lists
+        rows, lemmatiser = self.rows(words), own.vocabulary.lemma
+        arrays = {
+            "words": json_array(words),
+            "frequencies": own.frequencies[rows] if self.has_frequencies else own.frequencies,
+            "spellings": np.frombuffer(self._spellings_json(), np.uint8),
+        }
+        if own.lemmas is not None:
+            arrays["lemmas"] = json_array([own.lemmas[row] for row in rows.tolist()])
+        elif not lemmatiser:
+            arrays["dictionary_lemmas"] = json_array(list(map(self.lemma, words[:_LEMMAS_LOOKED_UP_FOR_SAVING])))
+        if isinstance(lemmatiser, Lemmatiser):
+            arrays["forms"] = np.frombuffer(lemmatiser.forms_json, np.uint8)
+        return arrays
+
+    @cached_property
+    def language(self) -> str:
+        """The source's language, or else the one that its commonest words suggest."""
+        return self._language or guess_language(self.ranked(_WORDS_THAT_TELL_THE_LANGUAGE))
+
+    @property
+    def has_frequencies(self) -> bool:
+        return bool(len(self.lists[0].frequencies))
+
+    @property
+    def has_spellings_as_rows(self) -> bool:
+        """Whether inflected and capitalised forms have rows of their own, beside their lemmas'."""
+        return self.lists[0].lemmas is not None
+
+    @cached_property
+    def size(self) -> int:
+        return len(self.ranked(None))
+
+    @cached_property
+    def spellings(self) -> dict[str, int]:
+        """How often the corpus had each spelling. It is empty where the source does not say."""
+        return json.loads(self._spellings_json())
+
+    def rows(self, words: Iterable[str]) -> np.ndarray:
+        """Return the words' rows in the first space, or UNKNOWN."""
+        return np.fromiter(map(self.vocabularies[0].row, words), np.int64)
+
+    def label(self, word: str) -> str:
+        """Return the model's own spelling of a word; empty if it has no row."""
+        for vocabulary in self.vocabularies:
+            if (row := vocabulary.row(word)) != UNKNOWN:
+                return vocabulary.words[row]
+        return ""
+
+    def frequency(self, word: str) -> float:
+        """Return the frequency of the word's row, summed over the spaces; or else of its spelling in the corpus."""
+        rows = [(each, each.vocabulary.row(word)) for each in self.lists]
+        found = [each.frequencies[row] for each, row in rows if row != UNKNOWN]
+        return sum(found) if found else self._frequency_as_spelt(word)
+
+    def why_missing(self, word: str) -> str:
+        """Return sentences that name a word without a row, say why it has none, and offer near spellings."""
+        cause, near = self._missing_words.explain(word)
+        if frequency := self._frequency_as_spelt(word):
+            reason = f"is too rare for a vector of its own: the corpus has it {_times(frequency)}"
+        elif cause.startswith("too rare"):
+            reason = f"is {cause}"
+        elif self.spellings and (rarest := min(self.spellings.values())) > 1:
+            reason = f"was never seen in the corpus, or at most {_times(rarest - 1)}"
+        else:
+            reason = "was never seen in the corpus" if self.spellings else "is not in the source"
+        return f"{word!r} {reason}." + (f" Did you mean {', '.join(near)}?" if near else "")
+
+    def lemma(self, word: str) -> str:
+        """Return the word's lemma in lower case: the model's own if it has one, and else the dictionary's."""
+        vocabulary = self.vocabularies[0]
+        if 0 <= (row := vocabulary.row(word)) < len(self._lemmas):
+            return plain(self._lemmas[row])
+        if vocabulary.lemma and row != UNKNOWN:  # the rows are lemmas
+            return plain(vocabulary.words[row])
+        spelling = dictionary_spelling(normalised(word).strip(), self.language)
+        return plain(dictionary_lemma(spelling, self.language, one_of_few=True))
+
+    def owner(self, word: str) -> str:
+        """Return the known word of which this is the possessive; empty if there is none."""
+        return self.label(word[: ending.start()]) if (ending := _POSSESSIVE.search(word)) else ""
+
+    def names(self, word: str) -> frozenset[str]:
+        """Return names that the word shares with just its other forms: other cases, inflections and possessives."""
+        if word not in self._names:
+            label = self.owner(word) or self.label(word)
+            names = {plain(word), plain(label), lemma := label and self.lemma(label)}
+            if self.language in _STEMMERS:
+                names.add(self._stem(lemma))
+            self._names[word] = frozenset(names - {""})
+        return self._names[word]
+
+    def _frequency_as_spelt(self, word: str) -> int:
+        word = normalised(word)
+        return sum(self.spellings.get(each, 0) for each in {word, word.lower(), word.capitalize(), word.upper()})
+
+    @cached_property
+    def _missing_words(self) -> MissingWords:
+        return MissingWords(self.vocabularies, None)  # a known lemma would have stood in
+
+    @cached_property
+    def _stem(self) -> Callable[[str], str]:
+        import snowballstemmer
+
+        return snowballstemmer.stemmer(_STEMMERS[self.language]).stemWord
+
+
+def plain(word: str) -> str:
+    """Return the word without what does not make it another: letter case, outer spaces and Unicode's variants."""
+    return normalised(word).strip().lower()
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
