@@ -36,7 +36,7 @@ class VectorModels:
         self._layouts: LRUCache[Hashable, Layout] = LRUCache(2)
 
     def word_lists(self, config: Config) -> list[WordList]:
-        return [WordList(self._source.vocabulary, np.zeros(0))]
+        return [getattr(self._source, "word_list", None) or WordList(self._source.vocabulary, np.zeros(0))]
 
     def spaces(self, config: Config, comparisons: Comparisons) -> np.ndarray:
         return np.zeros(len(comparisons.item_starts) - 1, np.int64)

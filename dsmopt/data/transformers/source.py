@@ -11,6 +11,7 @@ import numpy as np
 from dsmopt.data.transformers.encoder import Encoder, Tokens
 from dsmopt.data.transformers.encodings import Encodings
 from dsmopt.data.transformers.folder import folder_digest
+from dsmopt.data.words.exact_vocabulary import ExactVocabulary
 from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
 
 LISTED_WORDS = 10_000  # the candidates for neighbours and exports, and the basis of Centre, RemoveTop and Crowding
@@ -37,16 +38,6 @@ class _OpenVocabulary(Vocabulary):
                 self.tokens.append(tokens)
             self._by_spelling[word] = self._by_tokens[tokens]
         return self._by_spelling[word]
-
-
-class _ExactVocabulary(Vocabulary):
-    """Knows just the spellings that it is given."""
-
-    def __reduce__(self) -> tuple[type, tuple]:
-        return _ExactVocabulary, (self.words,)
-
-    def row(self, word: str) -> int:
-        return self._exact.get(normalize("NFC", word), UNKNOWN)
 
 
 class _Layers:
@@ -78,7 +69,7 @@ class EncodedWords(_Layers):
         self.language, self.fingerprint = whole.language, whole.fingerprint
         self.dimension, self.variants, self._listed = whole.dimension, whole.variants, whole.ranked_words(first)
         rows = {word: row for word in [*self._listed, *words] if (row := whole.vocabulary.row(word)) != UNKNOWN}
-        self.vocabulary = _ExactVocabulary(list(rows))
+        self.vocabulary = ExactVocabulary(list(rows))
         self._vectors = {each: whole.take(list(rows.values()), each).astype(np.float32) for each in self.variants}
 
     def take(self, rows: Sequence[int] | np.ndarray, variant: str | None = None) -> np.ndarray:

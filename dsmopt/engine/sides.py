@@ -1,0 +1,142 @@
+"""The models that a mixture joins, and which of their words are the same."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+
+from dsmopt.data.sources.source import VectorSource
+from dsmopt.data.words.languages import guess_language, has_stop_list, lower_case, stop_words
+from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
+from dsmopt.data.words.word_list import WordList, commonest_rows
+from dsmopt.engine.engine import Engine
+from dsmopt.errors import DsmoptError
+from dsmopt.model.config import Config
+
+_SAMPLED_WORDS, _COMMON_WORDS, _COMMONEST_WORDS = 10_000, 500, 100
+_LEAST_COVERED = 0.2  # of a corpus's common words
+_STOP_WORD_SHARE = 0.35  # of the commonest words. Their own language's list has twice that
+_CASED_SHARE = 0.1  # of the words; with fewer capitals, a small letter says nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One dense model. `rows` are the rows of `words` that take part, commonest first."""
+
+    name: str
+    fingerprint: str
+    language: str | None
+    words: WordList
+    rows: np.ndarray
+    take: Callable[[np.ndarray], np.ndarray]
+    corpus_tokens: float | None  # None for ready-made vectors
+
+    @classmethod
+    def of_vectors(cls, name: str, source: VectorSource) -> "Side":
+        words = WordList(source.vocabulary, np.zeros(0))
+        rows = np.arange(len(source.vocabulary.words))
+        return cls(name, source.fingerprint, source.language, words, rows, source.take, None)
+
+    @classmethod
+    def of_counts(cls, name: str, engine: Engine, config: Config, top: int | None = None) -> "Side":
+        """Return a dense configuration's model of counts with one space, with all its words or the `top` first."""
+        (words,), source = engine.words(config).lists, engine.source
+        rows, too_rare = commonest_rows(words.frequencies, top), words.vocabulary.too_rare
+
+        def take(rows: np.ndarray) -> np.ndarray:
+            return engine.vectors(config, [words.vocabulary.words[row] for row in rows])
+
+        tokens = getattr(source, "corpus_tokens", None) or float(words.frequencies.sum())
+        rows = rows if too_rare is None else rows[~too_rare[rows]]
+        return cls(name, f"{source.fingerprint} {tuple(config)} {top}", source.language, words, rows, take, tokens)
+
+    def ranked(self, top: int | None = None) -> list[str]:
+        return [self.words.vocabulary.words[row] for row in self.rows[:top].tolist()]
+
+    @cached_property
+    def dimension(self) -> int:
+        return self.take(self.rows[:1]).shape[1]
+
+    @cached_property
+    def told_language(self) -> str | None:
+        """The language whose stop words its first words are. A file in alphabetical order tells none."""
+        candidates = filter(None, (self.language, guess_language(self.ranked(_COMMON_WORDS))))
+        return next(filter(self.abounds_in_stop_words_of, candidates), None)
+
+    def abounds_in_stop_words_of(self, language: str) -> bool:
+        words = [word.lower() for word in self.ranked(_COMMON_WORDS) if word.isalpha()][:_COMMONEST_WORDS]
+        known = stop_words(language) if has_stop_list(language) else ()
+        return sum(word in known for word in words if len(word) > 1) >= _STOP_WORD_SHARE * _COMMONEST_WORDS
+
+    @cached_property
+    def capitals(self) -> float:
+        """The share of its commonest words that have a capital."""
+        sample = self.ranked(_SAMPLED_WORDS)
+        return sum(word != word.lower() for word in sample) / len(sample)
+
+    def rows_of(self, words: Sequence[str], *, case_counts: bool) -> np.ndarray:
+        """Return the rows of another model's words, or UNKNOWN. Where both models keep case, Turkey is not turkey."""
+        own = self.words.vocabulary
+        by_spelling = own if own.lemma is None else Vocabulary(own.words)  # the dictionary is too slow for millions
+        forms = getattr(own.lemma, "forms", {})
+        rows = np.fromiter(map(by_spelling.row, words), np.int64, len(words))
+        for at in np.flatnonzero(rows == UNKNOWN).tolist() if forms else ():
+            if lemma := forms.get(words[at]) or forms.get(words[at].lower()):
+                rows[at] = by_spelling.row(lemma)
+        if case_counts and self.capitals > _CASED_SHARE:
+            known = np.flatnonzero(rows != UNKNOWN).tolist()
+            rows[[at for at in known if words[at].islower() != own.words[rows[at]].islower()]] = UNKNOWN
+        return np.where(np.isin(rows, self.rows), rows, UNKNOWN)
+
+
+def joined_words(sides: Sequence[Side]) -> tuple[WordList, np.ndarray]:
+    """Return the words of all sides, and their rows as an array [side, word].
+
+    The corpora's words come first. If a corpus has no capitals at all, the others' words lose theirs.
+    """
+    corpora = [side for side in sides if side.corpus_tokens]
+    folds_case = any(side.capitals == 0 for side in corpora)
+    places: dict[str, int] = {}
+    owned = {}
+    for side in sorted(sides, key=lambda side: side not in corpora):
+        words = [lower_case(word, side.language) for word in side.ranked()] if folds_case else side.ranked()
+        owned[side] = np.fromiter((places.setdefault(word, len(places)) for word in words), np.int64, len(words))
+    words, rows = list(places), np.full((len(sides), len(places)), UNKNOWN)
+    del places
+    is_cased = np.zeros(len(words), bool)
+    for side in sides if not folds_case else ():
+        is_cased[owned[side]] |= side.capitals > _CASED_SHARE
+    for side, own in zip(sides, rows, strict=True):
+        own[owned[side][::-1]] = side.rows[::-1]  # of spellings that became one, the commonest stays
+        if folds_case:  # unless one has small letters anyway
+            is_small = np.fromiter(map(str.islower, side.ranked()), bool, len(side.rows))
+            own[owned[side][is_small][::-1]] = side.rows[is_small][::-1]
+        for case_counts in (False, True):
+            foreign = np.flatnonzero((own == UNKNOWN) & (is_cased == case_counts))
+            own[foreign] = side.rows_of([words[at] for at in foreign.tolist()], case_counts=case_counts)
+    frequencies = np.zeros(len(words) if corpora else 0)
+    for side in corpora:
+        np.add.at(frequencies, owned[side], side.words.frequencies[side.rows])
+    first = next(iter(corpora), sides[0])
+    lemmas = None if first.words.lemmas is None or folds_case else [first.words.lemmas[row] for row in first.rows]
+    return WordList(Vocabulary(words, first.words.vocabulary.lemma), frequencies, lemmas), rows
+
+
+def check_languages(sides: Sequence[Side]) -> None:
+    """Raise if two sides are plainly of different languages. They would still share names, numbers and loans."""
+    for first, second in permutations(sides, 2):
+        own, other = first.told_language, second.told_language
+        if own and other and own != other and not first.abounds_in_stop_words_of(other):
+            raise DsmoptError(
+                f"{first.name} is in the language {own!r} and {second.name} in {other!r}, so they cannot be mixed. "
+                "Take vectors of the corpus's language."
+            )
+        common = [word for word in first.ranked(_COMMON_WORDS) if word.isalpha()] if first.corpus_tokens else []
+        known = np.count_nonzero(second.rows_of(common, case_counts=False) != UNKNOWN)
+        if known < _LEAST_COVERED * len(common):
+            raise DsmoptError(
+                f"{second.name} has only {known} of the {len(common)} commonest words of {first.name}, so they share "
+                "too few words to be mixed. Are they of one language?"
+            )
