@@ -18,7 +18,7 @@ from dsmopt.scoring.names import LETTERS, TITLES
 from dsmopt.store.runs import Run
 
 _PHASES = {"phase1": "phase one", "phase2": "phase two"}
-_INTRODUCED = f"{RECOMMENDED} (the model that {BUILD} makes without a search)"
+_INTRODUCTION = f"{RECOMMENDED} is the model that {BUILD} makes without a search."
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,10 @@ def introduced(parts: Sequence[Part]) -> list[Part]:
     """Return the parts that say anything, with `Recommended` explained where it first appears."""
     parts = [part for part in parts if part.sentences]
     for place, part in enumerate(parts):
-        if RECOMMENDED in part.text and not part.duels:
-            sentences = list(part.sentences)
-            first = next(at for at, sentence in enumerate(sentences) if RECOMMENDED in sentence)
-            if f"{RECOMMENDED} (" not in sentences[first]:
-                sentences[first] = sentences[first].replace(RECOMMENDED, _INTRODUCED, 1)
-            parts[place] = replace(part, sentences=sentences)
+        if first := next((at for at, sentence in enumerate(part.sentences, 1) if RECOMMENDED in sentence), None):
+            if _INTRODUCTION not in part.sentences:
+                sentences = [*part.sentences[:first], _INTRODUCTION, *part.sentences[first:]]
+                parts[place] = replace(part, sentences=sentences)
             break
     return parts
 
@@ -83,9 +81,11 @@ class Account:
         if comparison := verdict.result.sources:
             headline.insert(len(headline) if verdict.against_build else 0, sources.finding(comparison))
             between = sources.evidence(comparison)
+        table = verdict.duels if verdict.changes and len(verdict.duels) > 1 else []
         return [
             Part("headline", headline),
-            Part("score", verdict.scores, duels=verdict.duels if verdict.changes and len(verdict.duels) > 1 else ()),
+            Part("introduction", [_INTRODUCTION] * bool(table and verdict.against_build)),
+            Part("score", verdict.scores, duels=table),
             Part("rivals", [*verdict.rivals, *verdict.notes]),
             Part("between", between, "The sources"),
         ]
@@ -117,7 +117,7 @@ class Account:
         if not (self.verdict and self.verdict.against_build):
             return []
         return [
-            f"{name}, the {PARAMETERS[name].title}, is {own} in place of {usual}."
+            f"{name} ({PARAMETERS[name].title}) is {own} in place of {usual}."
             for name, (own, usual) in self.verdict.changes.items()
         ]
 

@@ -1,6 +1,6 @@
 """The first model of a test against one other: how it stands, and the sentences that say so."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
@@ -17,6 +17,14 @@ class Standing(Enum):
     BETTER_IN_SCALE = "better in scale only"
     UNCLEAR = "not clearly different"
     WORSE = "worse"
+
+
+_VERBS = {
+    Standing.BETTER: "beats {}",
+    Standing.BETTER_IN_SCALE: "beats {} in scale only",
+    Standing.UNCLEAR: "is not clearly better than {}",
+    Standing.WORSE: "loses to {}",
+}
 
 
 def _sign(row: ScoreRow) -> int:
@@ -113,7 +121,7 @@ def duels(tests: Sequence[HeldOutTest], name: str, *, by_order_alone: bool = Fal
     return [Duel(test, name, by_order_alone) for test in met]
 
 
-def outcome(duels: Sequence[Duel]) -> str:
+def outcome(duels: Sequence[Duel], verbs: Mapping[Standing, str] = _VERBS) -> str:
     """Sum up the duels with one rival, as in "beats {} on 2 of 3 test sets". The braces are for the rival's name."""
     standings = [duel.standing for duel in duels]
     won, lost, total = standings.count(Standing.BETTER), standings.count(Standing.WORSE), len(standings)
@@ -124,7 +132,9 @@ def outcome(duels: Sequence[Duel]) -> str:
         return {1: "", 2: " on both test sets"}.get(total, f" on all {total} test sets")
 
     if won:
-        return f"beats {{}}{on(won)}" + f" but loses on {lost}" * bool(lost)
+        return verbs[Standing.BETTER] + on(won) + f", but is worse on {lost}" * bool(lost)
     if lost:
-        return f"loses to {{}}{on(lost)}"
-    return "beats {} in scale only" if set(standings) == {Standing.BETTER_IN_SCALE} else "is not clearly better than {}"
+        return verbs[Standing.WORSE] + on(lost)
+    if in_scale := standings.count(Standing.BETTER_IN_SCALE):
+        return verbs[Standing.BETTER_IN_SCALE] + on(in_scale)
+    return verbs[Standing.UNCLEAR]

@@ -59,5 +59,5 @@ def described_rival(name: str) -> str:
 
 def metric_sentence(metric: str) -> str:
     sentence = SENTENCES[metric]
-    scale = " It is 0 by chance, and 1 at best." * (metric in CORRELATIONS)
+    scale = " Chance gives 0, and 1 is perfect." * (metric in CORRELATIONS)
     return f"{LETTERS[metric]} is {sentence[0].lower()}{sentence[1:]}{scale}"

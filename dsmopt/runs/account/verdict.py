@@ -13,6 +13,12 @@ from dsmopt.scoring.names import TITLES
 
 BUILD = "`dsmopt build`"
 _CONVENTIONAL = "the conventional model"
+_GAINS = {
+    Standing.BETTER: "gained over {}",
+    Standing.BETTER_IN_SCALE: "gained over {} in scale only",
+    Standing.UNCLEAR: "made no clear gain over {}",
+    Standing.WORSE: "lost against {}",
+}
 _FEW = 5  # settings that a headline names
 
 
@@ -42,6 +48,10 @@ class Verdict:
     def called(self, rival: str) -> str:
         return _CONVENTIONAL if rival == self.result.entrants[1].name else rival
 
+    def _described(self, rival: str) -> str:
+        """`Recommended` gets a sentence of its own where it first appears."""
+        return self.called(rival) if rival in (RECOMMENDED, self.result.entrants[1].name) else described_rival(rival)
+
     @property
     def headline(self) -> list[str]:
         search = "the search, which was cut short," if self._cut_short else "the search"
@@ -49,7 +59,7 @@ class Verdict:
         if not self.changes:
             over = BUILD if self.against_build else _CONVENTIONAL
             gain = "was cut short before it gained anything" if self._cut_short else "gained nothing"
-            sentence = f"The search {gain} over {over}, so {RECOMMENDED if self.against_build else 'that'} stays"
+            sentence = f"The search {gain} over {over}, so that model stays"
         elif not self.duels:
             sentence = f"{winner} is untested"
         elif self.against_build:
@@ -69,16 +79,12 @@ class Verdict:
     def _gain(self) -> str:
         if len(self.duels) > 1:
             leads = [duel.judged().difference or 0 for duel in self.duels]
-            span = f"leads from {min(leads):+z.3f} to {max(leads):+z.3f}"
-            return f"found a model that {outcome(self.duels).format(BUILD)} ({span})"
+            return f"{outcome(self.duels, _GAINS).format(BUILD)} (from {min(leads):+z.3f} to {max(leads):+z.3f})"
         [duel] = self.duels
-        lead = f"{duel.judged().difference:+z.3f} in {TITLES[duel.metric]}"
-        return {
-            Standing.BETTER: f"gained {duel.margin} over {BUILD}",
-            Standing.BETTER_IN_SCALE: f"gained over {BUILD} in scale only ({lead})",
-            Standing.UNCLEAR: f"made no clear gain over {BUILD} ({lead})",
-            Standing.WORSE: f"lost {duel.margin} against {BUILD}",
-        }[duel.standing]
+        margin = {Standing.BETTER: f"gained {duel.margin} over", Standing.WORSE: f"lost {duel.margin} against"}
+        if duel.standing in margin:
+            return f"{margin[duel.standing]} {BUILD}"
+        return f"{_GAINS[duel.standing].format(BUILD)} ({duel.judged().difference:+z.3f} in {TITLES[duel.metric]})"
 
     @property
     def scores(self) -> list[str]:
@@ -105,16 +111,15 @@ class Verdict:
     def rivals(self) -> list[str]:
         """Every loss, and then the other models that a user might take."""
         sentences = [
-            f"On {duel.test.name} it loses to {described_rival(duel.name)} by {duel.margin} "
+            f"On {duel.test.name} the winner loses to {self._described(duel.name)} by {duel.margin} "
             f"({p_equals(duel.deciding)})."
             for duel in self._losses
         ]
         told = {self.alternative.name, *(duel.name for duel in self._losses)}
         for name in (TF_IDF, RECOMMENDED, self.result.entrants[1].name):
             if name not in told and (met := duels(self.tests, name)):
-                called = described_rival(name) if name == TF_IDF else self.called(name)
                 score = f", which scores {met[0].rival.score:z.3f}" if len(met) == 1 else ""
-                sentences.append(f"It {outcome(met).format(called + score)}.")
+                sentences.append(f"The winner {outcome(met).format(self._described(name) + score)}.")
         return sentences
 
     @property

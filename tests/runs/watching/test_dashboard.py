@@ -154,16 +154,13 @@ def test_an_overview_opened_from_the_list_is_right_through_a_whole_run(tiny, sto
         paused.release()
         go_on.acquire(timeout=120)
 
-    def drawn():
-        """The trials in the history chart, and the title of its axis."""
-        chart = "document.getElementById('plot-history')"
-        return tab.evaluate(f"[{chart}?.data?.[0]?.x ?? [], {chart}?.querySelector('.ytitle')?.textContent]")
-
     def wait_for_phase(phase, progress):
         tab.get_by_text(progress).first.wait_for()
-        tab.wait_for_function("() => document.getElementById('plot-history')?.data?.length")
+        chart = "document.getElementById('plot-history')"
+        dots = f"{chart}?.data?.filter(trace => trace.mode === 'markers').flatMap(trace => trace.x)"
+        tab.wait_for_function(f"() => {dots}?.length")
+        numbers, axis = tab.evaluate(f"[{dots}, {chart}.querySelector('.ytitle').textContent]")
         [run] = load_runs(tiny, storage)
-        numbers, axis = drawn()
         assert set(run.trials().loc[numbers, "phase"]) == {phase}
         assert numbers == [trial.number for trial in run.overview().trials]
         assert axis.endswith(run.record.sets[phase][0])
