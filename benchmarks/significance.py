@@ -2,25 +2,30 @@
 
     python benchmarks/significance.py pairs men-test rg-65 mc-28
     python benchmarks/significance.py auc
+    python benchmarks/significance.py shares
     python benchmarks/significance.py searches VECTORS
 
 `pairs` and `auc` simulate two equally good models. Each one's similarity is the truth, plus an error that both make,
 plus its own. `word share` is the part of each error's variance that is tied to the two words, and `class share` the
-part that is tied to their classes. `searches` runs whole studies on vectors whose rows are shuffled.
+part that is tied to their classes. `shares` does the same for labelled texts, drawn anew in each run, and for
+analogies. `searches` runs whole studies on vectors whose rows are shuffled.
 """
 
 import argparse
 import tempfile
 from collections import Counter
 from collections.abc import Mapping
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 
 import dsmopt
 from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.scoring.intervals import Scores
 from dsmopt.scoring.names import CORRELATIONS
 from dsmopt.scoring.significance import LEVEL, scores_of
+from dsmopt.scoring.tasks import task_of
 
 SCENARIOS = [(0.0, False), (0.5, False), (0.9, False), (0.5, True)]
 
@@ -99,6 +104,50 @@ def simulate_auc(
     return {**{name: count / runs for name, count in found.items()}, "covered": covered}
 
 
+def _shares_found(all_scores: list[Scores], metric: str) -> dict[str, float]:
+    intervals = [scores.interval(0, metric) for scores in all_scores]
+    truth = np.mean([value for value, _, _ in intervals])
+    return {
+        "default": np.mean([scores.difference(0, 1, metric).p < LEVEL for scores in all_scores]),
+        "covered": np.mean([low <= truth <= high for _, low, high in intervals]),
+    }
+
+
+def simulate_labelled(
+    texts: int, shares: list[float], signal: float, *, handicap: float = 1.0, runs: int = 1000
+) -> dict[str, dict[str, float]]:
+    """By metric, the shares of runs with a difference found, and covered. Texts lie around their label's centre."""
+    random, all_scores = np.random.default_rng(0), []
+    centres = signal * random.normal(size=(len(shares), 20))
+    for _ in range(runs):
+        labels = random.choice(len(shares), texts, p=np.array(shares) / sum(shares))
+        task = task_of(Benchmark("drawn", [(str(at), str(label)) for at, label in enumerate(labels)], kind="labelled"))
+        common = (centres[labels] + random.normal(size=(texts, 20)))[list(map(int, task.texts))]
+        models = [common + 0.5 * noise * random.normal(size=common.shape) for noise in (1, handicap)]
+        answers = [task.answers_of(each / np.linalg.norm(each, axis=1, keepdims=True)) for each in models]
+        all_scores.append(task.scores(np.array(answers)))
+    return {metric: _shares_found(all_scores, metric) for metric in task.metrics}
+
+
+def simulate_analogies(relations: int, pairs: int, *, handicap: float = 1.0, runs: int = 1000) -> dict[str, float]:
+    """The same where each relation's pairs are set against each other, and most of an error is tied to the answer."""
+    random = np.random.default_rng(0)
+    both = np.array(
+        [(r * pairs + i, r * pairs + j) for r in range(relations) for i, j in permutations(range(pairs), 2)]
+    )
+    task = task_of(Benchmark("drawn", [(f"a{i}", f"b{i}", f"a{j}", f"b{j}") for i, j in both], kind="analogies"))
+
+    def error() -> np.ndarray:
+        return random.normal(size=relations * pairs)[both] @ [0.4, 0.8] + 0.45 * random.normal(size=len(both))
+
+    all_scores = []
+    for _ in range(runs):
+        common = 0.5 + error()
+        leads = np.array([common + 0.5 * noise * error() for noise in (1, handicap)])
+        all_scores.append(task.scores(np.stack([leads, 0 * leads], axis=2).reshape(2, -1)))
+    return _shares_found(all_scores, "accuracy")
+
+
 def meaningless(vectors: np.ndarray, benchmark: Benchmark, seed: int) -> dsmopt.Vectors:
     """Rows in a random order, for a random four fifths of the words. Words with low ratings are missing more often."""
     random, ratings = np.random.default_rng(seed), {word: [] for word in benchmark.words}
@@ -160,6 +209,20 @@ def print_auc(arguments: argparse.Namespace) -> None:
         print("|", " | ".join(cells), "|", flush=True)
 
 
+def print_shares(arguments: argparse.Namespace) -> None:
+    print("| Set | Metric | Finds a difference | Interval covers |\n|---|---|---|---|")
+    cases = [(60, [1] * 3, 0.5), (500, [1] * 4, 0), (500, [1] * 4, 0.5), (500, [9, 1], 0.3), (1000, [1] * 77, 0.8)]
+    for texts, shares, signal in cases:
+        name = f"{texts} texts, {len(shares)} {'even' if len(set(shares)) == 1 else 'uneven'} labels, signal {signal}"
+        for metric, found in simulate_labelled(texts, shares, signal, runs=arguments.runs).items():
+            print(f"| {name} | {metric} | {found['default']:.1%} | {found['covered']:.1%} |", flush=True)
+    for relations, pairs in ((2, 10), (14, 13)):
+        found = simulate_analogies(relations, pairs, runs=arguments.runs)
+        print(
+            f"| {relations} relations of {pairs} pairs | accuracy | {found['default']:.1%} | {found['covered']:.1%} |"
+        )
+
+
 def print_searches(arguments: argparse.Namespace) -> None:
     model, men = dsmopt.load_model(arguments.vectors), dsmopt.load_benchmark("men")
     vectors = model.vectors(model.words(5000))[:, : arguments.dimensions]
@@ -179,6 +242,7 @@ def main() -> None:
     for name, function, runs in (
         ("pairs", print_pairs, 4000),
         ("auc", print_auc, 1000),
+        ("shares", print_shares, 1000),
         ("searches", print_searches, 200),
     ):
         command = commands.add_parser(name)

@@ -20,7 +20,7 @@ from dsmopt.model.reduction import BasisWords
 from dsmopt.scoring.batch_scores import similarities_in_pieces
 from dsmopt.scoring.known import checked_rule, counted_items, of_items
 from dsmopt.scoring.signature import signature
-from dsmopt.scoring.tasks import task_of
+from dsmopt.scoring.tasks import task_of, warn_of_idle_settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,13 +60,16 @@ def _word_set(name: str, words: Iterable[str] | None) -> frozenset[str] | None:
 def score_table(engine: Engine, benchmark: Benchmark, configs: list[Config], unknown: str) -> dict[str, list[Any]]:
     """The columns of `evaluate`'s result."""
     benchmark = counted_items(benchmark, [engine], "zero")
-    covered = engine.covered(benchmark)
+    covered = task_of(benchmark).covered(engine)
+    warn_of_idle_settings(configs, [benchmark])
     whole, known = task_of(benchmark), task_of(benchmark.subset(np.flatnonzero(covered)))
     on_all, on_known = np.full((2, len(configs), len(whole.metrics)), np.nan)
     for positions, similarities in similarities_in_pieces(engine, whole, configs):
         on_all[positions] = whole.values(similarities)
         if covered.all():
             on_known[positions] = on_all[positions]
+        elif covered.any() and not whole.items_stand_alone:
+            on_known[positions] = known.values(known.answers(engine, [configs[at] for at in positions]))
         elif covered.any():
             on_known[positions] = known.values(of_items(similarities, benchmark, covered))
     used = [config.effective() for config in configs]

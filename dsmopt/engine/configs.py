@@ -18,7 +18,7 @@ ConfigsLike: TypeAlias = "ConfigLike | Iterable[ConfigLike]"
 
 # Our own tables have these columns beside the settings, so that any of their rows can be evaluated again.
 _RESULT_COLUMN = re.compile(
-    r"(known_|whole_)?(pearson|spearman|h|accuracy|auc|score|items|covered)(_known|_whole)?"
+    r"(known_|whole_)?(pearson|spearman|h|accuracy|precision|auc|score|items|covered)(_known|_whole)?"
     r"|signature|search|seed|phase|group|reason|rank|[PSHA]"
 )
 

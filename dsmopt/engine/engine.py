@@ -18,6 +18,7 @@ from dsmopt.engine.comparisons import Comparisons
 from dsmopt.engine.count_models import CountModels
 from dsmopt.engine.finished import Finished
 from dsmopt.engine.sharing import grouped
+from dsmopt.engine.texts import EngineTexts
 from dsmopt.engine.vector_models import VectorModels
 from dsmopt.errors import DsmoptError, NotApplicableError, did_you_mean
 from dsmopt.model.config import Config, why_not
@@ -53,6 +54,11 @@ class Engine:
             self._models = VectorModels(cast(VectorSource, source), svd_words)
         self._comparisons: LRUCache[str, Comparisons] = LRUCache(16)
         self._missing_variants: dict[tuple[str, ...], str | None] = {}
+
+    @cached_property
+    def texts(self) -> EngineTexts:
+        """The vectors of texts, under any configuration."""
+        return EngineTexts(self)
 
     def why_not(self, config: Config) -> str | None:
         """Why the configuration does not apply to this source; None if it does."""

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.data.benchmarks.benchmark import ANALOGIES, LABELLED, Benchmark
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.sources.source import Source, VectorSource
 from dsmopt.data.words.vocabulary import UNKNOWN
@@ -33,6 +33,7 @@ _PER_COMPARISON = 25e-9
 _PER_GRAM_CELL_AND_FACTOR = 2e-10  # the eigenvectors
 _PER_GRAM_CELL = 1.6e-11  # for each basis word and cell of the table
 _PER_CELL_AND_DIRECTION = 3e-10  # in a large basis
+_PER_TEXT, _PER_TWO_TEXTS, _PER_ANALOGY = 1e-4, 2e-8, 2e-4
 _USUAL_FACTORS = 400
 _SMOOTHED_GRAM = 5  # times as long
 
@@ -56,12 +57,16 @@ class Workload(NamedTuple):
     table_words: int = 0
     basis_words: int = 0
     companion_cells: Mapping[str, int] = MappingProxyType({})
+    trial_seconds: float = 0  # for making the vectors of texts, and for finding the nearest texts or words
 
     @classmethod
     def of(cls, source: Source, benchmark: Benchmark, svd_words: BasisWords = None) -> "Workload":
         comparisons, words = sum(len(item) - 1 for item in benchmark.items), len(benchmark.words)
+        texts = len(benchmark.texts)
+        seconds = texts * (_PER_TEXT + (benchmark.kind == LABELLED) * min(texts, 10_000) * _PER_TWO_TEXTS)
+        seconds += (benchmark.kind == ANALOGIES) * len(benchmark) * _PER_ANALOGY
         if not isinstance(source, Counts):
-            return cls(comparisons, words, words * cast(VectorSource, source).dimension)
+            return cls(comparisons, words, words * cast(VectorSource, source).dimension, trial_seconds=seconds)
         cells = np.zeros(words, np.int64)
         for space in source.spaces:
             rows = np.fromiter(map(space.vocabulary.row, benchmark.words), np.int64, words)
@@ -71,7 +76,9 @@ class Workload(NamedTuple):
         basis = basis if isinstance(basis, int) else len(basis)
         table_cells = sum(space.cells for space in source.spaces)
         others = {name: sum(space.cells for space in spaces) for name, spaces in source.companions.items()}
-        return cls(comparisons, words, int(cells.sum()), table_cells, table_words, min(basis, table_words), others)
+        return cls(
+            comparisons, words, int(cells.sum()), table_cells, table_words, min(basis, table_words), others, seconds
+        )
 
 
 class Batch(NamedTuple):
@@ -139,6 +146,11 @@ def _path(config: Config) -> _Path:
         steps,
         (config.VecNorm, late_function(config)),
     )
+
+
+def fit_key_of(config: Config) -> Hashable:
+    """Return a key that is equal for configurations that share their weights, and their SVD if they have one."""
+    return _path(config).up_to("fit")
 
 
 def _by_path(configs: Sequence[Config]) -> list[tuple[_Path, list[int]]]:
@@ -210,7 +222,7 @@ def _finish_seconds(path: _Path, measures: list[str], size: Workload) -> float:
     cells = size.words * 300 if path.reduced else _cells(path, size)
     per_cell = _PER_CELL_FINISHED + _PER_CELL_FIRST_MEASURE * sum(map(_has_own_sums, measures)) ** 0.65
     steps = size.words * sum(step.seconds_per_word for step in path.steps)
-    return 2e-4 + steps + cells * per_cell + len(measures) * size.comparisons * _PER_COMPARISON
+    return 2e-4 + steps + cells * per_cell + len(measures) * (size.comparisons * _PER_COMPARISON + size.trial_seconds)
 
 
 def batches(configs: Sequence[Config], size: Workload, seconds: float = 2.0) -> list[Batch]:

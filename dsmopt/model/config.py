@@ -188,7 +188,7 @@ def why_not_dense(config: Config, kind: str) -> str | None:
     """Why the plain cosine of dense exported vectors would not give the model's similarities; None if it would."""
     if config.VecSim != "Cos":
         return f"it compares vectors with {config.VecSim}"
-    if config.before(Stage.RESCALING) != config:
+    if config.before(Stage.RESCALING) != config.before(Stage.TEXT):
         return "it adjusts each cosine afterwards"
     return "its vectors are sparse" if kind == "counts" and not is_svd(config.DimRed) else None
 

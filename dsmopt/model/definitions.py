@@ -8,6 +8,7 @@ from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.formulas.weighting import EXTRA, SCHEMES
 from dsmopt.model.normalisation import normalise
 from dsmopt.model.parameter import KINDS, Parameter, Stage, first_word
+from dsmopt.model.text_parameters import TEXT_PARAMETERS
 from dsmopt.model.transforms import apply_transform
 
 _TRANSFORMS = [
@@ -240,6 +241,7 @@ DEFINITIONS = [
         },
     ),
     *(step.parameter for step in STEPS),
+    *TEXT_PARAMETERS,
     Parameter(
         "Source",
         "source",

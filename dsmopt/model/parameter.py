@@ -28,6 +28,7 @@ class Stage(IntEnum):
     LATE_TRANSFORM = auto()
     COMPARISON = auto()
     RESCALING = auto()
+    TEXT = auto()  # makes a text's vector from its words', and so follows no measure
 
 
 class Need(NamedTuple):

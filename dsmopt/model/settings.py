@@ -15,6 +15,7 @@ _NUMBERS: Mapping[str, tuple[str, Callable[[float], bool]]] = {
     "m": ("any number", lambda x: True),
     "p": ("a number from -2 to 2", lambda x: abs(x) <= 2),
     "f": ("a number from 0", lambda x: x >= 0),
+    "u": ("a number from 0 to 1", lambda x: 0 <= x <= 1),
     "δ": ("a number above 0", lambda x: x > 0),
     "k": ("a whole number from 1", lambda x: x >= 1 and x.is_integer()),
     "r": (f"a whole number from 1 to {MAX_SVD_RANK}", lambda x: 1 <= x <= MAX_SVD_RANK and x.is_integer()),

@@ -10,7 +10,7 @@ from dsmopt.model.config import RECOMMENDED, Config, baseline_name
 from dsmopt.runs.importance import balanced_part
 from dsmopt.runs.result import ONE_AT_A_TIME, WINNER, Entrant, HeldOutTest, Result, SourceBest, SourceComparison
 from dsmopt.scoring.known import counted
-from dsmopt.scoring.names import TIE_DIGITS
+from dsmopt.scoring.names import TF_IDF, TIE_DIGITS
 from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.scoring.scale import scale_of
 from dsmopt.scoring.tasks import task_of
@@ -30,6 +30,7 @@ def assess(study: Study, run: Run) -> Result:
     objective, score = study.objective("phase2"), run.record.outcome.score
     source = study.source_named(run.source)
     contenders = [Contender(WINNER, source.engine, run.winner), *_rivals(study, source, run)]
+    contenders = [each._replace(sample=study.sample) for each in contenders]
     tests = [(test, study.held_out(test)) for test in study.tests]
     scorer = SideBySide(contenders, list(dict.fromkeys([*objective.sets, *(part for both in tests for part in both)])))
     development = [
@@ -41,7 +42,7 @@ def assess(study: Study, run: Run) -> Result:
     entrants = [
         Entrant(
             name=each.name,
-            settings=each.config.effective().settings(run.kind),
+            settings=each.config.effective().settings(run.kind) if each.config else {},
             score=score if each.name == WINNER else fmean(row.score for row in development if row.model == each.name),
             rescaled=each.scale is not None,
         )
@@ -75,7 +76,9 @@ def _compare_sources(study: Study, run: Run, tests: list[tuple[Benchmark, Benchm
     contenders, bests = [], []
     for each in sorted(ranked, key=lambda each: each is not own):
         assert each.source and each.winner and each.score is not None
-        contenders.append(Contender(each.source, study.source_named(each.source).engine, each.winner))
+        contenders.append(
+            Contender(each.source, study.source_named(each.source).engine, each.winner, sample=study.sample)
+        )
         settings = each.winner.effective().settings(each.kind)
         bests.append(
             SourceBest(name=each.source, settings=settings, score=each.score, kind=each.kind, trials=each.evaluations)
@@ -109,10 +112,15 @@ def _rivals(study: Study, source: StudySource, run: Run) -> list[Contender]:
     rivals = [Contender(conventional, engine, source.baseline)]
     if scale := scale_of(engine, source.baseline, study.development):
         rivals.append(Contender(f"{conventional}, rescaled", engine, source.baseline, scale))
-    rivals += [Contender(name, engine, config) for name, config in named_rivals(source, run).items()]
+    named = named_rivals(source, run)
+    if not any(task.uses_measure for task in study.objective("phase2").tasks):  # the thesis's winners are measures
+        named = {name: config for name, config in named.items() if name == RECOMMENDED}
+    rivals += [Contender(name, engine, config) for name, config in named.items()]
+    if any(part.holds_texts for part in study.sets("phase2")):
+        rivals.append(Contender(TF_IDF, engine, None))
     if leaders := _leaders(run):
         rivals.append(Contender(ONE_AT_A_TIME, engine, source.baseline._replace(**leaders)))
-    return [rival for rival in rivals if not engine.why_not(rival.config)]
+    return [rival for rival in rivals if not (rival.config and engine.why_not(rival.config))]
 
 
 def _leaders(run: Run) -> dict[str, str]:

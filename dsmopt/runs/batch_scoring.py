@@ -52,7 +52,8 @@ class WorkerData:
         looks_beyond = any(map(needs_basis, space.get("DimRed", []))) or "Crowding" in space
         basis = source.basis(source.kind) if looks_beyond else 0
         first, listed = (basis, []) if isinstance(basis, int) else (0, basis)
-        self.source = source.data.subset([*words, *listed], first=first)  # a file of gigabytes need not travel
+        # A file of gigabytes need not travel, unless its words' ranks or its commonest words matter.
+        self.source = source.data if study.tunes_vectors else source.data.subset([*words, *listed], first=first)
         self.options = source.engine_options
         self.registered = parameters.registered()
         self._engines: dict[int, Engine] = {}

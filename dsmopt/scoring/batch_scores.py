@@ -31,6 +31,6 @@ def similarities_in_pieces(
     order = np.array(work_order(configs) if len(configs) > step else range(len(configs)), dtype=np.intp)
     for begin in range(0, len(configs), step):
         chunk = order[begin : begin + step]
-        similarities = engine.similarities(task.benchmark, [configs[index] for index in chunk])
+        similarities = task.answers(engine, [configs[index] for index in chunk])
         pieces = 1 + similarities.size // _RANKED_AT_ONCE
         yield from zip(np.array_split(chunk, pieces), np.array_split(similarities, pieces), strict=True)

@@ -1,5 +1,6 @@
 """What every task's statistics are made of: intervals, differences, and two classical tests."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
@@ -44,6 +45,40 @@ class Scores(ABC):
     def williams_p(self, row: int, other: int, metric: str) -> float | None:
         """Williams' test, which only correlations have."""
         return None
+
+
+class DependentShares(Scores):
+    """Scores from 0 to 1 that are means over `size` items which depend on each other."""
+
+    size: int
+    degrees_of_freedom: float
+
+    @abstractmethod
+    def variance(self, row: int, other: int | None, metric: str) -> float:
+        """Return the variance of one model's score, or of its lead over another's."""
+
+    def interval(self, row: int, metric: str, level: float = LEVEL) -> Interval:
+        """Return Wilson's interval, for as many independent items as would have this variance."""
+        value = float(self.values[row, self.metrics.index(metric)])
+        if self.size < FEWEST_ITEMS:
+            return Interval(value, 0.0, 1.0)
+        variance = self.variance(row, None, metric)
+        items = value * (1 - value) / variance if variance > 1e-12 and 0 < value < 1 else self.degrees_of_freedom + 1
+        spread = float(scipy.special.stdtrit(self.degrees_of_freedom, level / 2)) ** 2 / items
+        margin = math.sqrt(spread * value * (1 - value) + spread**2 / 4)
+        low, high = ((value + spread / 2 + side * margin) / (1 + spread) for side in (-1, 1))
+        return Interval(value, max(0.0, min(low, value)), min(1.0, max(high, value)))
+
+    def difference(self, row: int, other: int, metric: str) -> Difference:
+        column = self.metrics.index(metric)
+        value = float(self.values[row, column] - self.values[other, column])
+        if self.size < FEWEST_ITEMS:
+            return Difference(value, -1.0, 1.0, 1.0)
+        # One more item that could go either way keeps a handful of changed items from passing for a difference.
+        error = math.sqrt(self.variance(row, other, metric) + self.size**-2)
+        margin = float(-scipy.special.stdtrit(self.degrees_of_freedom, LEVEL / 2)) * error
+        p = two_sided_p(value / error, self.degrees_of_freedom)
+        return Difference(value, max(value - margin, -1.0), min(value + margin, 1.0), p)
 
 
 def two_sided_p(t: float, degrees_of_freedom: float) -> float:

@@ -17,6 +17,7 @@ from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
 from dsmopt.scoring.intervals import FEWEST_ITEMS
 from dsmopt.scoring.names import UNKNOWN_RULES
+from dsmopt.scoring.tasks import task_of
 
 _WORDS_THAT_SHOW_LANGUAGE = 200
 
@@ -32,7 +33,7 @@ def counted(benchmark: Benchmark, engines: Iterable[Engine], unknown: str = "dro
     kept, drops_unknown = np.ones(len(benchmark), dtype=bool), checked_rule(unknown) == "drop"
     for engine in engines:
         if drops_unknown:
-            kept &= engine.covered(benchmark)
+            kept &= task_of(benchmark).covered(engine)
         if benchmark.kind == CATEGORIES:
             kept &= ~_are_forms_of_one_word(benchmark, engine.source)
     return kept
@@ -56,7 +57,7 @@ def counted_items(benchmark: Benchmark, engines: Iterable[Engine], unknown: str 
 
 
 def knows_enough(engine: Engine, benchmark: Benchmark) -> bool:
-    return are_enough(int(engine.covered(benchmark).sum()), benchmark)
+    return are_enough(int(task_of(benchmark).covered(engine).sum()), benchmark)
 
 
 def are_enough(known: int, benchmark: Benchmark) -> bool:
@@ -64,6 +65,6 @@ def are_enough(known: int, benchmark: Benchmark) -> bool:
     return known >= min(FEWEST_ITEMS, len(benchmark) / 2)
 
 
-def of_items(similarities: np.ndarray, benchmark: Benchmark, kept: np.ndarray) -> np.ndarray:
-    """From similarities [model, comparison] on the whole benchmark, those of the items that are kept."""
-    return np.compress(np.repeat(kept, [len(item) - 1 for item in benchmark.items]), similarities, axis=1)
+def of_items(answers: np.ndarray, benchmark: Benchmark, kept: np.ndarray) -> np.ndarray:
+    """Return, from answers [model, comparison] on a whole benchmark whose items stand alone, those of the kept ones."""
+    return np.compress(np.repeat(kept, task_of(benchmark).comparisons_by_item), answers, axis=1)

@@ -25,11 +25,21 @@ CORRELATIONS = (
     ),
     define_metric("h", "H", "H", "The harmonic mean of Pearson's and Spearman's correlation with the ratings."),
 )
-define_metric("accuracy", "A", "accuracy", "The share of questions whose right answer is the most similar choice.")
+define_metric(
+    "accuracy", "A", "accuracy", "The share of questions answered rightly, or of texts whose nearest has their label."
+)
+define_metric(
+    "precision",
+    "P@5",
+    "precision",
+    "The share of a text's five nearest texts that have its label. Guessing among n equally common labels gives 1/n.",
+)
 define_metric(
     "auc", "AUC", "AUC", "The chance that a related pair is more similar than an unrelated one. Guessing gives 0.5."
 )
 MEAN = define_metric("mean", "Mean", "mean score", "The mean over sets of different kinds, each by its own metric.")
+
+TF_IDF = "TF-IDF"  # the rival on texts that needs no word vectors
 
 # What becomes of items with an unknown word.
 UNKNOWN_RULES = {"drop": "are dropped", "zero": "stay in, with similarity 0 for that word"}

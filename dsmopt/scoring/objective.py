@@ -15,8 +15,8 @@ from dsmopt.scoring.tasks import task_of
 class Objective:
     """`sets` hold only the items that count. `preferred` is the metric of those whose task has it."""
 
-    def __init__(self, sets: Sequence[Benchmark], preferred: str) -> None:
-        self.sets, self.tasks = list(sets), [task_of(part) for part in sets]
+    def __init__(self, sets: Sequence[Benchmark], preferred: str, sample: Sequence[str] = ()) -> None:
+        self.sets, self.tasks = list(sets), [task_of(part, sample) for part in sets]
         self.metrics = [task.metric(preferred) for task in self.tasks]  # one for each set
         self.metric = name_of_mean(self.metrics)
         self.columns = ("score", *dict.fromkeys(metric for task in self.tasks for metric in task.metrics))

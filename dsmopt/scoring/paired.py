@@ -1,7 +1,7 @@
 """Models side by side on benchmarks, each tested against the first."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from dsmopt.scoring.scale import Scale
 from dsmopt.scoring.score_row import ScoreRow
 from dsmopt.scoring.signature import signature
 from dsmopt.scoring.significance import holm
-from dsmopt.scoring.tasks import task_of
+from dsmopt.scoring.tasks import Task, TextTask, task_of
 
 
 class Contender(NamedTuple):
@@ -22,45 +22,57 @@ class Contender(NamedTuple):
 
     name: str
     engine: Engine
-    config: Config
+    config: Config | None  # None for TF-IDF, which takes only the source's language, and competes only on texts
     scale: Scale | None = None
+    sample: Sequence[str] = ()  # the texts that it was centred and whitened on; by default those that it is scored on
+
+    def answers(self, benchmark: Benchmark) -> np.ndarray:
+        """Return its answers to a task that does not use the measure."""
+        task = task_of(benchmark, self.sample)
+        if self.config is None:
+            return cast(TextTask, task).tf_idf_answers(self.engine.source.language)
+        return task.answers(self.engine, [self.config])[0]
 
 
 class SideBySide:
-    """Some models' similarities on some benchmarks. One pass serves all, so that each SVD is computed once."""
+    """Some models' answers on some benchmarks."""
 
     def __init__(self, contenders: Sequence[Contender], benchmarks: Sequence[Benchmark]) -> None:
         self.contenders = contenders
-        items = [item for benchmark in benchmarks for item in benchmark.items]
-        found = np.zeros((len(contenders), sum(len(item) - 1 for item in items)))
-        for engine in dict.fromkeys(each.engine for each in contenders):
-            rows = [row for row, each in enumerate(contenders) if each.engine is engine]
-            found[rows] = engine.similarities(Comparisons.of(items), [contenders[row].config for row in rows])
-        for row, each in enumerate(contenders):
-            if each.scale:
-                found[row] = each.scale(found[row])
+        self._answers: dict[tuple[int, Benchmark], np.ndarray] = {}
+        of_words = [benchmark for benchmark in benchmarks if task_of(benchmark).uses_measure]
+        for engine in dict.fromkeys(each.engine for each in contenders if of_words):
+            self._compare_words(engine, of_words)
+        for at, each in enumerate(contenders):  # a model at a time, while its vectors are at hand
+            for benchmark in benchmarks:
+                if benchmark not in of_words and at in self._competing(benchmark):
+                    self._answers[at, benchmark] = each.answers(benchmark)
+
+    def _compare_words(self, engine: Engine, benchmarks: Sequence[Benchmark]) -> None:
+        """One pass serves all of a source's models and all the sets, so that each SVD is computed once."""
+        configs = {at: each.config for at, each in enumerate(self.contenders) if each.engine is engine and each.config}
+        items = Comparisons.of([item for benchmark in benchmarks for item in benchmark.items])
         ends = np.cumsum([task_of(benchmark).comparisons for benchmark in benchmarks], dtype=int)
-        self._similarities = dict(zip(benchmarks, np.split(found, ends, axis=1), strict=False))
+        for at, found in zip(configs, engine.similarities(items, list(configs.values())), strict=True):
+            scale = self.contenders[at].scale
+            for benchmark, own in zip(benchmarks, np.split(scale(found) if scale else found, ends), strict=False):
+                self._answers[at, benchmark] = own
 
     def rows(self, benchmark: Benchmark, unknown: str = "drop", peers: Sequence[Engine] = ()) -> list[ScoreRow]:
-        """A row for each metric and model; none if no item counts. Holm's correction is within a metric.
+        """Return a row for each metric and model; none if no item counts. Holm's correction is within a metric.
 
         `peers` are the engines of other models that these rows will stand beside.
         """
         engines = {*peers, *(each.engine for each in self.contenders)}
-        fair = counted(benchmark, engines, "zero")
-        everything = of_items(self._similarities[benchmark], benchmark, fair)
-        benchmark = benchmark.subset(np.flatnonzero(fair))
-        kept = counted(benchmark, engines, unknown)
-        if not kept.any():
+        whole, whole_answers = self._narrowed(benchmark, counted(benchmark, engines, "zero"))
+        common, answers = self._narrowed(benchmark, counted(benchmark, engines, unknown))
+        if not len(common.benchmark):
             return []
-        common = benchmark.subset(np.flatnonzero(kept))
-        scores = task_of(common).scores(of_items(everything, benchmark, kept))
-        whole_scores = task_of(benchmark).values(everything)
-        facts = [_facts(each, benchmark, common, unknown) for each in self.contenders]
+        scores, whole_scores = common.scores(answers), whole.values(whole_answers)
+        facts = [_facts(self.contenders[at], whole, common.benchmark, unknown) for at in self._competing(benchmark)]
         rows = []
         for column, metric in enumerate(scores.metrics):
-            differences = [scores.difference(0, other, metric) for other in range(1, len(self.contenders))]
+            differences = [scores.difference(0, other, metric) for other in range(1, len(facts))]
             adjusted = holm([difference.p for difference in differences])
             for at, own in enumerate(facts):
                 score, low, high = scores.interval(at, metric)
@@ -72,9 +84,20 @@ class SideBySide:
                 rows.append(row)
         return rows
 
+    def _competing(self, benchmark: Benchmark) -> list[int]:
+        return [at for at, each in enumerate(self.contenders) if each.config or benchmark.holds_texts]
 
-def _facts(contender: Contender, benchmark: Benchmark, common: Benchmark, unknown: str) -> dict[str, str | int]:
-    covered = int(contender.engine.covered(benchmark).sum())
+    def _narrowed(self, benchmark: Benchmark, kept: np.ndarray) -> tuple[Task, np.ndarray]:
+        """Return the task of the kept items, and the competing models' answers to it."""
+        task, competing = task_of(benchmark.subset(np.flatnonzero(kept))), self._competing(benchmark)
+        if not (kept.all() or task.items_stand_alone):
+            return task, np.array([self.contenders[at].answers(task.benchmark) for at in competing])
+        answers = np.array([self._answers[at, benchmark] for at in competing])
+        return task, answers if kept.all() else of_items(answers, benchmark, kept)
+
+
+def _facts(contender: Contender, whole: Task, common: Benchmark, unknown: str) -> dict[str, str | int]:
+    benchmark, covered = whole.benchmark, int(whole.covered(contender.engine).sum())
     # Where other sources have narrowed the items, the score is not the one that this source would have alone.
     signed = common if len(common) < covered else benchmark
     return {
@@ -83,5 +106,5 @@ def _facts(contender: Contender, benchmark: Benchmark, common: Benchmark, unknow
         "items": len(benchmark),
         "covered": covered,
         "scored": len(common),
-        "signature": signature(contender.engine, signed, contender.config, unknown, contender.scale),
+        "signature": signature(contender.engine, signed, contender.config, unknown, contender.scale, contender.sample),
     }

@@ -10,15 +10,26 @@ from dsmopt.engine.engine import Engine
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import registered
 from dsmopt.model.reduction import needs_basis
+from dsmopt.model.texts import Composition
+from dsmopt.scoring.names import TF_IDF
 from dsmopt.scoring.scale import Scale
 
 
-def signature(engine: Engine, benchmark: Benchmark, config: Config, unknown: str, scale: Scale | None = None) -> str:
+def signature(
+    engine: Engine,
+    benchmark: Benchmark,
+    config: Config | None,
+    unknown: str,
+    scale: Scale | None = None,
+    sample: Collection[str] = (),
+) -> str:
     """Data, benchmark, unknown-word rule, settings and version, such as
     `counts:5be1a0c2|men-test:91f3d7aa|unknown:zero|Cos-PPmi,DimRed=SVD 200|dsmopt:0.3.0`.
 
     Word lists and formulas of the user's own are named by a digest, where the configuration uses them.
     """
+    if config is None:
+        return f"{benchmark.name}:{benchmark.fingerprint[:8]}|unknown:{unknown}|{TF_IDF}|dsmopt:{__version__}"
     source, stop_words, svd_words, config = engine.source, engine.stop_words, engine.svd_words, config.effective()
     fields = [
         f"{source.kind}:{source.fingerprint[:8]}",
@@ -30,6 +41,8 @@ def signature(engine: Engine, benchmark: Benchmark, config: Config, unknown: str
         fields.append(f"stop:{source.language or 'guessed' if stop_words is None else _digest(stop_words)}")
     if own := [repr(entry) for entry in registered() if entry.name in (config.VecSim, config.Weight)]:
         fields.append(f"formula:{_digest(own)}")
+    if benchmark.holds_texts and Composition.of(config).needs_fit and sample:
+        fields.append(f"texts:{_digest(sample)}")
     if scale is not None:
         fields.append(f"scale:{_digest([repr(scale)])}")
     if svd_words is not None and needs_basis(config.DimRed):

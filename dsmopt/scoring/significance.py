@@ -27,7 +27,8 @@ def scores_of(similarities: ArrayLike, benchmark: Benchmark) -> Scores:
     Parameters
     ----------
     similarities : array of shape (models, comparisons)
-        A similarity for each pair, or for each choice of each question.
+        A similarity for each pair, or for each choice of each question. For an analogy, those of the right word and
+        of the best other. Labelled texts take what their task's `answers_of` makes of their vectors.
     benchmark : Benchmark
         The items, in the same order.
 

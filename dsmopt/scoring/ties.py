@@ -48,7 +48,7 @@ def count_ties(engine: Engine, objective: Objective, ranked: Sequence[Config], s
 
 def _half_width(engine: Engine, objective: Objective, winner: Config) -> float:
     intervals = [
-        task.scores(engine.similarities(task.benchmark, [winner])).interval(0, metric)
+        task.scores(task.answers(engine, [winner])).interval(0, metric)
         for task, metric in zip(objective.tasks, objective.metrics, strict=True)
     ]
     return max(value - low for value, low, _ in intervals)
@@ -76,7 +76,7 @@ def _test(
     """For each of the others, whether it is tied, and the gap in score at which it would cease to be."""
     differences = []
     for task, metric in zip(objective.tasks, objective.metrics, strict=True):
-        scores = task.scores(engine.similarities(task.benchmark, [winner, *others]))
+        scores = task.scores(task.answers(engine, [winner, *others]))
         differences.append([scores.difference(0, at, metric) for at in range(1, len(others) + 1)])
     value, low, _, p = np.moveaxis(np.array(differences), 2, 0)
     return ~((value > 0) & (p < LEVEL / len(objective.sets))).any(axis=0), (value - low).mean(axis=0)

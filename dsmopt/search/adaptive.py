@@ -1,13 +1,16 @@
-"""The adaptive search, which is one of two.
+"""The adaptive search, which is one of three.
 
 In the thesis's space it climbs from the conventional model (`rounds.py`). In the wider space it starts around
-`Recommended` (`refitting.py`), and goes on to models without SVD only if they keep up.
+`Recommended` (`refitting.py`), and goes on to models without SVD only if they keep up. For texts and analogies it
+changes `Recommended` one parameter at a time (`ascent.py`).
 """
 
 from contextlib import suppress
 
 from dsmopt.engine.embeddings import has_large_basis
 from dsmopt.model.config import Config
+from dsmopt.search.ascent import ascend
+from dsmopt.search.dimensions import conventional
 from dsmopt.search.racing import BudgetSpentError, Races
 from dsmopt.search.refitting import Refitting
 from dsmopt.search.rounds import Rounds
@@ -18,7 +21,9 @@ from dsmopt.search.variations import anchor
 def adaptive(session: Session) -> None:
     races, start = Races(session), anchor(session)
     with suppress(BudgetSpentError):
-        if start and has_large_basis(start):
+        if session.study.tunes_vectors:
+            ascend(session, races, start or conventional(session.space, session.recommended))
+        elif start and has_large_basis(start):
             _around_recommended(session, races, start)
         else:
             _from_conventional(session, races, start)

@@ -41,7 +41,8 @@ def choose_winner(study: Study, run: Run) -> Outcome:
     """Phase two must have a trial that applies."""
     ranking = run.ranking().drop_duplicates(run.parameters)
     scores = dict(zip(run.configs(ranking), ranking["score"].tolist(), strict=True))
-    best, verdict = _in_the_wider_space(study, run, list(scores)) if study.file.wide else (next(iter(scores)), "")
+    is_wide = study.file.wide or study.tunes_vectors
+    best, verdict = _in_the_wider_space(study, run, list(scores)) if is_wide else (next(iter(scores)), "")
     score = (
         scores[best]
         if best in scores
@@ -54,7 +55,7 @@ def _in_the_wider_space(study: Study, run: Run, ranked: list[Config]) -> tuple[C
     source = study.source_named(run.source)
     engine, default = source.engine, run.recommended(source)
     sets = dict.fromkeys(part for phase in PHASES if run.done(phase) for part in study.objective(phase).sets)
-    development = Objective(list(sets), study.file.objective)
+    development = Objective(list(sets), study.file.objective, study.sample)
     finalists = _graded(engine, development, ranked, _FINALISTS)
     if not is_in(run.record.space, default, source.baseline):
         return next(iter(finalists), ranked[0]), ""
@@ -92,7 +93,7 @@ def _leads(engine: Engine, development: Objective, configs: list[Config], other:
     """Each configuration's mean lead over `other`."""
     by_set = []
     for task, metric in zip(development.tasks, development.metrics, strict=True):
-        scores = task.scores(engine.similarities(task.benchmark, [other, *configs]))
+        scores = task.scores(task.answers(engine, [other, *configs]))
         by_set.append([scores.difference(row, 0, metric) for row in range(1, len(configs) + 1)])
     found = []
     for differences in zip(*by_set, strict=True):
@@ -104,7 +105,9 @@ def _leads(engine: Engine, development: Objective, configs: list[Config], other:
 def _graded(engine: Engine, development: Objective, ranked: list[Config], count: int) -> list[Config]:
     """The first few that tell close words apart."""
     candidates = [config for config in ranked if not saturates(config.VecSim)][:_MOST_EXAMINED]
-    largest = max(development.sets, key=len)
+    if not (of_words := [task.benchmark for task in development.tasks if task.uses_measure]):
+        return candidates[:count]
+    largest = max(of_words, key=len)
     found: list[Config] = []
     for begin in range(0, len(candidates), count):
         batch = candidates[begin : begin + count]

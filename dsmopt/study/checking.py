@@ -9,6 +9,7 @@ from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.benchmarks.splits import also_in, repeats
 from dsmopt.data.corpora.summary import CorpusSummary
 from dsmopt.data.sources.missing_words import MissingWords
+from dsmopt.data.words.texts import tokenise
 from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
 from dsmopt.scoring.known import counted, counted_items
@@ -19,6 +20,7 @@ from dsmopt.study.sources import StudySource
 from dsmopt.study.study import PHASES, Study, StudyLike, open_study
 
 _USEFUL_GAP = 0.05
+_LISTED_OF_TEXTS = 50
 _LOW_COVERAGE = 0.9
 
 
@@ -118,12 +120,21 @@ def _check_sets(study: Study, engines: list[Engine], words: MissingWords | None)
     return [_check_set(study, role, benchmark, counted(benchmark, engines), words) for role, benchmark in roles]
 
 
+def _missing_words(benchmark: Benchmark, words: MissingWords, language: str | None) -> list[MissingWord]:
+    """Return the words that the source lacks, the most used first. Texts lack many, so only the first are listed."""
+    items = tokenise(benchmark.texts, language).lists() if benchmark.holds_texts else benchmark.items
+    uses = Counter(word for item in items for word in dict.fromkeys(item)).most_common()
+    missing = [(word, n) for word, n in uses if not words.knows(word)][
+        : _LISTED_OF_TEXTS if benchmark.holds_texts else None
+    ]
+    return [MissingWord(word, n, *words.explain(word)) for word, n in missing]
+
+
 def _check_set(
     study: Study, role: str, benchmark: Benchmark, covered: np.ndarray, words: MissingWords | None
 ) -> SetCheck:
     unit, vocabularies = benchmark.unit, study.vocabularies
-    uses = Counter(word for item in benchmark.items for word in dict.fromkeys(item)).most_common()
-    missing = [MissingWord(word, n, *words.explain(word)) for word, n in uses if words and not words.knows(word)]
+    missing = _missing_words(benchmark, words, study.sources[0].language) if words else []
     earlier = [each for phase in PHASES[: ROLES.index(role)] for each in study.sets(phase)]
     overlap = also_in(benchmark, earlier, vocabularies)
     usable = task_of(benchmark.subset(np.flatnonzero(covered & ~overlap if role == "test" else covered)))
@@ -135,7 +146,7 @@ def _check_set(
         notes.append(f"Only {covered.mean():.0%} of the {unit} are covered; the others {rule}.")
     unknown = {entry.word for entry in missing}
     uncovered = (benchmark.items[position] for position in np.flatnonzero(~covered))
-    if words and (apart := [item for item in uncovered if unknown.isdisjoint(item)]):
+    if words and not benchmark.holds_texts and (apart := [item for item in uncovered if unknown.isdisjoint(item)]):
         notes.append(
             f"The source lists the words of {len(apart)} more {unit}, such as {' – '.join(apart[0])}, "
             "but not under one part of speech, or not with any counts."

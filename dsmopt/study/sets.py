@@ -44,6 +44,12 @@ class StudySets:
         entries = [*self.table.phase1, *self.table.phase2, *self.table.test, self.table.split]
         return [path for entry in entries if entry and (path := self._path(entry))]
 
+    def texts_at(self, path: Path) -> Benchmark | None:
+        """Return the set that is read from this file, if there is one and it holds texts."""
+        entries = [self.table.split, *self.table.phase1, *self.table.phase2, *self.table.test]
+        own = [entry for entry in entries if entry and (file := self._path(entry)) and file.resolve() == path.resolve()]
+        return next((loaded for entry in own if (loaded := self._load(entry)).holds_texts), None)
+
     @property
     def as_written(self) -> list[Benchmark]:
         """Each set once, and the `split` one whole."""

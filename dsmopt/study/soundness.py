@@ -31,7 +31,7 @@ def check_direction(engine: Engine, conventional: Config, whole: Benchmark) -> N
     task = task_of(counted_items(whole, [engine]))
     if task.order_metric is None:
         return
-    similarities = engine.similarities(task.benchmark, [conventional])
+    similarities = task.answers(engine, [conventional])
     if task.runs_backwards(similarities[0]):
         score = task.values(similarities)[0, task.metrics.index(task.order_metric)]
         remedy = (

@@ -3,7 +3,7 @@
 import gc
 import glob
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
-from dsmopt.data.benchmarks.benchmark import distinct_names
+from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
 from dsmopt.data.corpora import CountOptions, cached_counts, cached_summary
 from dsmopt.data.demo import demo_counts_path
 from dsmopt.data.sources.loading import is_corpus, load, source_files
@@ -25,6 +25,7 @@ from dsmopt.model.config import Config, baseline_name, resolve
 from dsmopt.model.parameters import OFF
 from dsmopt.model.reduction import basis_or_default
 from dsmopt.study.study_file import SourceFile, StudyFile
+from dsmopt.study.task_corpus import texts_file
 
 if TYPE_CHECKING:  # the engine is slow to import, and a finished run has no use for it
     from dsmopt.data.corpora.summary import CorpusSummary
@@ -42,6 +43,7 @@ class StudySource:
     study_file: StudyFile
     folder: Path
     not_corpus: list[Path]  # the study's own files. The corpus reader knows stores and reports by itself
+    texts_at: Callable[[Path], Benchmark | None]  # a set of texts that is corpus too lends only its texts
     counting: dict[str, Any] = field(default_factory=dict)  # options of `cached_counts`
 
     def _located(self, path: str | PathLike[str]) -> Path:
@@ -77,7 +79,8 @@ class StudySource:
         assert corpus is not None
         language = corpus.language or self.study_file.language
         options = CountOptions.of(**corpus.model_dump(exclude_unset=True) | {"language": language})
-        return [self._located(file) for file in corpus.files], options
+        paths = [self._located(file) for file in corpus.files]
+        return [texts_file(texts) if (texts := self.texts_at(path)) else path for path in paths], options
 
     def _counted(self, *, again: bool = False) -> Path:
         return cached_counts(*self._corpus, exclude=self.not_corpus, again=again, **self.counting)
@@ -160,7 +163,9 @@ class StudySource:
         return Engine(self.data, **self.engine_options)
 
 
-def study_sources(file: StudyFile, folder: Path, own_files: Sequence[Path]) -> list[StudySource]:
+def study_sources(
+    file: StudyFile, folder: Path, own_files: Sequence[Path], texts_at: Callable[[Path], Benchmark | None]
+) -> list[StudySource]:
     """The sources that a study file names, in its order. `own_files` are never counted as text."""
     tables = [file.source] if file.source else list(file.sources)
     if file.corpus and file.corpus.files:
@@ -171,7 +176,9 @@ def study_sources(file: StudyFile, folder: Path, own_files: Sequence[Path]) -> l
     named = [each for table in tables for each in (table.file, table.words, table.features, table.transformer)]
     named += [file.stop_words, file.svd_words]
     not_corpus = [*own_files, *(folder / Path(each).expanduser() for each in named if isinstance(each, str | PathLike))]
-    return [StudySource(table, name, file, folder, not_corpus) for table, name in zip(tables, names, strict=True)]
+    return [
+        StudySource(table, name, file, folder, not_corpus, texts_at) for table, name in zip(tables, names, strict=True)
+    ]
 
 
 def _with_corpus(table: SourceFile, file: StudyFile, folder: Path) -> SourceFile:

@@ -1,5 +1,6 @@
 """From the lists and patterns of a study file to the settings of each parameter."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import TypeVar
@@ -8,9 +9,12 @@ from dsmopt.data.sources.source import Source
 from dsmopt.engine.recommended import recommended
 from dsmopt.errors import DsmoptError
 from dsmopt.model import parameters
-from dsmopt.model.config import Config, why_not_dense
+from dsmopt.model.config import Config, settled, why_not, why_not_dense
+from dsmopt.model.dense.pipeline import STEPS
+from dsmopt.model.parameter import Stage
 from dsmopt.model.parameters import Choices
 from dsmopt.model.reduction import is_svd
+from dsmopt.model.text_parameters import TEXT_PARAMETERS
 from dsmopt.study.study_file import StudyFile
 
 Written = TypeVar("Written", bound=int | list[str])
@@ -39,7 +43,8 @@ def check_searched(table: str, written: Mapping[str, object], kind: str, searche
 def full_space(written: Mapping[str, Sequence[str]], kind: str, *, wide: bool = False, dense: bool = False) -> Choices:
     """Every parameter that applies, with its written list or else all its settings."""
     usual = parameters.applicable(kind, wide=wide)
-    searched = [name for name in parameters.applicable(kind, wide=True) if name in usual or name in written]
+    possible = [*parameters.applicable(kind, wide=True), *(each.name for each in TEXT_PARAMETERS)]
+    searched = [name for name in possible if name in usual or name in written]
     check_searched("space", written, kind, searched)
     space = {
         name: expand("space", name, written[name], kind)
@@ -81,6 +86,32 @@ def for_categories(space: Choices, written: Collection[str], source: Source) -> 
         name: list(filter(is_safe[name], listed)) if name in is_safe and name not in written else listed
         for name, listed in space.items()
     }
+
+
+def for_vector_tasks(written: Mapping[str, Sequence[str]], source: Source, *, of_texts: bool) -> Choices:
+    """Return lists for the parameters that are not written, where a trial needs the vectors of thousands of words.
+
+    They hold `Recommended`'s setting first. Those that come after the fit have others too, and so has Positions.
+    """
+    usual, kind = recommended(source), source.kind
+    listed = {name: expand("space", name, entries, kind) for name, entries in written.items()}
+    usual = settled(
+        usual._replace(**{name: own[0] for name, own in listed.items() if getattr(usual, name) not in own}), kind
+    )
+    others = {"DimRed": ["Centre", "RemoveTop 1", "RemoveTop 3"]}
+    if kind == "counts":
+        others["DimRed"] = [re.sub(r"Exp \S+", f"Exp {power}", usual.DimRed) for power in (0, 0.5)]
+        for step in (step for step in STEPS if step.parameter.stage == Stage.REDUCTION and not step.further_fits):
+            others[step.parameter.name] = [step.parameter.off, *step.parameter.wider[kind][-1:]]
+        others["Positions"] = [parameters.OFF["Positions"]]
+    lists = {
+        name: list(dict.fromkeys([getattr(usual, name), *others.get(name, ())]))
+        for name in parameters.applicable(kind, wide=True)
+    }
+    lists = {
+        name: [each for each in own if not why_not(usual._replace(**{name: each}), kind)] for name, own in lists.items()
+    }
+    return lists | {each.name: list(each.listed) for each in TEXT_PARAMETERS if of_texts} | listed
 
 
 def _exportable(parameter: str, settings: list[str], kind: str) -> list[str]:

@@ -4,14 +4,16 @@ import json
 import os
 import re
 import tomllib
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
 from dsmopt.data.benchmarks import builtin
-from dsmopt.data.benchmarks.benchmark import RATED
+from dsmopt.data.benchmarks.benchmark import ANALOGIES, QUESTIONS, RATED, Benchmark
 from dsmopt.data.benchmarks.loading import load_benchmark
+from dsmopt.data.benchmarks.texts import UnclearTextsError
 from dsmopt.data.corpora import corpus_language, count
 from dsmopt.data.corpora.files import find_files
 from dsmopt.data.counts.source import Counts
@@ -24,11 +26,13 @@ from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.errors import DsmoptError
 from dsmopt.study.starter_sets import Roles, roles_of_builtin_sets, roles_of_own_sets
 from dsmopt.study.study_file import parse_study
+from dsmopt.study.task_corpus import texts_file
 
 Names = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _FIRST_WORDS = 100_000
 _LARGE_BYTES = 5_000_000  # a larger corpus knows enough of any set, and no set is larger
+_TABLES = {".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson"}
 _CORPUS = """
 # Counted on first use, and again only when the files or these options change.
 [corpus]
@@ -68,13 +72,14 @@ def init(
     language: str | None = None,
     force: bool = False,
 ) -> NewStudy:
-    """Write a commented study file for your files: a wide, adaptive search for Spearman's correlation.
+    """Write a commented study file for your files: a wide, adaptive search among dense models.
 
     Parameters
     ----------
     files : str, path, or several of them
         Counts, vectors or a corpus (files, folders or patterns), then any counts or vectors to set against it,
-        and any benchmarks. With none, the demo counts.
+        and any benchmarks. A table of labelled or rated texts, given alone, is both corpus and benchmark.
+        With no files, the demo counts.
     ratings : str, path, or several of them
         Benchmarks: files, folders of word lists or built-in names. One is split three ways, and a second is a further
         test set. Of three or more, the first two choose the winner. With none, the language's built-in sets serve.
@@ -103,6 +108,9 @@ def init(
         advice = (
             [] if {"test", "split"} & set(roles) else ["No set is left to test the winner. Name a second for that."]
         )
+        advice += [f"{name} holds {_contents(each)}." for name, each in sets.items() if each.holds_texts]
+        if inputs.data[:1] == inputs.sets[:1]:
+            advice.append("Its texts are the corpus too, without their labels or ratings.")
     else:
         roles, advice = roles_of_builtin_sets(language, inputs.lookup(language))
 
@@ -130,6 +138,8 @@ class _Inputs:
         if not files or (files[0] == "demo" and not Path("demo").exists()):
             return cls([], files[1:] + ratings, [], load("demo"))
         first = Path(files[0])
+        if not (ratings or files[1:]) and (alone := _as_benchmark(first)) and alone.holds_texts:
+            return cls(files, files, [texts_file(alone)], None)
         is_pattern = not first.exists() and re.search(r"[*?\[]", files[0])
         has_corpus = is_pattern or first.is_dir() or is_corpus(existing_file(first))
         is_more_data = _is_more_corpus if has_corpus else _is_another_source
@@ -173,16 +183,34 @@ def _is_more_corpus(name: str) -> bool:
     path = Path(name)
     if builtin.canonical_name(name) or (path.is_file() and not is_corpus(path)):
         return False
-    if not path.exists() or (path.is_file() and path.stat().st_size > _LARGE_BYTES):
-        return True
-    try:
-        benchmark = load_benchmark(path)
-    except DsmoptError:
+    if (benchmark := _as_benchmark(path)) is None:
         return True
     if path.is_dir():
         return 2 * sum(" " in word for word in benchmark.words) > len(benchmark.words)
-    is_table = path.suffix.lower() in (".csv", ".tsv", ".xlsx")
-    return not (is_table or benchmark.kind == RATED or benchmark.is_questions)
+    return not (_is_table(path) or benchmark.holds_texts or benchmark.kind in (RATED, QUESTIONS, ANALOGIES))
+
+
+def _as_benchmark(path: Path) -> Benchmark | None:
+    """Return None for what cannot be read as one. Faulty labels are an error, and not more corpus."""
+    if not path.exists() or (path.is_file() and not _is_table(path) and path.stat().st_size > _LARGE_BYTES):
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):  # the sets are read again
+            return load_benchmark(path)
+    except UnclearTextsError:
+        raise
+    except DsmoptError:
+        return None
+
+
+def _is_table(path: Path) -> bool:
+    return not _TABLES.isdisjoint(suffix.lower() for suffix in path.suffixes)
+
+
+def _contents(benchmark: Benchmark) -> str:
+    if benchmark.ratings is not None:
+        return f"{len(benchmark):,} rated pairs of texts"
+    return f"{len(benchmark):,} texts with {len({label for _, label in benchmark.items}):,} labels"
 
 
 def _is_another_source(name: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from dsmopt.data.benchmarks import splits
-from dsmopt.data.benchmarks.benchmark import CATEGORIES, Benchmark, distinct_names
+from dsmopt.data.benchmarks.benchmark import ANALOGIES, CATEGORIES, Benchmark, distinct_names, sample_of
 from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.parameters import Choices
@@ -57,7 +57,9 @@ class Study:
 
     @cached_property
     def sources(self) -> list[StudySource]:
-        return study_sources(self.file, self.folder, [*self.benchmarks.files, *filter(None, [self.path])])
+        return study_sources(
+            self.file, self.folder, [*self.benchmarks.files, *filter(None, [self.path])], self.benchmarks.texts_at
+        )
 
     @property
     def lists_sources(self) -> bool:
@@ -109,6 +111,16 @@ class Study:
         names = distinct_names((test.name for test in tests), "-")
         return [replace(test, name=name) for test, name in zip(tests, names, strict=True)]
 
+    @cached_property
+    def sample(self) -> tuple[str, ...]:
+        """The texts that models are centred and whitened on. No test text is among them."""
+        return sample_of(self.development)
+
+    @cached_property
+    def tunes_vectors(self) -> bool:
+        """Whether a development set holds texts or analogies. Such a study stays around `Recommended`."""
+        return any(part.holds_texts or part.kind == ANALOGIES for part in self.development)
+
     def held_out(self, test: Benchmark) -> Benchmark:
         return splits.held_out(test, self.development, self.vocabularies)
 
@@ -119,7 +131,7 @@ class Study:
 
         if phase not in self._objectives:
             sets = [counted_items(part, self.engines, self.file.unknown) for part in self.sets(phase)]
-            self._objectives[phase] = Objective(sets, self.file.objective)
+            self._objectives[phase] = Objective(sets, self.file.objective, self.sample)
         return self._objectives[phase]
 
     def space(self, source: StudySource) -> Choices:
@@ -127,7 +139,10 @@ class Study:
         if source.name not in self._spaces:
             written = dict(self._applying(source).space)
             own = self._chosen(source, "space", written.pop("Source", [])) or source.settings
-            space = spaces.full_space(written, source.kind, wide=self.file.wide, dense=self.file.dense)
+            lists = written
+            if self.tunes_vectors:
+                lists = spaces.for_vector_tasks(written, source.data, of_texts=bool(self.sample))
+            space = spaces.full_space(lists, source.kind, wide=self.file.wide, dense=self.file.dense)
             space = spaces.possible_on(source.data, space, written, formulas.of_other_studies(self.file))
             if self.file.wide and source.kind == "counts" and {part.kind for part in self.development} == {CATEGORIES}:
                 space = spaces.for_categories(space, written, source.data)
@@ -138,6 +153,8 @@ class Study:
         """The settings that phase one holds the other parameters at."""
         written, space = dict(self._applying(source).basic), self.space(source)
         own = self._chosen(source, "basic", written.pop("Source", [])) or space.get("Source", [])[:1]
+        if self.tunes_vectors:
+            written = {name: listed[:1] for name, listed in space.items() if name != "Source"} | written
         basic = spaces.basic_space(written, source.kind, list(space))
         return basic | {"Source": own} if own else basic
 

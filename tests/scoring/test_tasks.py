@@ -18,6 +18,9 @@ from dsmopt.scoring.tasks.task import TASKS
 PAIRS = [(f"a{number % 40}", f"b{number}") for number in range(60)]
 QUESTIONS = [(f"q{number}", f"right{number}", f"x{number}", f"y{number}") for number in range(40)]
 CLASSES = {f"class{number}": [f"w{number}-{word}" for word in range(6)] for number in range(8)}
+TEXT_PAIRS = [(f"the text number {first}", f"the other text {second}") for first, second in PAIRS]
+LABELLED = [(f"text {number}", f"label {number % 4}") for number in range(60)]
+ANALOGIES = [(f"a{n % 20}", f"b{n % 20}", f"c{n % 23}", f"d{n % 23}") for n in range(60)]
 EXAMPLES = {
     "pairs": Benchmark("rated", PAIRS, np.arange(60) % 11),
     "distances": Benchmark("distances", PAIRS, np.arange(60) % 11, lower_is_similar=True),
@@ -25,17 +28,30 @@ EXAMPLES = {
     "yes-no": Benchmark.from_related("related", PAIRS),
     "no-yes": Benchmark("unrelated", PAIRS, np.arange(60) % 2, kind="yes-no", lower_is_similar=True),
     "categories": Benchmark.from_categories("categories", CLASSES),
+    "text-pairs": Benchmark("rated texts", TEXT_PAIRS, np.arange(60) % 11),
+    "labelled": Benchmark("labelled", LABELLED, kind="labelled"),
+    "analogies": Benchmark("analogies", ANALOGIES, kind="analogies"),
 }
 each_task = pytest.mark.parametrize("task", [*map(task_of, EXAMPLES.values())], ids=list(EXAMPLES))
 
 
 def perfect(task):
-    return task.gold if len(task.gold) else np.tile([1.0, 0, 0], len(task.benchmark))
+    """The similarities of a perfect model or, for labelled texts, its vectors."""
+    if task.kind == "labelled":
+        label_of = dict(task.benchmark.items)
+        return np.eye(4)[[int(label_of[text][-1]) for text in task.texts]]
+    return task.gold if len(task.gold) else np.concatenate([np.eye(size)[0] for size in task.comparisons_by_item])
 
 
-def noisy(task, seed, *noises):
-    errors = np.random.default_rng(seed).normal(size=(len(noises), task.comparisons))
-    return perfect(task) / perfect(task).std() + errors * np.array(noises)[:, None]
+def answers(task, *models):
+    return np.array([task.answers_of(model) if task.kind == "labelled" else model for model in models])
+
+
+def noisy(task, seed, *noises, sign=1):
+    best, random = perfect(task), np.random.default_rng(seed)
+    return answers(
+        task, *(sign * (best / (best.std() or 1) + noise * random.normal(size=best.shape)) for noise in noises)
+    )
 
 
 def test_every_task_has_an_example():
@@ -44,11 +60,14 @@ def test_every_task_has_an_example():
 
 @each_task
 def test_a_perfect_model_scores_one_and_a_constant_one_no_more_than_chance(task):
-    values = task.values(np.vstack([perfect(task), np.zeros(task.comparisons), -perfect(task)]))
+    values = task.values(answers(task, perfect(task), 0 * perfect(task), -perfect(task)))
     assert values.shape == (3, len(task.metrics))
     assert values[0] == pytest.approx(1)
-    assert values[1] == pytest.approx(task.chance)
-    assert (values[2] <= task.chance).all()
+    if task.kind == "labelled":  # some text is always the nearest
+        assert values[1] == pytest.approx(1 / 4, abs=0.03)
+    else:
+        assert values[1] == pytest.approx(task.chance)
+        assert (values[2] <= task.chance).all()
     assert task.why_useless() is None
     assert set(task.metrics) <= set(names.LETTERS)
 
@@ -58,7 +77,7 @@ def test_a_perfect_model_scores_one_and_a_constant_one_no_more_than_chance(task)
 @given(st.integers(0, 999), st.sampled_from([0, 0.5, 3]), st.integers(1, 200))
 def test_intervals_hold_the_value_and_agree_with_the_test(task, seed, noise, size):
     task = task_of(task.benchmark.subset(sorted(np.random.default_rng(seed).permutation(len(task.benchmark))[:size])))
-    similarities = perfect(task) + np.random.default_rng(seed).normal(size=(2, task.comparisons)) * [[noise], [2]]
+    similarities = noisy(task, seed, noise, 2)
     scores = task.scores(similarities)
     np.testing.assert_allclose(scores.values, task.values(similarities))
     for column, metric in enumerate(task.metrics):
@@ -89,17 +108,22 @@ def test_a_model_scores_the_same_alone_in_a_batch_and_on_a_worker(task):
 @each_task
 def test_direction(task):
     assert not task.runs_backwards(noisy(task, 0, 0.5)[0])
-    assert task.runs_backwards(-noisy(task, 0, 0.5)[0]) == (task.order_metric is not None)
+    assert task.runs_backwards(noisy(task, 0, 0.5, sign=-1)[0]) == (task.order_metric is not None)
 
 
 @each_task
 def test_the_review_finds_the_item_that_went_wrong(task):
-    similarities = perfect(task) + np.linspace(0, 1e-3, task.comparisons)
-    spoilt = similarities.argmax()
-    similarities[spoilt] = -100
-    review = task.review(similarities)
+    model = perfect(task)
+    if task.kind == "labelled":
+        model[0] = 0.9 * np.roll(model[0], 1)
+        item = task.benchmark.texts.index(task.texts[0])
+    else:
+        model = model + np.linspace(0, 1e-3, task.comparisons)
+        item = model.argmax() // task.comparisons_by_item[0]
+        model[model.argmax()] = -100
+    review = task.review(answers(task, model)[0])
     assert {len(column) for column in review.columns.values()} == {len(task.benchmark)}
-    assert review.badness.argmax() == spoilt // (len(task.benchmark.items[0]) - 1)
+    assert review.badness.argmax() == item
     assert review.is_mistake[review.badness.argmax()]
 
 

@@ -116,7 +116,7 @@ def written():
 def test_init_writes_a_wide_adaptive_study_for_order():
     Path("corpus.txt").write_text("The cat sat on the mat.\nSo did the dog.\n")
     file = open_study(dsmopt.init("corpus.txt", "a.tsv")).file
-    assert (file.wide, file.search, file.objective, file.dense) == (True, "adaptive", "spearman", False)
+    assert (file.wide, file.search, file.objective, file.dense) == (True, "adaptive", "spearman", True)
     assert written()["corpus"]["preset"] == "wide"
 
 

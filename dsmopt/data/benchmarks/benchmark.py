@@ -1,16 +1,27 @@
-"""What a model is judged on: rated pairs, synonym questions, yes-or-no pairs or categories."""
+"""What a model is judged on: pairs of words or texts, synonym questions, categories, labelled texts or analogies."""
 
 import hashlib
 import math
+import re
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from numbers import Real
+from statistics import fmean
+from unicodedata import normalize
 
 from dsmopt.data.benchmarks import drawing
 from dsmopt.errors import DsmoptError
 
 RATED, QUESTIONS, YES_NO, CATEGORIES = "pairs", "questions", "yes-no", "categories"
+LABELLED, TEXT_PAIRS, ANALOGIES = "labelled", "text-pairs", "analogies"
+KINDS = RATED, QUESTIONS, YES_NO, CATEGORIES, LABELLED, TEXT_PAIRS, ANALOGIES
+LONGEST_PHRASE = 3  # words on average; longer entries are texts
+
+_SAMPLED_TEXTS = 5000
+_UNITS = {QUESTIONS: "questions", LABELLED: "texts", ANALOGIES: "analogies"}
+_WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u2010-\u2027]+")  # anything between spaces and common punctuation
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,15 +33,18 @@ class Benchmark:
     name : str
         What results call the set.
     items : sequence of sequences of str
-        Pairs of words; or questions, each the word, its right answer, then the other choices.
+        Pairs of words or of texts; questions, each the word, its right answer, then the other choices; texts, each
+        with its label; or analogies of four words.
     ratings : sequence of float, optional
         One for each pair. For yes-or-no pairs, 1 and 0.
-    kind : {"pairs", "questions", "yes-no", "categories"}, optional
-        By default "pairs" if there are ratings, and else "questions". `from_categories` makes categories.
+    kind : {"pairs", "questions", "yes-no", "categories", "labelled", "text-pairs", "analogies"}, optional
+        By default rated pairs if there are ratings, and else "questions". `from_categories` makes categories.
     lower_is_similar : bool
         Whether the ratings are distances or reaction times.
     members : sequence of (str, str)
         For categories, each word with its class.
+    unlabelled : sequence of str
+        The texts of a table that have no label. They are no items, but count where the table is also the corpus.
     """
 
     name: str
@@ -40,21 +54,32 @@ class Benchmark:
     kind: str = ""
     lower_is_similar: bool = False
     members: tuple[tuple[str, str], ...] = ()
+    unlabelled: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "items", _word_rows(self.name, self.items))
         object.__setattr__(self, "ratings", _numbers(self.name, self.ratings))
         object.__setattr__(self, "members", _word_rows(self.name, self.members))
-        object.__setattr__(self, "kind", self.kind or (QUESTIONS if self.ratings is None else RATED))
+        object.__setattr__(self, "kind", self.kind or self._plain_kind())
         if problem := self._problem():
             raise DsmoptError(f"{self.name}: {problem}")
+
+    def _plain_kind(self) -> str:
+        if self.ratings is None:
+            return QUESTIONS
+        lengths = [len(entry.split()) for item in self.items for entry in item]
+        return TEXT_PAIRS if fmean(lengths or [0]) > LONGEST_PHRASE else RATED
 
     def _problem(self) -> str | None:
         widths = set(map(len, self.items))
         if self.ratings is not None and len(self.ratings) != len(self.items):
             return f"there are {len(self.items):,} items but {len(self.ratings):,} ratings."
-        if self.kind in (RATED, YES_NO, CATEGORIES) and (self.ratings is None or widths - {2}):
-            return "each item must be two words, with a rating."
+        if self.kind in (RATED, YES_NO, CATEGORIES, TEXT_PAIRS) and (self.ratings is None or widths - {2}):
+            return "each item must be two words or texts, with a rating."
+        if self.kind == LABELLED and (self.ratings is not None or widths - {2}):
+            return "each item must be a text and its label, with no rating."
+        if self.kind == ANALOGIES and (self.ratings is not None or widths - {4}):
+            return "each item must be four words, with no rating."
         if self.kind == QUESTIONS and (self.ratings is not None or 2 in widths):
             return (
                 "pairs need ratings, and a question needs its word, the right answer and another choice. "
@@ -64,7 +89,7 @@ class Benchmark:
             return "the ratings of yes-or-no pairs are 1 and 0."
         if self.kind == CATEGORIES and not {word for word, _ in self.members}.issuperset(self.words):
             return "each word needs a class. Use Benchmark.from_categories."
-        if self.lower_is_similar and self.kind in (QUESTIONS, CATEGORIES):
+        if self.lower_is_similar and self.kind in (QUESTIONS, CATEGORIES, LABELLED, ANALOGIES):
             return f"lower_is_similar is for pairs with ratings, but these are {self.kind}."
         return None
 
@@ -143,11 +168,23 @@ class Benchmark:
     @property
     def unit(self) -> str:
         """What the items are called."""
-        return "questions" if self.is_questions else "pairs"
+        return _UNITS.get(self.kind, "pairs")
+
+    @cached_property
+    def texts(self) -> tuple[str, ...]:
+        """Each text once, in order of appearance. A set of words has none."""
+        width = {LABELLED: 1, TEXT_PAIRS: 2}.get(self.kind, 0)
+        return tuple(dict.fromkeys(text for item in self.items for text in item[:width]))
+
+    @property
+    def holds_texts(self) -> bool:
+        return self.kind in (LABELLED, TEXT_PAIRS)
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        """Each word once, in order of appearance."""
+        """Each word once, in order of appearance. For texts this is a rough list, good for estimates."""
+        if self.holds_texts:
+            return tuple(dict.fromkeys(_WORD.findall(" ".join(self.texts))))
         return tuple(dict.fromkeys(word for item in self.items for word in item))
 
     @cached_property
@@ -173,6 +210,21 @@ class Benchmark:
         ratings = None if self.ratings is None else tuple(self.ratings[position] for position in kept)
         items = tuple(self.items[position] for position in kept)
         return replace(self, name=name or self.name, items=items, ratings=ratings)
+
+
+def sample_of(benchmarks: Iterable[Benchmark]) -> tuple[str, ...]:
+    """Return the sets' distinct texts, or as many of them as centring and whitening need, whatever their order."""
+    texts = {text for benchmark in benchmarks for text in benchmark.texts}
+    return tuple(sorted(texts, key=lambda text: (zlib.crc32(text.encode(errors="replace")), text))[:_SAMPLED_TEXTS])
+
+
+def text_key(text: str) -> str:
+    """Return what duplicates have in common: their words, whatever the case, punctuation and order.
+
+    >>> text_key("Where is my  card?") == text_key("my CARD, where is")
+    True
+    """
+    return " ".join(sorted(_WORD.findall(normalize("NFKC", text).casefold())))
 
 
 def _word_rows(name: str, rows: Iterable[Sequence[str]]) -> tuple[tuple[str, ...], ...]:

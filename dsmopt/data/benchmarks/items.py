@@ -1,15 +1,14 @@
 """Which kind of benchmark a sheet holds, and its items. Every row of data becomes an item or an error."""
 
-from dsmopt.data.benchmarks import categories, questions, rated_pairs
-from dsmopt.data.benchmarks.benchmark import CATEGORIES, QUESTIONS, RATED, YES_NO, Benchmark
+from dsmopt.data.benchmarks import analogies, categories, questions, rated_pairs
+from dsmopt.data.benchmarks import texts as text_tables
+from dsmopt.data.benchmarks.benchmark import ANALOGIES, CATEGORIES, KINDS, QUESTIONS, RATED, YES_NO, Benchmark
 from dsmopt.data.benchmarks.repeats import with_repeats_merged
 from dsmopt.data.tables import titles
 from dsmopt.data.tables.headers import with_header
 from dsmopt.data.tables.sheet import Columns, Sheet
 from dsmopt.data.tables.word_pairs import text_columns, word_columns
 from dsmopt.errors import DsmoptError
-
-KINDS = RATED, QUESTIONS, YES_NO, CATEGORIES
 
 _LONGEST_ENTRY = 4  # words on average; longer ones are sentences
 
@@ -19,10 +18,18 @@ def read_benchmark(
 ) -> Benchmark:
     if kind not in (None, *KINDS):
         raise DsmoptError(f"A benchmark's kind is one of {', '.join(KINDS)}; got {kind!r}.")
-    sheet = with_header(sheet, columns)
+    if kind == ANALOGIES or (not (kind or columns) and analogies.holds_analogies(sheet)):
+        return analogies.read_analogies(sheet, name, columns)
+    sheet = with_header(text_tables.with_titles(sheet), columns)
     chosen = list(map(sheet.position, columns))
     if len(chosen) == 1 or len(set(chosen)) < len(chosen):
         raise sheet.fail("`columns` needs different columns, such as two of words and then one of ratings.")
+    if (of_texts := text_tables.read_texts(sheet, name, chosen, kind)) is not None:
+        return of_texts
+    return _read_words(sheet, name, chosen, kind, seed)
+
+
+def _read_words(sheet: Sheet, name: str, chosen: list[int], kind: str | None, seed: int) -> Benchmark:
     texts = text_columns(sheet)
     numeric = rated_pairs.number_columns(sheet, texts)
     kind = kind or (_kind_of_columns(sheet, chosen) if chosen else _kind(sheet, texts, numeric))

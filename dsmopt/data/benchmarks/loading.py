@@ -38,7 +38,7 @@ def load_benchmark(
     kind: str | None = None,
     seed: int = 0,
 ) -> Benchmark:
-    """Read rated pairs, synonym questions, yes-or-no pairs or categories.
+    """Read rated pairs of words or texts, questions, yes-or-no pairs, categories, labelled texts or analogies.
 
     Parameters
     ----------
@@ -48,14 +48,15 @@ def load_benchmark(
         categories to their words.
     columns : sequence of str or int, or str, optional
         Titles, or positions from 1, where they cannot be told: two words and their rating or yes-or-no; a word and
-        its category; two related words; or a question's word, answer and other choices. One string has commas.
+        its category; two related words; a question's word, answer and other choices; or a text and its label. One
+        string has commas.
     sheet : str, optional
         The sheet of a workbook that has several tables.
     keep_tags : bool
         Keep tags such as MEN's `sun-n`, which are removed when every word has one.
     lower_is_similar : bool
         The ratings are distances or reaction times.
-    kind : {"pairs", "questions", "yes-no", "categories"}, optional
+    kind : {"pairs", "questions", "yes-no", "categories", "labelled", "text-pairs", "analogies"}, optional
         What the table holds, where its layout could mean either.
     seed : int
         Picks the unrelated pairs, for categories and for a file of only related pairs.
@@ -105,7 +106,7 @@ def _read(given: object, columns: Columns, tab: str | None, kind: str | None, se
 
 
 def _without_tags(benchmark: Benchmark, seed: int) -> Benchmark:
-    if not all(map(_TAGGED.fullmatch, benchmark.words)):
+    if benchmark.holds_texts or not all(map(_TAGGED.fullmatch, benchmark.words)):
         return benchmark
     if benchmark.members:
         return Benchmark.from_categories(

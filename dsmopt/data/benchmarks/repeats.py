@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from statistics import fmean
 
-from dsmopt.data.benchmarks.benchmark import QUESTIONS, RATED, YES_NO, Benchmark
+from dsmopt.data.benchmarks.benchmark import QUESTIONS, RATED, TEXT_PAIRS, YES_NO, Benchmark
 from dsmopt.errors import warn
 
 # Published sets repeat up to 3% of their pairs, and published scores count those twice.
@@ -13,11 +13,14 @@ _TOLERATED_SHARE, _TOLERATED_ROWS = 0.05, 5
 
 def with_repeats_merged(benchmark: Benchmark) -> Benchmark:
     """Return each item once, with its mean rating or its majority's verdict, unless only a few are repeated."""
-    if benchmark.kind not in (RATED, YES_NO, QUESTIONS):
+    if benchmark.kind not in (RATED, TEXT_PAIRS, YES_NO, QUESTIONS):
         return benchmark
     keys = [(*sorted(map(str.lower, item[:2])), *sorted(item[2:])) for item in benchmark.items]
     distinct = len(set(benchmark.items))
-    if benchmark.kind == RATED:  # a pair's reverse is an item of its own in a directed set, but not if rated alike
+    if benchmark.kind in (
+        RATED,
+        TEXT_PAIRS,
+    ):  # a pair's reverse is an item of its own in a directed set, but not if rated alike
         distinct = min(distinct, len(set(zip(keys, benchmark.ratings or (), strict=True))))
     if len(benchmark) - distinct <= max(_TOLERATED_ROWS, _TOLERATED_SHARE * len(benchmark)):
         return benchmark
@@ -28,7 +31,7 @@ def with_repeats_merged(benchmark: Benchmark) -> Benchmark:
     rule = "Each counts once"
     if ratings := benchmark.ratings:
         means = [fmean(ratings[row] for row in rows) for rows in rows_of.values()]
-        if benchmark.kind == RATED:
+        if benchmark.kind != YES_NO:
             merged, rule = replace(merged, ratings=tuple(means)), f"{rule}, with its mean rating"
         else:
             merged = replace(merged, ratings=tuple(float(mean > 0.5) for mean in means))

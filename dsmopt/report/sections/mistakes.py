@@ -35,8 +35,9 @@ def mistakes(findings: Findings) -> Section | None:
         scored = counted_items(benchmark, study.engines, study.file.unknown)
         if not len(scored):
             continue
-        known = engine.covered(scored)
-        review = task_of(scored).review(engine.similarities(scored, [lead.winner])[0])
+        task = task_of(scored, study.sample)
+        known = task.covered(engine)
+        review = task.review(task.answers(engine, [lead.winner])[0])
         order = np.lexsort([-review.badness, ~known])  # no setting could mend an item with an unknown word
         items = pd.DataFrame(review.columns).assign(known=known).iloc[order]
         worst = items[(review.is_mistake & known)[order]].head(_WORST).select_dtypes(exclude=bool)

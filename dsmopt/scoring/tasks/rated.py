@@ -1,13 +1,14 @@
 """Rated pairs: how well similarities correlate with ratings."""
 
 import numpy as np
+import scipy.sparse as sp
 
-from dsmopt.data.benchmarks.benchmark import RATED
-from dsmopt.data.benchmarks.splits import repeats
+from dsmopt.data.benchmarks.benchmark import RATED, TEXT_PAIRS
+from dsmopt.data.benchmarks.splits import repeats, shared_parts
 from dsmopt.scoring.intervals import FEWEST_ITEMS, LEVEL, Difference, Interval, Scores, two_sided_p, williams
 from dsmopt.scoring.metrics import correlations, mean_ranks
 from dsmopt.scoring.names import CORRELATIONS
-from dsmopt.scoring.tasks.task import Review, Task
+from dsmopt.scoring.tasks.task import Review, Task, TextTask
 from dsmopt.scoring.uncertainty import SharedWords, influences
 
 # Two good models of one corpus: their score, and the correlation between them.
@@ -98,3 +99,23 @@ class RatedPairs(Task):
         }
         badness = np.abs(by_rating - by_model)
         return Review(columns, badness, is_mistake=badness >= np.quantile(badness, 0.75))
+
+
+class RatedTexts(TextTask, RatedPairs):
+    kind = TEXT_PAIRS
+    method = (
+        "For rated pairs of texts, 95% confidence intervals and paired tests use standard errors clustered by text "
+        "(Aronow et al., 2015), since pairs may share texts."
+    )
+
+    def answers_of(self, vectors: np.ndarray | sp.csr_array) -> np.ndarray:
+        row = {text: at for at, text in enumerate(self.texts)}
+        first, second = (vectors[[row[item[side]] for item in self.benchmark.items]] for side in range(2))
+        # Single precision would order equal texts by their rounding errors.
+        return np.nan_to_num((first * second).sum(axis=1, dtype=np.float64)).round(6)
+
+    def scores(self, similarities: np.ndarray) -> Scores:
+        return RatedScores(similarities, self.gold, SharedWords(shared_parts(self.benchmark, {})))
+
+    def word_columns(self) -> dict[str, np.ndarray]:
+        return {title.replace("word", "text"): column for title, column in super().word_columns().items()}

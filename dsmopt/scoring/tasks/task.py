@@ -1,12 +1,18 @@
 """What every kind of benchmark defines. Searches, tests and reports know nothing else about it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 
-from dsmopt.data.benchmarks.benchmark import Benchmark
+from dsmopt.data.benchmarks.benchmark import Benchmark, sample_of
+from dsmopt.engine.engine import Engine
+from dsmopt.engine.texts import bags_of
+from dsmopt.model.config import Config
+from dsmopt.model.texts import tf_idf
 from dsmopt.scoring.intervals import Scores
 
 TASKS: dict[str, type["Task"]] = {}  # by the kind of benchmark
@@ -25,7 +31,8 @@ class Review(NamedTuple):
 class Task(ABC):
     """A benchmark's items with the way to score them. Defining a subclass makes its `kind` usable everywhere.
 
-    Similarities come as an array [model, comparison]: each item's first word against each of its others, in order.
+    Models' answers come as an array [model, comparison]. Unless a task says otherwise they are similarities: each
+    item's first word against each of its others, in order.
     """
 
     kind: ClassVar[str]
@@ -34,12 +41,24 @@ class Task(ABC):
     order_metric: ClassVar[str | None] = None  # the one that falls below `chance` if the ratings run the other way
     chance: ClassVar[float] = 0.0
     is_coarse: ClassVar[bool] = False  # whether different models often have the very same score
+    uses_measure: ClassVar[bool] = True  # if not, it compares the model's vectors by their cosine
+    items_stand_alone: ClassVar[bool] = True  # whether an item's answers are the same beside any other items
 
     def __init_subclass__(cls) -> None:
-        TASKS[cls.kind] = cls
+        if "kind" in vars(cls):
+            TASKS[cls.kind] = cls
 
-    def __init__(self, benchmark: Benchmark) -> None:
-        self.benchmark = benchmark
+    def __init__(self, benchmark: Benchmark, sample: Sequence[str] = ()) -> None:
+        """Text vectors are centred and whitened on the texts of `sample`, or else on the benchmark's own."""
+        self.benchmark, self.sample = benchmark, tuple(sample)
+
+    def covered(self, engine: Engine) -> np.ndarray:
+        """Return for each item whether the source's models can answer it."""
+        return engine.covered(self.benchmark)
+
+    def answers(self, engine: Engine, configs: Sequence[Config]) -> np.ndarray:
+        """Return each configuration's answers."""
+        return engine.similarities(self.benchmark, configs)
 
     @abstractmethod
     def values(self, similarities: np.ndarray) -> np.ndarray:
@@ -67,8 +86,12 @@ class Task(ABC):
         return Review(self.word_columns(), badness=nothing.astype(float), is_mistake=nothing)
 
     @property
+    def comparisons_by_item(self) -> list[int]:
+        return [len(item) - 1 for item in self.benchmark.items]
+
+    @property
     def comparisons(self) -> int:
-        return sum(len(item) - 1 for item in self.benchmark.items)
+        return sum(self.comparisons_by_item)
 
     @cached_property
     def gold(self) -> np.ndarray:
@@ -88,3 +111,36 @@ class Task(ABC):
 
     def word_columns(self) -> dict[str, np.ndarray]:
         return {f"word {at + 1}": np.array([item[at] for item in self.benchmark.items]) for at in range(2)}
+
+
+class TextTask(Task):
+    """A task that looks at one vector for each of its `texts`."""
+
+    uses_measure = False
+
+    @property
+    def texts(self) -> Sequence[str]:
+        return self.benchmark.texts
+
+    @abstractmethod
+    def answers_of(self, vectors: np.ndarray | sp.csr_array) -> np.ndarray:
+        """Return one model's answers, from its vectors of length 1. NaN marks a text that it does not know."""
+
+    def covered(self, engine: Engine) -> np.ndarray:
+        known = dict(zip(self.benchmark.texts, engine.texts.known(self.benchmark.texts).tolist(), strict=True))
+        width = 1 if self.benchmark.ratings is None else 2
+        return np.array([all(known[text] for text in item[:width]) for item in self.benchmark.items], dtype=bool)
+
+    def answers(self, engine: Engine, configs: Sequence[Config]) -> np.ndarray:
+        out, sample = np.zeros((len(configs), self.comparisons)), self.sample or sample_of([self.benchmark])
+        for row, config in enumerate(configs if out.size else ()):
+            key = self.benchmark.fingerprint, sample, config
+            if (answers := engine.texts.answers.get(key)) is None:
+                answers = self.answers_of(engine.texts.vectors(config, self.texts, sample))
+                engine.texts.answers[key] = answers
+            out[row] = answers
+        return out
+
+    def tf_idf_answers(self, language: str | None) -> np.ndarray:
+        """Return the answers of TF-IDF, fitted on these very texts."""
+        return self.answers_of(tf_idf(bags_of([text.lower() for text in self.texts], language)))

@@ -17,7 +17,7 @@ PAIRS = (("cat", "dog"), ("cat", "sun"))
         (lambda: Benchmark("b", PAIRS, 9), "a rating for each pair"),
         (lambda: Benchmark("b", ("ab", "cd"), (9, 1)), "two or more words"),
         (lambda: Benchmark("b", [("cat", "dog", 9)]), "two or more words"),
-        (lambda: Benchmark("b", [("cat", "dog", "sun")], [9]), "two words, with a rating"),
+        (lambda: Benchmark("b", [("cat", "dog", "sun")], [9]), "two words or texts, with a rating"),
         (lambda: Benchmark("b", [("cat", "dog", "sun")], lower_is_similar=True), "these are questions"),
         (lambda: Benchmark("b", PAIRS, (2, 1), kind="yes-no"), "are 1 and 0"),
         (lambda: Benchmark("b", PAIRS, (1, 0), kind="categories"), "needs a class"),

@@ -1,0 +1,139 @@
+"""A text's vector from those of its words: a weighted sum, perhaps centred, whitened, and joined by their codes."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from dsmopt.model.config import Config
+
+IDENTITY_DIMENSIONS = 512
+_HASHED_DIMENSIONS = 1024  # for a model whose vectors are sparse
+_PLACES = 4  # in a code, so that a collision costs a quarter of a match
+_RIDGE = 10  # in mean variances: whitening leaves the weaker directions alone, as a sample says little about them
+
+
+class Bags(NamedTuple):
+    """Texts as a matrix [text, word] of counts."""
+
+    words: list[str]
+    counts: sp.csr_array
+
+
+class WordFacts(NamedTuple):
+    """What a model knows of some words."""
+
+    vectors: np.ndarray  # of length 1, or zero for an unknown word
+    shares: np.ndarray  # of the corpus's tokens
+    names: Sequence[str]  # equal for words that have one identity
+
+
+class TextFit(NamedTuple):
+    """What centring and whitening have learnt from a sample of texts."""
+
+    mean: np.ndarray
+    directions: np.ndarray  # as columns
+    variances: np.ndarray
+
+
+@dataclass(frozen=True)
+class Composition:
+    """How the vectors of words make that of a text. `text_parameters.py` explains each setting."""
+
+    damping: float | None  # a word with this share of the corpus counts half (Arora et al., 2017)
+    repeat_power: float
+    identity: float
+    is_centred: bool
+    whitening: float
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        return cls(
+            damping=None if config.CommonWords == "Equal" else float(config.CommonWords),
+            repeat_power={"Each": 1.0, "Sqrt": 0.5, "Once": 0.0}[config.Repeats],
+            identity=float(config.Identity),
+            is_centred=config.Centring == "true",
+            whitening=float(config.Whitening),
+        )
+
+    @property
+    def for_fit(self) -> Self:
+        """Equal for the compositions that share a fit."""
+        return replace(self, identity=0, whitening=0)
+
+    @property
+    def needs_fit(self) -> bool:
+        return self.is_centred or self.whitening != 0
+
+    def weights(self, counts: sp.csr_array, shares: np.ndarray) -> sp.csr_array:
+        """Return how much each word counts in each text."""
+        values = counts.data**self.repeat_power
+        if self.damping is not None:
+            values = values * (self.damping / (self.damping + shares))[counts.indices]
+        return sp.csr_array((values.astype(np.float32), counts.indices, counts.indptr), counts.shape)
+
+    def fit(self, counts: sp.csr_array, words: WordFacts) -> TextFit:
+        """Return the mean and the principal directions of these texts."""
+        weights = self.weights(counts, words.shares)
+        sums = _to_unit_length(weights @ words.vectors)
+        known = sums.any(axis=1)
+        codes = _to_unit_length((weights[known] @ hashing(words.names, IDENTITY_DIMENSIONS)).toarray())
+        mean = np.concatenate([sums[known].sum(axis=0), codes.sum(axis=0)]) / max(1, known.sum())
+        rest = sums[known] - self.is_centred * mean[: sums.shape[1]]
+        variances, directions = np.linalg.eigh((rest.T @ rest).astype(np.float64))
+        return TextFit(mean.astype(np.float32), directions.astype(np.float32), variances.clip(0))
+
+    def vectors(self, counts: sp.csr_array, words: WordFacts, fit: TextFit | None = None) -> np.ndarray:
+        """Return a vector of length 1 for each text, or NaN for a text with no known word."""
+        weights = self.weights(counts, words.shares)
+        out = _to_unit_length(weights @ words.vectors)
+        unknown, size = ~out.any(axis=1), out.shape[1]
+        if fit is not None and self.needs_fit:
+            out -= self.is_centred * fit.mean[:size]
+            if self.whitening:
+                stretch = (1 + fit.variances / (_RIDGE * fit.variances.mean() or 1)) ** (-self.whitening / 2)
+                out = out @ (fit.directions * stretch.astype(np.float32))
+            _to_unit_length(out)
+        if self.identity:
+            codes = _to_unit_length((weights @ hashing(words.names, IDENTITY_DIMENSIONS)).toarray())
+            if fit is not None and self.is_centred:
+                codes = _to_unit_length(codes - fit.mean[size:])
+            out = _to_unit_length(np.hstack([(1 - self.identity) ** 0.5 * out, self.identity**0.5 * codes]))
+        out[unknown] = np.nan
+        return out
+
+
+def hashing(names: Iterable[str], dimensions: int) -> sp.csr_array:
+    """Return a code for each name: a few signed places that depend on the name alone (Weinberger et al., 2009)."""
+    digests = (hashlib.blake2s(name.encode(errors="replace"), digest_size=2 * _PLACES).digest() for name in names)
+    numbers = np.frombuffer(b"".join(digests), "<u2").astype(np.int32)
+    signs, starts = np.where(numbers & 1, np.float32(1), np.float32(-1)), np.arange(0, len(numbers) + 1, _PLACES)
+    return sp.csr_array((signs, (numbers >> 1) % dimensions, starts), (len(starts) - 1, dimensions))
+
+
+def dense_unit_rows(vectors: np.ndarray | sp.csr_array) -> np.ndarray:
+    """Return word vectors of length 1 in single precision. Sparse ones are hashed, which nearly keeps their cosines."""
+    if sp.issparse(vectors):
+        vectors = (vectors @ hashing(map(str, range(vectors.shape[1])), _HASHED_DIMENSIONS)).toarray()
+    return _to_unit_length(np.array(vectors, dtype=np.float32))
+
+
+def tf_idf(bags: Bags) -> sp.csr_array:
+    """Return the texts' TF-IDF vectors of length 1, as scikit-learn makes them with `sublinear_tf`."""
+    counts = bags.counts
+    rarity = 1 + np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices, minlength=counts.shape[1])))
+    weights = sp.csr_array(
+        ((1 + np.log(counts.data)) * rarity[counts.indices], counts.indices, counts.indptr), counts.shape
+    )
+    weights.data /= np.repeat(np.sqrt(weights.power(2).sum(axis=1)), np.diff(weights.indptr))
+    return weights
+
+
+def _to_unit_length(matrix: np.ndarray) -> np.ndarray:
+    """Scale the rows in place, and return them. A zero row stays zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+    matrix /= np.where(lengths > 0, lengths, 1)[:, None]
+    return matrix
