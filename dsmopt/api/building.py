@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from dsmopt.api.exporting import check_output, export
+from dsmopt.api.pretrained import check_pretrained, mixed_with
 from dsmopt.data.corpora import CorpusSummary, CountOptions, count
 from dsmopt.data.corpora.files import each_path
 from dsmopt.data.corpora.in_memory import Corpora, Texts, paths_or_texts
 from dsmopt.data.counts.file import is_counts_file
 from dsmopt.data.counts.source import Counts
-from dsmopt.data.sources.loading import is_a_source, load
+from dsmopt.data.sources.loading import SourceLike, is_a_source, load
 from dsmopt.engine.computed import model_of
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
@@ -48,6 +49,8 @@ def build(
     language: str | None = None,
     dimensions: int | None = None,
     min_frequency: int | None = None,
+    pretrained: "SourceLike | None" = None,
+    share: float | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
     notify: Callable[[str], None] | None = None,
@@ -70,6 +73,11 @@ def build(
         The vectors' size; by default from 10 to 600, by the size of the corpus.
     min_frequency : int, optional
         How often the rarest word with a row occurs; by default from 1 to 5, as far as it takes to cover the text.
+    pretrained : path, Vectors or gensim's KeyedVectors, optional
+        Downloaded vectors of the same language, as for `load`. The model then mixes them with the corpus's own, and
+        knows the words of both.
+    share : float, optional
+        The corpus's part of that mixture; by default from 0.1 to 0.7, by the size of the corpus.
     overwrite : bool
         Replace `output` if it exists, unless it is an input.
     jobs : int, optional
@@ -94,13 +102,16 @@ def build(
         raise DsmoptError(f"dimensions must be from 1 to {MAX_SVD_RANK}, not {dimensions}.")
     if min_frequency is not None and min_frequency < 1:
         raise DsmoptError(f"min_frequency must be 1 or more, not {min_frequency}.")
+    check_pretrained(pretrained, share)
     given = paths_or_texts(source, texts)
     given = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Texts) else given
-    inputs = _paths_in(given)
+    inputs = _paths_in(given) + _paths_in(pretrained)
     if output is not None:
         check_output(output, inputs, overwrite=overwrite)
-    counts = _counts_of(given, language, jobs, notify, reading)
-    model = replace(model_of_counts(counts, dimensions, min_frequency, notify), inputs=inputs)
+    model = model_of_counts(_counts_of(given, language, jobs, notify, reading), dimensions, min_frequency, notify)
+    if pretrained is not None:
+        model = mixed_with(model, pretrained, share, dimensions, notify)
+    model = replace(model, inputs=inputs)
     if output is not None:
         export(model, output, overwrite=overwrite, notify=notify)
     return model

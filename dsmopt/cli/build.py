@@ -19,6 +19,12 @@ def command(
     min_frequency: Annotated[
         int | None, Option(min=1, help="How often the rarest word with a row occurs. Default: 1 to 5, by the corpus.")
     ] = None,
+    pretrained: Annotated[
+        Path | None, Option(metavar="FILE", help="Downloaded vectors to mix in. The model knows the words of both.")
+    ] = None,
+    share: Annotated[
+        float | None, Option(help="The corpus's part of that mixture. Default: 0.1 to 0.7, by the corpus's size.")
+    ] = None,
     lemmas: Annotated[bool | None, Option(help="Give a word's inflected forms one vector. Default: yes.")] = None,
     format: Annotated[str | None, Option(help="As for `dsmopt count`. Default: told from the text.")] = None,
     text_field: Annotated[str | None, Option(help="The field or column that holds the text, if unclear.")] = None,
@@ -36,6 +42,8 @@ def command(
         language=language,
         dimensions=dimensions,
         min_frequency=min_frequency,
+        pretrained=pretrained,
+        share=share,
         overwrite=overwrite,
         jobs=jobs,
         notify=say,

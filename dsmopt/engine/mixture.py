@@ -20,7 +20,6 @@ from dsmopt.model.alignment import AnchorOffsets, Placement, aligned, whitening
 from dsmopt.model.reduction import unit_rows
 from dsmopt.runtime.threads import blocks, thread_map
 
-MIXTURE = "mixture"
 Shares = tuple[int, ...]  # per cent, for each side
 
 _VERSION = 1
@@ -63,10 +62,11 @@ class Mixture:
     kind = "vectors"
 
     def __init__(
-        self, sides: Sequence[Side], shares: Sequence[Shares], name: str = MIXTURE, dimensions: int | None = None
+        self, sides: Sequence[Side], shares: Sequence[Shares], name: str = "mixture", dimensions: int | None = None
     ) -> None:
         check_languages(sides)
         self.word_list, rows = joined_words(sides)
+        self.shared_words = int((rows != UNKNOWN).all(axis=0).sum())
         self.language = next((side.language for side in sides if side.language), None)
         self.corpus_tokens = round(sum(side.corpus_tokens or 0 for side in sides)) or None
         self._shares = {_variant_name(name, sides, each): np.float32(each) / 100 for each in shares}
@@ -133,13 +133,24 @@ class _Placing:
         return words, len(self._sides), min(widest, self._dimensions or max(100, _MOST_CELLS // words // 100 * 100))
 
     @cached_property
+    def _held_sides(self) -> list[Side]:
+        """The sides, each download with those rows at hand that belong to a corpus's words or to anchors."""
+        is_early = np.isin(np.arange(self._rows.shape[1]), self._anchors)
+        for side, own in zip(self._sides, self._rows, strict=True):
+            is_early |= (own != UNKNOWN) & bool(side.corpus_tokens)
+        return [
+            side if side.corpus_tokens else side.holding(np.setdiff1d(own[is_early], [UNKNOWN]))
+            for side, own in zip(self._sides, self._rows, strict=True)
+        ]
+
+    @cached_property
     def _maps(self) -> tuple[list[Placement], list[AnchorOffsets]]:
-        anchors = [side.take(own[self._anchors]) for side, own in zip(self._sides, self._rows, strict=True)]
+        anchors = [side.take(own[self._anchors]) for side, own in zip(self._held_sides, self._rows, strict=True)]
         starts = [
             Placement.identity(side.dimension)
             if side.corpus_tokens
             else whitening(side.take(np.union1d(side.rows[:_WHITENED_ON], own[self._anchors])))
-            for side, own in zip(self._sides, self._rows, strict=True)
+            for side, own in zip(self._held_sides, self._rows, strict=True)
         ]
 
         def fit(_: int) -> tuple[list[Placement], list[AnchorOffsets]]:
@@ -160,7 +171,7 @@ class _Placing:
         placements, offsets = self._maps
         placed = np.zeros((len(words), *self.shape[1:]), np.float32)
         taken = []
-        for side, own in zip(self._sides, self._rows[:, words], strict=True):
+        for side, own in zip(self._held_sides, self._rows[:, words], strict=True):
             taken.append(vectors := np.zeros((len(words), side.dimension), np.float32))
             if (own != UNKNOWN).any():
                 vectors[own != UNKNOWN] = side.take(own[own != UNKNOWN])

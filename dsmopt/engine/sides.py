@@ -1,7 +1,7 @@
 """The models that a mixture joins, and which of their words are the same."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 
@@ -9,13 +9,14 @@ import numpy as np
 
 from dsmopt.data.sources.source import VectorSource
 from dsmopt.data.words.languages import guess_language, has_stop_list, lower_case, stop_words
+from dsmopt.data.words.lemmas import dictionary_lemma, dictionary_spelling
 from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
 from dsmopt.data.words.word_list import WordList, commonest_rows
-from dsmopt.engine.engine import Engine
+from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError
-from dsmopt.model.config import Config
 
 _SAMPLED_WORDS, _COMMON_WORDS, _COMMONEST_WORDS = 10_000, 500, 100
+_LEMMATISED_WORDS = 30_000  # neighbours are looked for among the first words, and leave out other forms
 _LEAST_COVERED = 0.2  # of a corpus's common words
 _STOP_WORD_SHARE = 0.35  # of the commonest words. Their own language's list has twice that
 _CASED_SHARE = 0.1  # of the words; with fewer capitals, a small letter says nothing
@@ -40,17 +41,33 @@ class Side:
         return cls(name, source.fingerprint, source.language, words, rows, source.take, None)
 
     @classmethod
-    def of_counts(cls, name: str, engine: Engine, config: Config, top: int | None = None) -> "Side":
-        """Return a dense configuration's model of counts with one space, with all its words or the `top` first."""
-        (words,), source = engine.words(config).lists, engine.source
-        rows, too_rare = commonest_rows(words.frequencies, top), words.vocabulary.too_rare
+    def of_model(cls, name: str, model: Model) -> "Side":
+        """Return the side of a dense model of counts."""
+        if model.rows.about.has_spaces:
+            raise DsmoptError(f"{name} has a space for each part of speech, so it cannot be mixed with other vectors.")
+        (words,) = model.rows.wordbook.lists
+        rows, too_rare = commonest_rows(words.frequencies), words.vocabulary.too_rare
 
         def take(rows: np.ndarray) -> np.ndarray:
-            return engine.vectors(config, [words.vocabulary.words[row] for row in rows])
+            return model.rows.vectors([words.vocabulary.words[row] for row in rows])
 
-        tokens = getattr(source, "corpus_tokens", None) or float(words.frequencies.sum())
         rows = rows if too_rare is None else rows[~too_rare[rows]]
-        return cls(name, f"{source.fingerprint} {tuple(config)} {top}", source.language, words, rows, take, tokens)
+        fingerprint = f"{model.rows.fingerprint} {model.rows.about.config} {len(rows)}"
+        tokens = model.corpus_tokens or float(words.frequencies.sum())
+        return cls(name, fingerprint, model.language, words, rows, take, tokens)
+
+    def holding(self, rows: np.ndarray) -> "Side":
+        """Return the side with these sorted rows in memory, as each look for scattered rows unpacks a large file."""
+        held = self.take(rows).astype(np.float32)
+
+        def take(wanted: np.ndarray) -> np.ndarray:
+            places = np.searchsorted(rows, wanted).clip(max=len(rows) - 1)
+            vectors, is_missing = held[places], rows[places] != wanted
+            if is_missing.any():
+                vectors[is_missing] = self.take(wanted[is_missing])
+            return vectors
+
+        return replace(self, take=take)
 
     def ranked(self, top: int | None = None) -> list[str]:
         return [self.words.vocabulary.words[row] for row in self.rows[:top].tolist()]
@@ -120,8 +137,20 @@ def joined_words(sides: Sequence[Side]) -> tuple[WordList, np.ndarray]:
     for side in corpora:
         np.add.at(frequencies, owned[side], side.words.frequencies[side.rows])
     first = next(iter(corpora), sides[0])
-    lemmas = None if first.words.lemmas is None or folds_case else [first.words.lemmas[row] for row in first.rows]
+    lemmas = _lemmas(words, first, rows[sides.index(first)])
     return WordList(Vocabulary(words, first.words.vocabulary.lemma), frequencies, lemmas), rows
+
+
+def _lemmas(words: list[str], side: Side, rows: np.ndarray) -> list[str] | None:
+    """Return each word's lemma, if the side has spellings as rows. A rare word that the side lacks is its own."""
+    if side.words.lemmas is None:
+        return None
+    lemmas, language = list(words), side.language or "en"
+    for at in np.flatnonzero(rows != UNKNOWN).tolist():
+        lemmas[at] = side.words.lemmas[rows[at]]
+    for at in np.flatnonzero(rows[:_LEMMATISED_WORDS] == UNKNOWN).tolist():
+        lemmas[at] = dictionary_lemma(dictionary_spelling(words[at], language), language, one_of_few=True)
+    return lemmas
 
 
 def check_languages(sides: Sequence[Side]) -> None:

@@ -1,14 +1,16 @@
 """Vector files of any size: one pass checks every row, and rows past the first few stay on disk."""
 
 import re
+import weakref
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dsmopt.data.tables.files import open_bytes
+from dsmopt.data.tables.files import open_bytes, reporting_damage
 from dsmopt.data.vectors.formats import ParsedRows, VectorFormat
 from dsmopt.data.vectors.source import ValuesDigest, Vectors
 from dsmopt.errors import DsmoptError, listed, warn
@@ -113,6 +115,10 @@ class FileRows:
         self._format, self._head, self._spans = file_format, head, spans
         self._path = file_format.path.resolve()
         self._stamp = _stamp(self._path)
+        self._paused: list[_ForwardReader] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_paused": []}
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -130,13 +136,32 @@ class FileRows:
     def _read(self, spans: np.ndarray, values: np.ndarray) -> None:
         if _stamp(self._path) != self._stamp:
             raise DsmoptError(f"{self._path} has changed or gone since it was loaded. Load it again.")
-        with open_bytes(self._path) as stream:
-            for first in range(0, len(spans), _ROWS_AT_ONCE):
-                rows = []
-                for start, end in spans[first : first + _ROWS_AT_ONCE].tolist():
-                    stream.seek(start)  # always forwards, so a compressed file is unpacked once
-                    rows.append(stream.read(end - start))
-                values[first : first + len(rows)] = self._format.values(rows)
+        reader = self._paused.pop() if self._paused else None
+        if reader is None or reader.position > spans[0, 0]:
+            reader = _ForwardReader(self._path)
+        for first in range(0, len(spans), _ROWS_AT_ONCE):
+            rows = reader.read(spans[first : first + _ROWS_AT_ONCE])
+            values[first : first + len(rows)] = self._format.values(rows)
+        if len(spans) >= _ROWS_AT_ONCE and reader.position < self._spans[-1, 1]:  # a walk through the file may go on
+            self._paused[:] = [reader]
+
+
+class _ForwardReader:
+    """Reads ever later parts of a file, so that a compressed one is unpacked once. The file closes with the reader."""
+
+    def __init__(self, path: Path) -> None:
+        self.position, self._path, stack = 0, path, ExitStack()
+        self._stream = stack.enter_context(open_bytes(path))
+        weakref.finalize(self, stack.close)
+
+    def read(self, spans: np.ndarray) -> list[bytes]:
+        rows = []
+        with reporting_damage(self._path):
+            for start, end in spans.tolist():
+                self._stream.seek(start)
+                rows.append(self._stream.read(end - start))
+        self.position = end
+        return rows
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
