@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from dsmopt.api.arguments import UnknownRule, as_list, loaded_sets, rule_for, source_name, unseen_parts
-from dsmopt.api.models import as_study, configured, winner_of
+from dsmopt.api.models import as_study, configured, is_model, load_model, winner_of
 from dsmopt.data.benchmarks.benchmark import distinct_names
 from dsmopt.data.benchmarks.loading import BenchmarkLike
 from dsmopt.data.sources.loading import SourceLike, load
@@ -35,8 +35,8 @@ def compare(
 
     Parameters
     ----------
-    targets : study, source, or a list of them
-        As for `run` and `load`.
+    targets : model, study, source, or a list of them
+        As for `load_model`.
     configs : name, text, mapping, data frame, or a list of them, optional
         The models on each target. By default a study's finished searches, or a source's conventional configuration.
     benchmarks : benchmark or list of benchmarks, optional
@@ -68,17 +68,24 @@ def compare(
             winners, study = _winners(study, storage, search)
             models += [(model.name, model) for model in winners]
         studies += [study] if study else []
+        if is_model(target) and not listed:
+            model = load_model(target)
+            models.append((model.name if model is target else source_name(target), model))
+            continue
+        if study and not listed:
+            continue
         engine = study.sources[0].engine if study else Engine(load(target))
         prefix = f"{study.name if study else source_name(target)}: " if len(targets) > 1 else ""
         own = [
             configured(study.source_named(source_in(each)).engine if study else engine, each)
-            for each in listed or ([] if study else [baseline_name(engine.source.kind)])
+            for each in listed or [baseline_name(engine.source.kind)]
         ]
         models += [(prefix + model.name, model) for model in own]
     if not (tests := given or (studies[0].tests if studies else [])):
         raise DsmoptError("There is no test set to compare on. Name one with --benchmark.")
     engine = models[0][1].engine
-    if len(models) == 1 and models[0][1].config != as_config(None, engine.source):
+    usual = as_config(None, engine.source)
+    if len(models) == 1 and models[0][1].config != usual and not engine.why_not(usual):
         conventional = configured(engine, baseline_name(engine.source.kind))
         models.append((conventional.name, conventional))
     names = distinct_names(name for name, _ in models)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from dsmopt.store.runs import Run
     from dsmopt.study.study import Study, StudyLike
 
-Target: TypeAlias = "StudyLike | SourceLike"
+Target: TypeAlias = "StudyLike | SourceLike | Model"
 
 
 def as_study(target: "Target") -> "Study | None":
@@ -41,9 +41,11 @@ def as_study(target: "Target") -> "Study | None":
     return open_study(cast("StudyLike", target))
 
 
-def is_saved_model(target: object) -> bool:
-    """Tell whether `target` is the path of a saved model."""
-    return isinstance(target, str | os.PathLike) and is_model_file(Path(target).expanduser())
+def is_model(target: object) -> bool:
+    """Tell whether `target` is a model, or the path of a saved one."""
+    return (
+        is_model_file(Path(target).expanduser()) if isinstance(target, str | os.PathLike) else isinstance(target, Model)
+    )
 
 
 def configured(engine: "Engine", config: "ConfigLike | None", base: "Config | None" = None, name: str = "") -> Model:
@@ -120,8 +122,8 @@ def load_model(
     study = as_study(target)
     if search and not (study and config is None):
         raise DsmoptError("`search` picks a study's winner, so it goes with a study and no configuration.")
-    if is_saved_model(target) and config is None and not _is_given(settings):
-        model = open_model(Path(cast(str, target)).expanduser())
+    if is_model(target) and config is None and not _is_given(settings):
+        model = target if isinstance(target, Model) else open_model(Path(cast(str, target)).expanduser())
     elif study is None:
         model = _changed(configured(_engine_of(target), config), settings)
     else:
@@ -193,7 +195,7 @@ def load_models(
     if isinstance(targets, Mapping):
         named = dict(targets)
     else:
-        given: list[Target] = [targets] if isinstance(targets, str | os.PathLike) else list(targets)
+        given: list[Target] = [targets] if isinstance(targets, str | os.PathLike | Model) else list(targets)
         named = dict(zip(_names(given), given, strict=True))
     if not named:
         raise DsmoptError("Give at least one study or source.")
@@ -204,7 +206,7 @@ def load_models(
     first = load_model(named[first_name], config, settings=settings, storage=storage, search=search)
     models, is_configured = {first_name: first}, config is not None or _is_given(settings)
     for name in other_names:
-        is_own = is_saved_model(named[name]) and not is_configured
+        is_own = is_model(named[name]) and not is_configured
         models[name] = load_model(named[name]) if is_own else _configured_like(first, _engine_of(named[name]), name)
     return models
 

@@ -13,7 +13,7 @@ from dsmopt.scoring.names import UNKNOWN_RULES
 
 
 def command(
-    source: Annotated[str, typer.Argument(help="A file of counts or word vectors.")],
+    source: Annotated[str, typer.Argument(help="A saved model, or a file of counts or word vectors.")],
     benchmark: Annotated[
         str, typer.Argument(help="A built-in benchmark, or a file of pairs, questions or categories.")
     ],
@@ -41,6 +41,7 @@ def command(
 ) -> None:
     """Score one configuration on one benchmark."""
     from dsmopt.api.evaluation import engine_for, score_table
+    from dsmopt.api.models import is_model, load_model
     from dsmopt.data.benchmarks.loading import load_benchmark
     from dsmopt.data.sources.loading import load
     from dsmopt.data.tables.labels import read_word_list
@@ -50,18 +51,22 @@ def command(
     items = load_benchmark(
         benchmark, columns=columns, sheet=sheet, lower_is_similar=lower_is_similar, kind=kind, seed=seed
     )
-    data = load(source, language=language)
-    chosen = as_config(",".join(settings or []), data, base=as_config(config, data))
     basis = (int(svd_words) if svd_words.isdecimal() else read_word_list(svd_words)) if svd_words else None
     if notice := first_run_notice():
         say(notice)
-    engine = engine_for(data, stop_words=read_word_list(stop_words) if stop_words else None, svd_words=basis)
+    if is_model(source) and not (config or settings or language or stop_words or basis):
+        model = load_model(source)
+        engine, chosen = model.engine, model.config
+    else:
+        data = load(source, language=language)
+        chosen = as_config(",".join(settings or []), data, base=as_config(config, data))
+        engine = engine_for(data, stop_words=read_word_list(stop_words) if stop_words else None, svd_words=basis)
     table = score_table(engine, items, [chosen], unknown)
     row = {name: None if isinstance(value, float) and math.isnan(value) else value for name, (value,) in table.items()}
     if as_json:
         print_json(row)
         return
-    used = chosen.effective().settings(data.kind)
+    used = chosen.effective().settings(engine.source.kind)
     if used.get("Weight", chosen.Weight) != chosen.Weight:
         used["Weight"] += f" ({chosen.VecSim} brings its own weights)"
     scores = [(name, value) for name, value in row.items() if isinstance(value, float)]

@@ -97,10 +97,11 @@ class ComputedRows:
 
     def parts(self, words: Sequence[str] | None) -> tuple[dict[str, Any], Arrays]:
         header = self.about._asdict() | {"source": self.fingerprint, "formulas": self.config.own_formulas()}
+        header |= self._engine_options()
         if reason := self._why_counts_are_kept:
             if words is not None and len(words) < self.wordbook.size:
                 raise DsmoptError(f"This model can only be saved with all its words, as {reason}.")
-            return header | self._engine_options(), {"counts": self._counts_file()}
+            return header, {"counts": self._counts_file()}
         words = self.wordbook.ranked(None) if words is None else words
         arrays = self.wordbook.arrays(words)
         if (matrix := single_precision(self, words) if self.about.is_dense_cosine else None) is not None:

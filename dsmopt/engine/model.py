@@ -5,6 +5,7 @@ import os
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from numbers import Integral
 from pathlib import Path
@@ -17,7 +18,7 @@ from dsmopt.data.vectors.model_file import SUFFIX, write_model_file
 from dsmopt.engine.neighbours import NEIGHBOUR_CANDIDATES, Candidates, Found
 from dsmopt.engine.phrases import similarities_of, vectors_of
 from dsmopt.engine.stand_ins import StandIn, stand_in, sum_of
-from dsmopt.engine.stored import ModelRows
+from dsmopt.engine.stored import ModelRows, StoredRows
 from dsmopt.errors import DsmoptError, UnknownWordError, listed, warn
 from dsmopt.model.rating_scale import Scale
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
     from dsmopt.data.benchmarks.benchmark import Benchmark
+    from dsmopt.data.vectors.source import Vectors
     from dsmopt.engine.engine import Engine
     from dsmopt.model.config import Config
 
@@ -318,10 +320,18 @@ class Model:
     def corpus_tokens(self) -> int | None:
         return self.rows.about.corpus_tokens
 
-    @property
+    @cached_property
     def engine(self) -> "Engine":
-        """The engine of a model that is computed on demand. A stored one has none."""
-        return cast(Any, self.rows).engine
+        """What scores the model on benchmarks, given its `config`."""
+        from dsmopt.engine.stored_engine import StoredEngine
+
+        return StoredEngine(self.rows) if isinstance(self.rows, StoredRows) else cast(Any, self.rows).engine
+
+    def as_source(self) -> "Vectors":
+        """Return the model's vectors as ready-made ones."""
+        from dsmopt.data.vectors.saved_vectors import saved_vectors
+
+        return saved_vectors(*self.rows.parts(None), "This model")
 
     def detached(self, words: "WordsLike | None" = None) -> "Model":
         """Return the model of these words or of all, with its rows in memory and without its source."""

@@ -8,11 +8,11 @@ from functools import cached_property, partial
 import numpy as np
 
 from dsmopt.data.sources.missing_words import MissingWords
-from dsmopt.data.vectors.model_file import Arrays, json_array, json_value
+from dsmopt.data.vectors.model_file import Arrays, json_array, json_value, stored_vocabulary
 from dsmopt.data.words.languages import guess_language
 from dsmopt.data.words.lemmas import Lemmatiser, dictionary_lemma, dictionary_spelling
 from dsmopt.data.words.normalising import normalised
-from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
+from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.data.words.word_list import ModelWords, WordList, ranked_words
 
 _WORDS_THAT_TELL_THE_LANGUAGE = 1000
@@ -36,14 +36,11 @@ class Wordbook:
     @classmethod
     def of_arrays(cls, arrays: Arrays, language: str) -> "Wordbook":
         """Return the words that `arrays` were made of."""
-        words, frequencies = json_value(arrays["words"]), arrays["frequencies"]
-        lemmatiser = Lemmatiser(language, arrays["forms"].tobytes()) if "forms" in arrays else None
-        lemmas, listed = (
-            json_value(arrays[name]) if name in arrays else None for name in ("lemmas", "dictionary_lemmas")
-        )
-        lists = [WordList(Vocabulary(words, lemmatiser), frequencies, lemmas)]
-        ranked = partial(ranked_words, lists) if len(frequencies) else lambda top: words[:top]
-        return cls(ModelWords(lists, ranked), language, lambda: arrays["spellings"].tobytes(), listed or ())
+        vocabulary, frequencies = stored_vocabulary(arrays, language), arrays["frequencies"]
+        lists = [WordList(vocabulary, frequencies, json_value(arrays["lemmas"]) if "lemmas" in arrays else None)]
+        listed = json_value(arrays["dictionary_lemmas"]) if "dictionary_lemmas" in arrays else ()
+        ranked = partial(ranked_words, lists) if len(frequencies) else lambda top: list(vocabulary.words[:top])
+        return cls(ModelWords(lists, ranked), language, lambda: arrays["spellings"].tobytes(), listed)
 
     def arrays(self, words: Sequence[str]) -> dict[str, np.ndarray]:
         """Return what a saved model keeps of these words, which are rows of the only space."""

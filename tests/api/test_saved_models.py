@@ -146,3 +146,29 @@ def test_export_saves_some_words_of_a_saved_model(saved, tmp_path, cli):
     few = dsmopt.load_model(tmp_path / "few.dsmopt")
     assert (written["words"], written["dimension"], list(few)) == (5, 80, ["w0", "w1", "w2", "w3", "w4"])
     assert (few["w3"] == dsmopt.load_model(saved)["w3"]).all()
+
+
+@pytest.mark.parametrize("config", ["BestCvbmDcBnc2", "DimRed=SVD 6", "VecSim=L1,DimRed=SVD 6"])
+def test_a_saved_model_is_scored_as_it_is(finished, tmp_path, cli, config):
+    path, ratings = tmp_path / "m.dsmopt", finished.folder / "=<u>test.tsv"
+    dsmopt.load_model(finished.counts, config).save(path)
+    expected = dsmopt.evaluate(finished.counts, ratings, config).iloc[0]
+    printed = json.loads(cli("evaluate", path, ratings, "--json"))
+    assert (printed["h"], printed["covered"]) == (pytest.approx(expected.h), expected.covered)
+    assert printed["signature"] == expected.signature
+    for targets in (path, [dsmopt.load_model(path), finished.counts]):
+        table = dsmopt.compare(targets, benchmarks=ratings).query("metric == 'h'")
+        assert table["score"].iloc[0] == pytest.approx(expected.known_h)
+
+
+def test_a_saved_model_is_a_source_of_vectors(world):
+    model = dsmopt.load_model(world.counts, "DimRed=SVD 6")
+    model.save("m.dsmopt")
+    dsmopt.export(model, "m.bin")
+    found, expected = (
+        world.run(world.vector_study(name=each, source=each), search="grid") for each in ("m.dsmopt", "m.bin")
+    )
+    assert (found.best, found.score) == (expected.best, pytest.approx(expected.score))
+    dsmopt.load_model(world.counts).save("sparse.dsmopt")
+    with pytest.raises(dsmopt.DsmoptError, match="cannot serve as ready-made vectors"):
+        dsmopt.load_model("sparse.dsmopt", settings="VecSim=L1")

@@ -19,7 +19,7 @@ _BESIDE_A_CORPUS = re.compile(
     rf"|.*\.(ya?ml|ini|cfg|log|py|ipynb|r|sh|js|css|dtd|xs[dl]|rng|bin|vec|png|jpe?g|svg|bak)|.*~|~\$.*){COMPRESSED}",
     re.I,
 )
-_STUDY_OR_STORE = re.compile(r".*\.(toml|np[yz]|(db|sqlite3?)(-wal|-shm|-journal)?)", re.I)
+_STUDY_OR_STORE = re.compile(r".*\.(toml|dsmopt|np[yz]|(db|sqlite3?)(-wal|-shm|-journal)?)", re.I)
 _REPORT_MANIFEST = ".dsmopt-report.json"
 _START_BYTES = 4096
 _USE_TEXTS = "In Python, give text itself as `texts=`."

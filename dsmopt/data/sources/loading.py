@@ -19,7 +19,9 @@ from dsmopt.data.sources.text_sources import UnknownTextError, WideFormat, text_
 from dsmopt.data.tables import files
 from dsmopt.data.tables.labels import LabelsLike
 from dsmopt.data.vectors.formats import VectorFormat, binary_format
+from dsmopt.data.vectors.model_file import ModelFile, is_model_file
 from dsmopt.data.vectors.reading import read_vectors
+from dsmopt.data.vectors.saved_vectors import saved_vectors
 from dsmopt.data.vectors.source import Vectors
 from dsmopt.data.words.languages import language_code
 from dsmopt.errors import DsmoptError
@@ -68,7 +70,7 @@ def load(
 
     Parameters
     ----------
-    source : str, path, array, sparse matrix, data frame, mapping or gensim's KeyedVectors
+    source : str, path, array, sparse matrix, data frame, mapping, Model or gensim's KeyedVectors
         What to read. "demo" names the bundled counts. A source that is already loaded comes back as it is.
     language : str, optional
         An ISO 639 code. It picks the stop list, and the words of a multilingual Numberbatch file.
@@ -92,6 +94,8 @@ def load(
         source = demo_counts_path()
     if isinstance(source, str | os.PathLike):
         source = _load_file(files.existing_file(Path(source)), language, words, features, kind)
+    elif hasattr(source, "as_source"):  # a model
+        source = source.as_source()
     elif not isinstance(source, Source):
         source = objects.from_object(source, words, features, kind=kind, language=language)
     if kind not in (None, source.kind):
@@ -152,6 +156,8 @@ def _format(path: Path, *, is_source: bool = False) -> VectorFormat | TripleForm
     """How the file's rows are read; None for a matrix that a library reads whole."""
     if path.suffix.lower() == ".toml":
         raise DsmoptError(f"{path} is a study file. Name its counts or vectors, or score it with `dsmopt compare`.")
+    if is_model_file(path):
+        return None
     members = files.archive_members(path)
     if members and (is_counts_file(path) or arrays.is_npz(path)):
         return None
@@ -177,6 +183,8 @@ def _format(path: Path, *, is_source: bool = False) -> VectorFormat | TripleForm
 def _load_file(path: Path, language: str | None, words: LabelsLike, features: LabelsLike, kind: str | None) -> Source:
     found = _format(path, is_source=kind is not None)
     if found is None:
+        if is_model_file(path):
+            return saved_vectors((saved := ModelFile(path)).about, saved, path)
         if is_counts_file(path):
             return load_counts(path)
         return arrays.read_array(path, words=words, features=features, kind=kind, language=language)

@@ -14,6 +14,8 @@ from typing import IO, Any
 
 import numpy as np
 
+from dsmopt.data.words.lemmas import Lemmatiser
+from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError
 
 SUFFIX = ".dsmopt"
@@ -45,6 +47,12 @@ def json_array(value: object) -> np.ndarray:
 def json_value(array: np.ndarray) -> Any:
     """Return the value that `json_array` was given."""
     return json.loads(array.tobytes())
+
+
+def stored_vocabulary(arrays: Arrays, language: str) -> Vocabulary:
+    """Return a saved model's words. Where they are lemmas, it has the lemma of each form of its corpus too."""
+    lemmatiser = Lemmatiser(language, arrays["forms"].tobytes()) if "forms" in arrays else None
+    return Vocabulary(json_value(arrays["words"]), lemmatiser)
 
 
 def take_rows(arrays: Arrays, name: str, rows: np.ndarray | slice) -> Any:

@@ -112,7 +112,9 @@ class Vectors:
         """Vectors in memory: the first `first` rows, then the rows of `words`, which resolve as they do here."""
         rows = {*range(min(first, self.matrix.shape[0])), *map(self.vocabulary.row, words)} - {UNKNOWN}
         kept = sorted(rows)
-        return Vectors(self.take(kept), [self.vocabulary.words[row] for row in kept], language=self.language)
+        part = Vectors(self.take(kept), [self.vocabulary.words[row] for row in kept], language=self.language)
+        part.vocabulary.lemma = self.vocabulary.lemma
+        return part
 
 
 class ValuesDigest:
