@@ -10,6 +10,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
+from dsmopt.data.sources.outputs import check_output_file
 from dsmopt.data.tables import titles
 from dsmopt.data.tables.cells import trimmed
 from dsmopt.data.tables.files import existing_file, read_head
@@ -19,7 +20,7 @@ from dsmopt.data.tables.word_pairs import PairSheet, read_pair_sheet
 from dsmopt.engine.model import Estimates, Model
 from dsmopt.errors import DsmoptError
 from dsmopt.report.tables import as_text
-from dsmopt.runtime.writing import check_writable, replacing
+from dsmopt.runtime.writing import replacing
 
 Value = str | float | None
 
@@ -62,7 +63,8 @@ def add_similarities(
     Estimates
         The `pairs`, their `similarities` and `notes`, and the `unknown` words, as from `Model.estimate`.
     """
-    target = _checked(Path(output).expanduser(), overwrite) if isinstance(output, str | os.PathLike) else output
+    inputs = [file, model.inputs]
+    target = _checked(Path(output).expanduser(), inputs, overwrite) if isinstance(output, str | os.PathLike) else output
     original = existing_file(file)
     table = read_pair_sheet(original, columns, sheet)
     estimates = model.estimate(table.pairs)
@@ -118,10 +120,10 @@ def _free_titles(sheet: Sheet) -> list[str]:
     return [title, f"{title}_note"]
 
 
-def _checked(path: Path, overwrite: bool) -> Path:
+def _checked(path: Path, inputs: object, overwrite: bool) -> Path:
     if path.suffix.lower() not in (*_TEXT_SUFFIXES, ".xlsx"):
         raise DsmoptError(f"{path} must end in .csv, .tsv, .txt or .xlsx.")
-    check_writable(path, overwrite=overwrite)
+    check_output_file(path, inputs, overwrite=overwrite)
     return path
 
 
