@@ -3,7 +3,7 @@
 python benchmarks/queries.py MODEL.dsmopt [WORDS]
 
 Both look among all the words, on one thread; times are CPU seconds. gensim answers a tenth of the queries, one by one
-as `most_similar` takes them, and its time is scaled up. The commands' times include starting Python and opening the file.
+as `most_similar` takes them, and its time is scaled up. A command's time includes starting Python.
 """
 
 import os

@@ -18,6 +18,7 @@ from dsmopt.data.corpora import corpus_language, count
 from dsmopt.data.corpora.files import find_files
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.sources.loading import first_words, is_corpus, is_plainly_a_source, load
+from dsmopt.data.sources.outputs import check_not_input
 from dsmopt.data.sources.source import Source
 from dsmopt.data.sources.text_sources import UnknownTextError
 from dsmopt.data.tables.files import existing_file
@@ -96,6 +97,7 @@ def init(
         The file's `path`, how each input was `understood`, and any `advice`. `run` takes it as it takes the path.
     """
     output = Path(output).expanduser()
+    check_not_input(output, [files, ratings])
     if output.exists() and not force:
         raise DsmoptError(f"{output} exists already. Choose another --output, or pass --force to replace it.")
     if output.suffix.lower() != ".toml":

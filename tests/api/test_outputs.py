@@ -56,6 +56,11 @@ def test_an_output_that_is_an_input_is_refused(cli, command, options):
     assert "overwrite" not in str(refusal.value)
 
 
+def test_init_keeps_its_inputs_too(cli):
+    with pytest.raises(SystemExit, match="one of the inputs"):
+        cli("init", "vec.txt", "r.csv", "-o", "r.csv", "--force")
+
+
 def test_a_model_remembers_its_inputs_in_python():
     model = dsmopt.load_model("vec.txt")
     built = dsmopt.build("folder", language="en")

@@ -13,7 +13,13 @@ from dsmopt.runtime.writing import check_writable
 
 
 def check_output_file(path: Path, inputs: object, *, overwrite: bool) -> None:
-    """Refuse a file that cannot be written, that exists, or, whatever `overwrite` says, that is read as an input.
+    """Refuse a file that cannot be written, that exists, or, whatever `overwrite` says, that is one of the inputs."""
+    check_not_input(path, inputs)
+    check_writable(path, overwrite=overwrite)
+
+
+def check_not_input(path: Path, inputs: object) -> None:
+    """Refuse a file that is read as an input, under any name.
 
     `inputs` holds paths in any lists and mappings. A folder or pattern stands for its corpus, and a study file for
     all that it names.
@@ -21,7 +27,6 @@ def check_output_file(path: Path, inputs: object, *, overwrite: bool) -> None:
     if path.is_file() and (same := next((each for each in _files(inputs, Path()) if each.samefile(path)), None)):
         linked = "" if same.absolute() == path.absolute() else f" ({same})"
         raise DsmoptError(f"{path} is one of the inputs{linked}, so it was left alone. Choose another name.")
-    check_writable(path, overwrite=overwrite)
 
 
 def _files(named: object, folder: Path) -> Iterator[Path]:
