@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from dsmopt.api.models import is_model, load_model
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.benchmarks.loading import BenchmarkLike, load_benchmark
 from dsmopt.data.sources.loading import SourceLike, load
@@ -100,8 +101,8 @@ def evaluate(
 
     Parameters
     ----------
-    source : path, Counts or Vectors
-        As for `load`.
+    source : path, Model, Counts or Vectors
+        As for `load`. Without `configs`, a model is scored as it is, but guesses no word.
     benchmark : name, path, table or Benchmark
         As for `load_benchmark`.
     configs : name, text, mapping, data frame, or a list of them, optional
@@ -127,6 +128,9 @@ def evaluate(
     """
     import pandas as pd  # slow to import, and the command has no use for it
 
+    if is_model(source) and configs is None and stop_words is None and svd_words is None:
+        model = load_model(source)
+        return pd.DataFrame(score_table(model.engine, load_benchmark(benchmark), [model.config], unknown))
     loaded = load(source)
     engine = engine_for(loaded, stop_words=stop_words, svd_words=svd_words)
     return pd.DataFrame(score_table(engine, load_benchmark(benchmark), as_configs(configs, loaded), unknown))

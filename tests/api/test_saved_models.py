@@ -156,6 +156,7 @@ def test_a_saved_model_is_scored_as_it_is(finished, tmp_path, cli, config):
     printed = json.loads(cli("evaluate", path, ratings, "--json"))
     assert (printed["h"], printed["covered"]) == (pytest.approx(expected.h), expected.covered)
     assert printed["signature"] == expected.signature
+    assert dsmopt.evaluate(path, ratings).h[0] == printed["h"]
     for targets in (path, [dsmopt.load_model(path), finished.counts]):
         table = dsmopt.compare(targets, benchmarks=ratings).query("metric == 'h'")
         assert table["score"].iloc[0] == pytest.approx(expected.known_h)
