@@ -1,0 +1,87 @@
+"""How a word is used in one corpus, as the mean of its contexts' vectors (Khodak et al., 2018).
+
+Such vectors add up, so a shuffle of the text needs no counting. Two corpora that share the context words' vectors lie
+in one space, and need no aligning. The settings were chosen on planted changes; docs/changes.md has the method.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+import scipy.sparse as sp
+
+from dsmopt.data.corpora.corpus import BREAK, RESERVED
+
+_WINDOW = 10
+_MOST_IN_A_BLOCK = 20  # occurrences of a word: more tell little, and would favour common words
+_DAMPING = 1e-2  # a context word with this share of the text counts half
+_ADJACENT_WEIGHT = 0.5
+_OCCURRENCES_FOR_THE_MEAN = 3000  # of a block
+
+_DISTANCES = np.arange(1, _WINDOW + 1)
+_BY_DISTANCE = np.tile(_DISTANCES[::-1] / np.sqrt(2 * np.sum(_DISTANCES**2)), 2).astype(np.float32)
+
+
+class Contexts:
+    """Turns places in a text into vectors: of the words around, of the word before, and of the word after."""
+
+    def __init__(self, vectors: np.ndarray, frequencies: np.ndarray) -> None:
+        """`vectors` has a row for each type, of length 1 or 0."""
+        self._around = (vectors * (_DAMPING / (_DAMPING + frequencies / frequencies.sum()))[:, None]).astype(np.float32)
+        self._adjacent = (_ADJACENT_WEIGHT * vectors).astype(np.float32)
+        self._adjacent[BREAK] = _ADJACENT_WEIGHT / np.sqrt(vectors.shape[1])  # a sentence's edge is a context too
+
+    def sums(self, tokens: np.ndarray, places: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+        """Return the summed vectors of each run of `places` between two `bounds`."""
+        near = tokens.take(places[:, None, None] + [-_DISTANCES, _DISTANCES], mode="clip")
+        near *= np.logical_and.accumulate(near != BREAK, axis=2)
+
+        def summed(types: np.ndarray, weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+            cells = (np.tile(weights, len(places)), types.ravel(), (bounds * len(weights)).astype(np.int32))
+            return sp.csr_array(cells, shape=(len(bounds) - 1, len(vectors))) @ vectors
+
+        adjacent = [summed(near[:, side, 0], np.ones(1, np.float32), self._adjacent) for side in range(2)]
+        return np.hstack([summed(near, _BY_DISTANCE, self._around), *adjacent])
+
+
+class Usage:
+    """The contexts of one corpus's words, less their block's mean context, which shows its style and subject."""
+
+    def __init__(self, tokens: np.ndarray, bounds: np.ndarray, contexts: Contexts) -> None:
+        """The corpus's blocks lie between `bounds`."""
+        self._tokens, self._bounds, self._contexts = tokens, bounds, contexts
+        by_block = [start + _spread_places(tokens[start:end]) for start, end in pairwise(bounds)]
+        samples = [places[:: len(places) // _OCCURRENCES_FOR_THE_MEAN + 1] for places in by_block]
+        sums = [contexts.sums(tokens, sample, np.array([0, len(sample)])) / max(len(sample), 1) for sample in samples]
+        self._block_means = np.vstack(sums)
+        places = np.concatenate(by_block)
+        self._places = places[np.argsort(tokens[places], kind="stable")]
+        self._types = tokens[self._places]
+
+    def places(self, word: int) -> np.ndarray:
+        """Return where the word stands, in order. A block gives a few places at most."""
+        start, end = np.searchsorted(self._types, np.array([word, word + 1], self._types.dtype))
+        return self._places[start:end]
+
+    def at(self, places: np.ndarray) -> np.ndarray:
+        """Return the context vector of each place."""
+        return self._means(places, np.arange(len(places) + 1))
+
+    def by_block(self, word: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the word's mean context in each block that has it, and each block's weight."""
+        places = self.places(word)
+        bounds = np.unique(np.searchsorted(places, self._bounds))
+        return self._means(places, bounds), np.sqrt(np.diff(bounds), dtype=np.float32)
+
+    def _means(self, places: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+        blocks = np.searchsorted(self._bounds, places[bounds[:-1]], side="right") - 1
+        counts = np.diff(bounds).astype(np.float32)
+        return self._contexts.sums(self._tokens, places, bounds) / counts[:, None] - self._block_means[blocks]
+
+
+def _spread_places(tokens: np.ndarray) -> np.ndarray:
+    """Return the places of a block's words, with those of its commoner words thinned out evenly."""
+    order = np.argsort(tokens, kind="stable")
+    types, starts, counts = np.unique(tokens[order], return_index=True, return_counts=True)
+    number = np.arange(len(tokens)) - np.repeat(starts, counts)
+    is_kept = number * _MOST_IN_A_BLOCK % np.repeat(counts, counts) < _MOST_IN_A_BLOCK
+    return order[is_kept & np.repeat(types >= RESERVED, counts)]
