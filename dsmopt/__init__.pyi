@@ -1,6 +1,7 @@
 """The public names. Editors and type checkers read this file, and `__init__.py` loads each name on first use."""
 
 from .api.building import build as build
+from .api.changes import changes as changes
 from .api.comparing import compare as compare
 from .api.cross_validation import cross_validate as cross_validate
 from .api.direct import similarity as similarity

@@ -37,6 +37,7 @@ COMMANDS = [
     "transfer",
     "similarity",
     "neighbours",
+    "changes",
     "export",
 ]
 

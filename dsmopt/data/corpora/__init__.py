@@ -44,7 +44,7 @@ COUNTING_VERSION = 3  # raised whenever the same files come to give other counts
 
 
 def count(
-    paths: Corpora | None = None,
+    paths: "Corpora | Corpus | None" = None,
     options: CountOptions | None = None,
     *,
     texts: Iterable[str | None] | None = None,
@@ -85,9 +85,12 @@ def count(
     Counts
         A source for studies and models; `save_counts` keeps it.
     """
+    from dsmopt.data.corpora.corpus import Corpus
     from dsmopt.data.corpora.documents import Documents
-    from dsmopt.data.corpora.pipeline import count_documents
+    from dsmopt.data.corpora.pipeline import count_corpus, count_documents
 
+    if isinstance(paths, Corpus):
+        return count_corpus(paths, _with_settings(options, settings), jobs)
     documents = Documents(paths_or_texts(paths, texts), _with_settings(options, settings), exclude)
     return count_documents(documents, jobs, scheduler, progress, on_read)
 

@@ -1,6 +1,7 @@
 """Documents in, counts out: reading, lemmatising, counting and the progress of each."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from rich.console import Console
 from rich.progress import Progress
@@ -10,6 +11,7 @@ from dsmopt.data.corpora.documents import Documents
 from dsmopt.data.corpora.extraction import extract
 from dsmopt.data.corpora.lemmatising import lemmas_of
 from dsmopt.data.corpora.lexicon import spellings_json
+from dsmopt.data.corpora.options import CountOptions
 from dsmopt.data.corpora.reader import read_documents
 from dsmopt.data.corpora.summary import CorpusSummary
 from dsmopt.data.corpora.summing import SummedRows
@@ -34,20 +36,30 @@ def count_documents(
         open_workers(usual_jobs(documents) if jobs is None else jobs, scheduler) as workers,
         Progress(console=Console(stderr=True), disable=not show, redirect_stdout=False) as progress,
     ):
-        corpus = lemmatised_corpus(documents, workers, progress, on_read)
-        counting = progress.add_task("Counting", total=None)
+        return _count(lemmatised_corpus(documents, workers, progress, on_read), options, workers, progress)
 
-        def count_bands(job: WindowJob, bands: Sequence[Band]) -> Iterator[Distances | SummedRows]:
-            progress.update(counting, total=len(bands), completed=0)
-            for part in workers.map_compiled(WindowJob.count, job, bands):
-                progress.advance(counting)
-                yield part
 
-        frequencies = corpus.frequencies()  # before counting thins the tokens
-        counts = extract(corpus, options, count_bands, workers.jobs)
-        rows = {word for space in counts.counted for word in space.vocabulary.words}
-        counts.spellings_json = spellings_json(corpus, frequencies, rows)
-        progress.update(counting, total=1, completed=1)
+def count_corpus(corpus: Corpus, options: CountOptions, jobs: int | None) -> Counts:
+    """Return the counts of a corpus that was read before, and leave it as it is."""
+    options = options.model_copy(update={"language": corpus.language})
+    with open_workers(jobs or 1, None) as workers:
+        return _count(replace(corpus, tokens=corpus.tokens.copy()), options, workers, Progress(disable=True))
+
+
+def _count(corpus: Corpus, options: CountOptions, workers: Workers, progress: Progress) -> Counts:
+    counting = progress.add_task("Counting", total=None)
+
+    def count_bands(job: WindowJob, bands: Sequence[Band]) -> Iterator[Distances | SummedRows]:
+        progress.update(counting, total=len(bands), completed=0)
+        for part in workers.map_compiled(WindowJob.count, job, bands):
+            progress.advance(counting)
+            yield part
+
+    frequencies = corpus.frequencies()  # before counting thins the tokens
+    counts = extract(corpus, options, count_bands, workers.jobs)
+    rows = {word for space in counts.counted for word in space.vocabulary.words}
+    counts.spellings_json = spellings_json(corpus, frequencies, rows)
+    progress.update(counting, total=1, completed=1)
     return counts
 
 

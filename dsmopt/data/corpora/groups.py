@@ -1,0 +1,38 @@
+"""Two corpora from one table of texts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from dsmopt.data.corpora.formats.fields import text_field
+from dsmopt.data.corpora.in_memory import Texts
+from dsmopt.data.tables.files import existing_file
+from dsmopt.data.tables.reading import object_sheet, read_sheet
+from dsmopt.errors import DsmoptError, listed, warn
+
+
+def labelled_texts(table: Any, by: str, field: str | None) -> Iterable[tuple[str, str]]:
+    """Return each row's value in the column `by`, and its text."""
+    if hasattr(table, "columns"):
+        sheet = object_sheet(table)
+    else:
+        sheet = read_sheet(existing_file(table))
+    sheet = replace(sheet, header=sheet.body[0], titles=sheet.rows[sheet.body[0]], body=sheet.body[1:])
+    samples = {title: sheet.sampled(column) for column, title in enumerate(sheet.titles)}
+    column = sheet.position(text_field(samples, field, sheet.origin, "table"))
+    return zip(sheet.column(sheet.position(by)), [sheet.cell(row, column) for row in sheet.body], strict=True)
+
+
+def two_groups(rows: Iterable[tuple[str, str]], by: str, groups: Sequence[object] | None) -> dict[str, Texts]:
+    """Return the texts of these two labels, or else of the only two, in the order of their first rows."""
+    texts = defaultdict(list)
+    for label, text in rows:
+        texts[label].append(text)
+    if unlabelled := texts.pop("", None):
+        warn(f"Left out {len(unlabelled):,} rows that have no {by}.")
+    chosen = list(dict.fromkeys(map(str, groups or texts)))
+    if len(chosen) != 2 or not texts.keys() >= set(chosen):
+        remedy = "Name two of them with --groups." if len(texts) > 1 else "A comparison takes two."
+        raise DsmoptError(f"The column {by} has the values: {listed(list(texts), 12)}. {remedy}")
+    return {label: Texts(texts[label]) for label in chosen}
