@@ -7,11 +7,11 @@ from dsmopt.errors import DsmoptError, warn
 from dsmopt.report.folder import ReportFolder, report_digest
 from dsmopt.runs.account import commands
 from dsmopt.runs.account.account import Account
-from dsmopt.runs.final import final_result
+from dsmopt.runs.final import final_result, kept_result
 from dsmopt.runs.result import Result
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import best_run, load_runs
-from dsmopt.study.study import Study, StudyLike, open_study
+from dsmopt.study.study import StudyLike, open_study
 
 
 def write_report(
@@ -58,7 +58,8 @@ def write_report(
     return folder.page
 
 
-def account_of(study: Study, storage: Storage, result: Result) -> tuple[Account, list[str]]:
-    """Return the account of the search that gave a result, and the commands that use its winner."""
-    runs = [run for run in load_runs(study, storage) if run.search_label == result.search]
-    return Account(run := best_run(runs), result), commands.using(study, run)
+def account_of(study: StudyLike, storage: Storage, result: Result | None = None) -> tuple[Account, list[str]]:
+    """Return the account of one search, or of that which gives the answer, and the commands that use its winner."""
+    study = open_study(study)
+    run = best_run([run for run in load_runs(study, storage) if not result or result.search == run.search_label])
+    return Account(run, result or kept_result(run)), commands.using(study, run)

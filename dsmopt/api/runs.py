@@ -149,13 +149,16 @@ def dashboard(
     """
     runs = _runs_when_there(study, storage, wait)
     from dsmopt.runs.watching.dashboard import Dashboard  # Optuna is slow to import
-    from dsmopt.runs.watching.views import has_views, restore_views
+    from dsmopt.runs.watching.views import has_views, restore_views, tell_the_answer
 
     for run in runs:
         with suppress(DsmoptError):  # a running launch writes its own, and a read-only store is shown as it is
             if not has_views(run):
                 with run.exclusively():
                     restore_views(run)
+    for run in {run.name: run for run in runs}.values():
+        with suppress(DsmoptError):
+            tell_the_answer(run)
     return Dashboard(Store(storage), port, None if study is None else runs[0].name, blocks=blocks)
 
 

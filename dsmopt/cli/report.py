@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dsmopt.cli.options import StorageOption, StudyArgument
-from dsmopt.cli.output import JsonOption, print_json
+from dsmopt.cli.output import JsonOption, print_json, say
 
 
 def command(
@@ -16,7 +16,9 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Write one offline HTML page on a study, finished or not, with its tables as CSV and LaTeX."""
-    from dsmopt.api.reporting import write_report
+    from dsmopt.api.reporting import account_of, write_report
 
     page = write_report(study, storage, output, force=True)
-    print_json({"report": str(page)}) if as_json else print(page)
+    print_json({"report": str(page)}) if as_json else print(page, flush=True)
+    if not as_json and (commands := account_of(study, storage)[1]):
+        say("\n  ".join(["Use the winner:", *commands]))

@@ -4,7 +4,6 @@ import base64
 from collections.abc import Iterable
 
 import jinja2
-import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
@@ -17,6 +16,7 @@ from dsmopt.runs.account import phrases
 from dsmopt.runs.account.influence import titled
 from dsmopt.runs.result import ONE_AT_A_TIME
 from dsmopt.scoring.names import LETTERS, SENTENCES
+from dsmopt.store.runs import Run
 
 _MEASURES = {
     "Max": "The setting's best {} in any trial.",
@@ -43,11 +43,11 @@ _COLUMNS = {
 class Axis:
     """An axis with round ticks, on which the page places the marks of its HTML charts."""
 
-    def __init__(self, values: Iterable[float], *, cut_outliers: bool = False) -> None:
+    def __init__(self, values: Iterable[float], *, if_near: Iterable[float] = ()) -> None:
+        """The axis holds `values`, and those of `if_near` that would not squeeze them into less than half of it."""
         values = list(values)
-        if cut_outliers:
-            lower, upper = np.percentile(values, [25, 75])
-            values = np.maximum(values, lower - max(3 * (upper - lower), 0.05)).tolist()
+        reach = min(values) - max(max(values) - min(values), 0.05)
+        values += [value for value in if_near if value >= reach]
         self.ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(min(values), max(*values, min(values) + 0.01))
 
     def __call__(self, value: float) -> str:
@@ -75,7 +75,7 @@ def environment() -> jinja2.Environment:
         version=__version__,
         phrases=phrases,
     )
-    jinja.filters.update(format=format, base64=_base64, joined=joined, titled=titled)
+    jinja.filters.update(format=format, base64=_base64, joined=joined, titled=titled, search=_search)
     return jinja
 
 
@@ -88,6 +88,11 @@ def meaning_of(code: str) -> str | None:
         if code.startswith(prefix) and (letter := code.removeprefix(prefix)) in of_letter:
             return measure.format(letter)
     return GLOSSARY.get(code) or of_letter.get(code) or _COLUMNS.get(code) or phrases.rival_sentence(code)
+
+
+def _search(run: Run) -> str:
+    """Name a run in a sentence. Its seed is told only where the user chose one."""
+    return f"{run.search} search" + f" with seed {run.seed}" * bool(run.seed) + f" of {run.source}" * bool(run.source)
 
 
 def _base64(text: str) -> str:

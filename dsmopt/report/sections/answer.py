@@ -7,7 +7,7 @@ from dsmopt.runs.account.account import Account
 
 def answer(findings: Findings) -> Section:
     others = [run for run in findings.runs if run.search_label != findings.lead.search_label and not run.finished]
-    unfinished = {run.label: Account(run, None).progress for run in others}
+    unfinished = [Account(run, None) for run in others]
     return Section("answer", "Answer", {"account": findings.account, "unfinished": unfinished})
 
 

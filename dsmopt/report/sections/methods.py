@@ -11,11 +11,11 @@ from dsmopt.runs.account.phrases import counted, described_rival, metric_sentenc
 from dsmopt.runs.account.verdict import Verdict
 from dsmopt.runs.result import HeldOutTest, Result
 from dsmopt.scoring.names import LETTERS, UNKNOWN_RULES
-from dsmopt.search.searches import stored_search
+from dsmopt.search.searches import SEARCHES, stored_search
 from dsmopt.store.runs import Run
 
 _THESIS = "Dobó (2019)"
-_REFERENCES = [
+REFERENCES = [
     "Akiba, T., Sano, S., Yanase, T., Ohta, T. and Koyama, M. (2019). Optuna: a next-generation "
     "hyperparameter optimization framework. Proceedings of KDD 2019, 2623–2631.",
     "Aronow, P. M., Samii, C. and Assenova, V. A. (2015). Cluster-robust variance estimation "
@@ -28,6 +28,8 @@ _REFERENCES = [
     "or percentages. Psychometrika, 12(2), 153–157.",
     "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
     "Journal of the American Statistical Association, 22(158), 209–212.",
+    *(entry for search in SEARCHES.values() for entry in search.references.values()),
+    *(entry for known in BENCHMARKS.values() for entry in known.references),
 ]
 
 
@@ -36,8 +38,7 @@ def methods(findings: Findings) -> Section | None:
     if not account.verdict:
         return None
     paragraph = methods_paragraph(account, account.verdict)
-    citable = [*_REFERENCES, *stored_search(account.run.search).references.values()]
-    works = cited(paragraph, [*citable, *(entry for known in BENCHMARKS.values() for entry in known.references)])
+    works = cited(paragraph, REFERENCES)
     references = [work.reference for work in works]
     files = {
         "methods.txt": "\n\n".join([paragraph, *references]) + "\n",

@@ -25,7 +25,7 @@ def importance(shares: Mapping[str, float]) -> Figure:
     """The largest shares, of parameters and of pairs, which are given largest first."""
     names = list(shares)[:_MOST_TERMS]
     percent = [round(100 * shares[name], 1) for name in names]
-    return _bars(list(map(escape, names)), percent, "What matters in phase two", "% of the variance in score")
+    return _bars(list(map(escape, names)), percent, "What matters in phase two", "% of variance")
 
 
 def leading_settings(settings: Sequence[str], scores: Sequence[float], objective: str) -> Figure:
