@@ -25,7 +25,7 @@ class StandIn(NamedTuple):
 
     @property
     def is_word(self) -> bool:
-        return self.shares == (1,)
+        return self.shares == (1,) and not self.is_guess
 
 
 def stand_in(wordbook: Wordbook, text: str) -> StandIn:
@@ -61,6 +61,9 @@ def _of_phrase(wordbook: Wordbook, text: str) -> StandIn:
     parts = [part for part in parts if part.strip(_PUNCTUATION) or wordbook.label(part)] or parts
     words = [_word_or_lemma(wordbook, part) or _word_or_lemma(wordbook, part.strip(_PUNCTUATION)) for part in parts]
     if unknown := tuple(part for part, word in zip(parts, words, strict=True) if not word):
+        if len(text.split()) == 1 and (likes := wordbook.guess(text.strip())):
+            note = f"guessed {text} from its spelling, which is like {next(iter(likes))}"
+            return StandIn(tuple(likes), tuple(likes.values()), note, unknown, is_guess=True)
         return StandIn(unknown=unknown)
     return StandIn(tuple(words), (1 / len(words),) * len(words), _note(list(map(wordbook.label, words)), text))
 

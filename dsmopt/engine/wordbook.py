@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from dsmopt.data.words.lemmas import Lemmatiser, dictionary_lemma, dictionary_sp
 from dsmopt.data.words.normalising import normalised
 from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.data.words.word_list import ModelWords, WordList, ranked_words
+
+if TYPE_CHECKING:
+    from dsmopt.model.spelling_index import SpellingIndex
 
 _WORDS_THAT_TELL_THE_LANGUAGE = 1000
 _LEMMAS_LOOKED_UP_FOR_SAVING = 20_000  # of a source that has none; a query that goes further opens the dictionary
@@ -122,6 +126,14 @@ class Wordbook:
         spelling = dictionary_spelling(normalised(word).strip(), self.language)
         return plain(dictionary_lemma(spelling, self.language, one_of_few=True))
 
+    def guess(self, word: str) -> dict[str, float]:
+        """Return the shares of the known words that are spelt like an unknown one; none where the rows are lemmas."""
+        if not self.has_spellings_as_rows:
+            return {}
+        lenders, index = self._spelling_index
+        shares = index.shares([normalised(word)])
+        return dict(zip(map(lenders.__getitem__, shares.indices.tolist()), shares.data.tolist(), strict=True))
+
     def owner(self, word: str) -> str:
         """Return the known word of which this is the possessive; empty if there is none."""
         return self.label(word[: ending.start()]) if (ending := _POSSESSIVE.search(word)) else ""
@@ -139,6 +151,13 @@ class Wordbook:
     def _frequency_as_spelt(self, word: str) -> int:
         word = normalised(word)
         return sum(self.spellings.get(each, 0) for each in {word, word.lower(), word.capitalize(), word.upper()})
+
+    @cached_property
+    def _spelling_index(self) -> "tuple[list[str], SpellingIndex]":
+        from dsmopt.model.spelling_index import MOST_LENDERS, SpellingIndex  # it loads Numba
+
+        lenders = self.ranked(MOST_LENDERS)
+        return lenders, SpellingIndex(lenders, self.lists[0].frequencies[self.rows(lenders)])
 
     @cached_property
     def _missing_words(self) -> MissingWords:
