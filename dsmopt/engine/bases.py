@@ -73,8 +73,8 @@ class Bases:
 
     def _project(self, prepared: Prepared, config: Config, words: np.ndarray, rank: int) -> Projection:
         def stack(rows: np.ndarray) -> Stack:
-            pieces = prepared.rows(rows, config, for_svd=True)
-            sample = prepared.rows(rows[:: 1 + len(rows) // _SAMPLED_ROWS], config, for_svd=True)
+            pieces = prepared.unit_weights(rows, config)
+            sample = prepared.unit_weights(rows[:: 1 + len(rows) // _SAMPLED_ROWS], config)
             return Stack.of(pieces, len(rows), prepared.table.lengths[rows].sum(), sample)
 
         basis_words = self._basis_words(prepared)

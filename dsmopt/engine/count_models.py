@@ -31,6 +31,7 @@ from dsmopt.model.sparse.filled import written_out
 from dsmopt.model.sparse.rows import Matrix, Rows
 from dsmopt.model.table import TILE_CELLS, Table
 from dsmopt.runtime.memory import require_memory
+from dsmopt.runtime.threads import by_blocks
 
 _BYTES_PER_SMOOTHED_CELL = 36
 
@@ -130,12 +131,12 @@ class CountModels:
     def _vectors(self, config: Config, space: int, words: np.ndarray) -> Matrix:
         if needs_basis(config.DimRed):
             matrix = self._reduced(config, space, words, used_rank(config.DimRed))
-            return through(Rows.of_dense(matrix), config, AFTER_REDUCTION).values.reshape(matrix.shape)
+            return by_blocks(lambda rows: through(Rows.of_dense(matrix[rows]), config, AFTER_REDUCTION).values, matrix)
         prepared = self._prepared(Preparation.of(config))[space]
         if config.Smooth != "NoSmooth" and config.DimRed == "NoDimRed":
             size = _BYTES_PER_SMOOTHED_CELL * len(words) * prepared.counts.dimension
             require_memory(size, "Smoothing, which gives each word every feature,", "Ask for fewer words.")
-        pieces = [written_out(rows).without_zeros().to_sparse() for rows in prepared.rows(words, config)]
+        pieces = [written_out(rows).without_zeros().to_sparse() for rows in prepared.vectors(words, config)]
         pieces = pieces or [sp.csr_array((0, prepared.table.width))]
         return sp.vstack(pieces, format="csr")[:, np.flatnonzero(prepared.counts.kept)]
 

@@ -8,13 +8,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import scipy.sparse as sp
 from cachetools import LRUCache
-from threadpoolctl import threadpool_limits
 
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.counts.spaces import Space
 from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.data.words.word_list import WordList
-from dsmopt.engine.contexts import Contexts, side_by_side
+from dsmopt.engine.contexts import Block, Contexts, map_strips, side_by_side
 from dsmopt.engine.prepared import Preparation, Prepared
 from dsmopt.engine.stored_fits import fit_path
 from dsmopt.model.config import Config
@@ -24,13 +23,13 @@ from dsmopt.model.dense.step import Step
 from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.parameter import Stage
 from dsmopt.model.reduction import dimensions_of, fitted_rank, select_coordinates, used_rank
-from dsmopt.model.subspace import Directions, fitted_width, leading_directions
-from dsmopt.model.svd.bands import Banded
+from dsmopt.model.subspace import Directions, Strip, fitted_width, leading_directions
+from dsmopt.model.svd.bands import Banded, rows_of
 from dsmopt.runtime import array_cache
-from dsmopt.runtime.allocator import release_freed_memory
+from dsmopt.runtime.threads import blocks, thread_map
 
 _WORTH_STORING = 1_000_000  # cells of the basis
-_PROJECTED_BYTES = 100 << 20
+_ROWS_AT_ONCE = 256
 
 
 def has_large_basis(config: Config) -> bool:
@@ -49,8 +48,8 @@ class Embeddings:
 
     def __init__(self, counts: Counts, prepare: Callable[[Preparation], list[Prepared]]) -> None:
         self.counts, self._prepare = counts, prepare
-        self.directions: LRUCache[Hashable, Directions] = LRUCache(3)
-        self.projections: LRUCache[Hashable, np.ndarray] = LRUCache(_PROJECTED_BYTES, lambda array: array.nbytes + 1)
+        self.stores_fits = True  # on disk, for later runs
+        self.svds: LRUCache[Hashable, _Svd] = LRUCache(3)
         self._contexts: WeakKeyDictionary[Prepared, Contexts] = WeakKeyDictionary()
         self._words: LRUCache[tuple[Step, WordList], WordList] = LRUCache(256)
 
@@ -98,82 +97,113 @@ class Embedding:
         return Embedding(Fit(self.fit.shared, self.fit.config._replace(**settings), self.fit.space), self.steps)
 
 
+class _Svd:
+    """Fitted directions, and the basis words' coordinates, which are the dearest and the most wanted."""
+
+    def __init__(self, directions: Directions, basis_rows: np.ndarray, words: int) -> None:
+        self.right, self.singular = directions
+        self.slot_of_row = np.full(words, UNKNOWN, np.int32)
+        self.slot_of_row[basis_rows] = np.arange(len(basis_rows))
+        self.is_projected = np.zeros(len(basis_rows), bool)
+        self.coordinates = np.empty((len(basis_rows), len(self.singular)), np.float32)
+
+
 class Fit:
     """The randomized SVD of one space's contexts. `model/dense/step.py` says what its methods return."""
 
     def __init__(self, shared: Embeddings, config: Config, space: int) -> None:
         self.shared, self.config, self.space = shared, config, space
         self.counts, self.dimensions = shared.counts, dimensions_of(config.DimRed)
-        self._key = (space, *fit_key(config))
         self._lengths = {config.Window: 1.0}  # of each kind of context
         for step in steps_of(config, Step):
             self._lengths |= step.contexts()
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:
-        key, kept = (self._key, rows.tobytes()), self.shared.projections
-        if (coordinates := kept.get(key)) is None:
-            right = self._directions.right
-            coordinates = Banded(self._weights(rows)) @ right
-            if kept.getsizeof(coordinates) <= kept.maxsize:
-                kept[key] = coordinates
-        return self._selected(coordinates)
+        svd, out = self._svd, np.empty((len(rows), self.dimensions), np.float32)
+        slots = svd.slot_of_row[rows]
+        is_kept = (slots != UNKNOWN) & svd.is_projected[slots]
+        kept, new = np.flatnonzero(is_kept), np.flatnonzero(~is_kept)
+
+        def take(some: slice) -> None:
+            out[kept[some]] = self._selected(svd.coordinates[slots[kept[some]]])
+
+        def project(strip: slice, weights: sp.csr_array) -> None:
+            coordinates, own = self._coordinates(weights), slots[new[strip]]
+            out[new[strip]] = self._selected(coordinates)
+            svd.coordinates[own[own != UNKNOWN]] = coordinates[own != UNKNOWN]
+            svd.is_projected[own[own != UNKNOWN]] = True
+
+        thread_map(take, blocks(len(kept), _ROWS_AT_ONCE))
+        map_strips(project, self._blocks(), self.config, rows[new])
+        return out
 
     def context_vectors(self, rows: np.ndarray) -> np.ndarray:
-        (right, singular), columns = self._directions, self._kind(self.config.Window)[1].columns_of(rows)
-        coordinates = np.zeros((len(rows), len(singular)), np.float32)
-        coordinates[columns != UNKNOWN] = right[columns[columns != UNKNOWN]] * singular.astype(np.float32)
-        return self._selected(coordinates)
+        svd, columns = self._svd, self._blocks()[0].contexts.columns_of(rows)
+        known, out = np.flatnonzero(columns != UNKNOWN), np.zeros((len(rows), self.dimensions), np.float32)
+
+        def take(some: slice) -> None:
+            right = rows_of(svd.right, columns[known[some]])[:, : len(svd.singular)]
+            out[known[some]] = self._selected(right * svd.singular.astype(np.float32))
+
+        thread_map(take, blocks(len(known), _ROWS_AT_ONCE))
+        return out
 
     def projected(self, others: Mapping[str, Space], rows: np.ndarray) -> np.ndarray:
-        right = self._directions.right
-        return self._selected(Banded(self._weights(rows, others)) @ right)
+        out, _ = np.empty((len(rows), self.dimensions), np.float32), self._svd  # fitted before the threads need it
+
+        def project(strip: slice, weights: sp.csr_array) -> None:
+            out[strip] = self._selected(self._coordinates(weights))
+
+        map_strips(project, self._blocks(others), self.config, rows)
+        return out
 
     def context_weights(self, rows: np.ndarray) -> sp.csr_array:
         """Return the weight of each of these rows' words as a context of each. UNKNOWN rows have none."""
-        (prepared, contexts), known = self._kind(self.config.Window), np.flatnonzero(rows != UNKNOWN)
-        weights = side_by_side([(prepared, contexts, 1.0)], self.config, rows[known])
-        columns = contexts.columns_of(rows[known])
-        among = weights[:, columns[columns != UNKNOWN]].tocoo()
+        window, known = self._blocks()[0], np.flatnonzero(rows != UNKNOWN)
+        columns = window.contexts.columns_of(rows[known])
+        among = side_by_side([window], self.config, rows[known])[:, columns[columns != UNKNOWN]].tocoo()
         cells = known[among.row], known[columns != UNKNOWN][among.col]
         return sp.csr_array((among.data, cells), shape=(len(rows), len(rows)))
 
+    def _coordinates(self, weights: sp.csr_array) -> np.ndarray:
+        out = np.empty((weights.shape[0], len(self._svd.singular)), np.float32)
+        Banded(weights).multiply(self._svd.right, out)
+        return out
+
     def _selected(self, coordinates: np.ndarray) -> np.ndarray:
-        return select_coordinates(coordinates, self._directions.singular, self.config.DimRed)
+        return select_coordinates(coordinates, self._svd.singular, self.config.DimRed)
 
-    def _kind(self, name: str) -> tuple[Prepared, Contexts]:
-        return self.shared.contexts(Preparation.of(self.config)._replace(window=name), self.space)
-
-    def _weights(self, rows: np.ndarray, others: Mapping[str, Space] | None = None) -> sp.csr_array:
-        kinds = []
+    def _blocks(self, others: Mapping[str, Space] | None = None) -> list[Block]:
+        found = []
         for name, length in self._lengths.items():
-            prepared, contexts = self._kind(name)
-            kinds.append((prepared if others is None else prepared.with_rows(others[name]), contexts, length))
-        return side_by_side(kinds, self.config, rows)
+            prepared, contexts = self.shared.contexts(Preparation.of(self.config)._replace(window=name), self.space)
+            found.append(Block(prepared if others is None else prepared.with_rows(others[name]), contexts, length))
+        return found
 
     @cached_property
-    def _directions(self) -> Directions:
-        if self._key not in self.shared.directions:
-            self.shared.directions[self._key] = self._stored_or_fitted()
-        return self.shared.directions[self._key]
+    def _svd(self) -> _Svd:
+        key, svds = (self.space, *fit_key(self.config)), self.shared.svds
+        if key not in svds:
+            frequencies = self._blocks()[0].prepared.table.word_frequency
+            rows = Basis(self.config.Basis).rows(frequencies)
+            svds[key] = _Svd(self._stored_or_fitted(key, rows), rows, len(frequencies))
+        return svds[key]
 
-    def _stored_or_fitted(self) -> Directions:
-        basis, table = Basis(self.config.Basis), self._kind(self.config.Window)[0].table
-        rows, path = basis.rows(table.word_frequency), None
-        if table.lengths[rows].sum() >= _WORTH_STORING:
-            path = fit_path(
-                (self.counts.fingerprint, self._key), *(self._kind(name)[1].features for name in self._lengths)
-            )
+    def _stored_or_fitted(self, key: Hashable, rows: np.ndarray) -> Directions:
+        kinds, path = self._blocks(), None
+        table = kinds[0].prepared.table
+        if self.shared.stores_fits and table.lengths[rows].sum() >= _WORTH_STORING:
+            path = fit_path((self.counts.fingerprint, key), *(kind.contexts.features for kind in kinds))
         if stored := path and array_cache.load(path, *Directions._fields):
             return Directions(*stored)
+        row_weights = Basis(self.config.Basis).row_weights(table.word_frequency[rows])
 
-        def weighted_rows() -> sp.csr_array:
-            weights = self._weights(rows)
-            weights.data *= np.repeat(basis.row_weights(table.word_frequency[rows]), np.diff(weights.indptr))
-            return weights
+        def strip_of(strip: slice, weights: sp.csr_array) -> Strip:
+            weights.data *= np.repeat(row_weights[strip], np.diff(weights.indptr))
+            return Strip.of(weights)
 
-        with threadpool_limits(1):  # the last digits must not depend on the number of cores
-            directions = leading_directions(weighted_rows(), fitted_width(used_rank(self.config.DimRed)))
-        release_freed_memory()
+        width = fitted_width(used_rank(self.config.DimRed))
+        directions = leading_directions(map_strips(strip_of, kinds, self.config, rows), width)
         if path:
             array_cache.save(path, **directions._asdict())
         return directions

@@ -23,6 +23,8 @@ from dsmopt.model.sparse.patch import patch_if_small
 from dsmopt.model.sparse.rows import Rows
 from dsmopt.model.table import Table, row_groups
 
+_CELLS_AT_ONCE = 500_000
+
 
 class Preparation(NamedTuple):
     """The settings that decide which cells there are, and their statistics."""
@@ -106,10 +108,18 @@ class Prepared:
 
         return [*self.stages_before_reduction(cells), Step(lambda config: config.DimRed, reduce), *AFTER_REDUCTION]
 
-    def rows(self, words: np.ndarray, config: Config, *, for_svd: bool = False) -> Iterator[Rows]:
-        """The words' finished vectors, or what SVD takes in, a few words at a time."""
-        for group in row_groups(self.lengths[words], 500_000):
+    def weights(self, words: np.ndarray, config: Config) -> Rows:
+        """Return the words' rows as they are before any reduction."""
+        cells = self.cells(words)
+        return through(cells.weigh(SCHEMES[config.Weight]), config, self.stages_before_reduction(cells))
+
+    def unit_weights(self, words: np.ndarray, config: Config) -> Iterator[Rows]:
+        """Yield what the exact SVD takes in, a few words at a time."""
+        groups = row_groups(self.lengths[words], _CELLS_AT_ONCE)
+        return (normalise(self.weights(words[group], config), "L2") for group in groups)
+
+    def vectors(self, words: np.ndarray, config: Config) -> Iterator[Rows]:
+        """Yield the words' finished vectors without SVD, a few words at a time."""
+        for group in row_groups(self.lengths[words], _CELLS_AT_ONCE):
             cells = self.cells(words[group])
-            stages = self.stages_before_reduction(cells) if for_svd else self.stages(cells)
-            rows = through(cells.weigh(SCHEMES[config.Weight]), config, stages)
-            yield normalise(rows, "L2") if for_svd else rows
+            yield through(cells.weigh(SCHEMES[config.Weight]), config, self.stages(cells))

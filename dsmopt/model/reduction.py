@@ -66,8 +66,9 @@ def select_coordinates(coordinates: np.ndarray, singular: np.ndarray, setting: s
     parsed = parse(setting)
     size, skipped = int(parsed.numbers[0]), int(parsed.after("Skip", 0))
     wanted = slice(skipped, skipped + size)
-    out = np.zeros((len(coordinates), size))
-    out[:, : len(singular[wanted])] = coordinates[:, wanted] * singular[wanted] ** (parsed.after("Exp", 1) - 1)
+    scales = (singular[wanted] ** (parsed.after("Exp", 1) - 1)).astype(coordinates.dtype)
+    out = np.zeros((len(coordinates), size), coordinates.dtype)
+    np.multiply(coordinates[:, : len(singular)][:, wanted], scales, out=out[:, : len(scales)])
     return out
 
 

@@ -7,6 +7,7 @@ from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Piece = TypeVar("Piece")
@@ -49,6 +50,16 @@ def thread_map(function: Callable[[Piece], Outcome], pieces: Iterable[Piece]) ->
             return [context.run(function, piece) for piece in pieces]
         with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(lambda piece: context.copy().run(function, piece), pieces))
+
+
+def by_blocks(function: Callable[[slice], np.ndarray], out: np.ndarray, size: int = 256) -> np.ndarray:
+    """Return `out`, with each block of rows set to `function` of it. Small temporary arrays stay in the cache."""
+
+    def fill(rows: slice) -> None:
+        out[rows] = function(rows).reshape(out[rows].shape)
+
+    thread_map(fill, blocks(len(out), size))
+    return out
 
 
 @cache

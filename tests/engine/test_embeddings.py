@@ -46,7 +46,7 @@ def at(matrix):
 def test_kinds_of_context_and_context_vectors(prose, positions, context):
     expected = by_the_formula(prose, positions, context)
     found = model_of(prose, Positions=positions, ContextVec=context).similarities(PAIRS)
-    assert found == pytest.approx(at(expected @ expected.T), abs=1e-3)
+    assert found == pytest.approx(at(expected @ expected.T), abs=2**-9)  # the directions are in bfloat16
 
 
 def test_occurring_together_adds_each_word_s_weight_for_the_other(prose):

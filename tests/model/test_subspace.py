@@ -7,39 +7,49 @@ from hypothesis import strategies as st
 from dsmopt.model.dense.crowding import Crowding
 from dsmopt.model.dense.neighbourhoods import crowdedness
 from dsmopt.model.dense.step import Pairs
-from dsmopt.model.subspace import leading_directions
-from dsmopt.model.svd.bands import Banded
+from dsmopt.model.subspace import Strip, leading_directions
+from dsmopt.model.svd.bands import Banded, as_panels, rows_of
+from dsmopt.runtime.threads import blocks
 
-SIZES = st.sampled_from([0, 1, 7, 1024, 1025, 2500])
+SIZES = st.sampled_from([0, 1, 7, 2048, 2049, 4200])
 
 
-@given(SIZES, SIZES, st.sampled_from([1, 64, 70]), st.booleans())
-def test_a_banded_product_is_the_plain_one(height, width, columns, transposed):
+def directions_of(matrix, width):
+    matrix = sp.csr_array(matrix, dtype=np.float32)
+    found = leading_directions([Strip.of(matrix[rows]) for rows in blocks(matrix.shape[0], 128)], width)
+    return rows_of(found.right, np.arange(matrix.shape[1]))[:, : len(found.singular)], found.singular
+
+
+@given(SIZES, SIZES, st.sampled_from([1, 160, 170]), st.booleans())
+def test_a_banded_product_is_the_plain_one_with_the_dense_matrix_in_16_bits(height, width, columns, transposed):
     random = np.random.default_rng(height + width)
-    matrix = sp.random_array((height, width), density=0.02, format="csr", dtype=np.float32, random_state=random)
+    matrix = sp.random_array((height, width), density=0.005, format="csr", dtype=np.float32, random_state=random)
     plain = matrix.T if transposed else matrix
-    dense = random.random((plain.shape[1], columns), np.float32)
-    np.testing.assert_allclose(Banded(matrix, transposed=transposed) @ dense, plain @ dense, rtol=1e-5)
+    dense, product = random.random((plain.shape[1], columns), np.float32), np.empty((plain.shape[0], columns))
+    rounded = rows_of(as_panels(dense), np.arange(len(dense)))[:, :columns]
+    np.testing.assert_allclose(rounded, dense, rtol=2**-8)
+    Banded(matrix, transposed=transposed).multiply(as_panels(dense), product)
+    np.testing.assert_allclose(product, plain @ rounded, rtol=1e-5)
 
 
 @pytest.mark.parametrize("rows", [20, 300])
 def test_the_leading_directions_are_lapack_s(rows):
     random = np.random.default_rng(0)
     matrix = (random.normal(size=(rows, 60)) * 0.8 ** np.arange(60)) @ random.normal(size=(60, 200))
-    found = leading_directions(sp.csr_array(matrix.astype(np.float32)), 30)
+    directions, lengths = directions_of(matrix, 30)
     _, singular, right = np.linalg.svd(matrix)
-    assert found.singular[:10] == pytest.approx(singular[:10], rel=1e-4)
-    assert np.abs(right[:10] @ found.right[:, :10]) == pytest.approx(np.eye(10), abs=1e-3)
-    assert (found.right.max(axis=0) >= -found.right.min(axis=0)).all()
+    assert lengths[:10] == pytest.approx(singular[:10], rel=2**-9)  # the precision of bfloat16
+    assert np.abs(right[:10] @ directions[:, :10]) == pytest.approx(np.eye(10), abs=1e-3)
+    assert (directions.max(axis=0) >= -directions.min(axis=0)).all()
 
 
 def test_a_matrix_gives_no_more_directions_than_its_rank():
-    assert len(leading_directions(sp.csr_array(np.ones((50, 9), np.float32)), 5).singular) == 1
-    assert len(leading_directions(sp.csr_array((50, 9), dtype=np.float32), 5).singular) == 0
+    assert len(directions_of(np.ones((50, 9)), 5)[1]) == 1
+    assert len(directions_of(np.zeros((50, 9)), 5)[1]) == 0
 
 
 def test_crowdedness_is_the_mean_cosine_of_the_nearest_others():
-    reference = np.array([[1, 0], [0.8, 0.6], [0.6, 0.8], [0, 1], [-1, 0]])
+    reference = np.array([[1, 0], [0.8, 0.6], [0.6, 0.8], [0, 1], [-1, 0]], np.float32)
     assert crowdedness(np.array([[2.0, 0], [0, 0]]), reference, 2) == pytest.approx([0.7, 0])
 
 

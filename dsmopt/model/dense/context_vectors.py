@@ -7,6 +7,7 @@ from dsmopt.model.dense.basis import LARGE_BASIS
 from dsmopt.model.dense.step import Embedding, Step
 from dsmopt.model.parameter import Stage, weight_parameter
 from dsmopt.model.reduction import unit_rows
+from dsmopt.runtime.threads import by_blocks
 
 
 class ContextVec(Step):
@@ -22,4 +23,5 @@ class ContextVec(Step):
     )
 
     def vectors(self, before: Embedding, words: WordList, rows: np.ndarray) -> np.ndarray:
-        return unit_rows(before.vectors(rows)) + self.weight * unit_rows(before.fit.context_vectors(rows))
+        own, as_contexts = before.vectors(rows), before.fit.context_vectors(rows)
+        return by_blocks(lambda some: unit_rows(own[some]) + self.weight * unit_rows(as_contexts[some]), own)

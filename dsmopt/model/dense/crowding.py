@@ -31,7 +31,7 @@ class Crowding(Rescaling):
             "CSLS *": "subtracts from each similarity how close the two words are to their {0} nearest neighbours",
         },
     )
-    seconds_per_word = 4e-4
+    seconds_per_word = 1.2e-4
 
     @property
     def neighbours(self) -> int:

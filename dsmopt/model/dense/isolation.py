@@ -11,8 +11,10 @@ from dsmopt.model.dense.neighbourhoods import as_reference, crowdedness
 from dsmopt.model.dense.step import Embedding, Step
 from dsmopt.model.parameter import Stage, weight_parameter
 from dsmopt.model.reduction import unit_rows
+from dsmopt.runtime.threads import by_blocks
 
 _REFERENCE_WORDS, _NEIGHBOURS = 5000, 10
+_LEADING_DIMENSIONS = 96
 
 
 class Isolation(Step):
@@ -26,13 +28,13 @@ class Isolation(Step):
         when_off="does not note how close a word's neighbours are",
         when_on="notes in one dimension whether the word has few close neighbours",
     )
-    seconds_per_word = 2e-4
+    seconds_per_word = 2e-5
 
     def vectors(self, before: Embedding, words: WordList, rows: np.ndarray) -> np.ndarray:
         vectors = before.vectors(rows)
         reference = as_reference(before.vectors(reliable_rows(words.frequencies, _REFERENCE_WORDS)))
-        isolation = (1 - crowdedness(vectors, reference, _NEIGHBOURS)) * vectors.any(axis=1)
+        crowded = crowdedness(vectors, reference, _NEIGHBOURS, _LEADING_DIMENSIONS)
         vectors[:, -1] = 0
-        vectors = unit_rows(vectors)
-        vectors[:, -1] = self.weight * isolation
+        by_blocks(lambda some: unit_rows(vectors[some]), vectors)
+        vectors[:, -1] = self.weight * (1 - crowded) * (crowded > 0)
         return vectors

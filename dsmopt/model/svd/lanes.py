@@ -14,9 +14,11 @@ from numba.extending import intrinsic
 
 from dsmopt.runtime.intrinsics import write_prefetch
 
-LANES = 32  # columns beside a sparse matrix; twice as many in single precision
+LANES = 32  # columns beside a sparse matrix
+PANEL = 160  # the same in bfloat16
 FEW_LANES = 8  # columns beside a dense matrix, and its rows that are taken at a time
 _CACHE_LINE = 64
+_LINE_LANES = _CACHE_LINE // 4
 _intrinsic: Any = intrinsic  # its own type keeps the first argument, which callers do not give
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
@@ -69,17 +71,11 @@ def _unpacked(context: Any, builder: Any, signature: Any, arguments: Any) -> lis
 
 @_intrinsic
 def add_weighted_rows(_: Any, sums: Any, dense: Any, rows: Any, weights: Any, begin: Any, end: Any) -> Any:
-    """In a kernel: sums += weights[begin:end] @ dense[rows[begin:end]].
-
-    `sums`, `dense` and `weights` are all float64 with LANES columns, or all float32 with twice as many.
-    """
-    element = dense.dtype
-    if not sums.dtype == weights.dtype == element:
-        return None
+    """In a kernel: sums += weights[begin:end] @ dense[rows[begin:end]], in float64."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         sums, dense, rows, weights, begin, end = _unpacked(context, builder, signature, arguments)
-        vectors = _Vectors(builder, context.get_value_type(element), LANES * 64 // element.bitwidth)
+        vectors = _Vectors(builder, ir.DoubleType(), LANES)
         total = vectors.register(vectors.row(sums, _INT64(0)))
         with cgutils.for_range(builder, start=begin, count=end) as loop:
             row = builder.sext(builder.load(builder.gep(rows, [loop.index])), _INT64)
@@ -89,9 +85,41 @@ def add_weighted_rows(_: Any, sums: Any, dense: Any, rows: Any, weights: Any, be
     return types.void(sums, dense, rows, weights, types.int64, types.int64), generate
 
 
+@_intrinsic
+def add_weighted_halves(_: Any, sums: Any, dense: Any, rows: Any, weights: Any, begin: Any, end: Any) -> Any:
+    """The same in float32, where each 32 bits of `dense` hold two of its PANEL columns as bfloat16.
+
+    The lower halves are the first columns, and the upper halves the last.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        sums, dense, rows, weights, begin, end = _unpacked(context, builder, signature, arguments)
+        floats, pairs = _Vectors(builder, ir.FloatType(), _LINE_LANES), _Vectors(builder, _INT32, _LINE_LANES)
+        lines = range(PANEL // 2 // _LINE_LANES)  # of the cache, in a row of `dense`
+        for some in [lines] if _has_wide_registers(context) else [lines[:3], lines[3:]]:
+            addresses = [floats.row(sums, _INT64(line + half)) for line in some for half in (0, len(lines))]
+            totals = [floats.register(address) for address in addresses]
+            with cgutils.for_range(builder, start=begin, count=end) as loop:
+                row = builder.sext(builder.load(builder.gep(rows, [loop.index])), _INT64)
+                first, weight = builder.mul(row, _INT64(len(lines))), floats.repeated(weights, loop.index)
+                for line, lower, upper in zip(some, totals[::2], totals[1::2], strict=True):
+                    bits = pairs.load(pairs.row(dense, builder.add(first, _INT64(line))))
+                    shifted, masked = builder.shl(bits, bits.type(16)), builder.and_(bits, bits.type(-0x10000))
+                    floats.add_product(lower, weight, builder.bitcast(shifted, weight.type))
+                    floats.add_product(upper, weight, builder.bitcast(masked, weight.type))
+            for total, address in zip(totals, addresses, strict=True):
+                floats.store(floats.load(total), address)
+
+    return types.void(sums, dense, rows, weights, types.int64, types.int64), generate
+
+
+def _has_wide_registers(context: Any) -> bool:
+    return "+avx512f" in context.codegen().magic_tuple()[2]
+
+
 def _row_groups(context: Any) -> list[list[Any]]:
     """The FEW_LANES rows of a strip, in groups whose vectors fit this processor's registers."""
-    size = FEW_LANES if "+avx512f" in context.codegen().magic_tuple()[2] else FEW_LANES // 2
+    size = FEW_LANES if _has_wide_registers(context) else FEW_LANES // 2
     return [[_INT64(row) for row in range(first, first + size)] for first in range(0, FEW_LANES, size)]
 
 
