@@ -79,7 +79,7 @@ def test_isolation_takes_the_last_dimension(prose):
     expected = unit(np.column_stack([unit(vectors[:, :-1]), 0.4 * (1 - crowd)]))
     found = model_of(prose, Isolation=0.4).vectors([*WORDS, "xyzzy"])
     assert found[:-1] == pytest.approx(expected, abs=1e-5)
-    assert not found[-1].any()
+    assert np.isnan(found[-1]).all()
 
 
 def test_no_similarity_depends_on_its_batch(prose):

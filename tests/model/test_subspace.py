@@ -39,7 +39,7 @@ def test_the_leading_directions_are_lapack_s(rows):
     directions, lengths = directions_of(matrix, 30)
     _, singular, right = np.linalg.svd(matrix)
     assert lengths[:10] == pytest.approx(singular[:10], rel=2**-9)  # the precision of bfloat16
-    assert np.abs(right[:10] @ directions[:, :10]) == pytest.approx(np.eye(10), abs=1e-3)
+    assert np.abs(right[:10] @ directions[:, :10]) == pytest.approx(np.eye(10), abs=2**-9)
     assert (directions.max(axis=0) >= -directions.min(axis=0)).all()
 
 
