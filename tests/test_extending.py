@@ -36,7 +36,7 @@ class Letters:
 
 def test_a_toy_source(world):
     toy = Letters(WORDS)
-    study = world.vector_study(source=[{"file": toy, "name": "letters"}, world.vectors])
+    study = world.vector_study(source=[{"file": toy, "name": "letters"}, world.vectors], mixture=False)
     result = world.run(study, search="grid")
     best = result.sources.sources[1]
     same = dsmopt.Vectors(toy.take(range(len(WORDS))), WORDS)

@@ -18,16 +18,17 @@ from dsmopt.engine.sides import Side, check_languages, joined_words
 from dsmopt.errors import DsmoptError
 from dsmopt.model.alignment import AnchorOffsets, Placement, aligned, whitening
 from dsmopt.model.reduction import unit_rows
+from dsmopt.model.words.description import joined
 from dsmopt.runtime.threads import blocks, thread_map
 
 Shares = tuple[int, ...]  # per cent, for each side
 
 _VERSION = 1
-_FEWEST_ANCHORS, _MOST_ANCHORS = 100, 10_000
+_FEWEST_ANCHORS, _MOST_ANCHORS = 50, 10_000
 _WHITENED_ON = 5000  # a download's first words, beside the anchors
 _ESTIMATED_WORDS = 200_000  # past these, a word that one side lacks is only rotated, which is 20 times as quick
 _MOST_CELLS = 1 << 30  # 4 GB
-_WORDS_AT_ONCE = 1024
+_WORDS_AT_ONCE, _CACHED_BYTES = 1024, 1 << 27
 # A corpus of this size gets the same share as a download. Chosen on MEN's and SimVerb's development pairs.
 _EVEN_TOKENS = 20e6
 _LEAST_WEIGHT, _MOST_WEIGHT = 0.11, 2.5  # beside a download's 1
@@ -122,10 +123,18 @@ class _Placing:
         needed = max(_FEWEST_ANCHORS, *(side.dimension for side in sides if not side.corpus_tokens), 0)
         if len(self._anchors) < needed:
             raise DsmoptError(
-                f"{' and '.join(side.name for side in sides)} share only {len(self._anchors):,} words, and mixing them "
+                f"{joined([side.name for side in sides])} share only {len(self._anchors):,} words, and mixing them "
                 f"takes {needed:,}. Are they of one language, with their words spelt alike?"
             )
-        self._recent: LRUCache[bytes, np.ndarray] = LRUCache(1 << 28, getsizeof=lambda placed: placed.nbytes)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A worker gets the fitted maps, and none of the caches."""
+        kept = {name: value for name, value in vars(self).items() if name not in ("_held_sides", "_recent")}
+        return kept | {"_maps": self._maps}
+
+    @cached_property
+    def _recent(self) -> LRUCache[bytes, np.ndarray]:
+        return LRUCache(_CACHED_BYTES, getsizeof=lambda placed: placed.nbytes)
 
     @cached_property
     def shape(self) -> tuple[int, int, int]:
@@ -163,7 +172,7 @@ class _Placing:
     def __getitem__(self, words: np.ndarray) -> np.ndarray:
         if (placed := self._recent.get(words.tobytes())) is None:  # each variant asks for the same words
             placed = self._computed(words)
-            if placed.nbytes <= self._recent.maxsize:
+            if placed.nbytes <= _CACHED_BYTES:
                 self._recent[words.tobytes()] = placed
         return placed
 

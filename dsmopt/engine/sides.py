@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import permutations
 
 import numpy as np
@@ -47,10 +47,7 @@ class Side:
             raise DsmoptError(f"{name} has a space for each part of speech, so it cannot be mixed with other vectors.")
         (words,) = model.rows.wordbook.lists
         rows, too_rare = commonest_rows(words.frequencies), words.vocabulary.too_rare
-
-        def take(rows: np.ndarray) -> np.ndarray:
-            return model.rows.vectors([words.vocabulary.words[row] for row in rows])
-
+        take = partial(_vectors_in, model, words.vocabulary.words)
         rows = rows if too_rare is None else rows[~too_rare[rows]]
         fingerprint = f"{model.rows.fingerprint} {model.rows.about.config} {len(rows)}"
         tokens = model.corpus_tokens or float(words.frequencies.sum())
@@ -106,6 +103,10 @@ class Side:
             known = np.flatnonzero(rows != UNKNOWN).tolist()
             rows[[at for at in known if words[at].islower() != own.words[rows[at]].islower()]] = UNKNOWN
         return np.where(np.isin(rows, self.rows), rows, UNKNOWN)
+
+
+def _vectors_in(model: Model, words: Sequence[str], rows: np.ndarray) -> np.ndarray:
+    return model.rows.vectors([words[row] for row in rows])
 
 
 def joined_words(sides: Sequence[Side]) -> tuple[WordList, np.ndarray]:

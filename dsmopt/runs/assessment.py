@@ -17,6 +17,7 @@ from dsmopt.scoring.tasks import task_of
 from dsmopt.scoring.ties import Ties, count_ties
 from dsmopt.search.searches import stored_search
 from dsmopt.store.runs import Run
+from dsmopt.study.mixed_source import MIXTURE
 from dsmopt.study.sources import StudySource
 from dsmopt.study.study import Study
 
@@ -72,7 +73,8 @@ def assess(study: Study, run: Run) -> Result:
 def _compare_sources(study: Study, run: Run, tests: list[tuple[Benchmark, Benchmark]]) -> SourceComparison:
     """`run` is that of the best source. No test score has a say in who stands for a source, or who comes first."""
     ranked = sorted(run.joint.runs, key=lambda each: (each is not run, -(each.score or 0)))
-    own = next((each for each in ranked if each.kind == "counts"), run)
+    mixed = [each for each in ranked if study.mixture and each.source == study.mixture.name]
+    own = [*mixed, *(each for each in ranked if each.kind == "counts"), run][0]
     contenders, bests = [], []
     for each in sorted(ranked, key=lambda each: each is not own):
         assert each.source and each.winner and each.score is not None
@@ -80,8 +82,9 @@ def _compare_sources(study: Study, run: Run, tests: list[tuple[Benchmark, Benchm
             Contender(each.source, study.source_named(each.source).engine, each.winner, sample=study.sample)
         )
         settings = each.winner.effective().settings(each.kind)
+        kind = MIXTURE if each in mixed else each.kind
         bests.append(
-            SourceBest(name=each.source, settings=settings, score=each.score, kind=each.kind, trials=each.evaluations)
+            SourceBest(name=each.source, settings=settings, score=each.score, kind=kind, trials=each.evaluations)
         )
     scorer = SideBySide(contenders, list(dict.fromkeys(part for both in tests for part in both)))
     tested = [_held_out_test(study, scorer, test, unseen, bests[0].score) for test, unseen in tests]

@@ -58,7 +58,7 @@ def launch(
 ) -> Run:
     """Bring one search of a study to its end, from wherever it stands. `dsmopt.run` describes the arguments.
 
-    Each of several sources gets a run of its own, and the best of those comes back.
+    Each of several sources and their mixture gets a run of its own, and the best of those comes back.
     """
     deadline = math.inf if timeout is None else time.monotonic() + timeout
     study = open_study(study)
@@ -74,15 +74,17 @@ def launch(
     todo = _Launch(Store(storage), search, method, seed, trials, deadline, callbacks, jobs, scheduler, quiet)
     if begun := next(filter(Run.done, own_runs(todo.store, study)), None):
         study = begun.study_for(study)  # all searches of a study score alike, so that they can be compared
+    else:
+        study = study.mixed_if_possible()
     return _launch_each(study, todo, sampler) if study.lists_sources else _launch_one(study, study.sources[0], todo)
 
 
 def _launch_each(study: Study, todo: _Launch, sampler: "str | BaseSampler | None") -> Run:
     """The sources share a budget evenly. So they do the time, if the search can answer with its best so far."""
-    count, runs = len(study.sources), []
+    count, runs = len(study.searched), []
     if todo.trials is not None and todo.trials < count:
-        raise DsmoptError(f"--trials must be at least {count}, one for each source.")
-    for place, source in enumerate(study.sources):
+        raise DsmoptError(f"--trials must be at least {count}, one for each source and any mixture.")
+    for place, source in enumerate(study.searched):
         own = replace(todo, trials=todo.trials and len(range(place, todo.trials, count)))
         if todo.method.trials:
             own = replace(own, deadline=time.monotonic() + (todo.deadline - time.monotonic()) / (count - place))

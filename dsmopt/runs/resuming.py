@@ -46,7 +46,11 @@ def new_record(
         identity=identity.identity(study, source, source.kind, [space, basic], phase_one=method.phase_one),
         source_stamp=identity.source_stamp(study),
         written=_written(study),
-        defaults={"unknown": study.file.unknown, "split_by": study.file.benchmarks.split_by},
+        defaults={
+            "unknown": study.file.unknown,
+            "split_by": study.file.benchmarks.split_by,
+            "mixture": study.mixture in study.searched,
+        },
         recommended=recommended(source.data)._asdict(),
         space=space,
         basic=basic,

@@ -36,7 +36,7 @@ def _to_format_2(record: dict[str, Any]) -> None:
 
 
 def _to_format_3(record: dict[str, Any], split_by: str) -> None:
-    defaults = {"unknown": record["identity"]["unknown"], "split_by": split_by}
+    defaults = {"unknown": record["identity"]["unknown"], "split_by": split_by, "mixture": False}
     record |= {"format": 3, "defaults": defaults, "recommended": None}
 
 

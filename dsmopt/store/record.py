@@ -46,7 +46,7 @@ class Record(BaseModel):
     identity: dict[str, Any]
     source_stamp: str | None = None
     written: dict[str, Any]  # the tables [space], [basic] and [select] as the user wrote them
-    defaults: dict[str, str]  # of the keys `unknown` and `split_by`, which stay if the file leaves them open
+    defaults: dict[str, str | bool]  # of `unknown`, `split_by` and `mixture`, which stay if the file leaves them open
     recommended: dict[str, str] | None  # as it was at the first launch; None until a migration has seen the source
     space: Choices  # what they stood for at the first launch
     basic: Choices

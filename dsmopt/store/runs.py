@@ -252,9 +252,11 @@ class JointRun:
 
     @property
     def concluded(self) -> bool:
-        """Whether every source of the study has a winner."""
+        """Whether every source of the study has a winner, and so has their mixture if it has one."""
         finished = {run.source for run in self.runs if run.finished}
-        return finished.issuperset(self.runs[0].record.identity.get(identity.SOURCES, [None]))
+        sources = set(self.runs[0].record.identity.get(identity.SOURCES, [None]))
+        is_mixed = any(run.record.defaults.get("mixture") for run in self.runs)
+        return finished > sources if is_mixed else finished >= sources
 
     @property
     def cut_short(self) -> bool:

@@ -91,7 +91,7 @@ def check(study: StudyLike) -> StudyCheck:
     >>> check("demo").problem is None
     True
     """
-    study = open_study(study)
+    study = open_study(study).mixed_if_possible()
     found = _of_several_sources(study) if study.lists_sources else _of_one_source(study, study.sources[0])
     try:
         study.check()

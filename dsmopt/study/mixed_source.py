@@ -31,14 +31,16 @@ class MixedSource(StudySource):
         sides = [_side(member) for member in self.members]
         return Mixture(sides, searched_shares(sides), str(self.name))
 
+    @cached_property
     def why_impossible(self) -> str | None:
-        """Return why the members cannot be mixed; None if they can."""
+        """Why the members cannot be mixed; None if they can."""
         for member in self.members:
             member.data  # noqa: B018  (a source that cannot be read is an error of its own)
         try:
-            self.data  # noqa: B018
+            self.settings  # noqa: B018
         except DsmoptError as error:
             return str(error)
+        del self.data  # it would keep the counts in memory while workers hold them
         return None
 
 

@@ -1,5 +1,6 @@
 """A study: its sources, its sets and what it searches. Each part is loaded when it is first needed."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,9 +11,10 @@ from typing import TYPE_CHECKING, Any, Literal
 from dsmopt.data.benchmarks import splits
 from dsmopt.data.benchmarks.benchmark import ANALOGIES, CATEGORIES, Benchmark, distinct_names, sample_of
 from dsmopt.data.words.vocabulary import Vocabulary
-from dsmopt.errors import DsmoptError, did_you_mean
+from dsmopt.errors import DsmoptError, did_you_mean, warn
 from dsmopt.model.parameters import Choices
 from dsmopt.study import formulas, spaces
+from dsmopt.study.mixed_source import MixedSource, mixed_source
 from dsmopt.study.quotas import Quota, quotas
 from dsmopt.study.sets import Role, StudySets
 from dsmopt.study.sources import DEMO, StudySource, study_sources
@@ -47,19 +49,39 @@ class Study:
     def changed(self, **keys: Any) -> "Study":
         """Another study, with other values for these keys of the file. It shares the sources, which load only once."""
         changed = Study(self.file.model_copy(update=keys), self.path, keys.get("name", self.label))
-        changed.sources = self.sources
+        changed.sources, changed.mixture = self.sources, self.mixture
         return changed
 
-    def assuming(self, defaults: Mapping[str, str]) -> "Study":
-        """The study with these values of `unknown` and `split_by`, where its file gives none."""
+    def assuming(self, defaults: Mapping[str, str | bool]) -> "Study":
+        """The study with these values of `unknown`, `split_by` and `mixture`, where its file gives none."""
         file = self.file.with_defaults(defaults)
-        return self if file is self.file else self.changed(unknown=file.unknown, benchmarks=file.benchmarks)
+        keys = {key: getattr(file, key) for key in ("unknown", "benchmarks", "mixture")}
+        changes = {key: value for key, value in keys.items() if value is not getattr(self.file, key)}
+        return self.changed(**changes) if changes else self
 
     @cached_property
     def sources(self) -> list[StudySource]:
         return study_sources(
             self.file, self.folder, [*self.benchmarks.files, *filter(None, [self.path])], self.benchmarks.texts_at
         )
+
+    @cached_property
+    def mixture(self) -> MixedSource | None:
+        return mixed_source(self.sources)
+
+    @property
+    def searched(self) -> list[StudySource]:
+        """What gets a run of its own: each source, and then their mixture."""
+        return [*self.sources, self.mixture] if self.mixture and self.file.mixture else self.sources
+
+    def mixed_if_possible(self) -> "Study":
+        """The study, without its mixture if the sources cannot be mixed. Raises if its file asks for one."""
+        if not (self.mixture and self.file.mixture and (reason := self.mixture.why_impossible)):
+            return self
+        if "mixture" in self.file.model_fields_set:
+            raise DsmoptError(f"mixture: {reason}")
+        warn(f"The sources are searched only apart. {reason}")
+        return self.assuming({"mixture": False})
 
     @property
     def lists_sources(self) -> bool:
@@ -70,9 +92,10 @@ class Study:
         """The source that a name or a setting of Source stands for; the first for None."""
         if setting is None or not self.lists_sources:
             return self.sources[0]
-        by_name = {str(source.name): source for source in self.sources}
-        if source := by_name.get(setting) or by_name.get(setting.rpartition(" layer ")[0]):
-            return source
+        by_name = {str(source.name): source for source in filter(None, [*self.sources, self.mixture])}
+        for name in (setting, setting.rpartition(" layer ")[0], re.split(r" \d+% ", setting)[0]):
+            if name in by_name:
+                return by_name[name]
         advice = did_you_mean(setting, by_name) or f" They are {', '.join(by_name)}."
         raise DsmoptError(f"{setting!r} is not a source of {self.label}.{advice}")
 
@@ -171,7 +194,8 @@ class Study:
 
     def _chosen(self, source: StudySource, table: str, patterns: Sequence[str]) -> list[str]:
         """The settings of Source that a table lists for this source."""
-        of_all = [setting for each in self.sources for setting in each.settings]
+        can_mix = patterns and self.mixture and not self.mixture.why_impossible
+        of_all = [setting for each in (self.searched if can_mix else self.sources) for setting in each.settings]
         return spaces.chosen_settings(table, patterns, source.settings, of_all)
 
     def check(self) -> None:

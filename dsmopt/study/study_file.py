@@ -195,6 +195,7 @@ class StudyFile(_Table):
     unknown: Annotated[Literal["zero", "drop"], AnyCase] = "drop"
     wide: bool = False
     dense: bool = False
+    mixture: bool = True
     search: Annotated[str, AnyCase] = "heuristic"
     stop_words: Path | list[str] | None = None
     svd_words: Annotated[int, Field(ge=1, le=MAX_SVD_BASIS_WORDS, strict=True)] | Path | list[str] | None = None
@@ -205,8 +206,8 @@ class StudyFile(_Table):
     measures: dict[str, OwnMeasure] = {}
     schemes: dict[str, OwnScheme] = {}
 
-    def with_defaults(self, defaults: Mapping[str, str]) -> Self:
-        """The file with these values of `unknown` and `split_by` where it gives none; itself if nothing changes."""
+    def with_defaults(self, defaults: Mapping[str, str | bool]) -> Self:
+        """The file with these values of the keys that it leaves open; itself if nothing changes."""
 
         def filled(table: Any) -> Any:
             left_open = defaults.keys() & type(table).model_fields.keys() - table.model_fields_set

@@ -26,7 +26,7 @@ def with_three_sources(folder):
     meanings = np.random.default_rng(0).normal(size=(len(WORDS), 4))
     write_vectors(folder / "good.txt", WORDS[:-5], meanings[:-5])
     write_vectors(folder / "noise.txt", WORDS, np.random.default_rng(1).normal(size=(len(WORDS), 6)))
-    world.study.write_text(STUDY.replace('"counts.npz"', json.dumps(NAMES)))
+    world.study.write_text(STUDY.replace('"counts.npz"', f"{json.dumps(NAMES)}\nmixture = false"))
     return world
 
 

@@ -28,6 +28,8 @@ def own_clause(parameter: str, setting: str) -> str | None:
         return found and f"{_OPENINGS[parameter]} {found}"
     if parameter == "Source" and (layer := re.fullmatch(rf"(.+) (layer \d+) ({'|'.join(POOLINGS)})", setting)):
         return f"takes {POOLINGS[layer[3]]} in {layer[2]} of {layer[1]}"
+    if parameter == "Source" and (shares := re.fullmatch(r"mixture\S* (\d+% .+)", setting)):
+        return f"aligns and averages {joined([part.replace('% ', '% of ', 1) for part in shares[1].split(' + ')])}"
     for pattern, template in PARAMETERS[parameter].clauses.items():
         if fnmatchcase(setting, pattern):
             numbers = parse(setting).numbers if "{" in template else ()

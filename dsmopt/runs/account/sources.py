@@ -6,7 +6,7 @@ from dsmopt.runs.account.phrases import p_equals
 from dsmopt.runs.result import HeldOutTest, SourceComparison
 from dsmopt.scoring.names import LETTERS
 
-_SUBJECTS = {"counts": "Your own model ({})", "mixture": "The mixture ({})"}
+_SUBJECTS = {"counts": "Your own model ({})", "mixture": "The mixture of the sources"}
 
 
 def source_duels(comparison: SourceComparison, test: HeldOutTest) -> list[Duel]:
