@@ -1,7 +1,6 @@
 """NumPy, SciPy and Matrix Market files with their word lists."""
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -17,10 +16,9 @@ from dsmopt.data.sources.objects import from_matrix
 from dsmopt.data.sources.source import Source
 from dsmopt.data.tables.files import archive_members, open_bytes, open_text, read_head, reporting_damage
 from dsmopt.data.tables.labels import LabelsLike, read_labels
+from dsmopt.data.tables.signatures import key_of
 from dsmopt.errors import DsmoptError
 
-NPY_SIGNATURE = b"\x93NUMPY"
-MATRIX_MARKET = b"%%MatrixMarket"
 # What a list is called: beside `m.npz` as `m.rows` or `m.words.txt`, in its folder as `words.txt`, or inside it.
 WORD_LISTS = ("rows", "words", "vocab", "vocabulary")
 FEATURE_LISTS = ("cols", "features", "contexts", "columns")
@@ -31,7 +29,7 @@ _MATRIX_SUFFIX = re.compile(r"\.(np[yz]|mtx|mm|dm)(\.(gz|bz2|xz|zst|zip))?$", re
 def read_array(path: Path, *, words: LabelsLike, features: LabelsLike, **options: Any) -> Source:
     """A `.npy` file, which stays on disk unless it is compressed, a dense or sparse `.npz` file, or Matrix Market."""
     inside: dict[str, np.ndarray] = {}
-    is_market = not is_npz(path) and read_head(path).removeprefix(BOM_UTF8).startswith(MATRIX_MARKET)
+    is_market = not is_npz(path) and key_of(read_head(path)) == "market"
     if is_market:
         matrix = _read_matrix_market(path)
     else:
@@ -59,7 +57,7 @@ def is_npz(path: Path) -> bool:
 
 
 def is_matrix(head: bytes) -> bool:
-    return head.removeprefix(BOM_UTF8).startswith((NPY_SIGNATURE, MATRIX_MARKET))
+    return key_of(head) in ("npy", "market")
 
 
 def _read_matrix_market(path: Path) -> Any:
@@ -93,7 +91,7 @@ def _refusing_pickles(path: Path) -> Iterator[None]:
 
 def _read_npy(path: Path) -> np.ndarray:
     with path.open("rb") as file:
-        if file.read(len(NPY_SIGNATURE)) == NPY_SIGNATURE:
+        if key_of(file.read(8)) == "npy":
             return np.load(path, mmap_mode="r", allow_pickle=False)
     with open_bytes(path) as stream:
         return np.load(BytesIO(stream.read()), allow_pickle=False)

@@ -11,6 +11,9 @@ SPACES = " "
 SEPARATORS = ("\t", "|", ";", ",", SPACES, ":")  # of two that fit equally well, the earlier is meant
 _SPACED_CELL = re.compile(r'"([^"\s][^"]*)"(?![^ \t])|([^ \t]+)')
 _REMARK = re.compile(r"#+(\s|$)|```\w*\s*$|sep=.\s*$|[|: ]*---[-|: ]*$")
+_QUOTED_CELL = re.compile(r'(?<![^\t|;,\n])"(?![\t|;,])(?:[^"]++|"")*+"(?![^\t|;,\n])')
+_SAMPLE_CHARACTERS = 1 << 20
+_SAMPLE_ROWS = 200
 _JOINED_NUMBERS = re.compile(r"-?\d+[ \t;:]+-?\d+")
 
 
@@ -19,6 +22,7 @@ def saved_cells(line: str, separator: str) -> list[str]:
     if separator == SPACES:
         return [quoted or bare for quoted, bare in _SPACED_CELL.findall(line.strip("\r\n"))]
     if '"' in line:
+        csv.field_size_limit(2**31 - 1)
         with suppress(csv.Error):  # a lone quotation mark is a word like any other
             return next(csv.reader([line.strip(" \r\n")], delimiter=separator, skipinitialspace=True, strict=True))
     return line.split(separator)
@@ -47,7 +51,13 @@ def keyword(cell: str) -> str:
     return normalize("NFKC", cell).casefold().removesuffix(".")
 
 
-def find_separator(lines: Sequence[str], least: int = 3) -> str:
+def table_lines(text: str) -> list[str]:
+    """Return the first rows of a table, with quoted cells as one letter, so that only true separators show."""
+    lines = _QUOTED_CELL.sub("q", text[:_SAMPLE_CHARACTERS]).split("\n", 5 * _SAMPLE_ROWS)[: 5 * _SAMPLE_ROWS]
+    return [line[:1000] for line in lines if line.strip(" \t,;|") and not is_remark(line)][:_SAMPLE_ROWS]
+
+
+def find_separator(lines: Sequence[str], least: int = 3, among: Sequence[str] = SEPARATORS) -> str:
     """The separator that cuts the most lines into `least` or more cells."""
 
     def fit(separator: str) -> tuple[bool, int, int]:
@@ -59,7 +69,7 @@ def find_separator(lines: Sequence[str], least: int = 3) -> str:
         # Spaces and colons also occur inside cells, so they yield to any other separator that fits.
         return True, {SPACES: 1, ":": 0}.get(separator, 2), fitting
 
-    return max(SEPARATORS, key=fit)
+    return max(among, key=fit)
 
 
 def is_remark(line: str) -> bool:

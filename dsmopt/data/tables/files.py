@@ -5,13 +5,14 @@ import lzma
 import os
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from xopen import xopen
 
+from dsmopt.data.tables.signatures import key_of, signature_of
 from dsmopt.errors import DsmoptError, did_you_mean, listed
 
 HEAD_BYTES = 1 << 18
@@ -20,28 +21,6 @@ _DOCUMENTATION = re.compile(
     r"(^|/)(\.|~\$|(readme|licen[cs]e|copying|citation|changelog|meta(data)?|thumbs|desktop)\b)[^/]*$|\.(md|pdf|json)$",
     re.IGNORECASE,
 )
-_FOREIGN = {
-    rb"(#.*\n)*1(-\d+)?\t([^\t\n]*\t){2}[A-Z_]+(\t[^\t\n]*){6}\n": "a CoNLL-U treebank.",
-    rb"\xba\x16\x4f\x2f": "a fastText binary model, not word2vec binary. Use the .vec file that comes with it.",
-    rb"\x80[\x02-\x05]|\([dl]p\d\n|ccopy_reg\n": "a Python pickle, such as a saved gensim model. "
-    "Reading one can run code, so dsmopt never does. "
-    "If you trust it, load it yourself and pass the object to dsmopt.load, or call save_word2vec_format.",
-    rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8.",
-    rb"\xd0\xcf\x11\xe0": "an old Excel or Word file. Save it as CSV in UTF-8.",
-    rb"\x89HDF": "an HDF5 file. Load it with pandas.read_hdf and pass the data frame to dsmopt.",
-    rb"PAR1\x15|ARROW1": "a Parquet or Arrow file. Load it with pandas and pass the data frame to dsmopt.",
-    rb"SQLite format 3": "an SQLite database. Export the table as text.",
-    rb"RD[AX][23]\n|X\n\x00\x00": "an R data file. Export the table with write.table.",
-    rb"%PDF-": "a PDF document. Copy its table into a text file.",
-    rb"FiFu": "a finalfusion file. Convert it to word2vec text.",
-    rb"(?s:.{257})ustar[\x00 ]": "a tar archive. Unpack it and name one of its files.",
-    rb"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`.",
-    rb"(?i:\s*<(!doctype|html|\?xml))": "an HTML or XML page. If it is a download, fetch the raw file instead.",
-    rb'\s*(\{\s*"|\[\s*[\[{])': "JSON. Load it in Python and pass the data to dsmopt, or save it as a text table.",
-    rb"![a-z]+[A-Za-z]*(Frequencies|Tuples)\s": "a file of counts from the thesis author's Java program, a format that "
-    "dsmopt does not read. Count the corpus with `dsmopt count`, or save the counts as `word feature count`.",
-    rb"term\tf\b": "a wordspace table of marginal frequencies. Name the file of triplets that comes with it.",
-}
 
 
 def existing_file(name: str | os.PathLike[str]) -> Path:
@@ -59,7 +38,7 @@ def existing_file(name: str | os.PathLike[str]) -> Path:
 def archive_members(path: Path) -> list[str]:
     """The files in a zip archive; none if `path` is anything else."""
     with path.open("rb") as file:
-        if file.read(4) != b"PK\x03\x04":
+        if key_of(file.read(4)) != "zip":
             return []
     with reporting_damage(path), zipfile.ZipFile(path) as archive:
         return [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
@@ -98,7 +77,12 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         if members:
             yield stack.enter_context(stack.enter_context(zipfile.ZipFile(path)).open(members[0]))
         else:
-            yield stack.enter_context(xopen(path, "rb", threads=0))
+            yield stack.enter_context(decompressed(stack.enter_context(path.open("rb"))))
+
+
+def decompressed(stored: Any) -> IO[bytes]:
+    """Return the content of a buffered stream, which may be compressed."""
+    return xopen(stored, "rb", threads=0, format="zst" if key_of(stored.peek(4)[:4]) == "pzstd" else None)
 
 
 def _data_members(members: list[str]) -> list[str]:
@@ -110,18 +94,17 @@ def _data_members(members: list[str]) -> list[str]:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
+def open_text(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
     with open_bytes(path) as stream:
-        yield io.TextIOWrapper(stream, encoding="utf-8-sig")
+        yield io.TextIOWrapper(stream, encoding="utf-8-sig" if encoding == "utf-8" else encoding)
 
 
-def read_head(path: Path) -> bytes:
-    """The first bytes of the content. Refuses an empty file, and a known format that no reader takes."""
+def read_head(path: Path, readable: Container[str] = ("npy", "market")) -> bytes:
+    """Return the first bytes of the content. Refuse an empty file, and a known format that is not `readable`."""
     with open_bytes(path) as stream:
         head = stream.read(HEAD_BYTES)
     if not head.removeprefix(b"\xef\xbb\xbf").strip():
         raise DsmoptError(f"{path} is empty.")
-    for signature, description in _FOREIGN.items():
-        if re.match(signature, head):
-            raise DsmoptError(f"{path} is {description}")
+    if (signature := signature_of(head)) and signature.key not in readable:
+        raise DsmoptError(signature.refusal(path))
     return head

@@ -2,43 +2,64 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from dsmopt.data.tables import files
-from dsmopt.data.tables.cells import SEPARATORS, SPACES, find_separator, is_remark, saved_cells, trimmed, usual_width
+from dsmopt.data.tables import files, titles
+from dsmopt.data.tables.cells import (
+    SEPARATORS,
+    SPACES,
+    find_separator,
+    is_remark,
+    saved_cells,
+    table_lines,
+    trimmed,
+    usual_width,
+)
+from dsmopt.data.tables.json_records import json_records
 from dsmopt.data.tables.numbers import number
 from dsmopt.data.tables.sheet import Sheet
+from dsmopt.data.tables.signatures import key_of
 from dsmopt.errors import DsmoptError, listed
 
 MAX_CHARACTERS = 200_000_000
-_MAX_LINES_IN_A_CELL = 100
 
 
-def read_sheet(path: Path, tab: str | None = None) -> Sheet:
-    """A text table, or the one tab of a workbook that holds a table, or the tab that is named."""
+def read_sheet(path: Path, tab: str | None = None, encoding: str = "utf-8") -> Sheet:
+    """Return a text table, JSON records, the one tab of a workbook that holds a table, or the tab that is named."""
     if files.is_workbook(path):
         return _workbook_sheet(path, tab)
-    if b"\0\0" in (head := files.read_head(path)) or head.startswith(b"\x93NUMPY"):
+    head = files.read_head(path, readable=["json"] if encoding == "utf-8" else ["json", "utf-16"])
+    if b"\0\0" in head and encoding == "utf-8":
         raise DsmoptError(f"{path} is a binary file, not a text table or an Excel workbook.")
-    with files.open_text(path) as stream:
+    with files.open_text(path, encoding) as stream:
         text = stream.read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
         raise DsmoptError(f"{path} is larger than {MAX_CHARACTERS // 10**6} MB, the limit for a table of words.")
-    return text_sheet(text, str(path))
+    return _json_sheet(text, str(path)) if key_of(head) == "json" else text_sheet(text, str(path))
+
+
+def _json_sheet(text: str, origin: str) -> Sheet:
+    records = list(json_records([text], origin))
+    if len(records) < 2 or not all(isinstance(record, dict) for record in records):
+        raise DsmoptError(f"{origin} is JSON, but no list of records. Save it as JSON Lines, or as a text table.")
+    return replace(object_sheet(records), origin=origin)
 
 
 def text_sheet(text: str, origin: str) -> Sheet:
     lines = text.removesuffix("\n").split("\n")
-    sample = [line[:1000] for line in lines[:1000] if line.strip(" \t,;|") and not is_remark(line)][:200]
+    sample = table_lines(text)
     separator = _separator(sample)
     starts, records = _records(lines, separator) if '"' in text else (range(1, len(lines) + 1), lines)
     width = usual_width(trimmed(saved_cells(line, separator)) for line in sample if not line.startswith("#"))
     rows = [saved_cells(record, separator) for record in records]
     body = []
+    holds_texts = False  # which may start with any character
     for row, cells in enumerate(rows):
-        if "".join(cells).strip() and not _is_comment(records[row], cells, width, separator):
+        if "".join(cells).strip() and (holds_texts or not _is_comment(records[row], cells, width, separator)):
+            holds_texts |= not body and separator != SPACES and any(map(titles.TEXT.search, cells[:2]))
             body.append(row)
             if len(cells) < min(width, 3):
                 rows[row] = _typed_with_another_separator(records[row]) or cells
@@ -58,15 +79,14 @@ def _separator(lines: list[str]) -> str:
 def _records(lines: list[str], separator: str) -> tuple[list[int], list[str]]:
     """The numbers and the text of the lines, joined where a quoted cell holds a line break."""
     mark = re.escape(separator)
-    opens_cell = re.compile(rf'(^|{mark})"(""|[^"{mark}])(""|[^"])*$')
-    closes_cell = re.compile(rf'(""|[^"])*"({mark}|$)')
+    opens_cell = re.compile(rf'(^|{mark})"((""|[^"{mark}])(""|[^"])*+)?$')
+    closes_cell = re.compile(rf'(""|[^"])*+"({mark}|$)')
     starts, records, start = [], [], 0
     while start < len(lines):
         end = start + 1
         if separator != SPACES and lines[start].count('"') % 2 and opens_cell.search(lines[start]):
-            following = range(end, min(len(lines), end + _MAX_LINES_IN_A_CELL))
-            ends = (at + 1 for at in following if lines[at].count('"') % 2 and closes_cell.match(lines[at]))
-            end = next(ends, end)
+            last = next((at for at in range(end, len(lines)) if lines[at].count('"') % 2), None)
+            end = last + 1 if last and closes_cell.match(lines[last]) else end
         starts.append(start + 1)
         records.append("\n".join(lines[start:end]))
         start = end
@@ -106,13 +126,11 @@ def _workbook_sheet(path: Path, tab: str | None) -> Sheet:
 
 
 def _chosen_tab(path: Path, tab: str | None) -> str:
-    from openpyxl import load_workbook
-
-    with files.reporting_damage(path), path.open("rb") as file, closing(load_workbook(file, read_only=True)) as book:
-        widths = {}
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # some programs write wrong ones
-            widths[sheet.title] = max((len(trimmed(map(_text, row))) for row in _first_rows(sheet)), default=0)
+    with files.reporting_damage(path), path.open("rb") as file, opened_workbook(file, path) as tabs:
+        first_rows = {each.title: each.iter_rows(max_row=50, values_only=True) for each in tabs}
+        widths = {
+            name: max((len(trimmed(map(_text, row))) for row in rows), default=0) for name, rows in first_rows.items()
+        }
     # Beside a table of three columns, a tab of two is a legend or notes.
     least = max(1, min(3, max(widths.values(), default=0)))
     fitting = [name for name, width in widths.items() if (name == tab if tab else width >= least)]
@@ -123,26 +141,32 @@ def _chosen_tab(path: Path, tab: str | None) -> str:
     return fitting[0]
 
 
-def _first_rows(sheet: Any) -> Iterator[tuple[object, ...]]:
-    return sheet.iter_rows(max_row=50, values_only=True)
-
-
 def _workbook_rows(path: Path, tab: str, *, stored_values: bool) -> Iterator[tuple[Any, ...]]:
-    """openpyxl gives either the formulas or the values that were stored for them."""
+    with files.reporting_damage(path), path.open("rb") as file, opened_workbook(file, path, stored_values) as tabs:
+        yield from next(each for each in tabs if each.title == tab).iter_rows()
+
+
+@contextmanager
+def opened_workbook(content: IO[bytes], name: object, stored_values: bool = True) -> Iterator[list[Any]]:
+    """Yield openpyxl's sheets, which give either the formulas or the values that were stored for them."""
     from openpyxl import load_workbook
 
-    with files.reporting_damage(path), path.open("rb") as file:
-        book = load_workbook(file, read_only=True, data_only=stored_values)
-        book[tab].reset_dimensions()
-        yield from book[tab].iter_rows()
+    try:
+        book = load_workbook(content, read_only=True, data_only=stored_values)
+    except (KeyError, ValueError, SyntaxError) as error:
+        raise DsmoptError(f"{name} cannot be read as a workbook ({error}). Save it again, as .xlsx or CSV.") from None
+    with closing(book):
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs write wrong ones
+        yield book.worksheets
 
 
 def object_sheet(data: Any) -> Sheet:
     """A data frame, rows, or a mapping of pairs to ratings or of categories to words. The header is the first row."""
     if hasattr(data, "itertuples"):
         frame = data.reset_index() if any(data.index.names) else data
-        titles = [title if isinstance(title, str) else "" for title in frame.columns]
-        return _headed("The data frame", titles, frame.astype(object).fillna("").itertuples(index=False))
+        names = [title if isinstance(title, str) else "" for title in frame.columns]
+        return _headed("The data frame", names, frame.astype(object).fillna("").itertuples(index=False))
     if isinstance(data, Mapping) and all(isinstance(key, str) for key in data):
         if all(isinstance(category, str) for category in data.values()):
             return _headed("The mapping", ["word", "category"], data.items())
@@ -154,9 +178,9 @@ def object_sheet(data: Any) -> Sheet:
     return _headed("The rows", [], (record.split() if isinstance(record, str) else record for record in records))
 
 
-def _headed(origin: str, titles: list[str], records: Iterable[Iterable[object]]) -> Sheet:
-    rows = [titles, *([_text(value) for value in record] for record in records)]
-    return Sheet(origin, rows, range(len(rows)), [row for row in _filled(rows) if row], header=0, titles=titles)
+def _headed(origin: str, names: list[str], records: Iterable[Iterable[object]]) -> Sheet:
+    rows = [names, *([_text(value) for value in record] for record in records)]
+    return Sheet(origin, rows, range(len(rows)), [row for row in _filled(rows) if row], header=0, titles=names)
 
 
 def _text(value: object) -> str:

@@ -24,6 +24,10 @@ FEATURE = _within(r"features?|contexts?|collocates?|documents?|doc|neighbou?r")
 COUNT = _whole(r"counts?|freq|frequency|f|n|weight|value|co-?occ\w*")
 FREQUENCY = _within(r"freq\w*|counts?|rank|fpm|zipf|occurrences|häufigkeit|gyakoriság|frecuencia")
 TAG = _whole(r"[ux]?pos|tag|part.of.speech")
+TEXT = _whole(
+    r"(.*[ ._-])?(text[eos]?|full_?text|contents?|body|sentences?|article|document|paragraphs?|tokens|review|tweet"
+    r"|utterance|transcript|message|comment|szöveg)"
+)
 NOTE = _whole(r"notes?|remarks?|comments?")
 TOTAL = _whole(r"(grand )?totals?|sum|all|summe|gesamt(ergebnis)?|összesen")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -14,6 +15,7 @@ from dsmopt.errors import DsmoptError
 
 BLOCK_BYTES = 1 << 20
 _MAX_ROW_BYTES = 1 << 24
+_SWAPPED_MARKS = bytes.maketrans(b".,", b",.")
 _QUOTED = re.compile(r'".*"')
 
 
@@ -68,30 +70,43 @@ class TextFormat(VectorFormat):
         return self._parse(b"\n".join([*rows, b""]), 0)[0].values
 
     def _parse(self, text: bytes, first_line: int) -> tuple[ParsedRows, int]:
-        from dsmopt.data.vectors.number_lines import parse_lines
+        lines = text.split(b"\n")[:-1]
+        ends = np.cumsum([len(line) + 1 for line in lines], dtype=np.int64) - 1
+        spans = np.column_stack([np.concatenate([[0], ends + 1])[:-1], ends])
+        words, values = self._rows(lines, first_line)
+        kept = np.flatnonzero([word is not None for word in words])
+        return ParsedRows([word for word in words if word is not None], values, spans[kept], first_line + kept), len(
+            lines
+        )
 
-        characters = np.frombuffer(text, dtype=np.uint8)
-        ends = np.flatnonzero(characters == ord("\n"))
-        starts = np.concatenate([[0], ends + 1])[:-1]
-        values = np.empty((len(ends), self.dimension))
-        word_ends = np.empty_like(ends)
-        parse_lines(characters, ends, ord(self.separator), ord(self.decimal_mark or "\0"), values, word_ends)
-        words = [
-            text[start:end].decode(errors="replace") if end >= 0 else ""
-            for start, end in zip(starts.tolist(), word_ends.tolist(), strict=True)
-        ]
-        if self.quoted:
-            words = [word[1:-1].replace('""', '"') if _QUOTED.fullmatch(word) else word for word in words]
-        is_row = word_ends >= 0
-        for index in np.flatnonzero(~is_row).tolist():
-            line = text[starts[index] : ends[index]].decode(errors="replace")
-            if row := self._parse_unusual(line, first_line + index):
-                words[index], values[index] = row
-                is_row[index] = True
-        kept = np.flatnonzero(is_row)
-        if len(kept) < len(ends):
-            words, values = [words[index] for index in kept], values[kept]
-        return ParsedRows(words, values, np.column_stack([starts, ends])[kept], first_line + kept), len(ends)
+    def _rows(self, lines: list[bytes], first_line: int) -> tuple[list[str | None], np.ndarray]:
+        """Return each line's word, or None if it is no row, and the rows. Halving finds the unusual lines."""
+        if not lines:
+            return [], np.empty((0, self.dimension))
+        with suppress(ValueError):
+            return self._parse_usual(lines)
+        if len(lines) == 1:
+            word, values = self._parse_unusual(lines[0].decode(errors="replace"), first_line) or (None, [])
+            return [word], np.reshape(values, (-1, self.dimension))
+        half = len(lines) // 2
+        first, second = self._rows(lines[:half], first_line), self._rows(lines[half:], first_line + half)
+        return first[0] + second[0], np.concatenate([first[1], second[1]])
+
+    def _parse_usual(self, lines: list[bytes]) -> tuple[list[str | None], np.ndarray]:
+        separator = self.separator.encode()
+        starts, _, numbers = zip(*(line.rstrip(b" \r" + separator).partition(separator) for line in lines), strict=True)
+        if not (self.decimal_mark and all(numbers) and all(word and word == word.strip() for word in starts)):
+            raise ValueError
+        if self.decimal_mark == ",":
+            numbers = tuple(line.translate(_SWAPPED_MARKS) for line in numbers)
+        is_spaced = self.separator == SPACES or (self.separator == "\t" and separator not in numbers[0])
+        values = np.loadtxt(numbers, delimiter=None if is_spaced else self.separator, comments=None, ndmin=2)
+        if values.shape != (len(lines), self.dimension) or not np.isfinite(values).all():
+            raise ValueError
+        words = [word.decode(errors="replace") for word in starts]
+        return [
+            word[1:-1].replace('""', '"') if self.quoted and _QUOTED.fullmatch(word) else word for word in words
+        ], values
 
     def _parse_unusual(self, line: str, line_number: int) -> tuple[str, list[float]] | None:
         """A word that is blank, quoted or holds spaces; numbers in a rare notation; or a mistake. None if no row."""

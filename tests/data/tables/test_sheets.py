@@ -1,18 +1,22 @@
 """Tables read whole, their numbers, and lists of words."""
 
 import csv
+import json
 import time
 import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import dsmopt
 from dsmopt import DsmoptError
+from dsmopt.data.tables.json_records import json_records
 from dsmopt.data.tables.labels import read_labels, read_word_list
 from dsmopt.data.tables.numbers import number
+from dsmopt.data.tables.reading import read_sheet
 from dsmopt.data.tables.word_pairs import read_pair_sheet
 
 pytestmark = pytest.mark.filterwarnings("error::dsmopt.errors.DsmoptWarning")
@@ -163,3 +167,23 @@ def test_marks_and_numbers_can_be_listed(saved, workbook):
     assert read_word_list(saved("\n".join(words))) == read_labels(saved("\n".join(words))) == words
     assert read_word_list(workbook(["the"], ["of"])) == ["the", "of"]
     assert read_labels(saved("the,9\nof,7\n")) == ["the", "of"]
+
+
+TEXTS = ["\nIt starts on the next line, truly", "# A heading", "long\n" * 150, 'She said "no"; he left', "// a path"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "json"])
+def test_any_texts_come_back_from_a_table(tmp_path, suffix):
+    frame, path = pd.DataFrame({"text": TEXTS, "label": list("ababa")}), tmp_path / f"table.{suffix}"
+    if suffix.startswith("json"):
+        frame.to_json(path, orient="records", lines=suffix == "jsonl")
+    else:
+        frame.to_csv(path, index=False, sep="," if suffix == "csv" else "\t")
+    sheet = read_sheet(path)
+    assert [sheet.rows[row] for row in sheet.body][-5:] == frame.to_numpy().tolist()
+
+
+@given(st.lists(st.dictionaries(st.text(max_size=3), st.text(max_size=9) | st.integers() | st.none()), min_size=1))
+def test_json_records_may_be_cut_anywhere(records):
+    for text in (json.dumps(records, indent=1), "\n".join(map(json.dumps, records))):
+        assert list(json_records([text[:5], *text[5:]], "file")) == records
