@@ -12,6 +12,7 @@ import numpy as np
 from dsmopt.api.exporting import check_output, export
 from dsmopt.api.pretrained import check_pretrained, mixed_with
 from dsmopt.data.corpora import CorpusSummary, CountOptions, count
+from dsmopt.data.corpora.corpus import Corpus
 from dsmopt.data.corpora.files import each_path
 from dsmopt.data.corpora.in_memory import Corpora, Texts, paths_or_texts
 from dsmopt.data.counts.file import is_counts_file
@@ -42,7 +43,7 @@ _SMALL_VOCABULARY = 20_000  # words that occur once say little, and only make up
 
 
 def build(
-    source: Corpora | Counts | None = None,
+    source: Corpora | Corpus | Counts | None = None,
     output: str | os.PathLike[str] | None = None,
     *,
     texts: Iterable[str | None] | None = None,
@@ -147,7 +148,7 @@ def _counts_of(
         # The narrowest main window is the quickest, and only its words are used.
         options = CountOptions.of(**{"preset": "wide", "window": 1, "max_window": 1, "language": language, **reading})
         on_read = (lambda summary: notify("\n".join(summary.lines()))) if notify else CorpusSummary.warn
-        corpus = source if isinstance(source, Texts) else given
+        corpus = source if isinstance(source, Texts | Corpus) else given
         return count(corpus, options, jobs=jobs, progress=notify is not None, on_read=on_read)
     if len(given) > 1:
         raise DsmoptError("Counts cannot be joined with other sources. Give one file of counts, or only text.")

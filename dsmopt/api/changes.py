@@ -1,6 +1,7 @@
 """`dsmopt.changes`: which words two corpora use differently."""
 
 import os
+import textwrap
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,17 +10,18 @@ import numpy as np
 import pandas as pd
 
 from dsmopt.api.building import build
-from dsmopt.data.corpora import CorpusSummary, count, read_corpus
+from dsmopt.api.resampling import READING_OPTIONS, corpus_of
+from dsmopt.data.corpora import count
 from dsmopt.data.corpora.blocks import check_size, joined_by_word
 from dsmopt.data.corpora.corpus import Corpus
 from dsmopt.data.corpora.groups import labelled_texts, two_groups
 from dsmopt.data.corpora.in_memory import Corpora
+from dsmopt.data.sources.outputs import check_output_file
 from dsmopt.errors import DsmoptError
 from dsmopt.report.tables import csv_text
-from dsmopt.runtime.writing import check_writable, write_text
+from dsmopt.runtime.writing import write_text
 from dsmopt.scoring.comparison import FEWEST_BLOCKS, Comparison
 
-_READING_OPTIONS = ("language", "format", "text_field", "encoding", "join_lines", "sentences")
 _DIMENSIONS = 100  # more find no more of the planted changes
 _TOKENS_PER_OCCURRENCE, _MOST_OCCURRENCES = 200_000, 20  # that a context word needs, in a small corpus and at most
 
@@ -70,13 +72,14 @@ def changes(
         and `frequency_b`; and the neighbours that it `lost` and `gained` from `a` to `b`.
     """
     reading = {name: value for name, value in reading.items() if value is not None}
-    if unknown := [name for name in reading if name not in _READING_OPTIONS]:
+    if unknown := [name for name in reading if name not in READING_OPTIONS]:
         raise DsmoptError(f"`changes` has no option {unknown[0]}.")
     if (b is None) == (by is None) or (groups and by is None):
         raise DsmoptError("Give two corpora; or one table, and with --by the column that parts it into groups.")
     if min_frequency < FEWEST_BLOCKS:
         raise DsmoptError(f"min_frequency must be {FEWEST_BLOCKS} or more, not {min_frequency}.")
-    files = _outputs(output, overwrite) if output else []
+    for file in (files := output_files(output) if output else []):
+        check_output_file(file, [a, b], overwrite=overwrite)
     if by is None:
         sources = dict(zip(_names(a, b), (a, b), strict=True))
     else:
@@ -106,12 +109,6 @@ def output_files(output: str | os.PathLike[str]) -> list[Path]:
     return [path.with_name(stem + ending) for ending in (".csv", ".html")]
 
 
-def _outputs(output: str | os.PathLike[str], overwrite: bool) -> list[Path]:
-    for file in (files := output_files(output)):
-        check_writable(file, overwrite=overwrite)
-    return files
-
-
 def _names(a: object, b: object) -> list[str]:
     """Return the shortest names that tell the two corpora apart."""
     if isinstance(a, str | os.PathLike) and isinstance(b, str | os.PathLike):
@@ -122,11 +119,8 @@ def _names(a: object, b: object) -> list[str]:
 
 
 def _read(source: Any, name: str, notify: Callable[[str], None] | None, **options: Any) -> Corpus:
-    def tell(summary: CorpusSummary) -> None:
-        assert notify
-        notify("\n  ".join([f"Read {name}", *summary.lines()]))
-
-    corpus = read_corpus(source, jobs=1, on_read=tell if notify else CorpusSummary.warn, **options)
+    heard = notify and (lambda lines: notify(f"Read {name}\n{textwrap.indent(lines, '  ')}"))
+    corpus = corpus_of(source, heard, jobs=1, **options)
     check_size(corpus, name)
     return corpus
 

@@ -1,15 +1,28 @@
 """Words' neighbours in one model or several, side by side."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import combinations, islice
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from dsmopt.engine.model import Model, WordsLike, as_words, unknown_and_guessed
 from dsmopt.engine.neighbours import NEIGHBOUR_CANDIDATES
-from dsmopt.engine.stand_ins import StandIn
+from dsmopt.engine.spread import interval, unguessed_similarities
 from dsmopt.errors import DsmoptError, UnknownWordError, listed, warn
+
+_PEERS = 20  # words of like frequency, whose overlap stands for chance
+
+
+class Certainty(NamedTuple):
+    """The 95% interval of a neighbour's similarity, and the share of resampled models that list it too."""
+
+    low: float
+    high: float
+    recurs: float
 
 
 @dataclass(frozen=True)
@@ -18,6 +31,9 @@ class Neighbourhood:
 
     word: str
     lists: dict[str, list[tuple[str, float]]]
+    frequencies: dict[str, dict[str, float]] = field(default_factory=dict)  # of the word and its neighbours
+    chance_overlap: float | None = None
+    certainties: dict[str, list[Certainty]] = field(default_factory=dict)  # in the order of the list
 
     @property
     def shared(self) -> list[str]:
@@ -43,6 +59,7 @@ def neighbours(
     *,
     among: "int | WordsLike" = NEIGHBOUR_CANDIDATES,
     plot: str | os.PathLike[str] | None = None,
+    resampled: Iterable[Model] | Mapping[str, Iterable[Model]] | None = None,
 ) -> list[Neighbourhood]:
     """Return words' neighbours in one model, or in several side by side, such as those of two periods.
 
@@ -59,11 +76,15 @@ def neighbours(
         The candidates: this many of each source's most frequent words, or these words.
     plot
         Also draw a map in this file: .png, .svg or .pdf. Only an earlier map is replaced.
+    resampled
+        The models of `resample` for the corpus that the model was built on; for several, by the same names.
 
     Returns
     -------
     list of Neighbourhood
         For each word its `lists` by model, the neighbours that are `shared`, and the lists' `overlap` from 0 to 1.
+        Side by side it has the words' `frequencies`, and as `chance_overlap` the overlap of words of like frequency.
+        With `resampled`, it has `certainties`: each neighbour's `low` and `high`, and how often it `recurs`.
 
     Examples
     --------
@@ -82,24 +103,96 @@ def neighbours(
 
         check_map(Path(plot).expanduser(), len(asked) * (count + 1))
     candidates = among if isinstance(among, int) else as_words(among)
-    stand_ins = {name: dict(zip(asked, model.stand_ins(asked), strict=True)) for name, model in named.items()}
-    _tell_of_stand_ins(named, stand_ins)
-    found = [Neighbourhood(word, {}) for word in asked]
-    for name, model in named.items():
-        known = {word: each for word, each in stand_ins[name].items() if each.words}
-        lists_of = dict(
-            zip(known, model.neighbours_of(list(known), list(known.values()), count, candidates), strict=True)
-        )
-        for each in found:
-            each.lists[name] = lists_of.get(each.word, [])
+    _tell_of_stand_ins(named, asked)
+    found = _side_by_side(named, asked, count, candidates)
+    if len(named) > 1:
+        chances = _chance_overlaps(named, asked, count, candidates)
+        found = [
+            replace(
+                each, frequencies=_frequencies(named, each), chance_overlap=None if each.overlap is None else chance
+            )
+            for each, chance in zip(found, chances, strict=True)
+        ]
+    if resampled is not None:
+        by_name = resampled if isinstance(resampled, Mapping) else {next(iter(named)): resampled}
+        if by_name.keys() != named.keys():
+            raise DsmoptError(f"Give resampled models for each of these, by name: {listed(list(named))}.")
+        for name, own in by_name.items():
+            _add_certainties(found, name, own, count, candidates)
     if plot:
         lists = {name: {each.word: [word for word, _ in each.lists[name]] for each in found} for name in named}
         draw_map(Path(plot).expanduser(), named, lists, {each.word: each.shared for each in found})
     return found
 
 
-def _tell_of_stand_ins(models: dict[str, Model], stand_ins: dict[str, dict[str, StandIn]]) -> None:
+def _side_by_side(
+    models: dict[str, Model], words: list[str], count: int, among: "int | list[str]"
+) -> list[Neighbourhood]:
+    lists = {}
+    for name, model in models.items():
+        known = {word: each for word, each in zip(words, model.stand_ins(words), strict=True) if each.words}
+        lists[name] = dict(
+            zip(known, model.neighbours_of(list(known), list(known.values()), count, among), strict=True)
+        )
+    return [Neighbourhood(word, {name: lists[name].get(word, []) for name in models}) for word in words]
+
+
+def _frequencies(models: dict[str, Model], found: Neighbourhood) -> dict[str, dict[str, float]]:
+    """Return them by model, for those that know their corpus."""
+    words = {name: [found.word, *dict(found.lists[name])] for name in models}
+    return {
+        name: dict(zip(words[name], model.frequencies(words[name]).tolist(), strict=True))
+        for name, model in models.items()
+        if model.rows.wordbook.has_frequencies
+    }
+
+
+def _chance_overlaps(
+    models: dict[str, Model], words: list[str], count: int, among: "int | list[str]"
+) -> list[float | None]:
+    """Return for each word the mean overlap of the words whose ranks by frequency are most like its own in all models.
+
+    Most words have not changed, so their lists differ by chance, and rarer words' lists differ more.
+    """
+    ranks = [{word: rank for rank, word in enumerate(model.words(), 1)} for model in models.values()]
+    shared = list(ranks[0])
+    for others in ranks[1:]:
+        shared = list(filter(others.__contains__, shared))
+    logs = np.log([[own[word] for word in shared] for own in ranks])
+    peers = []
+    for word in words:
+        rows = [list(map(model.rows.wordbook.label, model.stand_ins([word])[0].words)) for model in models.values()]
+        rarest = [
+            max((own.get(row, 0) for row in each), default=0) or len(own) for own, each in zip(ranks, rows, strict=True)
+        ]
+        nearest = np.argsort(np.abs(logs - np.log(rarest)[:, None]).sum(axis=0), kind="stable")[: _PEERS + 1]
+        peers.append([shared[at] for at in nearest if shared[at] not in rows[0]][:_PEERS])
+    distinct = list(dict.fromkeys(peer for own in peers for peer in own))
+    overlap_of = {each.word: each.overlap or 0.0 for each in _side_by_side(models, distinct, count, among)}
+    return [sum(map(overlap_of.__getitem__, own)) / len(own) if own else None for own in peers]
+
+
+def _add_certainties(
+    found: list[Neighbourhood], name: str, resampled: Iterable[Model], count: int, among: "int | list[str]"
+) -> None:
+    pairs = [(each.word, neighbour) for each in found for neighbour, _ in each.lists[name]]
+    values, recurrences = [], []
+    for model in resampled:
+        known = among if isinstance(among, int) else model.known_and_unknown(among)[0]
+        again = _side_by_side({name: model}, [each.word for each in found], count, known)
+        forms = model.rows.wordbook.names  # a list shows a word in one of its forms only
+        listed_forms = {each.word: set().union(*map(forms, dict(each.lists[name]))) for each in again}
+        values.append(unguessed_similarities(model, pairs))
+        recurrences.append([not listed_forms[word].isdisjoint(forms(neighbour)) for word, neighbour in pairs])
+    similarities = np.array([value for each in found for _, value in each.lists[name]])
+    rows = iter(np.vstack([interval(similarities, np.array(values)), np.mean(recurrences, axis=0)]).T.tolist())
+    for each in found:
+        each.certainties[name] = [Certainty(*row) for row in islice(rows, len(each.lists[name]))]
+
+
+def _tell_of_stand_ins(models: dict[str, Model], asked: list[str]) -> None:
     """Raise if no model has a vector for any word. Otherwise warn of each word that is not used as written."""
+    stand_ins = {name: dict(zip(asked, model.stand_ins(asked), strict=True)) for name, model in models.items()}
     if not any(each.words for found in stand_ins.values() for each in found.values()):
         name = next(iter(models))
         raise UnknownWordError(" ".join(models[name].why_unknown(*each) for each in islice(stand_ins[name].items(), 3)))

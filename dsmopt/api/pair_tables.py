@@ -5,11 +5,12 @@ import csv
 import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
+from dsmopt.api.pair_columns import Column, further_columns, norms_of
 from dsmopt.data.sources.outputs import check_output_file
 from dsmopt.data.tables import titles
 from dsmopt.data.tables.cells import trimmed
@@ -36,6 +37,8 @@ def add_similarities(
     *,
     columns: Columns | str | None = None,
     sheet: str | None = None,
+    norms: bool = False,
+    resampled: Iterable[Model] | None = None,
     overwrite: bool = False,
 ) -> Estimates:
     """Give a table of word pairs back whole and in order, with a column `similarity`, empty where a word is unknown.
@@ -55,6 +58,11 @@ def add_similarities(
         The two columns of words, as titles or positions from 1, where they cannot be told.
     sheet
         The workbook's sheet, where several hold tables.
+    norms
+        Also add each word's frequency, and its density: the mean similarity with its ten nearest words. The table may
+        then have one word a row, and gets no similarity.
+    resampled
+        The models of `resample` for the corpus that `model` was built on. They add a 95% interval, `low` to `high`.
     overwrite
         Replace `output` if it exists.
 
@@ -63,30 +71,54 @@ def add_similarities(
     Estimates
         The `pairs`, their `similarities` and `notes`, and the `unknown` words, as from `Model.estimate`.
     """
+    return extend_table(model, file, output, columns, sheet, norms=norms, resampled=resampled, overwrite=overwrite)[0]
+
+
+def extend_table(
+    model: Model,
+    file: str | os.PathLike[str],
+    output: str | os.PathLike[str] | IO[str] | None,
+    columns: Columns | str | None,
+    sheet: str | None,
+    *,
+    norms: bool,
+    resampled: Iterable[Model] | None,
+    overwrite: bool,
+) -> tuple[Estimates, dict[str, Column]]:
+    """Return the estimates of `add_similarities`, and also the further columns that it writes."""
     inputs = [file, model.inputs]
     target = _checked(Path(output).expanduser(), inputs, overwrite) if isinstance(output, str | os.PathLike) else output
     original = existing_file(file)
-    table = read_pair_sheet(original, columns, sheet)
-    estimates = model.estimate(table.pairs)
-    added = _AddedColumns(table, estimates)
+    table = read_pair_sheet(original, columns, sheet, or_words=norms and resampled is None)
+    if len(table.columns) == 1:
+        with_themselves = model.estimate([(word, word) for (word,) in table.pairs])
+        estimates = with_themselves._replace(pairs=table.pairs)
+        further = norms_of(model, [word for (word,) in table.pairs])
+        values: dict[str, Sequence[Value]] = {**further}
+    else:
+        estimates = model.estimate(table.pairs)
+        further = further_columns(model, estimates, norms=norms, resampled=resampled)
+        values = {"similarity": [None if math.isnan(each) else each for each in estimates.similarities.tolist()]}
+        values |= further
+    if any(estimates.notes):
+        values["similarity_note" if "similarity" in values else "density_note"] = estimates.notes
+    added = _AddedColumns(table, values)
     if isinstance(target, Path):
         target.parent.mkdir(parents=True, exist_ok=True)
         with replacing(target) as partial:
             _write_file(partial, target.suffix.lower(), original, added)
     elif target is not None:
         _write_text(target, added, _separator(table.sheet, ".csv"))
-    return estimates
+    return estimates, further
 
 
 class _AddedColumns:
     """What stands to the right of a table's last filled column."""
 
-    def __init__(self, table: PairSheet, estimates: Estimates) -> None:
+    def __init__(self, table: PairSheet, values: Mapping[str, Sequence[Value]]) -> None:
         self.sheet, self.word_columns = table.sheet, table.columns
         self.place = _filled_width(self.sheet)
-        similarities = [None if math.isnan(value) else value for value in estimates.similarities.tolist()]
-        columns: list[Sequence[Value]] = [similarities, estimates.notes] if any(estimates.notes) else [similarities]
-        self.titles = _free_titles(self.sheet)[: len(columns)]
+        self.titles, columns = _free_titles(self.sheet, list(values)), values.values()
         self.of_row: dict[int, Sequence[Value]] = dict(zip(self.sheet.body, zip(*columns, strict=True), strict=True))
         if self.sheet.header is not None:
             self.of_row[self.sheet.header] = self.titles
@@ -96,7 +128,9 @@ class _AddedColumns:
         sheet, place = self.sheet, self.place
         for row, cells in enumerate(sheet.rows):
             if sheet.header is None and row == sheet.body[0]:
-                names = dict(zip(self.word_columns, ("word1", "word2"), strict=True))
+                names = dict(
+                    zip(self.word_columns, ("word1", "word2") if self.word_columns[1:] else ["word"], strict=True)
+                )
                 yield [names.get(column, f"column{column + 1}") for column in range(place)], self.titles
             if row == sheet.header and len(sheet.titles) > len(cells):  # R gives its row names no title
                 cells = ["", *cells]
@@ -112,12 +146,12 @@ def _filled_width(sheet: Sheet) -> int:
     return max([width, *(len(trimmed(cells)) for cells in sheet.rows if len(cells) > width)])
 
 
-def _free_titles(sheet: Sheet) -> list[str]:
+def _free_titles(sheet: Sheet, wanted: list[str]) -> list[str]:
     """A user's own column `similarity`, such as one of ratings, keeps its title and its values."""
     taken = {title.casefold() for title in sheet.titles}
-    candidates = chain(["similarity"], (f"similarity_{number}" for number in count(2)))
-    title = next(each for each in candidates if taken.isdisjoint([each, f"{each}_note"]))
-    return [title, f"{title}_note"]
+    endings = chain([""], (f"_{number}" for number in count(2)))
+    numbered = ([re.sub("(_note)?$", rf"{ending}\1", title, count=1) for title in wanted] for ending in endings)
+    return next(filter(taken.isdisjoint, numbered))
 
 
 def _checked(path: Path, inputs: object, overwrite: bool) -> Path:

@@ -1,11 +1,20 @@
 """`dsmopt neighbours`: list a word's nearest words, in one source or in several side by side."""
 
+import math
 from itertools import takewhile, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dsmopt.cli.corpus_queries import (
+    IntervalsOption,
+    LanguageOption,
+    ResamplesOption,
+    built_from_text,
+    refuse_with_text,
+    refuse_without_text,
+)
 from dsmopt.cli.models import ConfigOption, SetOption, TargetArgument, words_in
 from dsmopt.cli.options import SearchOption, StorageOption
 from dsmopt.cli.output import JsonOption, print_json, print_table, say
@@ -31,6 +40,9 @@ def command(
     among: Annotated[int, typer.Option(min=1, help="Look among this many of the most frequent words.")] = 20_000,
     candidates: Annotated[Path | None, typer.Option(help="Look among the words of this file, one a line.")] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Also draw a map: .png, .svg or .pdf.")] = None,
+    intervals: IntervalsOption = False,
+    resamples: ResamplesOption = None,
+    language: LanguageOption = None,
     config: ConfigOption = None,
     settings: SetOption = None,
     storage: StorageOption = None,
@@ -38,7 +50,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """List the most similar words in a saved model, a study's winner or any configuration, or in several."""
-    files = list(takewhile(lambda argument: Path(argument).suffix and Path(argument).is_file(), words))
+    files = list(takewhile(lambda argument: _is_source(Path(argument), intervals), words))
     if len(files) == len(words):
         raise DsmoptError("Give one or more words after the sources.")
     from dsmopt.api.models import load_models
@@ -46,8 +58,16 @@ def command(
 
     pool = among if candidates is None else words_in(candidates)
     asked, others, changes = words[len(files) :], [*files, *(sources or [])], ",".join(settings or [])
-    models = load_models([target, *others], config, settings=changes, storage=storage, search=search)
-    found = neighbours(models, asked, count, among=pool, plot=plot)
+    resampled = None
+    if intervals:
+        refuse_with_text(config=config, set=settings, storage=storage, search=search)
+        built = {name: built_from_text(name, language, intervals, resamples) for name in [target, *others]}
+        models = {name: each.model for name, each in built.items()}
+        resampled = {name: each.resampled or () for name, each in built.items()}
+    else:
+        refuse_without_text(language=language, resamples=resamples)
+        models = load_models([target, *others], config, settings=changes, storage=storage, search=search)
+    found = neighbours(models, asked, count, among=pool, plot=plot, resampled=resampled)
     if len(models) > 1:
         _print_side_by_side(found, as_json)
     else:
@@ -58,18 +78,35 @@ def command(
         say(f"Drew {plot}.")
 
 
+def _is_source(path: Path, may_be_folder: bool) -> bool:
+    return bool(path.suffix and path.is_file()) or (may_be_folder and path.is_dir())
+
+
 def _is_level(listed: list[tuple[str, float]]) -> bool:
     """Whether the list starts with equal values, as under a measure that saturates."""
     return len(listed) > 1 and listed[0][1] == listed[1][1]
 
 
+def _entries(found: "Neighbourhood", name: str) -> list[dict[str, Any]]:
+    """Return one model's neighbours, each with all that is known of it."""
+    entries: list[dict[str, Any]] = [{"neighbour": word, "similarity": value} for word, value in found.lists[name]]
+    for entry, certainty in zip(entries, found.certainties.get(name, ()), strict=False):
+        entry |= {key: None if math.isnan(value) else value for key, value in certainty._asdict().items()}
+    for entry in entries if name in found.frequencies else ():
+        entry["frequency"] = found.frequencies[name][entry["neighbour"]]
+    return entries
+
+
 def _print_list(found: "list[Neighbourhood]", as_json: bool) -> None:
-    rows = [(each.word, *neighbour) for each in found for listed in each.lists.values() for neighbour in listed]
-    header = ["word", "neighbour", "similarity"]
+    records = [{"word": each.word, **entry} for each in found for name in each.lists for entry in _entries(each, name)]
     if as_json:
-        print_json([dict(zip(header, row, strict=True)) for row in rows])
-    else:
-        print_table(header, [(word, neighbour, f"{value:z.6g}") for word, neighbour, value in rows])
+        print_json(records)
+        return
+    styles = {"word": "", "neighbour": "", "similarity": "z.6g"}
+    if found[0].certainties:
+        styles |= {"low": "z.3f", "high": "z.3f", "recurs": ".0%"}
+    cells = [["" if row[key] is None else format(row[key], style) for key, style in styles.items()] for row in records]
+    print_table(list(styles), cells)
 
 
 def _print_side_by_side(found: "list[Neighbourhood]", as_json: bool) -> None:
@@ -78,20 +115,34 @@ def _print_side_by_side(found: "list[Neighbourhood]", as_json: bool) -> None:
         return
     for each in found:
         shared = {word.lower() for word in each.shared}
-        columns = [
-            [f"{value:z.3f} {word}{' *' if word.lower() in shared else ''}" for word, value in listed] or ["(unknown)"]
-            for listed in each.lists.values()
-        ]
+        columns = [[_cell(entry, shared) for entry in _entries(each, name)] or ["(unknown)"] for name in each.lists]
         overlap = "" if each.overlap is None else f": overlap {each.overlap:.0%}, with {len(shared)} in all lists (*)"
+        if each.chance_overlap is not None:
+            overlap += f". By chance, words of like frequency have {each.chance_overlap:.0%}"
         print(f"{each.word}{overlap}")
-        print_table(list(each.lists), zip_longest(*columns, fillvalue=""))
+        times = {name: f" ({own[each.word]:,.0f} times)" for name, own in each.frequencies.items()}
+        print_table([name + times.get(name, "") for name in each.lists], zip_longest(*columns, fillvalue=""))
         if each is not found[-1]:
             print()
 
 
+def _cell(entry: dict[str, Any], shared: set[str]) -> str:
+    parts = [f"{entry['similarity']:z.3f}", entry["neighbour"], "*" * (entry["neighbour"].lower() in shared)]
+    if "frequency" in entry:
+        parts.append(f"({entry['frequency']:,.0f})")
+    if entry.get("low") is not None:
+        parts.append(f"[{entry['low']:z.2f}, {entry['high']:z.2f}]")
+    if "recurs" in entry:
+        parts.append(f"recurs {entry['recurs']:.0%}")
+    return " ".join(filter(None, parts))
+
+
 def _record(found: "Neighbourhood") -> dict[str, object]:
-    lists = {
-        name: [{"neighbour": word, "similarity": value} for word, value in listed]
-        for name, listed in found.lists.items()
+    return {
+        "word": found.word,
+        "frequencies": {name: own[found.word] for name, own in found.frequencies.items()},
+        "overlap": found.overlap,
+        "chance_overlap": found.chance_overlap,
+        "shared": found.shared,
+        "lists": {name: _entries(found, name) for name in found.lists},
     }
-    return {"word": found.word, "overlap": found.overlap, "shared": found.shared, "lists": lists}

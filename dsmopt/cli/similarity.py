@@ -7,13 +7,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dsmopt.cli.corpus_queries import (
+    IntervalsOption,
+    LanguageOption,
+    ResamplesOption,
+    built_from_text,
+    refuse_with_text,
+    refuse_without_text,
+)
 from dsmopt.cli.models import ConfigOption, OverwriteOption, SetOption, TargetArgument
 from dsmopt.cli.options import SearchOption, StorageOption
 from dsmopt.cli.output import JsonOption, print_json, print_table, say
 from dsmopt.errors import DsmoptError, warn
 
 if TYPE_CHECKING:
-    from dsmopt.engine.model import Estimates
+    from dsmopt.api.evidence import Reasons
+    from dsmopt.api.pair_columns import Column
+    from dsmopt.data.corpora.corpus import Corpus
+    from dsmopt.engine.model import Estimates, Model
 
 
 def command(
@@ -33,6 +44,16 @@ def command(
     rating_scale: Annotated[
         bool, typer.Option("--rating-scale", help="Give values on the scale of the study's ratings, in the same order.")
     ] = False,
+    norms: Annotated[
+        bool, typer.Option("--norms", help="Add each word's frequency and density. A table may have one word a row.")
+    ] = False,
+    intervals: IntervalsOption = False,
+    resamples: ResamplesOption = None,
+    why: Annotated[
+        bool, typer.Option("--why", help="Name the contexts that the words share. A corpus as MODEL gives sentences.")
+    ] = False,
+    corpus: Annotated[str | None, typer.Option(help="The text in which --why finds a saved model's contexts.")] = None,
+    language: LanguageOption = None,
     config: ConfigOption = None,
     settings: SetOption = None,
     storage: StorageOption = None,
@@ -45,44 +66,103 @@ def command(
         raise DsmoptError("Give either two words for each pair, or a table of pairs with --file.")
     if words and (columns or sheet or output):
         raise DsmoptError("--columns, --sheet and --output go with --file.")
+    if (why and file) or (corpus and not why):
+        raise DsmoptError("--why explains the pairs that you type, and --corpus goes with --why.")
     from dsmopt.api.models import load_model
+    from dsmopt.api.pair_columns import further_columns
     from dsmopt.data.sources.outputs import check_output_file
 
     if output:
         check_output_file(output.expanduser(), [target, file], overwrite=overwrite)
-    changes = ",".join(settings or [])
-    model = load_model(target, config, settings=changes, rating_scale=rating_scale, storage=storage, search=search)
+    text = resampled = None
+    if intervals or (why and _is_text(target)):
+        refuse_with_text(config=config, set=settings, storage=storage, search=search, rating_scale=rating_scale)
+        model, text, resampled = built_from_text(target, language, intervals, resamples)
+    else:
+        refuse_without_text(language=not corpus and language, resamples=resamples)
+        changes = ",".join(settings or [])
+        model = load_model(target, config, settings=changes, rating_scale=rating_scale, storage=storage, search=search)
     if file:
-        from dsmopt.api.pair_tables import add_similarities
+        from dsmopt.api.pair_tables import extend_table
 
         destination = output or (None if as_json else sys.stdout)
-        estimates = add_similarities(model, file, destination, columns=columns, sheet=sheet, overwrite=overwrite)
+        estimates, further = extend_table(
+            model, file, destination, columns, sheet, norms=norms, resampled=resampled, overwrite=overwrite
+        )
     else:
         estimates = model.estimate(zip(words[::2], words[1::2], strict=True))
+        further = further_columns(model, estimates, norms=norms, resampled=resampled)
+    found = _reasons(model, estimates, corpus or text, language) if why else []
     if as_json:
-        print_json(_records(estimates))
+        print_json(_records(estimates, further, found))
     elif output:
-        print(f"Wrote {len(estimates.pairs):,} pairs to {output}.")
+        print(f"Wrote {len(estimates.pairs):,} {_unit(estimates)} to {output}.")
     elif not file:
-        _print_pairs(estimates)
-    if file and (noted := [note for note in estimates.notes if note]):
-        say(f"{len(noted):,} of {len(estimates.pairs):,} pairs have a note, such as: {noted[0]}.")
-    if file and (missed := sum(map(math.isnan, estimates.similarities.tolist()))):
-        warn(f"{missed:,} of {len(estimates.pairs):,} pairs have no similarity.")
+        _print_pairs(estimates, further)
+        _print_reasons(estimates, found)
+    if file:
+        _tell_of_gaps(estimates)
     model.warn_of(estimates.unknown, estimates.guessed)
 
 
-def _records(estimates: "Estimates") -> list[dict[str, object]]:
+def _is_text(target: str) -> bool:
+    from dsmopt.api.resampling import is_text
+
+    return is_text(target)
+
+
+def _reasons(
+    model: "Model", estimates: "Estimates", text: "str | Corpus | None", language: str | None
+) -> "list[Reasons]":
+    from dsmopt.api.evidence import reasons
+    from dsmopt.api.resampling import corpus_of
+
+    return list(
+        reasons(model, estimates.pairs, corpus_of(text, say, language=language) if isinstance(text, str) else text)
+    )
+
+
+def _unit(estimates: "Estimates") -> str:
+    return "words" if len(estimates.pairs[0]) == 1 else "pairs"
+
+
+def _tell_of_gaps(estimates: "Estimates") -> None:
+    of_all = f"of {len(estimates.pairs):,} {_unit(estimates)}"
+    if noted := [note for note in estimates.notes if note]:
+        say(f"{len(noted):,} {of_all} have a note, such as: {noted[0]}.")
+    if missed := sum(map(math.isnan, estimates.similarities.tolist())):
+        warn(f"{missed:,} {of_all} have no {'similarity' if _unit(estimates) == 'pairs' else 'density'}.")
+
+
+def _records(estimates: "Estimates", further: "dict[str, Column]", found: "list[Reasons]") -> list[dict[str, object]]:
     records, guessed = [], set(estimates.guessed)
-    for pair, value, note in zip(estimates.pairs, estimates.similarities.tolist(), estimates.notes, strict=True):
-        similarity = None if math.isnan(value) else value
-        known = similarity is not None and guessed.isdisjoint(pair)
-        record = {"word1": pair[0], "word2": pair[1], "similarity": similarity, "known": known}
-        records.append(record | {"note": note} if note else record)
+    for at, (pair, value) in enumerate(zip(estimates.pairs, estimates.similarities.tolist(), strict=True)):
+        record: dict[str, object] = {"word": pair[0]}
+        if len(pair) == 2:
+            record = {"word1": pair[0], "word2": pair[1], "similarity": None if math.isnan(value) else value}
+        record["known"] = not math.isnan(value) and guessed.isdisjoint(pair)
+        record |= {title: values[at] for title, values in further.items()}
+        if estimates.notes[at]:
+            record["note"] = estimates.notes[at]
+        if found:
+            record["shared_neighbours" if found[at].are_neighbours else "contexts"] = found[at].contexts
+            record["sentences"] = found[at].sentences
+        records.append(record)
     return records
 
 
-def _print_pairs(estimates: "Estimates") -> None:
+def _print_pairs(estimates: "Estimates", further: "dict[str, Column]") -> None:
     values = ["" if math.isnan(value) else f"{value:z.6g}" for value in estimates.similarities]
-    rows = [(*pair, value, note) for pair, value, note in zip(estimates.pairs, values, estimates.notes, strict=True)]
-    print_table(["word1", "word2", "similarity", "note" if any(estimates.notes) else ""], rows)
+    others = [["" if value is None else value for value in column] for column in further.values()]
+    rows = [(*pair, *cells) for pair, *cells in zip(estimates.pairs, values, *others, estimates.notes, strict=True)]
+    print_table(["word1", "word2", "similarity", *further, "note" if any(estimates.notes) else ""], rows)
+
+
+def _print_reasons(estimates: "Estimates", found: "list[Reasons]") -> None:
+    for (first, second), reasons in zip(estimates.pairs, found, strict=False):
+        kind = "neighbours" if reasons.are_neighbours else "contexts"
+        print(f"\nThe {kind} that {first} and {second} share: {', '.join(reasons.contexts) or 'none'}")
+        for context, sentences in zip(reasons.contexts, reasons.sentences, strict=False):
+            print("\n    ".join([f"  {context}", *filter(None, sentences)]))
+    if any(reasons.are_neighbours for reasons in found):
+        say("This model keeps no contexts. To see them, with sentences, name its text with --corpus.")

@@ -14,10 +14,7 @@ from dsmopt.errors import DsmoptError, listed, warn
 
 def labelled_texts(table: Any, by: str, field: str | None) -> Iterable[tuple[str, str]]:
     """Return each row's value in the column `by`, and its text."""
-    if hasattr(table, "columns"):
-        sheet = object_sheet(table)
-    else:
-        sheet = read_sheet(existing_file(table))
+    sheet = object_sheet(table) if hasattr(table, "columns") else read_sheet(existing_file(table))
     sheet = replace(sheet, header=sheet.body[0], titles=sheet.rows[sheet.body[0]], body=sheet.body[1:])
     samples = {title: sheet.sampled(column) for column, title in enumerate(sheet.titles)}
     column = sheet.position(text_field(samples, field, sheet.origin, "table"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dsmopt.data.tables import titles
 from dsmopt.data.tables.cells import SPACES
 from dsmopt.data.tables.files import existing_file
-from dsmopt.data.tables.headers import with_header
+from dsmopt.data.tables.headers import headed_by, with_header
 from dsmopt.data.tables.reading import read_sheet
 from dsmopt.data.tables.sheet import Columns, Sheet, as_columns
 
@@ -16,17 +16,29 @@ _TAG_OR_IDENTIFIER = re.compile(r"[nvajr]|nn|vb|jj|rb|nouns?|verbs?|adj(ectives?
 
 class PairSheet(NamedTuple):
     sheet: Sheet
-    columns: tuple[int, int]
-    pairs: list[tuple[str, str]]  # one for each row in `sheet.body`; a word is empty where its cell is
+    columns: tuple[int, ...]
+    pairs: list[tuple[str, ...]]  # one for each row in `sheet.body`; a word is empty where its cell is
 
 
 def read_pair_sheet(
-    file: str | os.PathLike[str], columns: Columns | str | None = None, tab: str | None = None
+    file: str | os.PathLike[str],
+    columns: Columns | str | None = None,
+    tab: str | None = None,
+    *,
+    or_words: bool = False,
 ) -> PairSheet:
-    """A text table or workbook, whole, with its pairs. `columns` gives two titles or positions from 1."""
+    """A text table or workbook, whole, with its pairs. `columns` gives two titles or positions from 1.
+
+    With `or_words`, it may have one word a row.
+    """
     columns = as_columns(columns)
     sheet = with_header(read_sheet(existing_file(file), tab), columns)
-    chosen = list(map(sheet.position, columns)) or word_columns(sheet, text_columns(sheet))
+    chosen = list(map(sheet.position, columns))
+    if or_words and len(single := chosen or _lone_word_column(sheet)) == 1:
+        if sheet.header is None and titles.PAIR_MEMBER.search(sheet.cell(sheet.body[0], single[0])):
+            sheet = headed_by(sheet, sheet.body[0])
+        return PairSheet(sheet, tuple(single), [(word,) for word in sheet.column(single[0])])
+    chosen = chosen or word_columns(sheet, text_columns(sheet))
     if len(chosen) != 2 or chosen[0] == chosen[1]:
         raise sheet.fail("`columns` needs two different columns of words.")
     if sheet.separator == SPACES and sheet.width == 2:
@@ -39,6 +51,13 @@ def read_pair_sheet(
                 raise sheet.fail(f"{sheet.quote(row)} has more cells than the header. Quote an entry with a comma.")
     first, second = chosen
     return PairSheet(sheet, (first, second), list(zip(sheet.column(first), sheet.column(second), strict=True)))
+
+
+def _lone_word_column(sheet: Sheet) -> list[int]:
+    """Return the columns that may hold words: those whose titles say so, or else all that hold text."""
+    texts = text_columns(sheet)
+    words = [column for column in texts if not all(map(_TAG_OR_IDENTIFIER.fullmatch, sheet.sampled(column)))]
+    return sheet.titled(titles.PAIR_MEMBER, words) or words
 
 
 def text_columns(sheet: Sheet) -> list[int]:

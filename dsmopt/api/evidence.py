@@ -1,0 +1,60 @@
+"""What lies behind a similarity: the contexts that two words share, with sentences."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from dsmopt.api.models import configured
+from dsmopt.data.corpora import count
+from dsmopt.data.corpora.corpus import Corpus
+from dsmopt.data.corpora.sentences import Concordance
+from dsmopt.engine.computed import ComputedRows
+from dsmopt.engine.engine import Engine
+from dsmopt.engine.model import Model
+from dsmopt.engine.neighbours import NEIGHBOUR_CANDIDATES
+from dsmopt.engine.phrases import vectors_of
+
+_WINDOW = 5
+_TYPICAL_CONTEXTS = "Cos-PPmi,Weight=MinPmiTTest-1,StopW=true"  # plain PMI puts contexts first that were seen once
+_SHOWN, _NEIGHBOURS = 5, 200
+
+
+class Reasons(NamedTuple):
+    """What two words have in common, the strongest first."""
+
+    contexts: list[str]
+    sentences: list[list[str]]  # for each context, one for either word; none without a corpus
+    are_neighbours: bool = False  # if so, the model keeps no contexts, and these are the words nearest to both
+
+
+def reasons(model: Model, pairs: Sequence[Sequence[str]], corpus: Corpus | None = None) -> Iterator[Reasons]:
+    """Yield each pair's shared contexts: in the corpus if one is given, or else in the model or its counts."""
+    if corpus is not None:
+        model = configured(Engine(count(corpus, window=_WINDOW, weights="linear", pos=False)), _TYPICAL_CONTEXTS)
+    elif isinstance(model.rows, ComputedRows) and model.kind == "counts" and not model.rows.about.is_sparse:
+        model = configured(model.engine, _TYPICAL_CONTEXTS)
+    features = model.rows.features() if model.rows.about.is_sparse else None
+    concordance = Concordance(corpus, _WINDOW) if corpus else None
+    for pair in pairs:
+        stand_ins = model.stand_ins(pair)
+        if not all(each.words for each in stand_ins) or (features and any(each.is_guess for each in stand_ins)):
+            yield Reasons([], [])
+        elif features is None:
+            first, second = (dict(each) for each in model.neighbours_of(pair, stand_ins, _NEIGHBOURS, NEIGHBOUR_CANDIDATES))
+            shared = sorted(first.keys() & second.keys(), key=lambda word: (-min(first[word], second[word]), word))
+            yield Reasons(shared[:_SHOWN], [], are_neighbours=True)
+        else:
+            products = np.prod(np.maximum(vectors_of(model.rows, stand_ins).toarray(), 0), axis=0)  # type: ignore[union-attr]
+            wordbook = model.rows.wordbook
+            parts = [sorted(map(wordbook.label, each.words), key=wordbook.frequency) for each in stand_ins]
+            ranked = (features[at] for at in np.argsort(-products, kind="stable")[: np.count_nonzero(products)])
+            contexts = list(islice((each for each in ranked if each not in parts[0] + parts[1]), _SHOWN))
+            sentences = [[_sentence(concordance, own, context) for own in parts] for context in contexts if concordance]
+            yield Reasons(contexts, sentences)
+
+
+def _sentence(concordance: Concordance, parts: list[str], context: str) -> str:
+    """Return one for the first of a phrase's words that has the context. A word is its own only part."""
+    return next(filter(None, (concordance.sentence(word, context) for word in parts)), "")

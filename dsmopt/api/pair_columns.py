@@ -1,0 +1,51 @@
+"""What can stand beside a similarity: its interval, and each word's frequency and neighbourhood density."""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from dsmopt.engine.model import Estimates, Model
+from dsmopt.engine.neighbours import NEIGHBOUR_CANDIDATES
+from dsmopt.engine.spread import interval, unguessed_similarities
+from dsmopt.errors import warn
+
+DENSITY_NEIGHBOURS = 10
+Column = Sequence[float | None]
+
+
+def further_columns(
+    model: Model, estimates: Estimates, *, norms: bool, resampled: Iterable[Model] | None
+) -> dict[str, Column]:
+    """Return the columns by title, with None where there is no value."""
+    columns: dict[str, Column] = {}
+    if resampled is not None:
+        values = np.array([unguessed_similarities(each, estimates.pairs) for each in resampled])
+        ends = interval(estimates.similarities, values)
+        columns["low"], columns["high"] = (np.where(np.isnan(end), None, end).tolist() for end in ends)  # type: ignore[call-overload]
+        if too_rare := np.count_nonzero(np.isnan(ends[0]) & ~np.isnan(estimates.similarities)):
+            warn(f"{too_rare:,} of {len(estimates.pairs):,} pairs have a word that is too rare for an interval.")
+    if norms:
+        for number, words in enumerate(zip(*estimates.pairs, strict=True), 1):
+            columns |= {f"{title}{number}": values for title, values in norms_of(model, words).items()}
+    return columns
+
+
+def norms_of(model: Model, words: Sequence[str]) -> dict[str, Column]:
+    """Return the words' frequencies, and their mean similarities with their nearest words (Shaoul and Westbury, 2010).
+
+    Ready-made vectors have no frequencies, and a guessed vector has no density.
+    """
+    distinct = list(dict.fromkeys(words))
+    known = {word: each for word, each in zip(distinct, model.stand_ins(distinct), strict=True) if each.words}
+    known = {word: each for word, each in known.items() if not each.is_guess}
+    lists = model.neighbours_of(list(known), list(known.values()), DENSITY_NEIGHBOURS, NEIGHBOUR_CANDIDATES)
+    density = {word: fmean(value for _, value in found) for word, found in zip(known, lists, strict=True) if found}
+    densities = {"density": list(map(density.get, words))}
+    if not model.rows.wordbook.has_frequencies:
+        warn("Ready-made vectors do not say how often their words occur, so there are no frequencies.")
+        return {**densities}
+    # A phrase with no row of its own was not counted, which is not the same as 0.
+    is_counted = [word in model or len(word.split()) == 1 for word in words]
+    frequencies = zip(model.frequencies(words).tolist(), is_counted, strict=True)
+    return {"frequency": [frequency if counted else None for frequency, counted in frequencies], **densities}
