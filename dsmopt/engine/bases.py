@@ -4,7 +4,6 @@ from collections.abc import Collection, Hashable
 
 import numpy as np
 from cachetools import LRUCache
-from threadpoolctl import threadpool_limits
 
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
@@ -19,6 +18,7 @@ from dsmopt.model.svd.factors import Factors, factorise, fold_in
 from dsmopt.model.svd.stack import Stack
 from dsmopt.runtime import array_cache
 from dsmopt.runtime.allocator import release_freed_memory
+from dsmopt.runtime.threads import one_blas_thread
 
 _MEMORY_BYTES = 40 << 20
 _WORTH_STORING = 2000  # basis words; a smaller SVD is quicker to fit again
@@ -49,7 +49,7 @@ class Bases:
         rank = whole_instalments(rank or most, most)
         key = (prepared.table.space.name, fit_key(config), rank, words.tobytes())
         if (found := self._kept.get(key)) is None:
-            with threadpool_limits(1):  # the last digits must not depend on the number of cores
+            with one_blas_thread():
                 project = self._project_once if len(words) in _STORED_PROJECTIONS else self._project
                 found = project(prepared, config, words, rank)
             self._keep(key, found)

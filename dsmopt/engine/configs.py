@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from dsmopt.data.sources.source import Source
-from dsmopt.engine.recommended import recommended
-from dsmopt.errors import DsmoptError
-from dsmopt.model.config import RECOMMENDED, Config, baseline_name, resolve
-from dsmopt.model.parameters import OFF
+from dsmopt.engine.recommended import missing_from_recommended, recommended
+from dsmopt.errors import DsmoptError, warn
+from dsmopt.model.config import NAMED, RECOMMENDED, Config, baseline_name, configuration_name, resolve
+from dsmopt.model.parameters import OFF, VECTOR_PARAMETERS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +30,7 @@ def as_config(given: "ConfigLike | None", source: Source, *, base: Config | None
         return base
     if isinstance(given, str):
         return _from_text(given, source, base)
-    return resolve(_as_mapping(given), source.kind, base=base)
+    return _changed(base, _as_mapping(given), source.kind)
 
 
 def source_in(given: "ConfigLike | None") -> str | None:
@@ -80,9 +80,32 @@ def _rows(frame: "pd.DataFrame") -> list[dict[str, object]]:
 
 def _from_text(text: str, source: Source, base: Config) -> Config:
     name, settings = _name_and_settings(text)
-    if name:
-        base = recommended(source) if name.casefold() == RECOMMENDED.casefold() else resolve(name, source.kind)
-    return resolve(settings, source.kind, base=base)
+    return _changed(_named(name, source) if name else base, settings, source.kind)
+
+
+def _named(name: str, source: Source) -> Config:
+    if name.casefold() == RECOMMENDED.casefold():
+        if missing := missing_from_recommended(source):
+            warn(missing)
+        return recommended(source)
+    config = resolve(name, source.kind)
+    if source.kind == "vectors" and (dropped := _only_for_counts(name)):
+        warn(f"On word vectors, {name} is without its settings of {', '.join(dropped)}, which need counts.")
+    return config
+
+
+def _only_for_counts(name: str) -> list[str]:
+    written = NAMED[configuration_name(name)].items()
+    return [
+        parameter for parameter, setting in written if parameter not in VECTOR_PARAMETERS and setting != OFF[parameter]
+    ]
+
+
+def _changed(base: Config, settings: "Mapping[str, object] | Config", kind: str) -> Config:
+    config = resolve(settings, kind, base=base)
+    if not isinstance(settings, Config) and config.Weight not in (base.Weight, used := config.effective().Weight):
+        warn(f"VecSim {config.VecSim} is defined with the weights {used}, so it cannot take another Weight.")
+    return config
 
 
 def _name_and_settings(text: str) -> tuple[str, dict[str, str]]:

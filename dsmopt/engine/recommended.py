@@ -5,6 +5,7 @@ import math
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.sources.source import Source
 from dsmopt.model.config import RECOMMENDED, Config, resolve
+from dsmopt.model.parameters import OFF, PARAMETERS
 
 _WINDOWS = ("Topics", "10 Linear", "5 Linear", "3 Linear", "2 Linear", "AsCounted")
 _RANKS = (10, 25, 50, 100, 200, 300, 400, 500, 600)
@@ -14,16 +15,33 @@ _COUNTS_PER_TOKEN = 10  # a guess, for counts that do not say how large their co
 
 
 def recommended(source: Source, dimensions: int | None = None) -> Config:
-    """The widest window and the positions that the counts keep, in as many dimensions as the corpus can fill."""
+    """Return as much of `Recommended` as the counts allow, in as many dimensions as the corpus can fill."""
     config = resolve(RECOMMENDED, source.kind)
     if not isinstance(source, Counts):
         return config
     tokens = source.corpus_tokens or sum(space.matrix.sum() for space in source.spaces) / _COUNTS_PER_TOKEN
     fitting = _RANK_PER_ROOT_TOKEN * math.sqrt(tokens)
     rank = dimensions or min(_RANKS, key=lambda rank: abs(rank - fitting))
-    return config._replace(
+    return config._replace(**{name: OFF[name] for name in _lacking(source)})._replace(
         DimRed=f"SVD {rank} Exp 0.25 Skip 1",
         Window=next(window for window in _WINDOWS if not source.why_not("Window", window)),
-        Positions="0" if source.why_not("Positions", config.Positions) else config.Positions,
         Isolation=config.Isolation if rank >= _ENOUGH_TO_SPARE_ONE else "0",
     )
+
+
+def missing_from_recommended(source: Source) -> str | None:
+    """Return a notice of what `recommended` has to leave out on these counts; None if it is whole."""
+    if not (lacking := _lacking(source)):
+        return None
+    whole, used = resolve(RECOMMENDED, source.kind)._asdict(), recommended(source)._asdict()
+    changes = ", ".join(f"{name} {used[name]} for {whole[name]} ({PARAMETERS[name].title})" for name in lacking)
+    return (
+        f"These counts do not keep all that {RECOMMENDED} needs, so it has {changes}. "
+        "For the whole of it, start from the text, or count with the preset wide."
+    )
+
+
+def _lacking(source: Source) -> list[str]:
+    return [
+        name for name, setting in resolve(RECOMMENDED, source.kind)._asdict().items() if source.why_not(name, setting)
+    ]

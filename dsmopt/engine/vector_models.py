@@ -5,7 +5,6 @@ from typing import cast
 
 import numpy as np
 from cachetools import LRUCache
-from threadpoolctl import threadpool_limits
 
 from dsmopt.data.sources.source import VariedVectors, VectorSource, variants_of
 from dsmopt.data.words.vocabulary import UNKNOWN
@@ -20,6 +19,7 @@ from dsmopt.model.parameters import OFF
 from dsmopt.model.reduction import BasisWords, basis_or_default, common_directions, needs_basis, remove_common
 from dsmopt.model.sparse.layout import Layout
 from dsmopt.model.sparse.rows import Rows
+from dsmopt.runtime.threads import one_blas_thread
 
 
 class VectorModels:
@@ -82,7 +82,7 @@ class VectorModels:
         if config is None:
             return rows
         dimension, key = self._source.dimension, config.before(Stage.REDUCTION)
-        with threadpool_limits(1):  # the last digits must not depend on the number of cores
+        with one_blas_thread():
             if key not in self._common:
                 plain = self._take(self._basis_rows(), self._variant(config))
                 basis = through(Rows.of_dense(plain), config, BEFORE_REDUCTION)

@@ -134,11 +134,17 @@ def baseline_name(kind: str) -> str:
     return "Cos-PPmi" if kind == "counts" else "Cos"
 
 
-@cache
-def _named(text: str, kind: str) -> Config:
+def configuration_name(text: str) -> str:
+    """Return the name of a named configuration, from any spelling of it."""
     if (name := _NAME_OF.get(spelling_key(text))) is None:
         advice = did_you_mean(text, NAMED) or f" They are {', '.join(NAMED)}."
         raise DsmoptError(f"{text!r} is not a named configuration.{advice}")
+    return name
+
+
+@cache
+def _named(text: str, kind: str) -> Config:
+    name = configuration_name(text)
     if kind == "vectors":
         name = "Cos" if name == RECOMMENDED else name
         return Config(**{parameter: NAMED[name][parameter] for parameter in VECTOR_PARAMETERS})

@@ -9,11 +9,13 @@ import scipy.sparse as sp
 
 from dsmopt.model.svd.bands import Banded, as_panels, multiply_side_by_side
 from dsmopt.model.svd.lanes import PANEL
+from dsmopt.runtime.memory import require_memory
 from dsmopt.runtime.threads import blocks, by_blocks, thread_map
 
 _WIDTH = 320  # directions are found in multiples of this, so that neighbouring ranks share a fit
 _ROUNDS = 2
 _NEGLIGIBLE = 1e-11  # a squared length, relative to the largest: below it, a direction is rounding noise
+_BYTES_PER_VALUE = 7  # of the left and right vectors, with their panels
 _ROWS_AT_ONCE = 2048
 _FEATURES_AT_ONCE = 4096
 
@@ -48,6 +50,8 @@ def leading_directions(strips: Sequence[Strip], width: int) -> Directions:
     if not (height and columns[0].height):
         return Directions(as_panels(np.zeros((0, 0))), np.zeros(0))
     features = blocks(columns[0].height, _FEATURES_AT_ONCE)
+    size = _BYTES_PER_VALUE * (height + columns[0].height) * min(width, height)
+    require_memory(size, "The SVD", "Allow more memory, or ask for fewer dimensions.")
     left = np.eye(height, dtype=np.float32) if height <= width else _random_start(height, width)
     right = np.empty((columns[0].height, left.shape[1]), np.float32)
 

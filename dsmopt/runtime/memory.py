@@ -29,7 +29,7 @@ _GROUP_FILES = {
 
 def free_memory() -> int:
     """The bytes that this process may still take: the least that the machine, its groups and `ulimit` allow."""
-    return min([shared_free_memory(), *_room_under_ulimit()])
+    return min([shared_free_memory(), *room_under_ulimit()])
 
 
 def shared_free_memory() -> int:
@@ -49,7 +49,8 @@ def size_text(size: float) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
 
 
-def _room_under_ulimit() -> Iterator[int]:
+def room_under_ulimit() -> Iterator[int]:
+    """Yield the bytes that are left under each limit of the address space."""
     if sys.platform == "linux":  # macOS does not enforce these limits, and Windows has none
         process = psutil.Process()
         used = process.memory_info()

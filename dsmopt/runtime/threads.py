@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
@@ -10,10 +11,14 @@ from typing import TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from dsmopt.runtime.memory import require_memory, room_under_ulimit
+
 Piece = TypeVar("Piece")
 Outcome = TypeVar("Outcome")
 
 _MOST_THREADS = 16  # each holds a piece's temporary arrays
+_BYTES_PER_THREAD = 500 << 20  # of address space: those, its stack, its heap and BLAS's buffer
+_BLAS_BYTES = 160 << 20
 _limit: int | None = None
 _is_inside = ContextVar("is_inside", default=False)
 
@@ -27,7 +32,8 @@ def use_threads(count: int | None) -> None:
 def thread_count() -> int:
     """Return how many threads `thread_map` uses."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return 1 if _is_inside.get() else _limit or min(cores, _MOST_THREADS)
+    affordable = [max(1, room // _BYTES_PER_THREAD) for room in room_under_ulimit()]
+    return 1 if _is_inside.get() else min([_limit or min(cores, _MOST_THREADS), *affordable])
 
 
 def blocks(length: int, size: int) -> list[slice]:
@@ -36,16 +42,13 @@ def blocks(length: int, size: int) -> list[slice]:
 
 
 def thread_map(function: Callable[[Piece], Outcome], pieces: Iterable[Piece]) -> list[Outcome]:
-    """Return `function` of each piece, in order. It should release the GIL, as kernels and NumPy do.
-
-    BLAS stays on one thread meanwhile, since its own threads would change the last digits.
-    """
+    """Return `function` of each piece, in order. It should release the GIL, as kernels and NumPy do."""
     pieces = list(pieces)
     if _is_inside.get():
         return [function(piece) for piece in pieces]
     threads, context = min(thread_count(), len(pieces)), copy_context()  # NumPy keeps its `errstate` there
     context.run(_is_inside.set, True)
-    with _blas().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         if threads <= 1:
             return [context.run(function, piece) for piece in pieces]
         with ThreadPoolExecutor(threads) as pool:
@@ -62,8 +65,18 @@ def by_blocks(function: Callable[[slice], np.ndarray], out: np.ndarray, size: in
     return out
 
 
+def one_blas_thread() -> AbstractContextManager:
+    """Return a context in which BLAS has one thread, so that the last digits do not depend on the number of cores."""
+    return _blas().limit(limits=1, user_api="blas")
+
+
 @cache
 def _blas() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  (it brings a BLAS of its own, and only loaded ones are found)
+    from scipy.linalg import blas  # it brings a library of its own, and only loaded ones are found
 
-    return ThreadpoolController()
+    # OpenBLAS takes its buffer at the first product. If there is no room then, it tries for ever, deaf to Ctrl-C.
+    require_memory(_BLAS_BYTES, "Linear algebra", "Allow more memory, as with `ulimit -v`.")
+    controller, square = ThreadpoolController(), np.ones((200, 200))
+    with controller.limit(limits=1, user_api="blas"):
+        blas.dgemm(1.0, square, square @ square)
+    return controller

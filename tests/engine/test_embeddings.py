@@ -102,3 +102,25 @@ def test_no_similarity_depends_on_its_batch(prose):
 def test_a_setting_that_lacks_what_it_needs_says_so(topic_counts, settings, message):
     with pytest.raises(dsmopt.DsmoptError, match=message):
         dsmopt.evaluate(topic_counts, [("w0", "w1", 3), ("w0", "w20", 1), ("w2", "w11", 0)], settings)
+
+
+def test_the_bytes_do_not_depend_on_the_number_of_threads(prose, monkeypatch):
+    monkeypatch.setattr("dsmopt.engine.contexts._STRIP_CELLS", 5000)
+    config, found = recommended(prose, 12)._replace(Isolation="0.4"), set()
+    for count in (1, 3):
+        monkeypatch.setattr("dsmopt.runtime.threads._limit", count)
+        found.add(Engine(prose).vectors(config, prose.ranked_words()).tobytes())
+    assert len(found) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "config", "message"),
+    [
+        (dsmopt.Counts([[2, 1], [1, 3]], ["a", "b"]), "Recommended", "Window AsCounted for Topics.*Positions 0 for"),
+        (dsmopt.Counts([[2, 1], [1, 3]], ["a", "b"]), "VecSim=Lin,Weight=NPmi", "cannot take another Weight"),
+        (dsmopt.Vectors([[2.0, 1], [1, 3]], ["a", "b"]), "BestCvbmDcBnc", "without its settings of Weight, DimRed"),
+    ],
+)
+def test_a_setting_that_cannot_act_is_named(source, config, message):
+    with pytest.warns(dsmopt.DsmoptWarning, match=message):
+        dsmopt.load_model(source, config=config)
