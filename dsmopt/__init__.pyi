@@ -20,6 +20,7 @@ from .api.runs import dashboard as dashboard
 from .api.runs import delete as delete
 from .api.runs import status as status
 from .api.splitting import split as split
+from .api.text_vectors import TextVectors as TextVectors
 from .api.transferring import transfer as transfer
 from .data.benchmarks.benchmark import Benchmark as Benchmark
 from .data.benchmarks.loading import load_benchmark as load_benchmark

@@ -6,15 +6,17 @@ import pandas as pd
 
 from dsmopt.api.arguments import UnknownRule, as_list, loaded_sets, rule_for, source_name, unseen_parts
 from dsmopt.api.models import as_study, configured, is_model, load_model, winner_of
-from dsmopt.data.benchmarks.benchmark import distinct_names
+from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
 from dsmopt.data.benchmarks.loading import BenchmarkLike
 from dsmopt.data.sources.loading import SourceLike, load
-from dsmopt.engine.configs import ConfigsLike, as_config, each_config, source_in
+from dsmopt.engine.configs import ConfigLike, ConfigsLike, as_config, each_config, source_in
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import baseline_name
+from dsmopt.scoring.names import TF_IDF
 from dsmopt.scoring.paired import Contender, SideBySide
+from dsmopt.scoring.tasks import warn_of_idle_settings
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import best_run, load_runs
 from dsmopt.study.formulas import check_alike
@@ -32,6 +34,8 @@ def compare(
     lower_is_similar: bool = False,
 ) -> pd.DataFrame:
     """Scores with intervals, and paired tests against the first model. A lone model meets the conventional one.
+
+    On texts, TF-IDF comes last.
 
     Parameters
     ----------
@@ -58,39 +62,22 @@ def compare(
         `whole_score` is on all items, with similarity 0 for an unknown word.
     """
     targets, listed = as_list(targets), each_config(configs)
-    opened = [as_study(target) for target in targets]
+    opened = list(map(as_study, targets))
     check_alike(study.file for study in opened if study)
-    given = loaded_sets(benchmarks, lower_is_similar)
-    models: list[tuple[str, Model]] = []
-    studies = []
+    studies, contenders = [], []
     for target, study in zip(targets, opened, strict=True):
         if study and (search or not listed):
             winners, study = _winners(study, storage, search)
-            models += [(model.name, model) for model in winners]
-        studies += [study] if study else []
-        if is_model(target) and not listed:
-            model = load_model(target)
-            models.append((model.name if model is target else source_name(target), model))
-            continue
-        if study and not listed:
-            continue
-        engine = study.sources[0].engine if study else Engine(load(target))
-        prefix = f"{study.name if study else source_name(target)}: " if len(targets) > 1 else ""
-        own = [
-            configured(study.source_named(source_in(each)).engine if study else engine, each)
-            for each in listed or [baseline_name(engine.source.kind)]
-        ]
-        models += [(prefix + model.name, model) for model in own]
-    if not (tests := given or (studies[0].tests if studies else [])):
+            contenders += winners
+        prefix = f"{study.name if study else source_name(target)}: " * (len(targets) > 1)
+        contenders += _on_study(study, listed, prefix) if study else _on_source(target, listed, prefix)
+        studies += filter(None, [study])
+    tests = loaded_sets(benchmarks, lower_is_similar) or [test for study in studies[:1] for test in study.tests]
+    if not tests:
         raise DsmoptError("There is no test set to compare on. Name one with --benchmark.")
-    engine = models[0][1].engine
-    usual = as_config(None, engine.source)
-    if len(models) == 1 and models[0][1].config != usual and not engine.why_not(usual):
-        conventional = configured(engine, baseline_name(engine.source.kind))
-        models.append((conventional.name, conventional))
-    names = distinct_names(name for name, _ in models)
-    contenders = [Contender(name, model.engine, model.config) for name, (_, model) in zip(names, models, strict=True)]
-    tests, rule = unseen_parts(tests, studies), rule_for(unknown, [study for study in opened if study])
+    warn_of_idle_settings(filter(None, (each.config for each in contenders if listed)), tests)
+    contenders = _with_rivals(contenders, tests)
+    tests, rule = unseen_parts(tests, studies), rule_for(unknown, list(filter(None, opened)))
     scorer = SideBySide(contenders, tests)
     peers = [engine for study in studies if study.lists_sources for engine in study.engines]
     if not (rows := [row.model_dump() for test in tests for row in scorer.rows(test, rule, peers)]):
@@ -98,9 +85,42 @@ def compare(
     return pd.DataFrame(rows)
 
 
-def _winners(study: Study, storage: Storage, search: str | None) -> tuple[list[Model], Study]:
-    """Those of the finished searches, the best first; and the study with the sets that they were tuned on."""
+def _winners(study: Study, storage: Storage, search: str | None) -> tuple[list[Contender], Study]:
+    """Return those of the finished searches, the best first; and the study with the sets that they were tuned on."""
     runs = load_runs(study, storage, None if search == "all" else search)
     best = best_run(runs)
     study = best.study_for(study)
-    return [winner_of(study, run) for run in (best, *(run for run in runs if run.finished and run is not best))], study
+    winners = [winner_of(study, run) for run in (best, *(run for run in runs if run.finished and run is not best))]
+    return [_contender(model.name, model) for model in winners], study
+
+
+def _on_study(study: Study, configs: Sequence[ConfigLike], prefix: str) -> list[Contender]:
+    """Return each configuration on the source that it names, or else on the first."""
+    models = [configured(study.source_named(source_in(each)).engine, each) for each in configs]
+    return [_contender(prefix + model.name, model)._replace(sample=study.sample) for model in models]
+
+
+def _on_source(target: SourceLike, configs: Sequence[ConfigLike], prefix: str) -> list[Contender]:
+    """Return each configuration. Without any, a model stands as it is, and a source as the conventional model."""
+    if is_model(target) and not configs:
+        model = load_model(target)
+        return [_contender(model.name if model is target else source_name(target), model)]
+    engine = Engine(load(target))
+    models = [configured(engine, each) for each in configs or [baseline_name(engine.source.kind)]]
+    return [_contender(prefix + model.name, model) for model in models]
+
+
+def _contender(name: str, model: Model) -> Contender:
+    return Contender(name, model.engine, model.config, sample=getattr(model.rows, "sample", ()))
+
+
+def _with_rivals(contenders: list[Contender], tests: Sequence[Benchmark]) -> list[Contender]:
+    """Return them under distinct names, with the conventional model beside a lone one, and TF-IDF on texts."""
+    engine, rivals = contenders[0].engine, []
+    conventional = as_config(None, engine.source)
+    if len(contenders) == 1 and contenders[0].config != conventional and not engine.why_not(conventional):
+        rivals.append(Contender(baseline_name(engine.source.kind), engine, conventional))
+    if any(test.holds_texts for test in tests):
+        rivals.append(Contender(TF_IDF, engine, None))
+    names = distinct_names(each.name for each in contenders + rivals)
+    return [each._replace(name=name) for each, name in zip(contenders + rivals, names, strict=True)]

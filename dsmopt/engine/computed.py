@@ -18,7 +18,8 @@ from dsmopt.engine.engine import Engine
 from dsmopt.engine.exported import single_precision
 from dsmopt.engine.finished import Finished
 from dsmopt.engine.model import Model
-from dsmopt.engine.stored import About, ModelRows, StoredRows, config_of
+from dsmopt.engine.stored import About, ModelRows, StoredRows, config_of, text_fit_in
+from dsmopt.engine.texts import EngineTexts
 from dsmopt.engine.wordbook import Wordbook
 from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.config import Config
@@ -26,14 +27,15 @@ from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.parameter import Stage
 from dsmopt.model.reduction import is_svd
 from dsmopt.model.sparse.rows import Matrix
+from dsmopt.model.texts import TextFit
 from dsmopt.model.words.description import describe
 
 
-def model_of(engine: Engine, config: Config, name: str = "") -> Model:
-    """Return the model of a configuration on the engine's source."""
+def model_of(engine: Engine, config: Config, name: str = "", sample: Sequence[str] = ()) -> Model:
+    """Return the model of a configuration on the engine's source. Its texts are centred and whitened on `sample`."""
     if reason := engine.why_not(config):
         raise NotApplicableError(reason)
-    return Model(ComputedRows(engine, config), name)
+    return Model(ComputedRows(engine, config, sample), name)
 
 
 def rows_of_parts(header: dict[str, Any], arrays: Arrays) -> ModelRows:
@@ -42,14 +44,15 @@ def rows_of_parts(header: dict[str, Any], arrays: Arrays) -> ModelRows:
         return StoredRows(header, arrays)
     counts = read_counts(io.BytesIO(arrays["counts"]), "in this model")
     engine = Engine(counts, stop_words=header["stop_words"], svd_words=header["svd_words"])
+    engine.texts = EngineTexts(engine, text_fit_in(arrays))
     return ComputedRows(engine, config_of(header))
 
 
 class ComputedRows:
     """One configuration on one source."""
 
-    def __init__(self, engine: Engine, config: Config) -> None:
-        self.engine, self.config = engine, config
+    def __init__(self, engine: Engine, config: Config, sample: Sequence[str] = ()) -> None:
+        self.engine, self.config, self.sample = engine, config, sample
         source, used = engine.source, config.effective()
         settings, has_spaces = used.settings(source.kind), len(source.vocabularies) > 1
         no_sums = f"{used.VecSim} needs its frequency" if MEASURES[used.VecSim].corpus_facts else ""
@@ -60,7 +63,7 @@ class ComputedRows:
             settings=settings,
             description=" ".join(describe(settings, source.kind)),
             is_sparse=source.kind == "counts" and not is_svd(used.DimRed),
-            is_rescaled=used.before(Stage.RESCALING) != used,
+            is_rescaled=used.before(Stage.RESCALING) != used.before(Stage.TEXT),
             has_spaces=has_spaces,
             why_no_sums="each part of speech has a space of its own" if has_spaces else no_sums,
         )
@@ -77,6 +80,10 @@ class ComputedRows:
         source = self.engine.source
         spellings = getattr(source, "spellings_json", Counts.spellings_json)
         return Wordbook(self.engine.words(self.config), source.language, lambda: spellings)
+
+    @property
+    def text_fit(self) -> TextFit | None:
+        return self.engine.texts.fit(self.config, self.sample)
 
     def features(self) -> list[str] | None:
         return self.engine.features(self.config)
@@ -98,12 +105,13 @@ class ComputedRows:
     def parts(self, words: Sequence[str] | None) -> tuple[dict[str, Any], Arrays]:
         header = self.about._asdict() | {"source": self.fingerprint, "formulas": self.config.own_formulas()}
         header |= self._engine_options()
+        of_texts = fit._asdict() if (fit := self.text_fit) else {}
         if reason := self._why_counts_are_kept:
             if words is not None and len(words) < self.wordbook.size:
                 raise DsmoptError(f"This model can only be saved with all its words, as {reason}.")
-            return header, {"counts": self._counts_file()}
+            return header, {"counts": self._counts_file(), **of_texts}
         words = self.wordbook.ranked(None) if words is None else words
-        arrays = self.wordbook.arrays(words)
+        arrays = self.wordbook.arrays(words) | of_texts
         if (matrix := single_precision(self, words) if self.about.is_dense_cosine else None) is not None:
             arrays["vectors"] = matrix
         else:

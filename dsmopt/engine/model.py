@@ -9,15 +9,15 @@ from functools import cached_property
 from itertools import chain
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
 from dsmopt import __version__
 from dsmopt.data.vectors.model_file import SUFFIX, write_model_file
 from dsmopt.engine.neighbours import NEIGHBOUR_CANDIDATES, Candidates, Found
-from dsmopt.engine.phrases import similarities_of, vectors_of
-from dsmopt.engine.stand_ins import StandIn, stand_in, sum_of
+from dsmopt.engine.phrases import embed, similarities_of, stand_ins_of, vectors_of
+from dsmopt.engine.stand_ins import StandIn, sum_of
 from dsmopt.engine.stored import ModelRows, StoredRows
 from dsmopt.errors import DsmoptError, UnknownWordError, listed, warn
 from dsmopt.model.rating_scale import Scale
@@ -195,6 +195,36 @@ class Model:
         self.warn_of(*unknown_and_guessed(texts, stand_ins))
         return vectors_of(self.rows, stand_ins)
 
+    def embed(self, texts: Iterable[Any], *, unknown: Literal["nan", "zero"] = "nan") -> np.ndarray:
+        """Return a vector of length 1 for each text: a sum of its known words', in which common words count less.
+
+        A search's winner makes them just as it was tested. A text's vector does not depend on the other texts.
+
+        Parameters
+        ----------
+        texts
+            Strings, which are split as a corpus is, or lists of tokens, which are kept as given.
+        unknown
+            The row of a text with no known word: NaN with a warning, or zeros.
+
+        Returns
+        -------
+        numpy.ndarray
+            A row for each text, in single precision. Compare them by the dot product.
+        """
+        if unknown not in ("nan", "zero"):
+            raise DsmoptError(f"unknown must be one of nan, zero, not {unknown!r}.")
+        vectors = embed(self.rows, texts)
+        missing = np.flatnonzero(np.isnan(vectors[:, 0]))
+        if unknown == "zero":
+            vectors[missing] = 0
+        elif len(missing):
+            warn(
+                f"{len(missing):,} of {len(vectors):,} texts have no known word, so their vectors are NaN: positions "
+                f'{listed(list(map(str, missing.tolist())))}. Leave them out, or ask for zeros with unknown="zero".'
+            )
+        return vectors
+
     def words(self, top: int | None = None) -> list[str]:
         """Return the words that have rows: those of counts by frequency, those of vectors in their file's order.
 
@@ -339,7 +369,7 @@ class Model:
 
     def stand_ins(self, texts: Sequence[str]) -> list[StandIn]:
         """Return the known words that stand in for each text."""
-        return [self._checked(text, stand_in(self.rows.wordbook, text)) for text in texts]
+        return list(map(self._checked, texts, stand_ins_of(self.rows, texts)))
 
     def known_and_unknown(self, words: WordsLike) -> tuple[list[str], list[str]]:
         """Return the words that have rows, and those that have none, each once."""

@@ -1,15 +1,70 @@
 """Vectors and similarities of whatever stands in for a text: a word, a phrase, a sum of words or a guess."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dsmopt.engine.stand_ins import StandIn
+from dsmopt.data.words.texts import tokenise
+from dsmopt.engine.lexicon import Lexicon, bags_of
+from dsmopt.engine.stand_ins import StandIn, stand_in
 from dsmopt.engine.stored import ModelRows, measures, pair_cosines
+from dsmopt.model.texts import Composition
 
 if TYPE_CHECKING:
+    import scipy.sparse as sp
+
+    from dsmopt.engine.finished import Finished
     from dsmopt.model.sparse.rows import Matrix
+
+_RESHAPING = {"Centring", "Whitening", "Identity"}
+_LONG_TEXT = re.compile(r"([^\s+−–-]\S*\s+){4}[^\s+−–-]")  # five words in a row, with no sign between them
+
+
+class Phrase(StandIn):
+    """The known words of a phrase or a text, in the shares that `embed` gives them."""
+
+    as_written: str | Sequence[str]
+
+
+def embed(rows: ModelRows, texts: Iterable[Any]) -> np.ndarray:
+    """Return a vector of length 1 for each text or list of tokens, or NaN for one with no known word."""
+    words, counts = bags_of(texts, rows.wordbook.language)
+    return Composition.of(rows.about.settings).vectors(counts, _lexicon(rows).facts(words), rows.text_fit)
+
+
+def stand_ins_of(rows: ModelRows, texts: Sequence[str]) -> list[StandIn]:
+    """Return what stands in for each. A phrase needs all its words, but a longer text only some."""
+    found = []
+    for text in texts:
+        if _LONG_TEXT.search(text) and not rows.wordbook.label(text):
+            found.append(_weighted(rows, text, ""))
+        elif len((own := stand_in(rows.wordbook, text)).words) > 1 and not (own.is_sum or own.is_guess):
+            found.append(_weighted(rows, own.words, own.note))
+        else:
+            found.append(own)
+    return found
+
+
+def _weighted(rows: ModelRows, text: str | Sequence[str], note: str) -> StandIn:
+    repeats = Counter(tokenise([text], rows.wordbook.language).lists()[0] if isinstance(text, str) else text)
+    words, counts = list(repeats), np.array(list(repeats.values()))
+    weights = Composition.of(rows.about.settings).weights(counts, _lexicon(rows).shares(words)).tolist()
+    known = {word: weight for word, weight in zip(words, weights, strict=True) if rows.wordbook.label(word)}
+    unknown = tuple(word for word in words if word not in known)
+    if not known:
+        return StandIn(unknown=unknown or (str(text),))
+    shares = tuple(weight / sum(known.values()) for weight in known.values())
+    note = f"left out {', '.join(unknown)}" if unknown else note
+    phrase = Phrase(tuple(known), shares, note, unknown, is_sum=True)
+    phrase.as_written = text
+    return phrase
+
+
+def _lexicon(rows: ModelRows) -> Lexicon:
+    return Lexicon(rows.wordbook.lists, rows.about.corpus_tokens, rows.vectors)
 
 
 def similarities_of(
@@ -27,7 +82,19 @@ def similarities_of(
         out[:, is_plain] = rows.similarities([each.words[0] for each in needed], renumbered, with_cosine=with_cosine)
     if is_mixed.any():
         out[:, is_mixed] = _of_sums(rows, *_only_needed(stand_ins, pairs[is_mixed]), with_cosine)
+    if not _RESHAPING.isdisjoint(rows.about.settings):
+        _compare_as_texts(rows, stand_ins, pairs, out)
     return out
+
+
+def _compare_as_texts(rows: ModelRows, stand_ins: Sequence[StandIn], pairs: np.ndarray, out: np.ndarray) -> None:
+    """Give pairs with a phrase the cosine of `embed`, whose vectors are then more than sums of the words'."""
+    is_phrase = np.array([isinstance(each, Phrase) for each in stand_ins], bool)[pairs]
+    is_word = np.array([each.is_word for each in stand_ins], bool)[pairs]
+    if (wanted := is_phrase.any(axis=1) & (is_phrase | is_word).all(axis=1)).any():
+        needed, renumbered = _only_needed(stand_ins, pairs[wanted])
+        texts = [each.as_written if isinstance(each, Phrase) else each.words for each in needed]
+        out[:, wanted] = pair_cosines(embed(rows, texts), renumbered)
 
 
 def vectors_of(rows: ModelRows, stand_ins: Sequence[StandIn]) -> "Matrix":
@@ -78,6 +145,12 @@ def _lengths(vectors: "Matrix", norm: int) -> np.ndarray:
 def _of_sums(rows: ModelRows, stand_ins: list[StandIn], pairs: np.ndarray, with_cosine: bool) -> np.ndarray:
     if rows.about.is_dense_cosine:
         return pair_cosines(vectors_of(rows, stand_ins), pairs)
+    finished, shares = finished_sums(rows, stand_ins)
+    return np.array([each.similarities(pairs, shares) for each in measures(finished, with_cosine)])
+
+
+def finished_sums(rows: ModelRows, stand_ins: Sequence[StandIn]) -> "tuple[Finished, sp.csr_array]":
+    """Return what compares the stand-ins under any measure, and each one's shares of its words."""
     import scipy.sparse as sp
 
     place = _places(stand_ins)
@@ -89,7 +162,7 @@ def _of_sums(rows: ModelRows, stand_ins: list[StandIn], pairs: np.ndarray, with_
     ]
     starts = np.cumsum([0, *map(len, members)])
     shares = sp.csr_array((np.concatenate(values), np.concatenate(members), starts), (len(members), vectors.shape[0]))
-    return np.array([each.similarities(pairs, shares) for each in measures(finished, with_cosine)])
+    return finished, shares
 
 
 def _places(stand_ins: Sequence[StandIn]) -> dict[str, int]:

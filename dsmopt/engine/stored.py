@@ -13,6 +13,7 @@ from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.engine.nearest import cosines
 from dsmopt.engine.wordbook import Wordbook
 from dsmopt.errors import DsmoptError
+from dsmopt.model.texts import TextFit
 
 if TYPE_CHECKING:  # these need Numba and SciPy, which take a second to import
     from dsmopt.engine.finished import Finished
@@ -57,6 +58,10 @@ class ModelRows(Protocol):
     def fingerprint(self) -> str:
         """That of the source."""
 
+    @property
+    def text_fit(self) -> TextFit | None:
+        """What its centring and whitening of texts have learnt."""
+
     def covered(self, pairs: Sequence[Sequence[str]]) -> np.ndarray:
         """Return for each pair of any words whether both are known."""
 
@@ -94,6 +99,10 @@ class StoredRows:
     def config(self) -> "Config":
         return config_of(self.header)
 
+    @cached_property
+    def text_fit(self) -> TextFit | None:
+        return text_fit_in(self.arrays)
+
     def features(self) -> list[str] | None:
         return json_value(self.arrays["features"]) if "features" in self.arrays else None
 
@@ -126,6 +135,11 @@ class StoredRows:
     def detached(self, words: Sequence[str] | None) -> "StoredRows":
         header, arrays = self.parts(words)
         return StoredRows(header, dict(arrays))
+
+
+def text_fit_in(arrays: Arrays) -> TextFit | None:
+    """Return the fit of texts among a saved model's arrays, if it has one."""
+    return TextFit(*(np.asarray(arrays[name][:]) for name in TextFit._fields)) if TextFit._fields[0] in arrays else None
 
 
 def config_of(header: dict[str, Any]) -> "Config":

@@ -15,6 +15,7 @@ from dsmopt.data.words.word_list import ModelWords
 from dsmopt.engine.comparisons import Comparisons
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.stored import StoredRows
+from dsmopt.engine.texts import EngineTexts
 from dsmopt.errors import NotApplicableError
 from dsmopt.model.config import Config
 from dsmopt.model.sparse.rows import Matrix
@@ -24,20 +25,21 @@ class StoredEngine(Engine):
     """It has one configuration, the model's own. No word is guessed."""
 
     def __init__(self, rows: StoredRows) -> None:
-        self._rows, self._comparisons = rows, LRUCache(16)
+        self.rows, self._comparisons = rows, LRUCache(16)
         self.stop_words, self.svd_words = rows.header["stop_words"], rows.header["svd_words"]
         about, wordbook = rows.about, rows.wordbook
         facts = {"kind": about.kind, "fingerprint": rows.fingerprint, "corpus_tokens": about.corpus_tokens}
         words = {"language": wordbook.language, "vocabularies": wordbook.vocabularies, "ranked_words": wordbook.ranked}
         self.source = cast(Source, SimpleNamespace(**facts, **words))
+        self.texts = EngineTexts(self, rows.text_fit)
 
     def why_not(self, config: Config) -> str | None:
-        if config.effective() != self._rows.config:
+        if config.effective() != self.rows.config:
             return "A saved model has only its own configuration. Name its study or source to try another."
         return None
 
     def words(self, config: Config | None = None) -> ModelWords:
-        return ModelWords(self._rows.wordbook.lists, self._rows.wordbook.ranked)
+        return ModelWords(self.rows.wordbook.lists, self.rows.wordbook.ranked)
 
     def covered(self, benchmark: Benchmark | Comparisons, config: Config | None = None) -> np.ndarray:
         if not len(benchmark):
@@ -49,16 +51,16 @@ class StoredEngine(Engine):
         self._checked([config])
         known = np.flatnonzero(self._is_known(words))
         placing = sp.csr_array((np.ones(len(known)), (known, np.arange(len(known)))), shape=(len(words), len(known)))
-        return placing @ self._rows.vectors([words[at] for at in known.tolist()])
+        return placing @ self.rows.vectors([words[at] for at in known.tolist()])
 
     def features(self, config: Config) -> list[str] | None:
-        return self._rows.features()
+        return self.rows.features()
 
     def _similarities(self, comparisons: Comparisons, configs: list[Config]) -> np.ndarray:
         is_known, pairs = self._is_known(comparisons.words), np.column_stack([comparisons.first, comparisons.second])
         words = [word for word, known in zip(comparisons.words, is_known, strict=True) if known]
         out, wanted = np.zeros((len(configs), len(pairs))), is_known[pairs].all(axis=1)
-        out[:, wanted] = self._rows.similarities(words, (np.cumsum(is_known) - 1)[pairs[wanted]])
+        out[:, wanted] = self.rows.similarities(words, (np.cumsum(is_known) - 1)[pairs[wanted]])
         return out
 
     def _checked(self, configs: Sequence[Config]) -> list[Config]:
@@ -67,4 +69,4 @@ class StoredEngine(Engine):
         return list(configs)
 
     def _is_known(self, words: Sequence[str]) -> np.ndarray:
-        return self._rows.wordbook.rows(words) != UNKNOWN
+        return self.rows.wordbook.rows(words) != UNKNOWN

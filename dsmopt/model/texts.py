@@ -1,14 +1,21 @@
-"""A text's vector from those of its words: a weighted sum, perhaps centred, whitened, and joined by their codes."""
+"""A text's vector from those of its words: a weighted sum, perhaps centred, whitened, and joined by their codes.
+
+SciPy is imported where it is used, as a phrase in a query needs only the weights.
+"""
+
+from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
-import scipy.sparse as sp
 
-from dsmopt.model.config import Config
+from dsmopt.errors import DsmoptError
+
+if TYPE_CHECKING:
+    import scipy.sparse as sp
 
 IDENTITY_DIMENSIONS = 512
 _HASHED_DIMENSIONS = 1024  # for a model whose vectors are sparse
@@ -32,11 +39,11 @@ class WordFacts(NamedTuple):
 
 
 class TextFit(NamedTuple):
-    """What centring and whitening have learnt from a sample of texts."""
+    """What centring and whitening have learnt from a sample of texts. A saved model keeps these arrays by name."""
 
-    mean: np.ndarray
-    directions: np.ndarray  # as columns
-    variances: np.ndarray
+    text_mean: np.ndarray
+    text_directions: np.ndarray  # as columns
+    text_variances: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -50,13 +57,15 @@ class Composition:
     whitening: float
 
     @classmethod
-    def of(cls, config: Config) -> Self:
+    def of(cls, settings: Mapping[str, str]) -> Self:
+        """Return the composition of a model's settings, in which those that are off may be missing."""
+        damping = settings.get("CommonWords", "0.001")
         return cls(
-            damping=None if config.CommonWords == "Equal" else float(config.CommonWords),
-            repeat_power={"Each": 1.0, "Sqrt": 0.5, "Once": 0.0}[config.Repeats],
-            identity=float(config.Identity),
-            is_centred=config.Centring == "true",
-            whitening=float(config.Whitening),
+            damping=None if damping == "Equal" else float(damping),
+            repeat_power={"Each": 1.0, "Sqrt": 0.5, "Once": 0.0}[settings.get("Repeats", "Each")],
+            identity=float(settings.get("Identity", 0)),
+            is_centred=settings.get("Centring") == "true",
+            whitening=float(settings.get("Whitening", 0)),
         )
 
     @property
@@ -68,16 +77,18 @@ class Composition:
     def needs_fit(self) -> bool:
         return self.is_centred or self.whitening != 0
 
-    def weights(self, counts: sp.csr_array, shares: np.ndarray) -> sp.csr_array:
-        """Return how much each word counts in each text."""
-        values = counts.data**self.repeat_power
-        if self.damping is not None:
-            values = values * (self.damping / (self.damping + shares))[counts.indices]
-        return sp.csr_array((values.astype(np.float32), counts.indices, counts.indptr), counts.shape)
+    def weights(self, repeats: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """Return how much words count that a text has so many times, and that have these shares of the corpus."""
+        return repeats**self.repeat_power * (1 if self.damping is None else self.damping / (self.damping + shares))
+
+    def _weighted(self, counts: sp.csr_array, shares: np.ndarray) -> sp.csr_array:
+        weights = counts.copy()
+        weights.data[:] = self.weights(counts.data, shares[counts.indices])
+        return weights
 
     def fit(self, counts: sp.csr_array, words: WordFacts) -> TextFit:
         """Return the mean and the principal directions of these texts."""
-        weights = self.weights(counts, words.shares)
+        weights = self._weighted(counts, words.shares)
         sums = _to_unit_length(weights @ words.vectors)
         known = sums.any(axis=1)
         codes = _to_unit_length((weights[known] @ hashing(words.names, IDENTITY_DIMENSIONS)).toarray())
@@ -88,19 +99,21 @@ class Composition:
 
     def vectors(self, counts: sp.csr_array, words: WordFacts, fit: TextFit | None = None) -> np.ndarray:
         """Return a vector of length 1 for each text, or NaN for a text with no known word."""
-        weights = self.weights(counts, words.shares)
+        weights = self._weighted(counts, words.shares)
         out = _to_unit_length(weights @ words.vectors)
         unknown, size = ~out.any(axis=1), out.shape[1]
-        if fit is not None and self.needs_fit:
-            out -= self.is_centred * fit.mean[:size]
+        if self.needs_fit:
+            if fit is None:
+                raise DsmoptError("Centring and Whitening are fitted on a study's texts. Take a study's winner.")
+            out -= self.is_centred * fit.text_mean[:size]
             if self.whitening:
-                stretch = (1 + fit.variances / (_RIDGE * fit.variances.mean() or 1)) ** (-self.whitening / 2)
-                out = out @ (fit.directions * stretch.astype(np.float32))
+                stretch = (1 + fit.text_variances / (_RIDGE * fit.text_variances.mean() or 1)) ** (-self.whitening / 2)
+                out = out @ (fit.text_directions * stretch.astype(np.float32))
             _to_unit_length(out)
         if self.identity:
             codes = _to_unit_length((weights @ hashing(words.names, IDENTITY_DIMENSIONS)).toarray())
             if fit is not None and self.is_centred:
-                codes = _to_unit_length(codes - fit.mean[size:])
+                codes = _to_unit_length(codes - fit.text_mean[size:])
             out = _to_unit_length(np.hstack([(1 - self.identity) ** 0.5 * out, self.identity**0.5 * codes]))
         out[unknown] = np.nan
         return out
@@ -108,6 +121,8 @@ class Composition:
 
 def hashing(names: Iterable[str], dimensions: int) -> sp.csr_array:
     """Return a code for each name: a few signed places that depend on the name alone (Weinberger et al., 2009)."""
+    import scipy.sparse as sp
+
     digests = (hashlib.blake2s(name.encode(errors="replace"), digest_size=2 * _PLACES).digest() for name in names)
     numbers = np.frombuffer(b"".join(digests), "<u2").astype(np.int32)
     signs, starts = np.where(numbers & 1, np.float32(1), np.float32(-1)), np.arange(0, len(numbers) + 1, _PLACES)
@@ -116,7 +131,7 @@ def hashing(names: Iterable[str], dimensions: int) -> sp.csr_array:
 
 def dense_unit_rows(vectors: np.ndarray | sp.csr_array) -> np.ndarray:
     """Return word vectors of length 1 in single precision. Sparse ones are hashed, which nearly keeps their cosines."""
-    if sp.issparse(vectors):
+    if not isinstance(vectors, np.ndarray):
         vectors = (vectors @ hashing(map(str, range(vectors.shape[1])), _HASHED_DIMENSIONS)).toarray()
     return _to_unit_length(np.array(vectors, dtype=np.float32))
 
@@ -125,9 +140,8 @@ def tf_idf(bags: Bags) -> sp.csr_array:
     """Return the texts' TF-IDF vectors of length 1, as scikit-learn makes them with `sublinear_tf`."""
     counts = bags.counts
     rarity = 1 + np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices, minlength=counts.shape[1])))
-    weights = sp.csr_array(
-        ((1 + np.log(counts.data)) * rarity[counts.indices], counts.indices, counts.indptr), counts.shape
-    )
+    weights = counts.astype(np.float64)
+    weights.data = (1 + np.log(weights.data)) * rarity[weights.indices]
     weights.data /= np.repeat(np.sqrt(weights.power(2).sum(axis=1)), np.diff(weights.indptr))
     return weights
 

@@ -10,6 +10,7 @@ from dsmopt.engine.comparisons import Comparisons
 from dsmopt.engine.engine import Engine
 from dsmopt.model.config import Config
 from dsmopt.scoring.known import counted, of_items
+from dsmopt.scoring.phrases import fill_in_phrases
 from dsmopt.scoring.scale import Scale
 from dsmopt.scoring.score_row import ScoreRow
 from dsmopt.scoring.signature import signature
@@ -53,10 +54,12 @@ class SideBySide:
         configs = {at: each.config for at, each in enumerate(self.contenders) if each.engine is engine and each.config}
         items = Comparisons.of([item for benchmark in benchmarks for item in benchmark.items])
         ends = np.cumsum([task_of(benchmark).comparisons for benchmark in benchmarks], dtype=int)
-        for at, found in zip(configs, engine.similarities(items, list(configs.values())), strict=True):
-            scale = self.contenders[at].scale
-            for benchmark, own in zip(benchmarks, np.split(scale(found) if scale else found, ends), strict=False):
-                self._answers[at, benchmark] = own
+        found = engine.similarities(items, list(configs.values()))
+        for benchmark, similarities in zip(benchmarks, np.split(found, ends, axis=1), strict=False):
+            fill_in_phrases(engine, benchmark, list(configs.values()), similarities)
+            for at, own in zip(configs, similarities, strict=True):
+                scale = self.contenders[at].scale
+                self._answers[at, benchmark] = scale(own) if scale else own
 
     def rows(self, benchmark: Benchmark, unknown: str = "drop", peers: Sequence[Engine] = ()) -> list[ScoreRow]:
         """Return a row for each metric and model; none if no item counts. Holm's correction is within a metric.

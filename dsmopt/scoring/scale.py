@@ -25,7 +25,7 @@ def scale_of(engine: Engine, config: Config, development: Sequence[Benchmark]) -
     for whole in development:
         if whole.kind == RATED and not (task := task_of(counted_items(whole, [engine]))).why_useless():
             gold = task_of(whole).gold
-            similarities.append(engine.similarities(task.benchmark, [config])[0])
+            similarities.append(task.answers(engine, [config])[0])
             shares.append((task.gold - gold.min()) / np.ptp(gold))
             ranges.append((min(whole.ratings or ()), np.ptp(gold)))
     if not ranges:

@@ -41,7 +41,7 @@ def signature(
         fields.append(f"stop:{source.language or 'guessed' if stop_words is None else _digest(stop_words)}")
     if own := [repr(entry) for entry in registered() if entry.name in (config.VecSim, config.Weight)]:
         fields.append(f"formula:{_digest(own)}")
-    if benchmark.holds_texts and Composition.of(config).needs_fit and sample:
+    if benchmark.holds_texts and Composition.of(config._asdict()).needs_fit and sample:
         fields.append(f"texts:{_digest(sample)}")
     if scale is not None:
         fields.append(f"scale:{_digest([repr(scale)])}")

@@ -14,7 +14,7 @@ from benchmarks.significance import simulate_analogies, simulate_labelled
 from dsmopt import Benchmark, DsmoptError
 from dsmopt.data.benchmarks.benchmark import text_key
 from dsmopt.data.benchmarks.splits import divide, held_out, shared_parts
-from dsmopt.engine.texts import bags_of
+from dsmopt.engine.lexicon import bags_of
 from dsmopt.model.texts import tf_idf
 from dsmopt.scoring.tasks import labelled, task_of
 from tests.support import topics

@@ -30,7 +30,13 @@ def on_vectors(benchmark, **keys):
 @pytest.mark.parametrize("search", ["adaptive", "heuristic", "tpe"])
 @pytest.mark.parametrize("table", ["labelled.csv", "rated.csv"])
 def test_every_search_finds_the_useless_directions(folder, table, search):
-    space = {"DimRed": "NoDimRed", "CommonWords": [0.001, "Equal"], "Repeats": "Each", "Identity": [0, 0.3]}
+    space = {
+        "Centring": "false",
+        "DimRed": "NoDimRed",
+        "CommonWords": [0.001, "Equal"],
+        "Repeats": "Each",
+        "Identity": [0, 0.3],
+    }
     result = run(on_vectors(table, space=space), search=search, **({"trials": 40} if search == "tpe" else {}))
     assert float(result.best["Whitening"]) > 0
     rivals = {row.model: row for row in result.tests[0].headline}
@@ -47,6 +53,7 @@ def test_from_a_corpus_and_a_table_to_the_report(folder, cli):
     assert "nearest text" in page
     table = dsmopt.compare("study.toml", storage="store.db")
     assert set(table.metric) == {"precision", "accuracy"}
+    assert "TF-IDF" in set(table.model)
 
 
 @pytest.mark.parametrize("table", ["labelled.csv", "rated.csv"])

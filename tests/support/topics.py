@@ -17,7 +17,7 @@ def labelled(size=240, seed=0):
     return rows
 
 
-def rated(size=450, seed=0):
+def rated(size=900, seed=0):
     random, rows = np.random.default_rng(seed), labelled(2 * size, seed)
     rows = [rows[at] for at in random.permutation(len(rows))]
     pairs = zip(rows[::2], rows[1::2], strict=True)

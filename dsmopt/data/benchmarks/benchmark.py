@@ -176,6 +176,13 @@ class Benchmark:
         width = {LABELLED: 1, TEXT_PAIRS: 2}.get(self.kind, 0)
         return tuple(dict.fromkeys(text for item in self.items for text in item[:width]))
 
+    @cached_property
+    def phrase_pairs(self) -> tuple[int, ...]:
+        """The positions of the pairs of words in which one has several parts, such as `ice cream`."""
+        pairs = self.items if self.kind in (RATED, YES_NO, CATEGORIES) else ()
+        phrases = {word for word in (self.words if pairs else ()) if re.search(r"\w[\s_-]\w", word)}
+        return tuple(at for at, pair in enumerate(pairs if phrases else ()) if not phrases.isdisjoint(pair))
+
     @property
     def holds_texts(self) -> bool:
         return self.kind in (LABELLED, TEXT_PAIRS)

@@ -10,10 +10,11 @@ import scipy.sparse as sp
 
 from dsmopt.data.benchmarks.benchmark import Benchmark, sample_of
 from dsmopt.engine.engine import Engine
-from dsmopt.engine.texts import bags_of
+from dsmopt.engine.lexicon import bags_of
 from dsmopt.model.config import Config
 from dsmopt.model.texts import tf_idf
 from dsmopt.scoring.intervals import Scores
+from dsmopt.scoring.phrases import covered_with_phrases, fill_in_phrases
 
 TASKS: dict[str, type["Task"]] = {}  # by the kind of benchmark
 
@@ -54,11 +55,13 @@ class Task(ABC):
 
     def covered(self, engine: Engine) -> np.ndarray:
         """Return for each item whether the source's models can answer it."""
-        return engine.covered(self.benchmark)
+        return covered_with_phrases(engine, self.benchmark)
 
     def answers(self, engine: Engine, configs: Sequence[Config]) -> np.ndarray:
         """Return each configuration's answers."""
-        return engine.similarities(self.benchmark, configs)
+        similarities = engine.similarities(self.benchmark, configs)
+        fill_in_phrases(engine, self.benchmark, configs, similarities)
+        return similarities
 
     @abstractmethod
     def values(self, similarities: np.ndarray) -> np.ndarray:

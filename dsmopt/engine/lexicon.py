@@ -1,0 +1,83 @@
+"""The words of texts, and what a model knows of them. It imports nothing slow."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dsmopt.data.words.texts import tokenise
+from dsmopt.data.words.vocabulary import UNKNOWN
+from dsmopt.data.words.word_list import WordList
+from dsmopt.model.texts import Bags, WordFacts, dense_unit_rows
+
+if TYPE_CHECKING:
+    import scipy.sparse as sp
+
+_FEWEST_RANKED = 1000
+_ZIPF_HEAD = 0.08  # the share of running text that a language's commonest word has; the nth has an nth of that
+
+
+def bags_of(texts: Iterable[Any], language: str | None) -> Bags:
+    """Return how often each text has each word, with words as a corpus in this language has them."""
+    import scipy.sparse as sp
+
+    types, tokens, starts = tokenise(texts, language)
+    counts = sp.csr_array((np.ones(len(tokens), np.float32), tokens, starts), (len(starts) - 1, len(types)))[:, 1:]
+    counts.sum_duplicates()
+    return Bags(types[1:], counts)
+
+
+class Lexicon:
+    """What one model knows of the words in texts. `vectors_of` takes known words, and `tokens` is the corpus's size."""
+
+    def __init__(
+        self,
+        lists: Sequence[WordList],
+        tokens: float | None,
+        vectors_of: Callable[[list[str]], np.ndarray | sp.csr_array],
+    ) -> None:
+        self._lists, self._vectors_of = lists, vectors_of
+        self._tokens = tokens or sum(float(each.frequencies.sum()) for each in lists)
+        self._row_of: dict[str, int] = {}  # in `_vectors`, by the model's own spelling
+        self._vectors: np.ndarray | None = None
+
+    def labels(self, words: Iterable[str]) -> list[str]:
+        """Return the model's own spelling of each word, or the empty string for an unknown one."""
+        return [next((each.vocabulary.words[row] for each, row in self._rows(word)), "") for word in words]
+
+    def shares(self, words: Iterable[str]) -> np.ndarray:
+        """Return each word's share of the corpus. `The` is as common as `the`, whatever rows they have."""
+        return np.array([max(map(self._share, {word, word.lower()})) for word in words])
+
+    def facts(self, words: Sequence[str]) -> WordFacts:
+        """Return the words' vectors, shares and names. Vectors are kept for the next call."""
+        labels = self.labels(words)
+        missing = [label for label in dict.fromkeys(labels) if label and label not in self._row_of]
+        if missing or self._vectors is None:
+            found = dense_unit_rows(self._vectors_of(missing))
+            earlier = np.zeros((1, found.shape[1]), np.float32) if self._vectors is None else self._vectors
+            self._row_of.update(zip(missing, range(len(earlier), len(earlier) + len(missing)), strict=True))
+            self._vectors = np.concatenate([earlier, found])
+        vectors = self._vectors[[self._row_of.get(label, 0) for label in labels]]
+        names = [(label or word).casefold() for label, word in zip(labels, words, strict=True)]
+        return WordFacts(vectors, self.shares(words), names)
+
+    def _rows(self, word: str) -> list[tuple[WordList, int]]:
+        return [(each, row) for each in self._lists if (row := each.vocabulary.row(word)) != UNKNOWN]
+
+    def _share(self, word: str) -> float:
+        if len(self._lists[0].frequencies):
+            return math.fsum(each.frequencies[row] for each, row in self._rows(word)) / self._tokens
+        return sum(_ZIPF_HEAD / (row + 1) for _, row in self._rows(word)) if self._is_ranked else 0.0
+
+    @cached_property
+    def _is_ranked(self) -> bool:
+        """Whether ready-made vectors list the commonest words first, as downloads do. If not, all words count alike."""
+        vocabulary = self._lists[0].vocabulary
+        first = list(vocabulary.words[:_FEWEST_RANKED])
+        is_a_list = not hasattr(vocabulary, "tokens")  # a transformer's words come as they are asked for
+        return is_a_list and len(first) == _FEWEST_RANKED and first not in (sorted(first), sorted(first, key=str.lower))
