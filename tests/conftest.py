@@ -21,6 +21,8 @@ def _own_folders(tmp_path_factory):
     """No test downloads anything or touches the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DSMOPT_DATA", os.environ.get("DSMOPT_TEST_DATA") or str(tmp_path_factory.mktemp("no-data")))
+        patch.delenv("DSMOPT_STORAGE", raising=False)
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
 

@@ -71,15 +71,6 @@ def _is_given(config: "ConfigLike | None") -> bool:
     return config is not None and not (isinstance(config, str) and not config)
 
 
-def winner_of(study: "Study", run: "Run") -> Model:
-    if (winner := run.winner) is None:
-        raise DsmoptError(f"The {run.label} search of {run.name} has no winner yet. `dsmopt run` continues it.")
-    if not run.concluded:
-        warn(f"The {run.search_label} search of {run.name} has not finished. Using its best configuration so far.")
-    run.verify(study)
-    return configured(study.source_named(run.source).engine, winner, name=f"{run.name} ({run.label})")
-
-
 def load_model(
     target: "Target",
     config: "ConfigLike | None" = None,
@@ -137,6 +128,7 @@ def _of_study(
 ) -> "tuple[Model, Study]":
     """Return the model, and the study with the sets that it was tuned on."""
     from dsmopt.engine.configs import source_in
+    from dsmopt.runs.winner import computed_winner, winner_of
     from dsmopt.store.runs import best_run, load_runs
 
     named = source_in(settings) or source_in(config) if study.lists_sources else None
@@ -148,7 +140,9 @@ def _of_study(
         raise DsmoptError(f"No search has reached {name} yet. `dsmopt run` continues it.")
     run = best_run(runs)
     study = run.study_for(study)
-    return _changed(winner_of(study, run), settings), study
+    if _is_given(settings) and settings not in (f"Source={name}", {"Source": name}):
+        return _changed(computed_winner(study, run), settings), study
+    return winner_of(study, run), study
 
 
 def _paths(target: "Target", study: "Study | None") -> list[Path]:
@@ -238,16 +232,26 @@ def _of_each_source(
     """Sources of one kind share a configuration where they can, so that only their data sets them apart."""
     if config is not None:
         return {str(source.name): _changed(configured(source.engine, config), settings) for source in study.sources}
+    from dsmopt.runs.winner import computed_winner, winner_of
     from dsmopt.store.runs import best_run, load_runs
 
     runs, models = best_run(load_runs(study, storage, search)).joint.runs, {}
+    study = runs[0].study_for(study)
     for run in runs:
-        own = winner_of(study, run)
-        leader = best_run([each for each in runs if each.kind == run.kind]).winner or own.config
-        shared = leader._replace(Source=own.config.Source)
-        if reason := own.engine.why_not(shared):
-            warn(f"{run.source} keeps its own best configuration, as it cannot take the others': {reason}")
-        models[run.source] = _changed(own if reason else configured(own.engine, shared, name=own.name), settings)
+        leader = best_run([each for each in runs if each.kind == run.kind])
+        models[run.source] = winner_of(study, run)
+        if leader is not run and leader.winner and run.winner:
+            try:
+                own = computed_winner(study, run)
+                shared = leader.winner._replace(Source=run.winner.Source)
+                models[run.source] = configured(own.engine, shared, name=own.name)
+            except DsmoptError as error:
+                warn(f"{run.source} keeps its own best configuration, as it cannot take the others': {error}")
+                leader = run
+        if _is_given(settings):
+            models[run.source] = _changed(
+                computed_winner(study, run) if leader is run else models[run.source], settings
+            )
     return {str(source.name): models[source.name] for source in study.sources if source.name in models}
 
 
@@ -266,3 +270,9 @@ def _engine_of(target: "Target") -> "Engine":
 
     study = as_study(target)
     return study.sources[0].engine if study else Engine(load(cast("SourceLike", target)))
+
+
+def winner_of(study: "Study", run: "Run") -> Model:
+    from dsmopt.runs.winner import computed_winner
+
+    return computed_winner(study, run)

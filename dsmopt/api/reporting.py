@@ -9,6 +9,7 @@ from dsmopt.runs.account import commands
 from dsmopt.runs.account.account import Account
 from dsmopt.runs.final import final_result, kept_result
 from dsmopt.runs.result import Result
+from dsmopt.runs.winner import save_winners
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import best_run, load_runs
 from dsmopt.study.study import StudyLike, open_study
@@ -45,13 +46,12 @@ def write_report(
     from dsmopt.report.page import report_files  # brings in the plotting library
     from dsmopt.report.section import Findings
 
-    lead, problem = best_run(runs), ""
+    problem = ""
     try:
         for run in runs:
             if run.answers:
                 final_result(study, run)
-        if lead.concluded:
-            lead.verify(study)
+                save_winners(study, run)
     except DsmoptError as error:  # the data has moved or changed, but the trials can still be shown
         warn(problem := f"The report shows what was stored, as the study's data cannot be used now. {error}")
     folder.write(report_files(Findings(study, runs, problem)), "" if problem else digest)

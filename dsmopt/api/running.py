@@ -10,6 +10,7 @@ from dsmopt.runs.launch import launch
 from dsmopt.runs.progress import Display
 from dsmopt.runs.result import Result
 from dsmopt.runs.watching.views import tell_the_answer
+from dsmopt.runs.winner import save_winners
 from dsmopt.store.database import Storage
 from dsmopt.study.study import StudyLike, open_study
 
@@ -70,7 +71,7 @@ def run(
     study : path, str or mapping
         A study file, ``"demo"``, or a mapping with the file's keys, in which objects may stand in for files.
     storage : path or str, optional
-        A SQLite file or a PostgreSQL URL. The default is ``storage/dsmopt.db``.
+        A SQLite file or a PostgreSQL URL. The default is the variable ``DSMOPT_STORAGE``, or ``storage/dsmopt.db``.
     search : str, optional
         ``"heuristic"``, ``"adaptive"``, ``"grid"``, ``"tpe"`` or ``"random"``. The default is the study's key `search`.
     sampler : str or optuna.samplers.BaseSampler, optional
@@ -119,6 +120,7 @@ def run(
     if is_new:
         Display(quiet).say("Testing the winner against its rivals.")
     result = final_result(study, launched)
+    save_winners(study, launched)
     if is_new:
         with suppress(DsmoptError):  # the store may be read-only
             tell_the_answer(launched)

@@ -40,6 +40,7 @@ class Status(BaseModel):
     best: dict[str, str] | None
     score: float | None
     file: str | None  # the study file that the run came from
+    model: str | None = None  # the saved winner
 
 
 def status(study: StudyLike | None = None, *, storage: Storage = None, search: str | None = None) -> list[Status]:
@@ -76,6 +77,7 @@ def _status(run: Run) -> Status:
         best=winner.settings(run.kind) if winner else None,
         score=run.score,
         file=run.record.origin.file if run.record.origin else None,
+        model=str(run.winner_file) if run.winner_file else None,
     )
 
 
@@ -87,7 +89,7 @@ def delete(
     phase_two: bool = False,
     confirm: Callable[[dict[str, int]], bool] | None = None,
 ) -> dict[str, int]:
-    """Delete a study's trials from the store. Files and reports stay.
+    """Delete a study's trials, with the winners and counts that its runs saved. Exports and reports stay.
 
     Parameters
     ----------

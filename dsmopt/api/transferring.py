@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from dsmopt.api.arguments import UnknownRule, as_list, loaded_sets, rule_for, source_name, unseen_parts
-from dsmopt.api.models import configured, winner_of
+from dsmopt.api.models import configured
 from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
 from dsmopt.data.benchmarks.loading import BenchmarkLike
 from dsmopt.data.sources.loading import SourceLike, load
@@ -17,6 +17,7 @@ from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.config import Config, resolve
 from dsmopt.model.parameters import OFF, VECTOR_PARAMETERS
+from dsmopt.runs.winner import computed_winner
 from dsmopt.scoring.known import knows_enough
 from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.store.database import Storage
@@ -83,7 +84,7 @@ def transfer(
         raise DsmoptError("Name the benchmarks to score on with --benchmark.")
     rule, runs = rule_for(unknown, opened), [best_run(load_runs(study, storage, search)) for study in opened]
     opened = [run.study_for(study) for study, run in zip(opened, runs, strict=True)]
-    entrants = [*map(winner_of, opened, runs), *listed]
+    entrants = [*map(computed_winner, opened, runs), *listed]
     searched = [study.source_named(run.source) for study, run in zip(opened, runs, strict=True)]
     engines = [*(each.engine for each in searched), *(Engine(load(source)) for source in others)]
     names = distinct_names([*(study.name for study in opened), *map(source_name, others)])

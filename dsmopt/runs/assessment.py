@@ -3,13 +3,23 @@
 from statistics import fmean
 
 import numpy as np
+import pandas as pd
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.configs import as_config
 from dsmopt.model.config import RECOMMENDED, Config, baseline_name
 from dsmopt.runs.importance import balanced_part
-from dsmopt.runs.result import ONE_AT_A_TIME, WINNER, Entrant, HeldOutTest, Result, SourceBest, SourceComparison
-from dsmopt.scoring.known import counted
+from dsmopt.runs.result import (
+    ONE_AT_A_TIME,
+    WINNER,
+    Entrant,
+    HeldOutTest,
+    Result,
+    Reviewed,
+    SourceBest,
+    SourceComparison,
+)
+from dsmopt.scoring.known import counted, counted_items
 from dsmopt.scoring.names import TF_IDF, TIE_DIGITS
 from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.scoring.scale import scale_of
@@ -23,6 +33,7 @@ from dsmopt.study.study import Study
 
 # After the conventional configuration: the one that needs no search, then the thesis's winners.
 _RIVALS = {"counts": [RECOMMENDED, "BestCvbmDcBnc2", "BestCvbmDcBnc"], "vectors": ["BestPmMv2", "BestPmMv"]}
+_MOST_REVIEWED = 5000  # items of a set that the store keeps
 _FOR_LANGUAGE = {"es": "BestCvbmDcEsWiki", "hu": "BestCvbmDcHuWiki"}
 
 
@@ -43,7 +54,7 @@ def assess(study: Study, run: Run) -> Result:
     entrants = [
         Entrant(
             name=each.name,
-            settings=each.config.effective().settings(run.kind) if each.config else {},
+            settings=each.config.effective().settings(each.engine.source.kind) if each.config else {},
             score=score if each.name == WINNER else fmean(row.score for row in development if row.model == each.name),
             rescaled=each.scale is not None,
         )
@@ -63,6 +74,7 @@ def assess(study: Study, run: Run) -> Result:
         verdict=run.record.outcome.verdict,
         entrants=entrants,
         tests=[_held_out_test(study, scorer, test, unseen, score) for test, unseen in tests],
+        reviews=_reviews(study, source, run.winner, [unseen for _, unseen in tests] or study.sets("phase2")),
         candidates=candidates,
         tied=ties.tied,
         tied_is_exact=ties.is_exact,
@@ -89,6 +101,21 @@ def _compare_sources(study: Study, run: Run, tests: list[tuple[Benchmark, Benchm
     scorer = SideBySide(contenders, list(dict.fromkeys(part for both in tests for part in both)))
     tested = [_held_out_test(study, scorer, test, unseen, bests[0].score) for test, unseen in tests]
     return SourceComparison(winner=run.source or "", sources=bests, tests=tested)
+
+
+def _reviews(study: Study, source: StudySource, winner: Config, sets: list[Benchmark]) -> list[Reviewed]:
+    """Return the winner's answers on these sets, so that a report needs no source."""
+    reviews = []
+    for scored in filter(len, (counted_items(part, study.engines, study.file.unknown) for part in sets)):
+        task = task_of(scored, study.sample)
+        known, review = task.covered(source.engine), task.review(task.answers(source.engine, [winner])[0])
+        is_mistake = review.is_mistake & known  # no setting could mend an item with an unknown word
+        worst = np.lexsort([-review.badness, ~is_mistake, ~known])[:_MOST_REVIEWED]
+        columns = pd.DataFrame(review.columns).assign(known=known).iloc[worst].to_dict("list")
+        reviews.append(
+            Reviewed(name=scored.name, unit=scored.unit, items=len(scored), mistakes=is_mistake.sum(), columns=columns)
+        )
+    return reviews
 
 
 def _ties(study: Study, run: Run, winner: Config, score: float) -> tuple[int, Ties]:
@@ -121,9 +148,13 @@ def _rivals(study: Study, source: StudySource, run: Run) -> list[Contender]:
     rivals += [Contender(name, engine, config) for name, config in named.items()]
     if any(part.holds_texts for part in study.sets("phase2")):
         rivals.append(Contender(TF_IDF, engine, None))
+    if source.kind != "counts" and (own := next((each for each in run.joint.runs if each.kind == "counts"), None)):
+        corpus = study.source_named(own.source)  # what `build` makes of it is still the user's alternative
+        rivals = [each for each in rivals if each.name != RECOMMENDED]
+        rivals.append(Contender(RECOMMENDED, corpus.engine, own.recommended(corpus)))
     if leaders := _leaders(run):
         rivals.append(Contender(ONE_AT_A_TIME, engine, source.baseline._replace(**leaders)))
-    return [rival for rival in rivals if not (rival.config and engine.why_not(rival.config))]
+    return [rival for rival in rivals if not (rival.config and rival.engine.why_not(rival.config))]
 
 
 def _leaders(run: Run) -> dict[str, str]:

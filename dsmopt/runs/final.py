@@ -11,7 +11,7 @@ from dsmopt.study import identity
 from dsmopt.study.sets import ROLES
 from dsmopt.study.study import Study
 
-_FORMAT = 3
+_FORMAT = 4
 
 
 def result_key(study: Study, run: Run) -> str:

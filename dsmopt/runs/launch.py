@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from dsmopt.errors import DsmoptError, warn
 from dsmopt.runs.progress import Display
-from dsmopt.runs.resuming import has_nothing_to_do, new_record, resumed
+from dsmopt.runs.resuming import has_nothing_to_do, keep_counts, new_record, resumed
 from dsmopt.runs.watching.views import has_views, restore_joint_view, restore_views
 from dsmopt.search.choice import choose_winner
 from dsmopt.search.searches import Search, chosen_search
@@ -70,10 +70,16 @@ def launch(
     if trials is not None and method.trials is None:
         warn(f"The {search} search has no budget, so --trials is ignored. Its size follows from the study file.")
         trials = None
+    if seed is not None and not method.seeded:
+        warn(f"The {search} search draws nothing at random, so --seed is ignored.")
+    if jobs and scheduler:
+        warn("The cluster's workers do the work, so --jobs is ignored.")
     seed = (seed or 0) if method.seeded else None
     todo = _Launch(Store(storage), search, method, seed, trials, deadline, callbacks, jobs, scheduler, quiet)
     if begun := next(filter(Run.done, own_runs(todo.store, study)), None):
-        study = begun.study_for(study)  # all searches of a study score alike, so that they can be compared
+        study = study.assuming(
+            begun.record.defaults
+        )  # all searches of a study score alike, so that they can be compared
     else:
         study = study.mixed_if_possible()
     return _launch_each(study, todo, sampler) if study.lists_sources else _launch_one(study, study.sources[0], todo)
@@ -115,6 +121,7 @@ def _launch_one(study: Study, source: StudySource, todo: _Launch) -> Run:
         store.database.lock(key, lambda: display.say(f"{waiting} Waiting for it to end.")),
     ):
         run = resumed(run, study)
+        keep_counts(run, study)
         if has_nothing_to_do(run, study, trials):
             run.save()  # its file has moved, or its source was touched but is the same
         else:

@@ -76,6 +76,16 @@ class SourceComparison(BaseModel):
     tests: list[HeldOutTest]  # their rows are in the order of `sources`
 
 
+class Reviewed(BaseModel):
+    """The winner's answers on one set beside the right ones, the worst first."""
+
+    name: str
+    unit: str
+    items: int  # that were scored; `columns` may hold only the worst of them
+    mistakes: int  # so many of the first rows are wrong although their words are known
+    columns: dict[str, list[Any]]
+
+
 class Result(BaseModel):
     """The winner of a search, and how it does on items that the search never saw.
 
@@ -113,6 +123,7 @@ class Result(BaseModel):
     tied: int
     tied_is_exact: bool
     sources: SourceComparison | None = None
+    reviews: list[Reviewed] = []
     _run: Run | None = PrivateAttr(None)
     _account: list[str] = PrivateAttr([])
 
@@ -160,7 +171,7 @@ class Result(BaseModel):
 
     def as_json(self) -> dict[str, Any]:
         summary = {"best": self.best, "score": self.score, "evaluations": self.evaluations, "test": self.test}
-        return {**summary, "verdict": self.verdict, "statistics": self.model_dump(exclude={"evaluations"})}
+        return {**summary, "verdict": self.verdict, "statistics": self.model_dump(exclude={"evaluations", "reviews"})}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and self.__dict__ == other.__dict__

@@ -5,6 +5,7 @@ from typing import Any
 from dsmopt.engine.recommended import recommended
 from dsmopt.errors import DsmoptError
 from dsmopt.search.searches import Search, stored_search
+from dsmopt.store import kept_files
 from dsmopt.store.ownership import origin_of
 from dsmopt.store.record import Record
 from dsmopt.store.runs import Run, own_runs
@@ -45,6 +46,8 @@ def new_record(
         sets={phase: [part.name for part in study.sets(phase)] for phase in PHASES},
         identity=identity.identity(study, source, source.kind, [space, basic], phase_one=method.phase_one),
         source_stamp=identity.source_stamp(study),
+        source_files=identity.source_files(study),
+        counts_files={},
         written=_written(study),
         defaults={
             "unknown": study.file.unknown,
@@ -82,5 +85,18 @@ def resumed(new: Run, study: Study) -> Run:
                     raise run.refusal(study, ["[select]"], phase_two_only=True)
                 old.selection, old.phase_one = None, {}
             old.written, old.source_stamp, found = fresh.written, fresh.source_stamp, run
-            old.origin = fresh.origin
+            old.origin, old.source_files = fresh.origin, fresh.source_files
     return found
+
+
+def keep_counts(run: Run, study: Study) -> None:
+    """Keep the counts of the study's corpora beside the store, so that the run outlives the text and the cache."""
+    counted = {source.name or "": source for source in study.sources if source.table.corpus}
+    try:
+        run.record.counts_files = (run.record.counts_files or {}) | {
+            name: kept_files.keep_counts(run.store, study.name, source.path, source.fingerprint)
+            for name, source in counted.items()
+            if source.path
+        }
+    except OSError as error:
+        raise DsmoptError(f"Cannot keep the counts in {kept_files.folder_of(run.store)}: {error.strerror}.") from None

@@ -153,7 +153,7 @@ class Session:
                 f"This run needs about {decimal(needed + _SPARE_BYTES)} of disk space, and {decimal(free)} is free at "
                 f"{run.store}. Free some, or name another place with --storage."
             )
-        run.record.outcome, run.record.notes = None, {}
+        run.forget_outcome()
         self.expect({plan.phase: plan.trials for plan in plans})
         self.recorder.overview.write()
         self.recorder.start_clock()

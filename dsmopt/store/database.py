@@ -1,6 +1,7 @@
 """Connections, transactions and locks on SQLite or PostgreSQL, with errors that show no password."""
 
 import hashlib
+import os
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -30,7 +31,7 @@ _SQLITE_REMEDIES = {
 
 
 def _parse(storage: Storage) -> sa.URL:
-    text = str(storage or DEFAULT_STORAGE)
+    text = str(storage or os.environ.get("DSMOPT_STORAGE") or DEFAULT_STORAGE)
     if "://" not in text and "password=" not in text and not (":" in text and "@" in text):
         return sa.URL.create("sqlite", database=str(Path(text).expanduser()))
     # The text is never quoted back: where it does not parse, we cannot tell which part is the password.

@@ -1,14 +1,23 @@
 """Bringing the records of earlier formats up to the present one. Nothing else knows what earlier releases did."""
 
+import itertools
 import json
 import math
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from dsmopt.data.sources.loading import load
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, resolve
+from dsmopt.runtime.caches import cache_folder
+from dsmopt.store.kept_files import keep_counts
 from dsmopt.store.record import FORMAT, Record
+from dsmopt.store.store import Store
+from dsmopt.study import identity
 from dsmopt.study.sources import StudySource
+from dsmopt.study.study import Study
 
 
 def read_records(texts: Iterable[str], store: object) -> list[Record]:
@@ -37,7 +46,7 @@ def _to_format_2(record: dict[str, Any]) -> None:
 
 def _to_format_3(record: dict[str, Any], split_by: str) -> None:
     defaults = {"unknown": record["identity"]["unknown"], "split_by": split_by, "mixture": False}
-    record |= {"format": 3, "defaults": defaults, "recommended": None}
+    record |= {"format": 3, "defaults": defaults, "recommended": None, "counts_files": None}
 
 
 def recommended_before_format_3(source: StudySource) -> Config:
@@ -60,3 +69,24 @@ def recommended_before_format_3(source: StudySource) -> Config:
         ContextVec="0.4",
         Isolation="0.4" if rank >= 100 else "0",
     )
+
+
+def counts_before_format_3(store: Store, study: Study, record: Record) -> dict[str, str]:
+    """Find in the cache the counts of a run's corpora, which this release may count differently, and keep them."""
+    corpora = [source for source in study.sources if source.table.corpus]
+    if not corpora:
+        return {}
+    cached: dict[str, Path] = {}
+    for path in sorted(cache_folder("counts").glob("*.npz"), key=lambda path: -path.stat().st_atime):
+        if path.with_suffix(".json").exists():  # this release counted it
+            continue
+        with suppress(DsmoptError):
+            cached[load(path, language=study.file.language).fingerprint] = path
+        # The record has one digest for all sources.
+        for chosen in itertools.product(cached, repeat=len(corpora)):
+            of_corpora = {source.name: fingerprint for source, fingerprint in zip(corpora, chosen, strict=True)}
+            if identity.fingerprint(study, of_corpora) == record.identity[identity.SOURCE]:
+                return {
+                    name or "": keep_counts(store, study.name, cached[each], each) for name, each in of_corpora.items()
+                }
+    return {}

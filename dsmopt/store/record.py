@@ -45,6 +45,9 @@ class Record(BaseModel):
     sets: dict[str, list[str]]
     identity: dict[str, Any]
     source_stamp: str | None = None
+    source_files: dict[str, list[int]] | None = None  # the size and time of each, to name those that have changed
+    counts_files: dict[str, str] | None  # kept for each corpus, by its name; None until a migration has looked
+    winner_file: str | None = None
     written: dict[str, Any]  # the tables [space], [basic] and [select] as the user wrote them
     defaults: dict[str, str | bool]  # of `unknown`, `split_by` and `mixture`, which stay if the file leaves them open
     recommended: dict[str, str] | None  # as it was at the first launch; None until a migration has seen the source

@@ -1,7 +1,7 @@
 """Reading the runs in a store, finished or not. A run is one search of one source of a study."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -10,11 +10,12 @@ from unicodedata import normalize
 
 import pandas as pd
 
+from dsmopt import __version__
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.config import Config, baseline_name, resolve
 from dsmopt.model.parameters import PARAMETERS, family
 from dsmopt.scoring.names import TIE_DIGITS
-from dsmopt.store import grids, migrations, ranking
+from dsmopt.store import grids, kept_files, migrations, ranking
 from dsmopt.store.database import Database, Storage
 from dsmopt.store.ownership import check_owner
 from dsmopt.store.record import HEURISTIC, Record, run_label
@@ -188,8 +189,33 @@ class Run:
         return next(iter(self.ranking()["score"].head(1).tolist()), None)
 
     def study_for(self, study: Study) -> Study:
-        """The study as this run scores it: under the defaults that it began with."""
-        return study.assuming(self.record.defaults)
+        """Return the study as this run scored it: under the defaults that it began with, and on its own counts."""
+        study = study.assuming(self.record.defaults)
+        if study.is_checked:  # a launch has just found its corpora unchanged
+            return study
+        return study.on_counts(self.counts_files)
+
+    @property
+    def counts_files(self) -> dict[str, Path]:
+        """The counts that the run has kept of each corpus, as far as they are still there."""
+        folder = kept_files.folder_of(self.store)
+        files = {source: folder / name for source, name in (self.record.counts_files or {}).items()}
+        return {source: file for source, file in files.items() if file.is_file()}
+
+    def winner_path(self) -> Path:
+        """Return where the present winner is to be saved."""
+        content = self.record.identity, self.winner
+        return kept_files.folder_of(self.store) / kept_files.file_name(
+            self.store, f"{self.name}-{self.label}", content, ".dsmopt"
+        )
+
+    @property
+    def winner_file(self) -> Path | None:
+        """The saved winner, if the run has one."""
+        if not (self.record.winner_file and self.concluded):
+            return None
+        path = kept_files.folder_of(self.store) / self.record.winner_file
+        return path if path.is_file() else None
 
     def recommended(self, source: StudySource) -> Config:
         """`Recommended` on the run's source, as it was when the run began."""
@@ -209,15 +235,29 @@ class Run:
     def refusal(self, study: Study, changes: Sequence[str], *, phase_two_only: bool = False) -> DsmoptError:
         storage = f" --storage {self.storage}" if self.storage else ""
         delete = f"dsmopt delete {study.label}{' --phase-two' if phase_two_only else ''}{storage}"
-        recounted = (
-            "Either the corpus or its [corpus] options changed, or this version of dsmopt reads it differently from "
-            f"{self.record.version}, which began the run (`dsmopt check` shows what is read). "
-        ) * (study.file.corpus is not None and identity.SOURCE in changes)
+        source = self._about_the_source(study) if identity.SOURCE in changes else ""
+        kept = (
+            "trials and the winner are" if self.finished and (self.winner_file or self.counts_files) else "results are"
+        )
         return DsmoptError(
-            f"Since the {self.label} run of {self.name!r} began, this has changed: {'; '.join(changes)}. {recounted}"
-            "The old results are kept. To go on, undo the change, give the study a new name, "
+            f"Since the {self.label} run of {self.name!r} began, this has changed: {'; '.join(changes)}. {source}"
+            f"The old {kept} kept. To search on, undo the change, give the study a new name, "
             f"or drop {'phase two alone' if phase_two_only else 'them'} with `{delete}`."
         )
+
+    def _about_the_source(self, study: Study) -> str:
+        """Return sentences that say which files have changed, or else why a corpus has other counts now."""
+        known, about = self.record.source_files, ""
+        if known and (files := identity.changed_files(known, identity.source_files(study))):
+            about = f"Of its files: {'; '.join(files)}. "
+        elif any(source.table.corpus for source in study.sources):
+            causes = ["its files have changed"] * (known is None) + ["its [corpus] options have changed"]
+            if self.record.version != __version__:
+                causes.append(f"dsmopt {__version__} reads it differently from {self.record.version}")
+            about = f"The corpus now counts differently: {', or '.join(causes)}. `dsmopt check` shows what is read. "
+        if counts := [str(file) for file in self.counts_files.values()]:
+            about += f"The run goes on if its old counts, {' and '.join(counts)}, are named as the study's source. "
+        return about
 
     @property
     def notes(self) -> dict[str, Any]:
@@ -227,6 +267,11 @@ class Run:
         """Keep a JSON value until the run gains trials. It is not stored if a launch has moved on meanwhile."""
         self.record.notes[key] = value
         self.save(only_if_unchanged=True)
+
+    def forget_outcome(self) -> None:
+        """Drop the winner and all that was made of it, as the run is to gain or lose trials."""
+        kept_files.remove(self.store, filter(None, [self.record.winner_file]))
+        self.record.outcome, self.record.notes, self.record.winner_file = None, {}, None
 
     def save(self, *, only_if_unchanged: bool = False) -> None:
         text = self.record.model_dump_json()
@@ -286,6 +331,12 @@ def own_runs(store: Store, study: Study) -> list[Run]:
     """The study's runs, if it has any. Raises if its name is taken by another study's."""
     runs = stored_runs(store, study.name)
     check_owner(study, store, [run.record for run in runs])
+    for run in runs:
+        if run.record.counts_files is None:
+            with suppress(DsmoptError, OSError):  # the store may be read-only, or another source gone
+                run.record.counts_files = migrations.counts_before_format_3(store, study, run.record)
+                if run.record.counts_files or any(source.table.corpus for source in study.sources):
+                    run.save(only_if_unchanged=True)
     return runs
 
 

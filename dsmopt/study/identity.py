@@ -26,7 +26,7 @@ def file_digest(path: Path) -> str:
 
 
 def source_stamp(study: Study) -> str | None:
-    """Changes whenever a file that the source is read from is touched, or another takes its place. Reads none."""
+    """Changes whenever a file that a source is made from is touched, or another takes its place. Reads none."""
     if not study.lists_sources:
         return _stamp(study.sources[0])
     stamps = {source.name: _stamp(source) for source in study.sources}
@@ -37,7 +37,30 @@ def _stamp(source: StudySource) -> str | None:
     if not (stats := {str(file.resolve()): file.stat() for file in source.files if file.is_file()}):
         return None
     times = [(file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats.items()]
-    return digest((source.study_file.language, source.table.kind, times))
+    return digest((source.study_file.language, source.counting_recipe or source.table.kind, times))
+
+
+def source_files(study: Study) -> dict[str, list[int]]:
+    """Return the size and time of each file that the sources are made from, by its path from the study's folder."""
+    folder = study.folder.absolute()
+    stats = {file.absolute(): file.stat() for source in study.sources for file in source.files if file.is_file()}
+    return {
+        str(file.relative_to(folder) if file.is_relative_to(folder) else file): [stat.st_size, stat.st_mtime_ns]
+        for file, stat in stats.items()
+    }
+
+
+def changed_files(old: Mapping[str, list[int]], new: Mapping[str, list[int]]) -> list[str]:
+    """Return phrases such as "added b.txt". Times count only where nothing else differs, since a copy has new ones."""
+    common = [name for name in new if name in old]
+    found = {
+        "added": [name for name in new if name not in old],
+        "removed": [name for name in old if name not in new],
+        "changed": [name for name in common if old[name][0] != new[name][0]],
+    }
+    if not any(found.values()):
+        found["changed"] = [name for name in common if old[name] != new[name]]
+    return [f"{verb} {listed(names)}" for verb, names in found.items() if names]
 
 
 def identity(
@@ -51,7 +74,7 @@ def identity(
         return None if given is None else digest(sorted(set(given)))
 
     return {
-        SOURCE: known or _fingerprint(study),
+        SOURCE: known or fingerprint(study),
         **({SOURCES: sorted(str(each.name) for each in study.sources), SEARCHED: source.name} if source.name else {}),
         **({SETS["phase1"]: study.fingerprints("phase1")} if phase_one else {}),
         SETS["phase2"]: study.fingerprints("phase2"),
@@ -62,10 +85,10 @@ def identity(
     }
 
 
-def _fingerprint(study: Study) -> str:
-    """Of all sources, since each has a say in which items count."""
-    each = sorted((source.name, source.fingerprint) for source in study.sources)
-    return digest(each) if study.lists_sources else study.sources[0].fingerprint
+def fingerprint(study: Study, known: Mapping[str | None, str] = {}) -> str:
+    """Return that of all sources, since each has a say in which items count. Those of some may be `known`."""
+    each = sorted((source.name, known.get(source.name) or source.fingerprint) for source in study.sources)
+    return digest(each) if study.lists_sources else each[0][1]
 
 
 def changed_data(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:

@@ -1,14 +1,16 @@
 """Refusing, before any search, the sets on which a winner would mean nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, baseline_name
-from dsmopt.scoring.known import are_enough, counted_items
+from dsmopt.scoring.known import are_enough, counted, counted_items
 from dsmopt.scoring.names import TITLES
 from dsmopt.scoring.tasks import task_of
+
+_ENOUGH_SHARED = 100  # items, or else half of those that the best source knows
 
 
 def check_searchable(engines: Sequence[Engine], whole: Benchmark, unknown: str, label: str) -> None:
@@ -23,6 +25,20 @@ def check_searchable(engines: Sequence[Engine], whole: Benchmark, unknown: str, 
         raise DsmoptError(
             f"{knowing} {len(known):,} of the {len(whole):,} {whole.unit} of {whole.name}, "
             f"which are too few to search on. {advice}"
+        )
+
+
+def check_shared(engines: Mapping[str | None, Engine], whole: Benchmark) -> None:
+    """Raise if some source knows so little of a set that the others would be compared on a remnant of it."""
+    known = {name: int(counted(whole, [engine]).sum()) for name, engine in engines.items()}
+    shared, most = int(counted(whole, engines.values()).sum()), max(known.values())
+    if shared < min(_ENOUGH_SHARED, most / 2):
+        few = [name for name in known if known[name] < most / 2] or [min(known, key=known.__getitem__)]
+        raise DsmoptError(
+            f"Sources are compared on the items that all know, which leaves {shared:,} of the {len(whole):,} "
+            f"{whole.unit} of {whole.name}: {', '.join(f'{name} knows only {known[name]:,}' for name in few)}, "
+            f"where {max(known, key=known.__getitem__)} knows {most:,}. Leave {' and '.join(map(str, few))} out of "
+            'the study, use sets that all sources know, or set unknown = "zero".'
         )
 
 

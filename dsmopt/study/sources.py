@@ -4,15 +4,17 @@ import gc
 import glob
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
+from dsmopt import __version__
 from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
-from dsmopt.data.corpora import CountOptions, cached_counts, cached_summary
+from dsmopt.data.corpora import COUNTING_VERSION, CountOptions, cached_counts, cached_summary, count
+from dsmopt.data.corpora.files import find_files
 from dsmopt.data.demo import demo_counts_path
 from dsmopt.data.sources.loading import is_corpus, load, source_files
 from dsmopt.data.sources.source import Source, variants_of
@@ -63,7 +65,9 @@ class StudySource:
 
     @property
     def files(self) -> list[Path]:
-        """The files that the data are read from; none for an object."""
+        """The user's files that the data are made from; none for an object."""
+        if self.table.corpus:
+            return find_files(self._corpus[0], self.not_corpus)
         if (path := self.path) and self.table.transformer:
             return model_files(path)
         return source_files(path, **self._labels) if path and path.is_file() else []
@@ -77,10 +81,18 @@ class StudySource:
     def _corpus(self) -> tuple[list[Path], CountOptions]:
         corpus = self.table.corpus
         assert corpus is not None
-        language = corpus.language or self.study_file.language
-        options = CountOptions.of(**corpus.model_dump(exclude_unset=True) | {"language": language})
+        options = _options(corpus, self.study_file)
         paths = [self._located(file) for file in corpus.files]
         return [texts_file(texts) if (texts := self.texts_at(path)) else path for path in paths], options
+
+    @property
+    def counting_recipe(self) -> tuple[object, ...] | None:
+        """All that a corpus's counts depend on, beside its files."""
+        return self.table.corpus and (self._corpus[1].model_dump(exclude_unset=True), COUNTING_VERSION, __version__)
+
+    def with_counts(self, path: Path) -> "StudySource":
+        """Return this corpus as it was counted into that file, whatever has become of its text."""
+        return replace(self, table=SourceFile(file=path, name=self.table.name))
 
     def _counted(self, *, again: bool = False) -> Path:
         return cached_counts(*self._corpus, exclude=self.not_corpus, again=again, **self.counting)
@@ -97,6 +109,9 @@ class StudySource:
                 return load(self.path or self._counted(), language=language)
             except DsmoptError:  # the cache was damaged or deleted
                 return load(self._counted(again=True), language=language)
+        if table.texts is not None:
+            options = _options(self.study_file.corpus or CountOptions(), self.study_file)
+            return count(texts=table.texts, options=options, **self.counting)
         if table.transformer and self.path:
             return Transformer(self.path, self.name or source_names([table])[0], language and language_code(language))
         return load(self.path or table.file, language=language, kind=table.kind, **self._labels)
@@ -173,12 +188,20 @@ def study_sources(
     names: Sequence[str | None] = [None]
     if file.sources:
         names, tables = source_names(tables), [_with_corpus(table, file, folder) for table in tables]
+    if file.corpus and all(table.corpus is None and table.texts is None for table in tables):
+        raise DsmoptError("The [corpus] table has nothing to count, as no source is text. Give it files, or remove it.")
     named = [each for table in tables for each in (table.file, table.words, table.features, table.transformer)]
     named += [file.stop_words, file.svd_words]
     not_corpus = [*own_files, *(folder / Path(each).expanduser() for each in named if isinstance(each, str | PathLike))]
     return [
         StudySource(table, name, file, folder, not_corpus, texts_at) for table, name in zip(tables, names, strict=True)
     ]
+
+
+def _options(corpus: CountOptions, file: StudyFile) -> CountOptions:
+    """Return the options with the study's language and, for the wider space, the counts that it needs."""
+    usual = {"language": file.language} | ({"preset": "wide"} if file.wide else {})
+    return CountOptions.of(**usual | corpus.model_dump(exclude_unset=True))
 
 
 def _with_corpus(table: SourceFile, file: StudyFile, folder: Path) -> SourceFile:
@@ -188,7 +211,7 @@ def _with_corpus(table: SourceFile, file: StudyFile, folder: Path) -> SourceFile
     path = folder / Path(table.file).expanduser()
     if not (is_corpus(path) if path.is_file() else path.is_dir() or glob.escape(str(table.file)) != str(table.file)):
         return table
-    options = file.corpus or CountOptions(preset="wide" if file.wide else "dc")
+    options = file.corpus or CountOptions()
     return SourceFile(corpus=options.model_copy(update={"files": (str(table.file),)}), name=table.name)
 
 
@@ -204,5 +227,7 @@ def source_names(entries: Sequence[SourceFile]) -> list[str]:
 
 
 def _path_of(entry: SourceFile) -> str | PathLike[str]:
+    if entry.texts is not None:
+        return "texts"
     given = entry.corpus.files[0] if entry.corpus else entry.transformer or entry.file
     return given if isinstance(given, str | PathLike) else getattr(given, "kind", "source")

@@ -52,6 +52,20 @@ class Study:
         changed.sources, changed.mixture = self.sources, self.mixture
         return changed
 
+    def on_counts(self, files: Mapping[str, Path]) -> "Study":
+        """The study with these counts in place of its corpora. A lone source has the name ""."""
+        sources = [
+            source.with_counts(files[source.name or ""])
+            if source.table.corpus and (source.name or "") in files
+            else source
+            for source in self.sources
+        ]
+        if sources == self.sources:
+            return self
+        changed = self.changed()
+        changed.sources, changed.mixture = sources, mixed_source(sources)
+        return changed
+
     def assuming(self, defaults: Mapping[str, str | bool]) -> "Study":
         """The study with these values of `unknown`, `split_by` and `mixture`, where its file gives none."""
         file = self.file.with_defaults(defaults)
@@ -207,6 +221,9 @@ class Study:
         written = self.benchmarks.as_written
         for source in self.sources:
             self.quotas(source, self.basic(source))
+        if len(self.sources) > 1 and self.file.unknown == "drop":
+            for benchmark in [*self.development, *self.tests]:
+                soundness.check_shared({source.name: source.engine for source in self.sources}, benchmark)
         for benchmark in reversed(self.development):
             soundness.check_searchable(self.engines, benchmark, self.file.unknown, self.label)
         # One poor source among several is a finding. Ratings are backwards if they run against the first.

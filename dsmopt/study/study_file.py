@@ -10,6 +10,7 @@ from unicodedata import normalize
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from dsmopt.data.corpora import CountOptions
+from dsmopt.data.corpora.in_memory import is_text_in_memory
 from dsmopt.data.validation import first_problem
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.parameters import parameter_name
@@ -30,7 +31,11 @@ def _as_table(value: Any) -> Any:
 
 
 def _as_source(value: Any) -> Any:
-    return value if isinstance(value, Mapping) and isinstance(value.get("corpus"), Mapping | list) else _as_table(value)
+    if is_text_in_memory(value):
+        return {"texts": value}
+    if isinstance(value, Mapping) and (isinstance(value.get("corpus"), Mapping | list) or set(value) == {"texts"}):
+        return value
+    return _as_table(value)
 
 
 def _as_settings(value: Any) -> list[Any]:
@@ -87,9 +92,10 @@ class _Table(BaseModel):
 
 
 class SourceFile(_Table):
-    """Counts or vectors with the options of `load`, or a transformer, or a corpus."""
+    """Counts or vectors with the options of `load`, or a transformer, or a corpus, or texts in memory."""
 
     file: Any = None
+    texts: Any = None
     transformer: str | Path | None = None
     corpus: Annotated[CountOptions | None, BeforeValidator(_as_corpus)] = None
     name: str | None = Field(default=None, pattern=r"^[^\x00-\x1f]{1,100}$")
@@ -99,8 +105,8 @@ class SourceFile(_Table):
 
     @model_validator(mode="after")
     def _one_thing(self) -> Self:
-        if [self.file is not None, bool(self.transformer), self.corpus is not None].count(True) != 1:
-            raise ValueError("give one of file, transformer and corpus")
+        if sum(each is not None for each in (self.file, self.transformer or None, self.corpus, self.texts)) != 1:
+            raise ValueError("give one of file, transformer and corpus, or texts from Python")
         if self.file is None and (self.words or self.features or self.kind):
             raise ValueError("words, features and kind apply only with file")
         if self.corpus and not self.corpus.files:
@@ -240,7 +246,7 @@ class StudyFile(_Table):
         given = table.get("source") if isinstance(table, Mapping) else None
         if isinstance(given, Mapping) and isinstance(given.get("corpus"), str | Path | Mapping | list):
             given = [given]
-        if not isinstance(given, list | tuple) or "sources" in table:
+        if not isinstance(given, list | tuple) or "sources" in table or is_text_in_memory(given):
             return table
         return {**table, "source": None, "sources": given}
 
@@ -250,6 +256,8 @@ class StudyFile(_Table):
             if self.source is not None:
                 raise ValueError("list all sources under one key, source")
             return self
+        if self.source and self.source.texts is not None and not (self.corpus and self.corpus.files):
+            return self  # a [corpus] table says how they are counted
         if (self.source is None) == (self.corpus is None):
             raise ValueError('give either source = "FILE" (counts or vectors) or a [corpus] table')
         if self.corpus and not self.corpus.files:

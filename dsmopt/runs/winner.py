@@ -1,0 +1,68 @@
+"""A run's winner as a model: saved beside the store, or computed from the source."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from dsmopt.engine.model import Model
+from dsmopt.engine.saved import open_model
+from dsmopt.errors import DsmoptError, warn
+from dsmopt.store.runs import Run
+from dsmopt.study.study import Study
+
+_MOST_DOWNLOADED_WORDS = 200_000  # a copy of millions would take gigabytes, and hours with Crowding
+
+
+def winner_of(study: Study, run: Run) -> Model:
+    """Return the saved winner, which needs no source. Where there is none, it is computed, and saved if it can be."""
+    if saved := _saved(run):
+        if run.kind == "vectors" and len(saved) >= _MOST_DOWNLOADED_WORDS:
+            with suppress(DsmoptError):  # while the source is there, it answers for its rarer words too
+                return computed_winner(study, run)
+        return saved
+    model = computed_winner(study, run)
+    _save(study, run, model)
+    return model
+
+
+def _saved(run: Run) -> Model | None:
+    with suppress(DsmoptError):  # a damaged file is made again from the source
+        return open_model(run.winner_file) if run.winner_file else None
+    return None
+
+
+def computed_winner(study: Study, run: Run) -> Model:
+    """Return the winner on its source's engine, so that its settings can be changed. The source must be as it was."""
+    from dsmopt.engine.computed import model_of
+
+    if (winner := run.winner) is None:
+        raise DsmoptError(f"The {run.label} search of {run.name} has no winner yet. `dsmopt run` continues it.")
+    if not run.concluded:
+        warn(f"The {run.search_label} search of {run.name} has not finished. Using its best configuration so far.")
+    run.verify(study := run.study_for(study))
+    return model_of(study.source_named(run.source).engine, winner, f"{run.name} ({run.label})")
+
+
+def save_winners(study: Study, run: Run) -> None:
+    """Save the winner of each source of a concluded search, unless that is done."""
+    for each in run.joint.runs:
+        if run.concluded and not _saved(each):
+            _save(study, each, computed_winner(study, each))
+
+
+def _save(study: Study, run: Run, model: Model) -> None:
+    from dsmopt.scoring.scale import scale_of
+
+    study, words = run.study_for(study), None
+    source = study.source_named(run.source)
+    if not run.concluded or source.table.transformer:  # it encodes any word when asked, which no file could do
+        return
+    if run.kind == "vectors" and len(model) > _MOST_DOWNLOADED_WORDS:
+        tested = (word for part in study.benchmarks.as_written for word in part.words if word in model)
+        words = [*source.data.ranked_words()[:_MOST_DOWNLOADED_WORDS], *tested]
+    path = run.winner_path()
+    try:
+        replace(model, scale=scale_of(model.engine, model.config, study.development)).save(path, words, overwrite=True)
+        run.record.winner_file = path.name
+        run.save(only_if_unchanged=True)
+    except (DsmoptError, OSError) as error:
+        warn(f"The winner could not be saved as {path}, so it needs its source. {error}")
