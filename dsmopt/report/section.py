@@ -55,6 +55,11 @@ class Findings:
         return next((run for run in runs if stored_search(run.search).screens and run.done("phase1")), None)
 
     @cached_property
+    def measures(self) -> pd.DataFrame:
+        """That run's nine measures of each setting."""
+        return self.screening.measures() if self.screening else pd.DataFrame()
+
+    @cached_property
     def gridded(self) -> Run | None:
         """A run whose phase two is made of full grids."""
         runs = self._on_its_source

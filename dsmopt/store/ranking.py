@@ -22,16 +22,19 @@ def nine_measures(trials: pd.DataFrame, space: Choices) -> pd.DataFrame:
     """
     scored = trials[trials["score"].notna()]
     metrics = metrics_of(scored)
-    tables = [_measures(runs, name, metrics) for name in space if len(runs := scored[scored["group"] == name])]
+    groups = ((name, scored.loc[scored["group"] == name, [name, "score", *metrics]]) for name in space)
+    tables = [_measures(runs, name, metrics) for name, runs in groups if len(runs)]
     empty = pd.DataFrame(columns=["parameter", "setting", "runs", "mean_rank", "max_score", "avg_score"])
     return pd.concat(tables, ignore_index=True) if tables else empty
 
 
 def _measures(runs: pd.DataFrame, parameter: str, metrics: list[str]) -> pd.DataFrame:
     def summary(column: str) -> dict[str, pd.Series]:
-        ordered = runs[column].round(TIE_DIGITS).sort_values()  # so that no sum depends on the order of evaluation
-        cut = ordered.iloc[-math.ceil(len(ordered) / 10)]
-        both = pd.DataFrame({"value": ordered, "top": ordered >= cut}).groupby(runs[parameter], observed=True)
+        values = runs[column].to_numpy().round(TIE_DIGITS)
+        order = np.argsort(values)  # so that no sum depends on the order of evaluation
+        ordered, settings = values[order], runs[parameter].array[order]
+        cut = ordered[-math.ceil(len(ordered) / 10)]
+        both = pd.DataFrame({"value": ordered, "top": ordered >= cut}).groupby(settings, observed=True)
         return {"Max": both["value"].max(), "Avg": both["value"].mean().round(TIE_DIGITS), "T10": both["top"].mean()}
 
     table = pd.DataFrame(

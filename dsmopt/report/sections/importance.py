@@ -28,7 +28,7 @@ def importance(findings: Findings) -> Section | None:
         "finding": influence.of_a_grid(terms),
         "trials": len(grid),
         "shares": shares,
-        "ranges": (ranges := _phase_one_ranges(findings.screening)),
+        "ranges": (ranges := _phase_one_ranges(findings)),
         "left_out": {name: _why_left_out(run, grid, name) for name in run.parameters if (name,) not in terms},
         "outside": _outside(run, grid),
         "own": findings.results.get(run.label),
@@ -37,11 +37,11 @@ def importance(findings: Findings) -> Section | None:
     return Section("importance", "What matters", values, files)
 
 
-def _phase_one_ranges(run: Run | None) -> pd.DataFrame:
+def _phase_one_ranges(findings: Findings) -> pd.DataFrame:
     """How high each parameter's worst, middle and best setting reached in phase one."""
-    if run is None:
+    if not (run := findings.screening):
         return pd.DataFrame()
-    reached = run.measures().groupby("parameter", sort=False)["max_score"]
+    reached = findings.measures.groupby("parameter", sort=False)["max_score"]
     ranges = reached.agg(settings="size", worst="min", median="median", best="max").reset_index()
     return _widest_first(run, ranges[ranges["settings"] > 1])
 

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from dsmopt.errors import DsmoptError
 from dsmopt.model.config import baseline_name, resolve, why_not
-from dsmopt.model.parameters import representative
 from dsmopt.model.reduction import is_svd
 from dsmopt.model.words.description import joined, meaning
 from dsmopt.report.latex import to_latex
@@ -44,7 +42,7 @@ def outcome(selected: str, dropped: str) -> str:
 
 
 def phase_one(findings: Findings) -> Section | None:
-    if not (run := findings.screening) or (measures := run.measures()).empty:
+    if not (run := findings.screening) or (measures := findings.measures).empty:
         return None
     parameters = [_screened(run, str(name), own) for name, own in measures.groupby("parameter", sort=False)]
     files = {}
@@ -83,6 +81,7 @@ def why_dropped(run: Run, parameter: str, settings: pd.DataFrame) -> list[str]:
         return [_UNDECIDED] * len(settings)
     rank = {setting: place for place, setting in enumerate(settings["setting"])}
     family = dict(zip(settings["setting"], settings["family"], strict=True))
+    scores = {row.setting: (row.max_score, row.avg_score) for row in settings.itertuples()}
     usual = resolve(baseline_name(run.kind), run.kind)
 
     def reason(setting: str) -> str:
@@ -92,8 +91,8 @@ def why_dropped(run: Run, parameter: str, settings: pd.DataFrame) -> list[str]:
         earned = [other for other, why in chosen.items() if why.startswith(_BY_RANK)]
         if parameter == "DimRed" and is_svd(setting) != any(map(is_svd, chosen)):
             return f"phase two has no grid {'with' if is_svd(setting) else 'without'} SVD"
-        if twins := [other for other in chosen if _computed(parameter, other) == _computed(parameter, setting)]:
-            return f"computes the same as {twins[0]}"
+        if twins := [other for other in chosen if scores.get(other) == scores[setting]]:
+            return f"scores exactly as {twins[0]} does"
         if list(chosen.values()) == ["conventional"] and rank[setting] > rank.get(
             only := next(iter(chosen)), len(rank)
         ):
@@ -110,17 +109,10 @@ def why_dropped(run: Run, parameter: str, settings: pd.DataFrame) -> list[str]:
     return ["" if row.selected else reason(row.setting) for row in settings.itertuples()]
 
 
-def _computed(parameter: str, setting: str) -> str:
-    try:
-        return representative(parameter, setting)
-    except DsmoptError:  # a user's own setting, which this process has not registered
-        return setting
-
-
 def _unscored(run: Run, parameter: str, settings: pd.DataFrame) -> dict[str, str]:
     """The settings that have no score in phase one, with the reason."""
     trials = run.trials("phase1")
-    failed = trials[(trials["group"] == parameter) & trials["score"].isna()]
+    failed = trials.loc[(trials["group"] == parameter) & trials["score"].isna(), [parameter, "reason"]]
     reasons = dict(zip(failed[parameter], failed["reason"], strict=True))
     scored = set(settings["setting"])
     return {each: reasons.get(each, _UNTRIED) for each in run.record.space[parameter] if each not in scored}
