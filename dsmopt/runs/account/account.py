@@ -135,6 +135,7 @@ class Account:
         trials = counted(joint.evaluations, "trial") + f": {on_each}" * (len(joint.runs) > 1)
         if not run.concluded:
             sentences = [f"The {run.search} search has run {self.progress if len(joint.runs) == 1 else trials}."]
+            sentences += ["It has further sources to go."] * run.finished
         else:
             ended = "was cut short after" if joint.cut_short else "ran"
             sentences = [f"The {run.search} search {ended} {trials}."]

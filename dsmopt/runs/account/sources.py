@@ -17,7 +17,7 @@ def source_duels(comparison: SourceComparison, test: HeldOutTest) -> list[Duel]:
 def finding(comparison: SourceComparison) -> str:
     """Say whether the first source, which is a mixture or the user's own where there is one, beats each other."""
     first, *others = comparison.sources
-    subject = _SUBJECTS.get(first.kind, "The best model of {}").format(first.name)
+    subject = _SUBJECTS.get(first.kind, "The winner ({})").format(first.name)
     by_outcome: dict[str, list[str]] = {}
     for other in others:
         if met := duels(comparison.tests, other.name, by_order_alone=True):
