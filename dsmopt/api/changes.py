@@ -83,7 +83,8 @@ def changes(
     if by is None:
         sources = dict(zip(_names(a, b), (a, b), strict=True))
     else:
-        sources = two_groups(labelled_texts(a, by, reading.pop("text_field", None)), by, groups)
+        rows = labelled_texts(a, by, reading.pop("text_field", None), reading.pop("encoding", None))
+        sources = two_groups(rows, by, groups)
     corpora = [_read(source, name, notify, lemmas=lemmas, **reading) for name, source in sources.items()]
     joined = joined_by_word(corpora)
     comparison = Comparison(corpora, joined, _vectors(joined), min_frequency, seed)

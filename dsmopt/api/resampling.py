@@ -29,7 +29,7 @@ def resample(
     texts: Iterable[str | None] | None = None,
     seed: int = 0,
     notify: Callable[[str], None] | None = None,
-    **options: Any,
+    **options: str | float | bool | None,
 ) -> Iterator[Model]:
     """Yield models of random halves of a corpus's documents, one at a time.
 
@@ -49,9 +49,9 @@ def resample(
     **options
         Options of `build`, such as `dimensions` or `language`.
 
-    Yields
-    ------
-    Model
+    Returns
+    -------
+    iterator of Model
         A rare word may have no row in some of them.
     """
     if n < 1:

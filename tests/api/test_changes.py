@@ -24,7 +24,7 @@ def documents(seed, number=60, mouse=2, share=0.5):
     def sentence():
         topic = random.integers(len(TOPICS))
         words = random.choice(TOPICS[topic], 8).tolist()
-        return " ".join(words[:4] + ["mouse"] * (topic == mouse and random.random() < share) + words[4:]) + "."
+        return " ".join(words[:4] + ["mouse"] * int(topic == mouse and random.random() < share) + words[4:]) + "."
 
     return pd.Series([" ".join(sentence() for _ in range(30)) for _ in range(number)])
 

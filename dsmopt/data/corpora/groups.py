@@ -2,20 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from dsmopt.data.corpora.formats.fields import text_field
 from dsmopt.data.corpora.in_memory import Texts
 from dsmopt.data.tables.files import existing_file
+from dsmopt.data.tables.headers import headed_by
 from dsmopt.data.tables.reading import object_sheet, read_sheet
 from dsmopt.errors import DsmoptError, listed, warn
 
 
-def labelled_texts(table: Any, by: str, field: str | None) -> Iterable[tuple[str, str]]:
+def labelled_texts(table: Any, by: str, field: str | None, encoding: str | None) -> Iterable[tuple[str, str]]:
     """Return each row's value in the column `by`, and its text."""
-    sheet = object_sheet(table) if hasattr(table, "columns") else read_sheet(existing_file(table))
-    sheet = replace(sheet, header=sheet.body[0], titles=sheet.rows[sheet.body[0]], body=sheet.body[1:])
+    sheet = (
+        object_sheet(table)
+        if hasattr(table, "columns")
+        else read_sheet(existing_file(table), None, encoding or "utf-8")
+    )
+    if sheet.header is None and sheet.body:
+        sheet = headed_by(sheet, sheet.body[0])
+    if not sheet.body:
+        raise sheet.fail("there are no rows of text.")
     samples = {title: sheet.sampled(column) for column, title in enumerate(sheet.titles)}
     column = sheet.position(text_field(samples, field, sheet.origin, "table"))
     return zip(sheet.column(sheet.position(by)), [sheet.cell(row, column) for row in sheet.body], strict=True)
