@@ -18,15 +18,17 @@ from dsmopt.scoring.names import TIE_DIGITS
 from dsmopt.store import grids, kept_files, migrations, ranking
 from dsmopt.store.database import Database, Storage
 from dsmopt.store.ownership import check_owner
-from dsmopt.store.record import HEURISTIC, Record, run_label
+from dsmopt.store.record import FORMAT, HEURISTIC, Record, run_label
 from dsmopt.store.store import Store
-from dsmopt.store.trial_frames import ReadBlock, trial_frame
+from dsmopt.store.trial_frames import ReadBlock, cached, trial_frame
 from dsmopt.study import identity
 from dsmopt.study.sources import StudySource
 from dsmopt.study.study import PHASES, Phase, Study, StudyLike, open_study
 
 if TYPE_CHECKING:
     import optuna
+
+_WORTH_CACHING = 100_000  # trials
 
 
 class NoRunError(DsmoptError):
@@ -140,11 +142,24 @@ class Run:
     def trials(self, phase: Phase | None = None, *, with_times: bool = False) -> pd.DataFrame:
         """A row per trial, in order of evaluation. `seconds` is the running time until then, without pauses."""
         if phase not in self._trials:
-            blocks = [block for each in ([phase] if phase else PHASES) for block in self._blocks(each)]
-            self._trials[phase] = trials = trial_frame(blocks, self.prefix, self.record.space)
-            if phase == "phase2" and self.done("phase1"):
-                trials["seconds"] += self.store.seconds(f"{self.prefix}phase1/")
+            is_cached = self.finished and self.evaluations >= _WORTH_CACHING
+            self._trials[phase] = self._cached(phase) if is_cached else self._from_the_store(phase)
         return self._trials[phase] if with_times else self._trials[phase].drop(columns=["started", "finished"])
+
+    def _from_the_store(self, phase: Phase | None) -> pd.DataFrame:
+        blocks = [block for each in ([phase] if phase else PHASES) for block in self._blocks(each)]
+        trials = trial_frame(blocks, self.prefix, self.record.space)
+        if phase == "phase2" and self.done("phase1"):
+            trials["seconds"] += self.store.seconds(f"{self.prefix}phase1/")
+        return trials
+
+    def _cached(self, phase: Phase | None) -> pd.DataFrame:
+        """The running time tells a run from an equal one that was deleted."""
+        if phase:
+            trials = self.trials(with_times=True)
+            return trials[trials["phase"] == phase].reset_index(drop=True)
+        key = identity.digest((FORMAT, self.prefix, self.digest, self.store.seconds(f"{self.prefix}phase2/")))
+        return cached(key, lambda: self._from_the_store(None))
 
     def _blocks(self, phase: Phase) -> list[ReadBlock]:
         """Phase one takes seconds to read, and stays as it is while phase two gains trials."""
