@@ -6,6 +6,7 @@ The engine, the readers and the store are imported where they are needed: a save
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Number
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
 
@@ -31,7 +32,8 @@ def as_study(target: "Target") -> "Study | None":
     if isinstance(target, str | os.PathLike):
         is_study = target == "demo" or Path(target).suffix.lower() == ".toml"
     elif isinstance(target, Mapping):  # vectors may be a mapping too
-        is_study = isinstance(target.get("benchmarks"), Mapping)
+        sources = [target[key] for key in ("source", "corpus") if key in target]
+        is_study = isinstance(target.get("benchmarks"), Mapping) or not all(map(_is_vector, sources))
     else:
         is_study = hasattr(target, "source_named")
     if not is_study:
@@ -46,6 +48,12 @@ def is_model(target: object) -> bool:
     return (
         is_model_file(Path(target).expanduser()) if isinstance(target, str | os.PathLike) else isinstance(target, Model)
     )
+
+
+def _is_vector(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return all(isinstance(each, Number) for each in value)
+    return getattr(value, "ndim", 0) == 1 and not hasattr(value, "str")  # a Series of texts has `str`
 
 
 def configured(engine: "Engine", config: "ConfigLike | None", base: "Config | None" = None, name: str = "") -> Model:

@@ -1,6 +1,6 @@
 """A whole study from Python: the search, then the winner's test."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, overload
 
@@ -17,6 +17,7 @@ from dsmopt.study.study import StudyLike, open_study
 if TYPE_CHECKING:
     from optuna.samplers import BaseSampler
 
+    from dsmopt.engine.model import Model
     from dsmopt.runs.callbacks import Callback
 
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 def run(
     study: StudyLike,
     *,
+    objective: "Callable[[Model], float] | None" = None,
     storage: Storage = None,
     search: str | None = None,
     sampler: "str | BaseSampler | None" = None,
@@ -39,6 +41,7 @@ def run(
 def run(
     study: StudyLike,
     *,
+    objective: "Callable[[Model], float] | None" = None,
     storage: Storage = None,
     search: str | None = None,
     sampler: "str | BaseSampler | None" = None,
@@ -53,6 +56,7 @@ def run(
 def run(
     study: StudyLike,
     *,
+    objective: "Callable[[Model], float] | None" = None,
     storage: Storage = None,
     search: str | None = None,
     sampler: "str | BaseSampler | None" = None,
@@ -70,6 +74,9 @@ def run(
     ----------
     study : path, str or mapping
         A study file, ``"demo"``, or a mapping with the file's keys, in which objects may stand in for files.
+    objective : callable, optional
+        A function of a `Model` to maximise, in place of the study's development sets. An exception or NaN fails that
+        trial. It is called in this process, unless `jobs` or `scheduler` is given. Resuming needs the same one.
     storage : path or str, optional
         A SQLite file or a PostgreSQL URL. The default is the variable ``DSMOPT_STORAGE``, or ``storage/dsmopt.db``.
     search : str, optional
@@ -99,7 +106,7 @@ def run(
         The winner and its test scores. If `timeout` or a callback stops a search that has a budget, its best so far
         wins. If they stop the heuristic or a grid, there is no winner yet, and the result is None.
     """
-    study = open_study(study)
+    study = open_study(study) if objective is None else open_study(study).maximising(objective)
     launched = launch(
         study,
         storage=storage,

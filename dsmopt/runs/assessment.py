@@ -42,20 +42,16 @@ def assess(study: Study, run: Run) -> Result:
     objective, score = study.objective("phase2"), run.record.outcome.score
     source = study.source_named(run.source)
     contenders = [Contender(WINNER, source.engine, run.winner), *_rivals(study, source, run)]
-    contenders = [each._replace(sample=study.sample) for each in contenders]
+    scores = _scores_by_function(run) if study.function else {}
+    contenders = [each._replace(sample=study.sample) for each in contenders if not scores or each.name in scores]
     tests = [(test, study.held_out(test)) for test in study.tests]
     scorer = SideBySide(contenders, list(dict.fromkeys([*objective.sets, *(part for both in tests for part in both)])))
-    development = [
-        row
-        for part, metric in zip(objective.sets, objective.metrics, strict=True)
-        for row in scorer.rows(part, study.file.unknown, study.engines)
-        if row.metric == metric
-    ]
+    scores = scores or _development_scores(study, scorer) | {WINNER: score}
     entrants = [
         Entrant(
             name=each.name,
             settings=each.config.effective().settings(each.engine.source.kind) if each.config else {},
-            score=score if each.name == WINNER else fmean(row.score for row in development if row.model == each.name),
+            score=scores[each.name],
             rescaled=each.scale is not None,
         )
         for each in contenders
@@ -65,7 +61,7 @@ def assess(study: Study, run: Run) -> Result:
         study=run.name,
         search=run.search_label,
         metric=objective.metric,
-        development=[part.name for part in objective.sets],
+        development=[part.name for part in objective.sets] or run.record.sets["phase2"],
         development_metrics=objective.metrics,
         development_items=sum(map(len, study.sets("phase2"))),
         development_scored=sum(map(len, objective.sets)),
@@ -80,6 +76,31 @@ def assess(study: Study, run: Run) -> Result:
         tied_is_exact=ties.is_exact,
         sources=_compare_sources(study, run, tests) if len(run.joint.runs) > 1 else None,
     )
+
+
+def _development_scores(study: Study, scorer: SideBySide) -> dict[str, float]:
+    """Return each contender's objective on the phase-two sets."""
+    objective = study.objective("phase2")
+    rows = [
+        row
+        for part, metric in zip(objective.sets, objective.metrics, strict=True)
+        for row in scorer.rows(part, study.file.unknown, study.engines)
+        if row.metric == metric
+    ]
+    return {each.name: fmean(row.score for row in rows if row.model == each.name) for each in scorer.contenders}
+
+
+def _scores_by_function(run: Run) -> dict[str, float]:
+    """Return the scores that the search noted. `Recommended` is that of the corpus, where the study has one."""
+    own, of_corpus = run.record.outcome, (_corpus_run(run) or run).record.outcome
+    assert own and of_corpus
+    scores = own.rivals | {WINNER: own.score, RECOMMENDED: of_corpus.rivals.get(RECOMMENDED)}
+    return {name: score for name, score in scores.items() if score is not None}
+
+
+def _corpus_run(run: Run) -> Run | None:
+    """Return the run on the user's own counts: this one if it is such, or else the first."""
+    return next((each for each in (run, *run.joint.runs) if each.kind == "counts"), None)
 
 
 def _compare_sources(study: Study, run: Run, tests: list[tuple[Benchmark, Benchmark]]) -> SourceComparison:
@@ -124,6 +145,8 @@ def _ties(study: Study, run: Run, winner: Config, score: float) -> tuple[int, Ti
     others = dict(zip(run.configs(ranking), ranking["score"], strict=True))
     others.pop(winner, None)
     scores = np.array([score, *others.values()])
+    if study.function:
+        return len(scores), Ties(int(np.isclose(scores[1:], score, rtol=0, atol=10**-TIE_DIGITS).sum()), True)
     return len(scores), count_ties(
         study.source_named(run.source).engine, study.objective("phase2"), [winner, *others], scores
     )
@@ -148,7 +171,7 @@ def _rivals(study: Study, source: StudySource, run: Run) -> list[Contender]:
     rivals += [Contender(name, engine, config) for name, config in named.items()]
     if any(part.holds_texts for part in study.sets("phase2")):
         rivals.append(Contender(TF_IDF, engine, None))
-    if source.kind != "counts" and (own := next((each for each in run.joint.runs if each.kind == "counts"), None)):
+    if (own := _corpus_run(run)) and own is not run:
         corpus = study.source_named(own.source)  # what `build` makes of it is still the user's alternative
         rivals = [each for each in rivals if each.name != RECOMMENDED]
         rivals.append(Contender(RECOMMENDED, corpus.engine, own.recommended(corpus)))

@@ -25,7 +25,7 @@ Scored = tuple[np.ndarray, np.ndarray]
 
 def score_batch(engine: Engine, objective: Objective, configs: Sequence[Config]) -> Scored:
     """For each configuration: the objective's columns; and why it does not apply, or ""."""
-    reasons = np.array([engine.why_not(config) or "" for config in configs], dtype=object)
+    reasons = np.array([objective.why_not(engine, config) or "" for config in configs], dtype=object)
     scores = np.full((len(configs), len(objective.columns)), np.nan)
     scores[reasons == ""] = _scores(engine, objective, list(compress(configs, reasons == "")))
     return scores, reasons
@@ -46,14 +46,15 @@ class WorkerData:
     """What a worker needs of a study, with an engine for each of its threads."""
 
     def __init__(self, study: Study, source: StudySource) -> None:
-        self.objectives = {phase: study.objective(phase) for phase in PHASES if study.sets(phase)}
+        self.objectives = {phase: study.objective(phase) for phase in PHASES if study.can_score(phase)}
         words = [word for objective in self.objectives.values() for part in objective.sets for word in part.words]
         space = study.space(source)
         looks_beyond = any(map(needs_basis, space.get("DimRed", []))) or "Crowding" in space
         basis = source.basis(source.kind) if looks_beyond else 0
         first, listed = (basis, []) if isinstance(basis, int) else (0, basis)
+        needs_all = study.function or study.tunes_vectors or any(part.phrase_pairs for part in study.development)
         # A file of gigabytes need not travel, unless its words' ranks or its commonest words matter.
-        self.source = source.data if study.tunes_vectors else source.data.subset([*words, *listed], first=first)
+        self.source = source.data if needs_all else source.data.subset([*words, *listed], first=first)
         self.options = source.engine_options
         self.registered = parameters.registered()
         self._engines: dict[int, Engine] = {}

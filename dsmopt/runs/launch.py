@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from dsmopt.errors import DsmoptError, warn
 from dsmopt.runs.progress import Display
-from dsmopt.runs.resuming import has_nothing_to_do, keep_counts, new_record, resumed
+from dsmopt.runs.resuming import check_function, has_nothing_to_do, keep_counts, new_record, note_function, resumed
 from dsmopt.runs.watching.views import has_views, restore_joint_view, restore_views
 from dsmopt.search.choice import choose_winner
 from dsmopt.search.searches import Search, chosen_search
@@ -64,7 +64,7 @@ def launch(
     study = open_study(study)
     search, method = chosen_search(search, sampler, study.file.search)
     _check_options(trials, seed, jobs, timeout)
-    if method.phase_one and not study.fingerprints("phase1"):
+    if method.phase_one and study.can_score("phase2") and not study.can_score("phase1"):
         raise DsmoptError(f"The {search} search needs a phase-one set: add phase1 to [benchmarks], or use split.")
     study.count_with(jobs=jobs, scheduler=scheduler, progress=not quiet)
     if trials is not None and method.trials is None:
@@ -76,12 +76,10 @@ def launch(
         warn("The cluster's workers do the work, so --jobs is ignored.")
     seed = (seed or 0) if method.seeded else None
     todo = _Launch(Store(storage), search, method, seed, trials, deadline, callbacks, jobs, scheduler, quiet)
-    if begun := next(filter(Run.done, own_runs(todo.store, study)), None):
-        study = study.assuming(
-            begun.record.defaults
-        )  # all searches of a study score alike, so that they can be compared
-    else:
-        study = study.mixed_if_possible()
+    begun = list(filter(Run.done, own_runs(todo.store, study)))
+    # All searches of a study score alike, so that they can be compared.
+    study = study.assuming(begun[0].record.defaults) if begun else study.mixed_if_possible()
+    check_function(study, begun)
     return _launch_each(study, todo, sampler) if study.lists_sources else _launch_one(study, study.sources[0], todo)
 
 
@@ -126,10 +124,13 @@ def _launch_one(study: Study, source: StudySource, todo: _Launch) -> Run:
             run.save()  # its file has moved, or its source was touched but is the same
         else:
             run.record.budget = trials or run.budget or method.trials
-            is_whole = _search(run, study, todo, display)
-            run.refresh()
-            if is_whole or (method.trials and not run.ranking().empty):
-                _finish(study, run, cut_short=not is_whole)
+            try:
+                is_whole = _search(run, study, todo, display)
+                run.refresh()
+                if is_whole or (method.trials and not run.ranking().empty):
+                    _finish(study, run, cut_short=not is_whole)
+            finally:
+                note_function(run, study)
             if not is_whole:
                 display.say(f"Stopped after {run.evaluations:,} trials. The same command continues from here.")
         restore_views(run)
@@ -145,6 +146,7 @@ def _check_options(trials: int | None, seed: int | None, jobs: int | None, timeo
 def _search(run: Run, study: Study, todo: _Launch, display: Display) -> bool:
     """Whether the search came to its own end."""
     # These bring in the engine and Optuna, which a finished run has no use for.
+    from dsmopt.runs.function_session import CallerScorer, FunctionSession
     from dsmopt.runs.scorers import LocalScorer, Scorer
     from dsmopt.runs.session import Session, StoppedError
 
@@ -158,10 +160,13 @@ def _search(run: Run, study: Study, todo: _Launch, display: Display) -> bool:
         from dsmopt.runs.cluster_scorer import ClusterScorer
 
         scorer: Scorer = ClusterScorer(study, source, todo.scheduler, run, display.say)
+    elif study.function and (todo.jobs or 1) == 1:
+        scorer = CallerScorer(study, source)
     else:
         scorer = LocalScorer(study, source, todo.jobs)
     with closing(scorer), suppress(StoppedError):
-        todo.method.function(Session(study, run, scorer, display, todo.deadline, listeners))
+        session = FunctionSession if study.function else Session
+        todo.method.function(session(study, run, scorer, display, todo.deadline, listeners))
         return True
     return False
 

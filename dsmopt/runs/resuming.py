@@ -1,18 +1,24 @@
 """Whether a launch starts a run, continues a stored one, has nothing to do, or must be refused."""
 
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from dsmopt.engine.recommended import recommended
 from dsmopt.errors import DsmoptError
+from dsmopt.scoring.names import FUNCTION
 from dsmopt.search.searches import Search, stored_search
 from dsmopt.store import kept_files
 from dsmopt.store.ownership import origin_of
-from dsmopt.store.record import Record
+from dsmopt.store.record import FunctionRecord, Record
 from dsmopt.store.runs import Run, own_runs
 from dsmopt.store.store import Store
 from dsmopt.study import identity
 from dsmopt.study.sources import StudySource
 from dsmopt.study.study import PHASES, Study
+
+_RESCORED = 3  # stored trials, from the best to the worst
 
 
 def _written(study: Study) -> dict[str, Any]:
@@ -36,14 +42,16 @@ def new_record(
     study: Study, source: StudySource, store: Store, search: str, seed: int | None, method: Search
 ) -> Record:
     space, basic = study.space(source), study.basic(source)
+    function = _function_record(study)
     return Record(
         name=study.name,
         origin=origin_of(study, store),
         search=search,
         seed=seed,
         kind=source.kind,
-        objective=study.file.objective,
-        sets={phase: [part.name for part in study.sets(phase)] for phase in PHASES},
+        objective=FUNCTION if function else study.file.objective,
+        function=function,
+        sets={phase: [function.name] if function else [part.name for part in study.sets(phase)] for phase in PHASES},
         identity=identity.identity(study, source, source.kind, [space, basic], phase_one=method.phase_one),
         source_stamp=identity.source_stamp(study),
         source_files=identity.source_files(study),
@@ -100,3 +108,46 @@ def keep_counts(run: Run, study: Study) -> None:
         }
     except OSError as error:
         raise DsmoptError(f"Cannot keep the counts in {kept_files.folder_of(run.store)}: {error.strerror}.") from None
+
+
+def _function_record(study: Study) -> FunctionRecord | None:
+    if not study.function:
+        return None
+    from dsmopt.scoring.function import function_digests  # brings in the engine
+
+    code, data = function_digests(study.function)
+    name = getattr(study.function, "__name__", "")
+    return FunctionRecord(
+        name=f"the function {name}" if name.isidentifier() else "your function", code=code, data=[data]
+    )
+
+
+def check_function(study: Study, begun: Sequence[Run]) -> None:
+    """Raise unless the study's stored runs have its objective: the same function, or none.
+
+    What a function refers to may change harmlessly, as a count of its calls does. It must then repeat some scores.
+    """
+    new = _function_record(study)
+    for run in begun:
+        if not (new and run.record.function):
+            if new or run.record.function:
+                was = run.record.function.name if run.record.function else "the study's sets"
+                raise run.refusal(study, [f"the objective (was {was}, is {new.name if new else 'no function'})"])
+        elif new.code != run.record.function.code:
+            raise run.refusal(study, ["the objective function's code"])
+    if not new or any(new.data[0] in run.record.function.data for run in begun if run.record.function):
+        return
+    for run in begun:
+        run.verify(study)
+        ranking = run.ranking().drop_duplicates(run.parameters)
+        some = ranking.iloc[np.linspace(0, len(ranking) - 1, min(_RESCORED, len(ranking))).astype(int)]
+        scores = study.objective("phase2").scores(study.source_named(run.source).engine, run.configs(some))[:, 0]
+        if not np.allclose(scores, some["score"], rtol=1e-9, atol=0):
+            raise run.refusal(study, ["the data that the objective function uses, so that it gives other scores"])
+
+
+def note_function(run: Run, study: Study) -> None:
+    """Remember the state that a launch has left its function in, so that the next one need not call it to be sure."""
+    if (now := _function_record(study)) and run.record.function and run.done():
+        run.record.function.data = list(dict.fromkeys([*run.record.function.data[:1], *now.data]))
+        run.save()

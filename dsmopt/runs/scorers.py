@@ -79,10 +79,12 @@ class Scorer:
             try:
                 self._gather(phase, configs, waiting, running, done)
                 failure = None
-            except Exception as error:
+            except (Exception, KeyboardInterrupt) as error:  # what is done is still stored
                 failure = error
             if done:
                 yield tuple(map(np.concatenate, zip(*done, strict=True)))
+            if isinstance(failure, KeyboardInterrupt):
+                raise failure
             if failure:
                 self._recover(failure)
                 waiting[:0], running = running.values(), {}

@@ -13,7 +13,8 @@ import pandas as pd
 from rich.filesize import decimal
 
 from dsmopt.engine.planning import Batch, Workload, batches
-from dsmopt.errors import DsmoptError
+from dsmopt.engine.recommended import missing_from_recommended
+from dsmopt.errors import DsmoptError, warn
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import Choices
 from dsmopt.model.reduction import is_svd
@@ -45,7 +46,7 @@ _SPARE_BYTES = 20_000_000  # for SQLite's log
 
 
 @dataclass(frozen=True)
-class _Batched:
+class Batched:
     """Configurations, in batches that share work."""
 
     configs: Sequence[Config]
@@ -67,7 +68,7 @@ class _Batched:
 class _OpenCells(GridPlan):
     block_of: np.ndarray  # for each of the batched configurations
     cells: np.ndarray
-    batched: _Batched
+    batched: Batched
 
 
 def check_size(trials: int, what: str) -> None:
@@ -140,6 +141,8 @@ class Session:
             done = f", {plan.trials - plan.pending:,} of them done" if plan.pending < plan.trials else ""
             sets = " and ".join(run.record.sets[plan.phase])
             self.display.say(f"  {PHASE_TITLES[plan.phase]}: {plan.trials:,} trials on {sets}{done}")
+        if self.study.file.wide and (missing := missing_from_recommended(self.source.data)):
+            warn(missing)
         if run.unknown == "zero":
             self.display.say(f"  Items with an unknown word {UNKNOWN_RULES[run.unknown]}, in all runs of this study.")
         needed, free = (pending + min(pending, SAMPLE)) * BYTES_PER_TRIAL, run.store.database.free_bytes()
@@ -165,11 +168,10 @@ class Session:
             self.display.say(f"{PHASE_TITLES[plan.phase]}: {plan.pending:,} trials to go, about {self._duration(plan)}")
 
     def _duration(self, *plans: Plan) -> str:
-        seconds = sum(
-            plan.seconds / (1 if plan.in_turn else self.scorer.count) + plan.pending * _RECORDING_SECONDS
-            for plan in plans
-        )
-        return duration(seconds + _SETUP_SECONDS)
+        return duration(sum(map(self._seconds_of, plans)) + _SETUP_SECONDS)
+
+    def _seconds_of(self, plan: Plan) -> float:
+        return plan.seconds / (1 if plan.in_turn else self.cores) + plan.pending * _RECORDING_SECONDS
 
     def expect(self, trials: Mapping[Phase, int]) -> None:
         self.run.record.planned.update(trials.items())
@@ -246,12 +248,12 @@ class Session:
             if self.study.sets(phase)
         }
 
-    def _batched(self, phase: Phase, configs: Sequence[Config], seconds: float | None = None) -> _Batched:
+    def _batched(self, phase: Phase, configs: Sequence[Config], seconds: float | None = None) -> Batched:
         workloads = self._workloads[phase]
         planned = batches(configs, size=workloads[0], seconds=(seconds or BATCH_SECONDS) / len(workloads))
-        return _Batched(configs, [batch._replace(seconds=batch.seconds * len(workloads)) for batch in planned])
+        return Batched(configs, [batch._replace(seconds=batch.seconds * len(workloads)) for batch in planned])
 
-    def _results(self, phase: Phase, batched: _Batched) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:
+    def _results(self, phase: Phase, batched: Batched) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:
         self.scorer.expect(batched.seconds)
         for done, scores, reasons in self.scorer.scores(phase, batched.configs, batched.batches):
             yield done, self._rows(phase, scores, reasons)

@@ -37,6 +37,7 @@ define_metric(
 define_metric(
     "auc", "AUC", "AUC", "The chance that a related pair is more similar than an unrelated one. Guessing gives 0.5."
 )
+FUNCTION = define_metric("function", "Score", "score", "The value of the function that the search maximised.")
 MEAN = define_metric("mean", "Mean", "mean score", "The mean over sets of different kinds, each by its own metric.")
 
 TF_IDF = "TF-IDF"  # the rival on texts that needs no word vectors

@@ -22,6 +22,10 @@ class Objective:
         self.columns = ("score", *dict.fromkeys(metric for task in self.tasks for metric in task.metrics))
         self.is_coarse = any(task.is_coarse for task in self.tasks)
 
+    def why_not(self, engine: Engine, config: Config) -> str | None:
+        """Return why a configuration has no score, if it has none."""
+        return engine.why_not(config)
+
     def scores(self, engine: Engine, configs: Sequence[Config]) -> np.ndarray:
         """An array [configuration, column]: the objective, then each metric's mean over the sets that have it."""
         found: dict[str, list[np.ndarray]] = {column: [] for column in self.columns}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dsmopt.engine.engine import Engine
-from dsmopt.model.config import Config
+from dsmopt.model.config import RECOMMENDED, Config, baseline_name
 from dsmopt.model.parameters import saturates
 from dsmopt.scoring.metrics import mean_ranks
 from dsmopt.scoring.objective import Objective
@@ -41,6 +41,8 @@ def choose_winner(study: Study, run: Run) -> Outcome:
     """Phase two must have a trial that applies."""
     ranking = run.ranking().drop_duplicates(run.parameters)
     scores = dict(zip(run.configs(ranking), ranking["score"].tolist(), strict=True))
+    if study.function:
+        return _by_function(study, run, scores)
     is_wide = study.file.wide or study.tunes_vectors
     best, verdict = _in_the_wider_space(study, run, list(scores)) if is_wide else (next(iter(scores)), "")
     score = (
@@ -49,6 +51,19 @@ def choose_winner(study: Study, run: Run) -> Outcome:
         else study.objective("phase2").scores(study.source_named(run.source).engine, [best])[0, 0]
     )
     return Outcome(best=best._asdict(), score=score, evaluations=run.evaluations, verdict=verdict)
+
+
+def _by_function(study: Study, run: Run, scores: dict[Config, float]) -> Outcome:
+    """A function has no standard error, so the highest score wins. `Recommended` wins a tie."""
+    source = study.source_named(run.source)
+    rivals = {baseline_name(run.kind): source.baseline, RECOMMENDED: (default := run.recommended(source))}
+    new = [config for config in rivals.values() if config not in scores]
+    known = scores | dict(zip(new, study.objective("phase2").scores(source.engine, new)[:, 0], strict=True))
+    best = next(iter(scores))
+    if is_in(run.record.space, default, source.baseline) and known[default] >= known[best]:
+        best = default
+    scored = {name: known[config] for name, config in rivals.items() if not math.isnan(known[config])}
+    return Outcome(best=best._asdict(), score=known[best], evaluations=run.evaluations, rivals=scored)
 
 
 def _in_the_wider_space(study: Study, run: Run, ranked: list[Config]) -> tuple[Config, str]:

@@ -163,7 +163,7 @@ def suggest(
     kind = source if isinstance(source, str) else getattr(source, "kind", None)
     if kind not in _KINDS:
         raise DsmoptError(f'source must be "counts", "vectors" or what dsmopt.load returns, not {source!r}.')
-    written = parse_study({"source": kind, "benchmarks": {"split": ""}, "space": space or {}}, "suggest").space
+    written = parse_study({"source": kind, "space": space or {}}, "suggest").space
     choices = full_space(written, kind, wide=wide)
     if not isinstance(source, str):
         for name in choices.keys() - written.keys():

@@ -7,9 +7,8 @@ from dataclasses import replace
 from statistics import fmean
 
 from dsmopt.model.config import Config, why_not
-from dsmopt.scoring.names import TIE_DIGITS
 from dsmopt.scoring.objective import Objective
-from dsmopt.search.session import Plan, Session
+from dsmopt.search.session import Plan, Session, comparable
 from dsmopt.study.study import PHASES, Phase
 
 Condition = Callable[[Config], bool]
@@ -26,7 +25,9 @@ class BudgetSpentError(Exception):
 
 
 def _margin(objective: Objective) -> float:
-    """About the standard error of a score."""
+    """About the standard error of a score. A user's function has none."""
+    if not objective.tasks:
+        return 0
     return 0.7 * sum(task.smallest_gap() ** -2 for task in objective.tasks) ** -0.5
 
 
@@ -107,6 +108,6 @@ class Races:
         self._allowed -= len(missing)
         if missing and self._allowed < 0:
             raise BudgetSpentError
-        scores = {config: round(float(recorded[config]), TIE_DIGITS) for config in wanted}
+        scores = {config: comparable(recorded[config]) for config in wanted}
         seen.update(scores)
         return scores

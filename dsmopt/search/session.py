@@ -1,5 +1,6 @@
 """What a search works with during one launch: it names configurations, and they are scored and recorded."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -9,10 +10,18 @@ import pandas as pd
 
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import Choices
+from dsmopt.scoring.names import TIE_DIGITS
 from dsmopt.store.grids import Block
 from dsmopt.store.runs import Run
 from dsmopt.study.sources import StudySource
 from dsmopt.study.study import Phase, Study
+
+_FAILED = -1e100  # finite, so that sums and differences stay numbers
+
+
+def comparable(score: float) -> float:
+    """Return a score without its rounding noise. A failed trial's is below any other."""
+    return _FAILED if math.isnan(score) else round(float(score), TIE_DIGITS)
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,9 @@ from dsmopt.model.config import Config, settled, why_not
 from dsmopt.model.parameter import Stage
 from dsmopt.model.parameters import PARAMETERS, Choices, family
 from dsmopt.model.reduction import is_svd
-from dsmopt.scoring.names import TIE_DIGITS
 from dsmopt.search.dimensions import NameParts, conventional, settled_in
 from dsmopt.search.in_memory import StudyInMemory
-from dsmopt.search.session import Plan, Session
+from dsmopt.search.session import Plan, Session, comparable
 from dsmopt.search.variations import anchor
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 8, 48
@@ -144,7 +143,7 @@ class Tpe:
         self._credit += len(configs) * (self.seconds_a_trial - _SAMPLER_SECONDS) - spent
         for config, score in zip(configs, scores, strict=True):
             self._repeats += config in self._scores
-            self._scores[config] = -1.0 if math.isnan(score) else round(score, TIE_DIGITS)
+            self._scores[config] = comparable(score)
             base, drawn = min(
                 ((each, self._differences(each, config)) for each in leaders), key=lambda pair: len(pair[1])
             )

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from dsmopt import __version__
+from dsmopt.errors import DsmoptError
 from dsmopt.model.parameters import Choices
 from dsmopt.store.ranking import Standings
 from dsmopt.study import identity
@@ -22,6 +23,15 @@ class Outcome(BaseModel):
     evaluations: int
     cut_short: bool = False  # by a time limit or a callback, so the next launch goes on
     verdict: str = ""  # a sentence on why this is the answer, where the highest score alone does not decide
+    rivals: dict[str, float] = {}  # a function's values, which the final test could not ask it for later
+
+
+class FunctionRecord(BaseModel):
+    """What tells a user's objective function from another. The function itself is never stored."""
+
+    name: str
+    code: str  # a digest
+    data: list[str]  # digests of what it refers to, in each state that is known to give the same scores
 
 
 class Origin(BaseModel):
@@ -42,6 +52,7 @@ class Record(BaseModel):
     budget: int | None = None
     kind: str
     objective: str
+    function: FunctionRecord | None = None
     sets: dict[str, list[str]]
     identity: dict[str, Any]
     source_stamp: str | None = None
@@ -59,9 +70,13 @@ class Record(BaseModel):
     outcome: Outcome | None = None
     notes: dict[str, Any] = {}
 
+    def as_scored(self, study: Study) -> Study:
+        """Return the study under the defaults that the run began with, and by a function if the run had one."""
+        return (study.maximising(_absent) if self.function and not study.function else study).assuming(self.defaults)
+
     def changes(self, study: Study) -> list[str]:
         """In what the study's data differs from this run's. Loads the source only if its files were touched."""
-        study = study.assuming(self.defaults)
+        study = self.as_scored(study)
         untouched = self.source_stamp and self.source_stamp == identity.source_stamp(study)
         known = self.identity[identity.SOURCE] if untouched else None
         searched = next((each for each in study.sources if each.name == self.identity.get(identity.SEARCHED)), None)
@@ -69,6 +84,10 @@ class Record(BaseModel):
         lists = [self.space, self.basic]
         new = identity.identity(study, searched or study.sources[0], self.kind, lists, phase_one=phase_one, known=known)
         return identity.changed_data(self.identity, new)
+
+
+def _absent(model: object) -> float:
+    raise DsmoptError("This run's objective is a function, which only `dsmopt.run` is given.")
 
 
 def run_label(search: str, seed: int | None) -> str:

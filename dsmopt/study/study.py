@@ -1,7 +1,7 @@
 """A study: its sources, its sets and what it searches. Each part is loaded when it is first needed."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -26,6 +26,7 @@ if TYPE_CHECKING:  # the engine is slow to import, and a finished run has no use
 
 Phase = Literal["phase1", "phase2"]
 PHASES: tuple[Phase, ...] = ("phase1", "phase2")
+_FITTED_ON_TEXTS = ("Centring", "Whitening")
 
 
 class Study:
@@ -41,6 +42,7 @@ class Study:
         self.label = label or str(path or file.name)
         self.folder = path.parent if path else Path()
         self.benchmarks = StudySets(file.benchmarks, self.folder, lambda: self.vocabularies)
+        self.function: Callable[..., float] | None = None  # of a model, to maximise in place of the development sets
         self.is_checked = False
         self._objectives: dict[Phase, Objective] = {}
         self._spaces: dict[str | None, Choices] = {}
@@ -49,7 +51,19 @@ class Study:
     def changed(self, **keys: Any) -> "Study":
         """Another study, with other values for these keys of the file. It shares the sources, which load only once."""
         changed = Study(self.file.model_copy(update=keys), self.path, keys.get("name", self.label))
-        changed.sources, changed.mixture = self.sources, self.mixture
+        changed.sources, changed.mixture, changed.function = self.sources, self.mixture, self.function
+        return changed
+
+    def maximising(self, function: Callable[..., float]) -> "Study":
+        """The study with this function as its objective. Unless its file has a [space], it is a wide one by default."""
+        if not callable(function):
+            raise DsmoptError(
+                f"objective must be a function that takes a model and returns a number, not {function!r:.60}. "
+                "A metric such as spearman is a key of the study."
+            )
+        file = self.file if self.file.space else self.file.with_defaults({"wide": True})
+        changed = self.changed() if file is self.file else Study(file, self.path, self.label)
+        changed.function = function
         return changed
 
     def on_counts(self, files: Mapping[str, Path]) -> "Study":
@@ -130,11 +144,15 @@ class Study:
 
     def sets(self, phase: Phase) -> list[Benchmark]:
         """The development sets of a phase, with their unknown items too."""
-        return self.benchmarks.of(phase)
+        return [] if self.function else self.benchmarks.of(phase)
+
+    def can_score(self, phase: Phase) -> bool:
+        """Whether the phase has sets or a function. It does not load the source."""
+        return bool(self.function or self.fingerprints(phase))
 
     def fingerprints(self, role: Role) -> list[str]:
         """What a run remembers of the sets of a phase, or of the test sets. It does not load the source."""
-        return self.benchmarks.fingerprints(role)
+        return [] if self.function and role != "test" else self.benchmarks.fingerprints(role)
 
     @property
     def development(self) -> list[Benchmark]:
@@ -155,7 +173,9 @@ class Study:
 
     @cached_property
     def tunes_vectors(self) -> bool:
-        """Whether a development set holds texts or analogies. Such a study stays around `Recommended`."""
+        """Whether it stays around `Recommended`, as a trial is slow: on texts, on analogies, or by a function."""
+        if self.function:
+            return self.file.wide
         return any(part.holds_texts or part.kind == ANALOGIES for part in self.development)
 
     def held_out(self, test: Benchmark) -> Benchmark:
@@ -166,6 +186,10 @@ class Study:
         from dsmopt.scoring.known import counted_items
         from dsmopt.scoring.objective import Objective
 
+        if self.function and not self._objectives:
+            from dsmopt.scoring.function import FunctionObjective
+
+            self._objectives = dict.fromkeys(PHASES, FunctionObjective(self.function))
         if phase not in self._objectives:
             sets = [counted_items(part, self.engines, self.file.unknown) for part in self.sets(phase)]
             self._objectives[phase] = Objective(sets, self.file.objective, self.sample)
@@ -178,7 +202,9 @@ class Study:
             own = self._chosen(source, "space", written.pop("Source", [])) or source.settings
             lists = written
             if self.tunes_vectors:
-                lists = spaces.for_vector_tasks(written, source.data, of_texts=bool(self.sample))
+                lists = spaces.for_vector_tasks(written, source.data, of_texts=bool(self.sample or self.function))
+                if self.function:  # it has no texts to fit these on
+                    lists = {name: lists[name] for name in lists if name in written or name not in _FITTED_ON_TEXTS}
             space = spaces.full_space(lists, source.kind, wide=self.file.wide, dense=self.file.dense)
             space = spaces.possible_on(source.data, space, written, formulas.of_other_studies(self.file))
             if self.file.wide and source.kind == "counts" and {part.kind for part in self.development} == {CATEGORIES}:
@@ -218,6 +244,11 @@ class Study:
 
         if self.is_checked:
             return
+        if not self.can_score("phase2"):
+            raise DsmoptError(
+                f"{self.label} has nothing to search on. Under [benchmarks], give phase1, phase2 and test, or one set "
+                "as split. In Python, `dsmopt.run(study, objective=function)` needs none."
+            )
         written = self.benchmarks.as_written
         for source in self.sources:
             self.quotas(source, self.basic(source))

@@ -140,11 +140,14 @@ class Benchmarks(_Table):
     # By "rows", words that share a row of the source stay together. By "spelling", any source gets the same parts.
     split_by: Annotated[Literal["rows", "spelling"], AnyCase] = "rows"
 
+    def __bool__(self) -> bool:
+        return bool(self.split or self.phase2 or self.test)
+
     @model_validator(mode="after")
     def _one_way(self) -> Self:
         if self.split and (self.phase1 or self.phase2):
             raise ValueError("give either split, or phase1 and phase2")
-        if not self.split and not self.phase2:
+        if self.phase1 and not self.phase2:
             raise ValueError("give phase1, phase2 and test, or one set as split")
         if not self.split and self.model_fields_set & {"seed", "disjoint_words"}:
             raise ValueError("seed and disjoint_words apply only with split")
@@ -205,7 +208,7 @@ class StudyFile(_Table):
     search: Annotated[str, AnyCase] = "heuristic"
     stop_words: Path | list[str] | None = None
     svd_words: Annotated[int, Field(ge=1, le=MAX_SVD_BASIS_WORDS, strict=True)] | Path | list[str] | None = None
-    benchmarks: Benchmarks
+    benchmarks: Benchmarks = Benchmarks()  # a function from Python may take their place
     space: Lists = {}
     basic: Lists = {}
     select: Select = Select()

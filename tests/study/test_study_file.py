@@ -22,7 +22,7 @@ from tests.support.launching import edit
         ("svd_words = 100", "svd_words = 0", "svd_words: this should be greater than or equal to 1"),
         ("stop.txt", "none.txt", "stop_words: There is no file .*none.txt"),
         ("[benchmarks]", '[benchmarks]\nlanguage = "en"', "belongs at the top"),
-        ('[benchmarks]\nsplit = "pairs.tsv"', "", "benchmarks: this is required"),
+        ('[benchmarks]\nsplit = "pairs.tsv"', "", "has nothing to search on"),
         ('[benchmarks]\nsplit = "pairs.tsv"', 'benchmarks = "men"', r"must be a table, written \[benchmarks\]"),
         ('split = "pairs.tsv"', 'split = "pairs.tsv"\nphase1 = "men"', "either split"),
         ('split = "pairs.tsv"', 'phase2 = "pairs.tsv"', "needs a phase-one set"),
