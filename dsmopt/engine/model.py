@@ -106,7 +106,7 @@ class Model:
         return iter(self.words())
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and bool(self.rows.wordbook.label(word))
+        return isinstance(word, str) and self.rows.wordbook.has_row(word)
 
     def __getitem__(self, word: "str | WordsLike") -> np.ndarray:
         if not isinstance(word, str | Iterable):
@@ -372,8 +372,8 @@ class Model:
         return list(map(self._checked, texts, stand_ins_of(self.rows, texts)))
 
     def known_and_unknown(self, words: WordsLike) -> tuple[list[str], list[str]]:
-        """Return the words that have rows, and those that have none, each once."""
-        is_known = {word: word in self for word in as_words(words)}
+        """Return the words for which a row is found, and the others, each once."""
+        is_known = {word: bool(self.rows.wordbook.label(word)) for word in as_words(words)}
         return [word for word in is_known if is_known[word]], [word for word in is_known if not is_known[word]]
 
     def why_unknown(self, text: str, found: StandIn) -> str:

@@ -21,11 +21,15 @@ class StandIn(NamedTuple):
     note: str = ""  # what to tell the user, unless the text is used as written, letter case apart
     unknown: tuple[str, ...] = ()  # the parts of the text that have no row
     is_sum: bool = False  # if so, each word counts by its direction alone
-    is_guess: bool = False  # whether some words stand in only because they are spelt alike
+    lenders: tuple[str, ...] = ()  # those of the words that stand in only because they are spelt alike
+
+    @property
+    def is_guess(self) -> bool:
+        return bool(self.lenders)
 
     @property
     def is_word(self) -> bool:
-        return self.shares == (1,) and not self.is_guess
+        return self.shares == (1,) and not self.lenders
 
 
 def stand_in(wordbook: Wordbook, text: str) -> StandIn:
@@ -49,7 +53,11 @@ def sum_of(terms: list[StandIn], signs: list[int]) -> StandIn:
         return StandIn(unknown=unknown)
     words = tuple(word for term in terms for word in term.words)
     shares = tuple(sign * share / len(terms) for term, sign in zip(terms, signs, strict=True) for share in term.shares)
-    return StandIn(words, shares, "; ".join(term.note for term in terms if term.note), unknown, is_sum=True)
+    note, lenders = (
+        "; ".join(term.note for term in terms if term.note),
+        (word for term in terms for word in term.lenders),
+    )
+    return StandIn(words, shares, note, unknown, is_sum=True, lenders=tuple(lenders))
 
 
 def _of_phrase(wordbook: Wordbook, text: str) -> StandIn:
@@ -63,7 +71,7 @@ def _of_phrase(wordbook: Wordbook, text: str) -> StandIn:
     if unknown := tuple(part for part, word in zip(parts, words, strict=True) if not word):
         if len(text.split()) == 1 and (likes := wordbook.guess(text.strip())):
             note = f"guessed {text} from its spelling, which is like {next(iter(likes))}"
-            return StandIn(tuple(likes), tuple(likes.values()), note, unknown, is_guess=True)
+            return StandIn(tuple(likes), tuple(likes.values()), note, unknown, lenders=tuple(likes))
         return StandIn(unknown=unknown)
     return StandIn(tuple(words), (1 / len(words),) * len(words), _note(list(map(wordbook.label, words)), text))
 

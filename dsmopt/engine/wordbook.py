@@ -97,11 +97,17 @@ class Wordbook:
                 return vocabulary.words[row]
         return ""
 
+    def has_row(self, word: str) -> bool:
+        """Tell whether the word has a row in any letter case. Its lemma's counts only where all rows are lemmas."""
+        if not self.has_spellings_as_rows:
+            return bool(self.label(word))
+        return any(self.vocabularies[0].row_as_spelt(each) != UNKNOWN for each in (word, "_".join(word.split())))
+
     def frequency(self, word: str) -> float:
         """Return the frequency of the word's row, summed over the spaces; or else of its spelling in the corpus."""
         rows = [(each, each.vocabulary.row(word)) for each in self.lists]
         found = [each.frequencies[row] for each, row in rows if row != UNKNOWN]
-        return sum(found) if found else self._frequency_as_spelt(word)
+        return sum(found) if found and self.has_row(word) else self._frequency_as_spelt(word)
 
     def why_missing(self, word: str) -> str:
         """Return sentences that name a word without a row, say why it has none, and offer near spellings."""
