@@ -14,15 +14,18 @@ from dsmopt.data.counts.spaces import Space
 from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.data.words.word_list import WordList
 from dsmopt.engine.contexts import Block, Contexts, map_strips, side_by_side
+from dsmopt.engine.kept_rows import Deliver, KeptRows, in_blocks
 from dsmopt.engine.prepared import Preparation, Prepared
 from dsmopt.engine.stored_fits import fit_path
 from dsmopt.model.config import Config
 from dsmopt.model.dense.basis import Basis
 from dsmopt.model.dense.pipeline import steps_of
+from dsmopt.model.dense.spellings import spelling_counts
 from dsmopt.model.dense.step import Step
 from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.parameter import Stage
 from dsmopt.model.reduction import dimensions_of, fitted_rank, select_coordinates, used_rank
+from dsmopt.model.spelling_index import MOST_LENDERS
 from dsmopt.model.subspace import Directions, Strip, fitted_width, leading_directions
 from dsmopt.model.svd.bands import Banded, rows_of
 from dsmopt.runtime import array_cache
@@ -50,6 +53,7 @@ class Embeddings:
         self.counts, self._prepare = counts, prepare
         self.stores_fits = True  # on disk, for later runs
         self.svds: LRUCache[Hashable, _Svd] = LRUCache(3)
+        self._kept_rows: LRUCache[Hashable, KeptRows] = LRUCache(3)
         self._contexts: WeakKeyDictionary[Prepared, Contexts] = WeakKeyDictionary()
         self._words: LRUCache[tuple[Step, WordList], WordList] = LRUCache(256)
 
@@ -65,6 +69,12 @@ class Embeddings:
                 self._words[step, words] = step.words(words, self.counts)
             words = self._words[step, words]
         return words
+
+    def kept_rows(self, key: Hashable, height: int, width: int) -> KeptRows:
+        """Return the place for the first rows of a matrix, from which other rows borrow."""
+        if key not in self._kept_rows:
+            self._kept_rows[key] = KeptRows(np.arange(min(height, MOST_LENDERS)), height, width)
+        return self._kept_rows[key]
 
     def contexts(self, preparation: Preparation, space: int) -> tuple[Prepared, Contexts]:
         prepared = self._prepare(preparation)[space]
@@ -91,7 +101,12 @@ class Embedding:
     def vectors(self, rows: np.ndarray) -> np.ndarray:
         if not self.steps:
             return self.fit.vectors(rows)
-        return self.steps[-1].vectors(Embedding(self.fit, self.steps[:-1]), self.words, rows)
+        step, before, words = self.steps[-1], Embedding(self.fit, self.steps[:-1]), self.words
+        if not step.is_kept:
+            return step.vectors(before, words, rows)
+        key = (self.fit.key, self.fit.config.DimRed, self.steps)
+        kept = self.fit.shared.kept_rows(key, len(words.frequencies), self.fit.dimensions)
+        return kept.take(rows, lambda new, deliver: in_blocks(step.vectors(before, words, new), deliver))
 
     def with_settings(self, **settings: str) -> "Embedding":
         return Embedding(Fit(self.fit.shared, self.fit.config._replace(**settings), self.fit.space), self.steps)
@@ -102,10 +117,7 @@ class _Svd:
 
     def __init__(self, directions: Directions, basis_rows: np.ndarray, words: int) -> None:
         self.right, self.singular = directions
-        self.slot_of_row = np.full(words, UNKNOWN, np.int32)
-        self.slot_of_row[basis_rows] = np.arange(len(basis_rows))
-        self.is_projected = np.zeros(len(basis_rows), bool)
-        self.coordinates = np.empty((len(basis_rows), len(self.singular)), np.float32)
+        self.coordinates = KeptRows(basis_rows, words, len(self.singular))
 
 
 class Fit:
@@ -114,31 +126,21 @@ class Fit:
     def __init__(self, shared: Embeddings, config: Config, space: int) -> None:
         self.shared, self.config, self.space = shared, config, space
         self.counts, self.dimensions = shared.counts, dimensions_of(config.DimRed)
+        self.key = (space, *fit_key(config))
         self._lengths = {config.Window: 1.0}  # of each kind of context
         for step in steps_of(config, Step):
             self._lengths |= step.contexts()
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:
-        svd, out = self._svd, np.empty((len(rows), self.dimensions), np.float32)
-        slots = svd.slot_of_row[rows]
-        is_kept = (slots != UNKNOWN) & svd.is_projected[slots]
-        kept, new = np.flatnonzero(is_kept), np.flatnonzero(~is_kept)
+        return self._projected(self._svd.coordinates, None, rows)
 
-        def take(some: slice) -> None:
-            out[kept[some]] = self._selected(svd.coordinates[slots[kept[some]]])
-
-        def project(strip: slice, weights: sp.csr_array) -> None:
-            coordinates, own = self._coordinates(weights), slots[new[strip]]
-            out[new[strip]] = self._selected(coordinates)
-            svd.coordinates[own[own != UNKNOWN]] = coordinates[own != UNKNOWN]
-            svd.is_projected[own[own != UNKNOWN]] = True
-
-        thread_map(take, blocks(len(kept), _ROWS_AT_ONCE))
-        map_strips(project, self._blocks(), self.config, rows[new])
-        return out
+    def spelling_vectors(self, rows: np.ndarray) -> np.ndarray:
+        spelt = spelling_counts(self.counts)
+        kept = self.shared.kept_rows(self.key, len(spelt.words), len(self._svd.singular))
+        return self._projected(kept, spelt.spaces, rows)
 
     def context_vectors(self, rows: np.ndarray) -> np.ndarray:
-        svd, columns = self._svd, self._blocks()[0].contexts.columns_of(rows)
+        svd, columns = self._svd, np.where(rows == UNKNOWN, UNKNOWN, self._blocks()[0].contexts.columns_of(rows))
         known, out = np.flatnonzero(columns != UNKNOWN), np.zeros((len(rows), self.dimensions), np.float32)
 
         def take(some: slice) -> None:
@@ -146,15 +148,6 @@ class Fit:
             out[known[some]] = self._selected(right * svd.singular.astype(np.float32))
 
         thread_map(take, blocks(len(known), _ROWS_AT_ONCE))
-        return out
-
-    def projected(self, others: Mapping[str, Space], rows: np.ndarray) -> np.ndarray:
-        out, _ = np.empty((len(rows), self.dimensions), np.float32), self._svd  # fitted before the threads need it
-
-        def project(strip: slice, weights: sp.csr_array) -> None:
-            out[strip] = self._selected(self._coordinates(weights))
-
-        map_strips(project, self._blocks(others), self.config, rows)
         return out
 
     def context_weights(self, rows: np.ndarray) -> sp.csr_array:
@@ -165,10 +158,19 @@ class Fit:
         cells = known[among.row], known[columns != UNKNOWN][among.col]
         return sp.csr_array((among.data, cells), shape=(len(rows), len(rows)))
 
-    def _coordinates(self, weights: sp.csr_array) -> np.ndarray:
-        out = np.empty((weights.shape[0], len(self._svd.singular)), np.float32)
-        Banded(weights).multiply(self._svd.right, out)
-        return out
+    def _projected(self, kept: KeptRows, spaces: Mapping[str, Space] | None, rows: np.ndarray) -> np.ndarray:
+        """The vectors of the source's rows, or of those of other `spaces`, weighed by the source's statistics."""
+        svd = self._svd
+
+        def project(new: np.ndarray, deliver: Deliver) -> None:
+            def of_strip(strip: slice, weights: sp.csr_array) -> None:
+                coordinates = np.empty((weights.shape[0], len(svd.singular)), np.float32)
+                Banded(weights).multiply(svd.right, coordinates)
+                deliver(strip, coordinates)
+
+            map_strips(of_strip, self._blocks(spaces), self.config, new)
+
+        return kept.take(rows, project, self._selected)
 
     def _selected(self, coordinates: np.ndarray) -> np.ndarray:
         return select_coordinates(coordinates, self._svd.singular, self.config.DimRed)
@@ -182,7 +184,7 @@ class Fit:
 
     @cached_property
     def _svd(self) -> _Svd:
-        key, svds = (self.space, *fit_key(self.config)), self.shared.svds
+        key, svds = self.key, self.shared.svds
         if key not in svds:
             frequencies = self._blocks()[0].prepared.table.word_frequency
             rows = Basis(self.config.Basis).rows(frequencies)

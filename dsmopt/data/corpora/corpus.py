@@ -30,6 +30,7 @@ class Corpus:
     forms: list[str]  # in lower case, unless they are `as_given` and not to be lemmatised
     tags: list[str] | None = None
     lemmas: list[str] | None = None  # empty where the input leaves a lemma out
+    stems: dict[str, str] = field(default_factory=dict)  # of the lemmas that are also forms, as `dancing` is of `dance`
     arcs: np.ndarray | None = None  # rows of the dependent's position, the head's position and the relation
     relation_names: list[str] | None = None
     # Where each file, record, row or text has its first token. Empty lines part a lone file of plain text.

@@ -1,25 +1,25 @@
 """From a corpus in memory to counts."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import scipy.sparse as sp
 
 from dsmopt.data.corpora.corpus import GAP, RESERVED, Corpus
-from dsmopt.data.corpora.lexicon import NONE, Labels, label_types, punctuation_types
+from dsmopt.data.corpora.lexicon import NONE, Labels, commonest, label_types, punctuation_types
 from dsmopt.data.corpora.options import CountOptions
+from dsmopt.data.corpora.phrases import with_phrases
+from dsmopt.data.corpora.spellings import spelt_rows
 from dsmopt.data.corpora.window_spaces import CountBands, WindowCounter
 from dsmopt.data.counts.checking import with_narrow_indices
 from dsmopt.data.counts.source import POSITIONS, TOPICS, Counts
 from dsmopt.data.counts.spaces import Space, WindowSpace
+from dsmopt.data.counts.spellings import SpellingCounts
 from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.memory import require_memory
 
 _BYTES_PER_ARC = 120
-_CELLS_PER_WORD = 160  # under max_cells, there are no more words than can have this many cells each
-_FEWEST_WORDS = 50_000
 
 # Chosen on development sets; docs/models.md has the method.
 _POSITIONAL_CONTEXTS = 5000
@@ -33,12 +33,17 @@ def extract(corpus: Corpus, options: CountOptions, count_bands: CountBands, work
     by_dependency = options.contexts == "dependency"
     if corpus.tags is not None and not options.pos and not by_dependency:
         _drop(corpus, punctuation_types(corpus).astype(float), close_gaps=True, seed=options.seed)
+    has_one_space = corpus.tags is None or not options.pos
+    keeps_spellings = bool(options.positions and options.topic_window) and has_one_space and not by_dependency
+    phrases: list[tuple[int, ...]] = []
+    if keeps_spellings and options.phrases and not corpus.as_given:
+        corpus, phrases = with_phrases(corpus, corpus.language)
     frequencies = corpus.frequencies()
     corpus_tokens = int(frequencies.sum())
     rows, contexts = label_types(corpus, frequencies, options)
-    most_words = options.max_cells and max(_FEWEST_WORDS, options.max_cells // _CELLS_PER_WORD)
-    rows = {name: commonest(labels, most_words) for name, labels in rows.items() if labels.words}
-    contexts = commonest(contexts, most_words)
+    rows = {name: commonest(labels, options.most_words) for name, labels in rows.items() if labels.words}
+    contexts = commonest(contexts, options.most_words)
+    spelt = spelt_rows(corpus, frequencies, rows[""], phrases, options) if keeps_spellings and rows else None
 
     chances = _chances_of_dropping(rows, contexts, corpus_tokens, options)
     if chances.any():
@@ -55,15 +60,25 @@ def extract(corpus: Corpus, options: CountOptions, count_bands: CountBands, work
     if not (filled := [space for space in spaces if space.features]):
         raise DsmoptError(_why_empty(corpus_tokens, options))
 
-    companions = {}
+    companions, spelt_spaces = {}, {}
+
+    def count_companions(kind: str, frequencies: np.ndarray, most_contexts: int, window: int) -> None:
+        inputs = (frequencies, commonest(contexts, most_contexts), window, kind == POSITIONS)
+        companions[kind] = counter.companions(filled, *inputs)
+        if spelt:
+            spelt_spaces[kind] = counter.beside(companions[kind][0], [spelt.words, spelt.phrases], *inputs)
+
     if options.positions and not by_dependency:
-        nearby = commonest(contexts, _POSITIONAL_CONTEXTS)
-        companions[POSITIONS] = counter.companions(filled, frequencies, nearby, options.positions, positional=True)
+        count_companions(POSITIONS, frequencies, _POSITIONAL_CONTEXTS, options.positions)
     if options.topic_window and not by_dependency:
         common = max(_TOPIC_SUBSAMPLING, _FEWEST_KEPT / corpus_tokens)
         _drop(corpus, _subsampling(contexts, corpus_tokens, common), close_gaps=True, seed=options.seed)
-        wide = commonest(contexts, _TOPIC_CONTEXTS)
-        companions[TOPICS] = counter.companions(filled, corpus.frequencies(), wide, options.topic_window)
+        count_companions(TOPICS, corpus.frequencies(), _TOPIC_CONTEXTS, options.topic_window)
+    spellings = None
+    if spelt:
+        words, frequency = spelt.words.words + spelt.phrases.words, [spelt.words.frequency, spelt.phrases.frequency]
+        lemma_rows = counter.rows_of("", spelt.lemma_ranks)
+        spellings = SpellingCounts(words, np.concatenate(frequency), lemma_rows, spelt.families, spelt_spaces)
     keeps_distances = any(isinstance(space, WindowSpace) for space in filled)
     return Counts.of_spaces(
         filled,
@@ -72,6 +87,7 @@ def extract(corpus: Corpus, options: CountOptions, count_bands: CountBands, work
         window=(options.window, options.weights) if keeps_distances else None,
         word_limit=options.word_limit,
         companions=companions,
+        spellings=spellings,
     )
 
 
@@ -103,14 +119,6 @@ def _subsampling(contexts: Labels, tokens: int, threshold: float) -> np.ndarray:
         shares = contexts.frequency[contexts.of_type[known]] / tokens
         chances[known] = np.maximum(0, 1 - np.sqrt(threshold / shares))
     return chances
-
-
-def commonest(labels: Labels, most: int | None) -> Labels:
-    """Only so many of the words."""
-    if most is None or len(labels.words) <= most:
-        return labels
-    of_type = np.where(labels.of_type < most, labels.of_type, np.int32(NONE))
-    return replace(labels, words=labels.words[:most], frequency=labels.frequency[:most], of_type=of_type)
 
 
 def _drop(corpus: Corpus, chances: np.ndarray, close_gaps: bool, seed: int) -> None:

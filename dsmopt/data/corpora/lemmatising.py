@@ -13,6 +13,7 @@ from dsmopt.data.words.lemmas import (
     Map,
     corpus_lemmas,
     dictionary_lemma,
+    dictionary_lemmas,
     dictionary_spelling,
     has_lemmas,
     is_lemmatised_as_written,
@@ -32,7 +33,7 @@ def totals(words: Iterable[Word], frequencies: np.ndarray) -> dict[Word, int]:
 
 
 def lemmas_of(corpus: Corpus, language: str, share: Map = map) -> list[str] | None:
-    """The lower-case lemma of each type; None if neither the input nor a dictionary has any."""
+    """Return the lower-case lemma of each type, or None if there are none. It also sets the corpus's `stems`."""
     given = corpus.lemmas
     if not has_lemmas(language):
         return given and [lemma or form for lemma, form in zip(given, corpus.forms, strict=True)]
@@ -44,7 +45,9 @@ def lemmas_of(corpus: Corpus, language: str, share: Map = map) -> list[str] | No
         missing = np.flatnonzero([not lemma for lemma in given])
         wanted = totals((words[kind] for kind in missing), frequencies[missing])
     wanted.pop("", None)
-    found = {word: lower_case(lemma, language) for word, lemma in corpus_lemmas(wanted, language, share).items()}
+    listed = dictionary_lemmas(wanted, language, share)
+    found = {word: lower_case(lemma, language) for word, lemma in corpus_lemmas(wanted, language, listed).items()}
+    corpus.stems = {word: lower_case(listed[word], language) for word in listed.keys() - found.keys()}
     lemmas = list(map(found.get, words, corpus.forms))
     if corpus.tags is not None:
         _follow_tags(lemmas, corpus, frequencies, language)

@@ -1,10 +1,10 @@
 """Which row and which context word each type of a corpus counts as."""
 
-import json
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+import orjson
 
 from dsmopt.data.corpora.corpus import Corpus
 from dsmopt.data.corpora.lemmatising import totals
@@ -32,7 +32,7 @@ def label_types(corpus: Corpus, frequencies: np.ndarray, options: CountOptions) 
     """The rows of each space, by its name, and the context words."""
     assert options.language
     language, lemmas = options.language, corpus.lemmas
-    words = _Words(lemmas or corpus.forms)
+    words = DistinctWords(lemmas or corpus.forms)
 
     def rows(frequencies: np.ndarray) -> Labels:
         labels = words.ranked(frequencies, options.min_frequency)
@@ -51,45 +51,49 @@ def label_types(corpus: Corpus, frequencies: np.ndarray, options: CountOptions) 
         )
     spaces = np.array([space_of_tag[tag] for tag in corpus.tags])
     surface_contexts = language == "en" and options.contexts != "dependency"
-    contexts = (_Words(corpus.forms) if surface_contexts else words).ranked(frequencies, options.min_frequency)
+    contexts = (DistinctWords(corpus.forms) if surface_contexts else words).ranked(frequencies, options.min_frequency)
     return {name: rows(frequencies * (spaces == name)) for name in PARTS_OF_SPEECH}, contexts
+
+
+def commonest(labels: Labels, most: int | None) -> Labels:
+    """Only so many of the words."""
+    if most is None or len(labels.words) <= most:
+        return labels
+    of_type = np.where(labels.of_type < most, labels.of_type, np.int32(NONE))
+    return replace(labels, words=labels.words[:most], frequency=labels.frequency[:most], of_type=of_type)
 
 
 def punctuation_types(corpus: Corpus) -> np.ndarray:
     return np.array([bool(form) and is_punctuation(form) for form in corpus.forms])
 
 
-def spellings_json(corpus: Corpus, frequencies: np.ndarray, rows: Container[str]) -> bytes:
-    """How often each token that has a row was written, case kept, commonest first. The rarest are left out."""
-    words = corpus.lemmas or corpus.forms
-    frequencies = frequencies.copy()
-    frequencies[[kind for kind in np.flatnonzero(frequencies > 1).tolist() if words[kind] not in rows]] = 0
-    kinds = np.flatnonzero(frequencies > 1)
+def spellings_json(corpus: Corpus, frequencies: np.ndarray) -> bytes:
+    """Return how often each token was written, case kept, commonest first. Past a million, the rarest are left out."""
+    kinds = np.flatnonzero(frequencies)
     if len(kinds) > _MOST_SPELLINGS:
         kinds = np.flatnonzero(frequencies > np.partition(frequencies, -_MOST_SPELLINGS)[-_MOST_SPELLINGS])
     kinds = kinds[np.argsort(-frequencies[kinds], kind="stable")]
-    written = totals(map(corpus.spellings.__getitem__, kinds.tolist()), frequencies[kinds])
-    return json.dumps(written, ensure_ascii=False).encode()
+    return orjson.dumps(totals(map(corpus.spellings.__getitem__, kinds.tolist()), frequencies[kinds]))
 
 
-class _Words:
+class DistinctWords:
     """The distinct words among those of the types."""
 
     def __init__(self, word_of_type: Sequence[str]) -> None:
         number_of: dict[str, int] = {}
         numbers = (number_of.setdefault(word, len(number_of)) for word in word_of_type)
-        self._of_type = np.fromiter(numbers, np.int32, len(word_of_type))
+        self.of_type = np.fromiter(numbers, np.int32, len(word_of_type))
         self._words = list(number_of)
 
     def ranked(self, frequencies: np.ndarray, min_frequency: int) -> Labels:
         """Ties go in alphabetical order, so that the order of the files does not matter."""
-        summed = np.bincount(self._of_type, frequencies, len(self._words)).astype(np.int64)
+        summed = np.bincount(self.of_type, frequencies, len(self._words)).astype(np.int64)
         kept = np.flatnonzero(summed >= max(min_frequency, 1)).tolist()
         alphabetical = np.array(sorted(kept, key=self._words.__getitem__), np.int64)
         order = alphabetical[np.argsort(-summed[alphabetical], kind="stable")]
         ranks = np.full(len(self._words), NONE, np.int32)
         ranks[order] = np.arange(len(order))
-        of_type = np.where(frequencies > 0, ranks[self._of_type], np.int32(NONE))
+        of_type = np.where(frequencies > 0, ranks[self.of_type], np.int32(NONE))
         return Labels([self._words[number] for number in order.tolist()], summed[order], of_type)
 
 

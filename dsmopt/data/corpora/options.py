@@ -12,6 +12,8 @@ from dsmopt.errors import DsmoptError
 
 MAX_WINDOW = 50
 MAX_POSITIONS = 5
+_CELLS_PER_WORD = 160  # under max_cells, there are no more words than can have this many cells each
+_FEWEST_WORDS = 50_000
 Format = Literal[
     "raw", "tokenised", "tagged", "conllu", "vertical", "json", "table", "numbered", "wikiextractor", "xml", "html"
 ]
@@ -55,6 +57,8 @@ class CountOptions(BaseModel):
     seed: int = Field(default=0, ge=0)
     lemmas: bool = True
     pos: bool = True
+    lowercase: bool = False  # where spellings are kept, one row serves all cases
+    phrases: bool = True  # where spellings are kept, phrases get rows too
     sentences: bool = True
     join_lines: bool | None = None  # None: where a file is seen to be wrapped
 
@@ -66,6 +70,11 @@ class CountOptions(BaseModel):
         except ValidationError as error:
             keys, problem = first_problem(error, cls.model_fields)
         raise DsmoptError(": ".join([*keys[:1], problem]))
+
+    @property
+    def most_words(self) -> int | None:
+        """How many words may have rows; None for all."""
+        return self.max_cells and max(_FEWEST_WORDS, self.max_cells // _CELLS_PER_WORD)
 
     @model_validator(mode="before")
     @classmethod

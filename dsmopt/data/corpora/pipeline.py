@@ -57,8 +57,7 @@ def _count(corpus: Corpus, options: CountOptions, workers: Workers, progress: Pr
 
     frequencies = corpus.frequencies()  # before counting thins the tokens
     counts = extract(corpus, options, count_bands, workers.jobs)
-    rows = {word for space in counts.counted for word in space.vocabulary.words}
-    counts.spellings_json = spellings_json(corpus, frequencies, rows)
+    counts.spellings_json = spellings_json(corpus, frequencies)
     progress.update(counting, total=1, completed=1)
     return counts
 

@@ -25,22 +25,33 @@ class SummedRows:
     unlisted_by_word: np.ndarray
     unlisted_by_feature: np.ndarray
 
+    def in_columns(self, is_kept: np.ndarray) -> "SummedRows":
+        """Return the same rows with only these columns."""
+        matrix, occurrences = self.matrix, self.occurrences
+        if not (cells := is_kept[matrix.indices]).all():
+            starts = np.searchsorted(np.flatnonzero(cells), matrix.indptr).astype(np.int32)
+            matrix = sp.csr_array((matrix.data[cells], matrix.indices[cells], starts), shape=matrix.shape)
+            occurrences = occurrences[cells]
+        columns = (np.cumsum(is_kept, dtype=np.int32) - 1)[matrix.indices]
+        matrix = sp.csr_array((matrix.data, columns, matrix.indptr), shape=(matrix.shape[0], int(is_kept.sum())))
+        return SummedRows(matrix, occurrences, self.unlisted_by_word, self.unlisted_by_feature[is_kept])
+
 
 @dataclass(eq=False)
 class Summing:
-    """`shares` has each column's share of all contexts. `generosity` scales the rows' allowances of cells."""
+    """`shares` has each column's share of all contexts. `allowance_scale` scales the rows' allowances of cells."""
 
     weights: np.ndarray
     shares: np.ndarray
-    generosity: float
+    allowance_scale: float
 
     def sum_rows(self, distances: Distances, frequency: np.ndarray) -> SummedRows:
         counts = distances.weighted_sum(self.weights)
         plain = counts if self.weights.max() == 1 else distances.weighted_sum(np.ones_like(self.weights))
         indptr, indices = distances.indptr, distances.indices
         by_word, by_feature = np.zeros(len(frequency)), np.zeros(len(self.shares))
-        if self.generosity < np.inf:
-            allowed = _allowances(frequency, self.generosity).astype(np.int64)
+        if self.allowance_scale < np.inf:
+            allowed = _allowances(frequency, self.allowance_scale).astype(np.int64)
             kept = _best_cells(indptr, indices, counts, self.shares, allowed, by_word, by_feature)
             indptr, indices, counts, plain = np.searchsorted(kept, indptr), indices[kept], counts[kept], plain[kept]
         matrix = sp.csr_array((counts, indices, indptr.astype(np.int32)), shape=(len(frequency), len(self.shares)))
@@ -64,7 +75,7 @@ def expected_cells(neighbours: np.ndarray, shares: np.ndarray) -> np.ndarray:
     return np.interp(neighbours, sizes, cells, left=0)
 
 
-def generosity(frequency: np.ndarray, expected: np.ndarray, most_cells: float) -> float:
+def allowance_scale(frequency: np.ndarray, expected: np.ndarray, most_cells: float) -> float:
     """The largest under which the rows stay within `most_cells`; infinite if they do without thinning."""
     if expected.sum() <= most_cells:
         return np.inf
@@ -76,8 +87,8 @@ def generosity(frequency: np.ndarray, expected: np.ndarray, most_cells: float) -
     return low
 
 
-def _allowances(frequency: np.ndarray, generosity: float) -> np.ndarray:
-    return np.maximum(1, generosity * np.minimum(frequency, _LEVELLING_FREQUENCY) ** _GROWTH)
+def _allowances(frequency: np.ndarray, allowance_scale: float) -> np.ndarray:
+    return np.maximum(1, allowance_scale * np.minimum(frequency, _LEVELLING_FREQUENCY) ** _GROWTH)
 
 
 @kernel

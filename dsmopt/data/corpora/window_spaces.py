@@ -9,7 +9,7 @@ import numpy as np
 from dsmopt.data.corpora.corpus import Corpus
 from dsmopt.data.corpora.lexicon import NONE, Labels
 from dsmopt.data.corpora.options import CountOptions
-from dsmopt.data.corpora.summing import SummedRows, Summing, expected_cells, generosity, joined
+from dsmopt.data.corpora.summing import SummedRows, Summing, allowance_scale, expected_cells, joined
 from dsmopt.data.corpora.windows import Band, WindowJob, bands, stacked
 from dsmopt.data.counts.checking import with_narrow_indices, without_empty_columns
 from dsmopt.data.counts.distances import Distances, distance_weights
@@ -40,7 +40,7 @@ class WindowCounter:
         positional, window = options.contexts == "positional", options.max_window or options.window
         plan = _Plan(self._rows, frequencies, contexts, window, positional)
         weights = None
-        if plan.generosity(self._max_cells) < np.inf:
+        if plan.allowance_scale(self._max_cells) < np.inf:
             plan = _Plan(self._rows, frequencies, contexts, options.window, positional)
             weights = distance_weights(options.window, options.weights)
         spaces: list[Space | WindowSpace] = []
@@ -59,21 +59,54 @@ class WindowCounter:
         frequencies: np.ndarray,
         contexts: Labels,
         window: int,
-        *,
-        positional: bool = False,
+        positional: bool,
     ) -> tuple[Space, ...]:
         """For each of the main spaces, another with the same rows."""
         plan = _Plan(self._rows, frequencies, contexts, window, positional)
-        tables = self._count(plan, distance_weights(window, "uniform" if positional else "linear"))
+        tables = self._count(plan, plan.companion_weights)
         return tuple(self._summed_space(space.name, space.vocabulary, tables[space.name], plan) for space in spaces)
+
+    def beside(
+        self,
+        companion: Space,
+        rows: Sequence[Labels],
+        frequencies: np.ndarray,
+        contexts: Labels,
+        window: int,
+        positional: bool,
+    ) -> Space:
+        """Return the counts of other rows, one list after another, in the columns that a companion has."""
+        named = {str(at): labels for at, labels in enumerate(rows) if labels.words}
+        plan = _Plan(named, frequencies, contexts, window, positional)
+        table = joined(list(self._count(plan, plan.companion_weights).values()))
+        if len(companion.features) < len(plan.shares):
+            kept = set(companion.features)
+            is_kept = np.array([name in kept for name in plan.features(np.ones(len(plan.shares), bool))[0]])
+            table = table.in_columns(is_kept)
+        return Space(
+            with_narrow_indices(table.matrix),
+            Vocabulary([word for labels in rows for word in labels.words]),
+            companion.features,
+            occurrences=table.occurrences,
+            feature_frequency=companion.feature_frequency,
+            word_frequency=np.concatenate([labels.frequency for labels in rows]),
+            prefixed=positional,
+            unlisted_by_word=table.unlisted_by_word if table.unlisted_by_word.any() else None,
+        )
+
+    def rows_of(self, space: str, ranks: np.ndarray) -> np.ndarray:
+        """Return the rows that the words of these ranks have in a main space; NONE for a word with no cell."""
+        rows = np.full(len(self._rows[space].words), NONE, np.int32)
+        rows[self._filled[space]] = np.arange(len(self._filled[space]))
+        return rows[ranks]
 
     def _count(self, plan: "_Plan", weights: np.ndarray | None) -> dict[str, Any]:
         """Each space's `Distances`, or with distance `weights` its `SummedRows`."""
-        summing = None if weights is None else Summing(weights, plan.shares, plan.generosity(self._max_cells))
-        rows_of_type = {name: labels.of_type for name, labels in self._rows.items()}
+        summing = None if weights is None else Summing(weights, plan.shares, plan.allowance_scale(self._max_cells))
+        rows_of_type = {name: labels.of_type for name, labels in plan.rows.items()}
         job = WindowJob(self._corpus.tokens, rows_of_type, plan.contexts.of_type, plan.window, plan.positional, summing)
-        work = [band for name in self._rows for band in bands(name, plan.tokens[name], plan.cells[name], self._workers)]
-        parts: dict[str, list[Any]] = {name: [] for name in self._rows}
+        work = [band for name in plan.rows for band in bands(name, plan.tokens[name], plan.cells[name], self._workers)]
+        parts: dict[str, list[Any]] = {name: [] for name in plan.rows}
         held = 0
         for band, part in zip(work, self._count_bands(job, work), strict=True):
             if (
@@ -82,7 +115,7 @@ class WindowCounter:
             ):
                 part = replace(part, indices=spilled(part.indices), capped=spilled(part.capped))
             parts[band.space].append(part)
-        return {name: (stacked if summing is None else joined)(parts.pop(name)) for name in self._rows}
+        return {name: (stacked if summing is None else joined)(parts.pop(name)) for name in plan.rows}
 
     def _window_space(self, name: str, vocabulary: Vocabulary, distances: Distances, plan: "_Plan") -> WindowSpace:
         if len(distances.indices) > np.iinfo(np.int32).max:
@@ -127,7 +160,8 @@ class _Plan:
     def __init__(
         self, rows: dict[str, Labels], frequencies: np.ndarray, contexts: Labels, window: int, positional: bool
     ) -> None:
-        self.contexts, self.window, self.positional = contexts, window, positional
+        self.rows, self.contexts, self.window, self.positional = rows, contexts, window, positional
+        self.companion_weights = distance_weights(window, "uniform" if positional else "linear")
         self._prefixes = [f"{offset:+d}/" for offset in range(-window, window + 1) if offset] if positional else [""]
         per_context = np.maximum(_tokens_per_word(contexts, frequencies), 1)
         self.shares = np.repeat(per_context / per_context.sum() / len(self._prefixes), len(self._prefixes))
@@ -135,8 +169,10 @@ class _Plan:
         self.tokens = {name: _tokens_per_word(labels, frequencies) for name, labels in rows.items()}
         self.cells = {name: expected_cells(neighbours * own, self.shares) for name, own in self.tokens.items()}
 
-    def generosity(self, most_cells: float) -> float:
-        return generosity(np.concatenate([*self.tokens.values()]), np.concatenate([*self.cells.values()]), most_cells)
+    def allowance_scale(self, most_cells: float) -> float:
+        return allowance_scale(
+            np.concatenate([*self.tokens.values()]), np.concatenate([*self.cells.values()]), most_cells
+        )
 
     def features(self, seen: np.ndarray) -> tuple[list[str], np.ndarray]:
         """The names of these columns, and their context words' frequencies."""

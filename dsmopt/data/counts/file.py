@@ -16,12 +16,13 @@ import scipy.sparse as sp
 from dsmopt.data.counts.distances import Distances
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.counts.spaces import Space, WindowSpace
+from dsmopt.data.counts.spellings import SpellingCounts
 from dsmopt.data.words.lemmas import Lemmatiser
 from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.writing import replacing
 
-FORMAT_VERSION = 2  # version 1 lacks companions, thinning and spellings, and is read as it is
+FORMAT_VERSION = 3  # each version only adds members, so earlier ones are read as they are
 _HEADER = "dsmopt_counts"
 _OPTIONAL_ARRAYS = (
     "occurrences",
@@ -31,6 +32,7 @@ _OPTIONAL_ARRAYS = (
     "unlisted_by_word",
     "unlisted_by_feature",
 )
+_SPELLING_ARRAYS = ("frequencies", "lemma_rows", "families")
 _SIGNS_OF_DAMAGE = (
     zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, LookupError, OSError, RuntimeError, SyntaxError,
     TokenError, TypeError, ValueError,
@@ -76,6 +78,7 @@ def save_counts(counts: Counts, path: str | os.PathLike, *, compress: bool = Fal
         "word_limit": counts.word_limit,
         "spaces": [{"name": space.name, "prefixed": space.prefixed} for space in counts.counted],
         "companions": {kind: spaces[0].prefixed for kind, spaces in counts.companions.items()},
+        "spelt": counts.spellings is not None,
     }
     members: dict[str, Any] = {_HEADER: _as_json(header)}  # first, where is_counts_file looks
     members["spellings"] = np.frombuffer(counts.spellings_json, np.uint8)
@@ -83,6 +86,11 @@ def save_counts(counts: Counts, path: str | os.PathLike, *, compress: bool = Fal
         members |= _members(f"{number}", _arrays_of(space) | _words_of(space.vocabulary))
         for kind, spaces in counts.companions.items():
             members |= _members(f"{number}/{kind}", _arrays_of(spaces[number]))
+    if spellings := counts.spellings:
+        arrays = {name: getattr(spellings, name) for name in _SPELLING_ARRAYS}
+        members |= _members("spelt", arrays | {"words": _as_json(spellings.words)})
+        for kind, space in spellings.spaces.items():
+            members |= _members(f"spelt/{kind}", _arrays_of(space))
 
     method = zipfile.ZIP_LZMA if compress else zipfile.ZIP_STORED
     try:
@@ -114,10 +122,12 @@ def read_counts(file: str | os.PathLike | IO[bytes], path: object) -> Counts:
             spaces = [_read_space(archive, number, header) for number in range(len(header["spaces"]))]
             companions = {
                 kind: tuple(
-                    _read_companion(archive, f"{at}/{kind}", space, prefixed) for at, space in enumerate(spaces)
+                    _read_companion(archive, f"{at}/{kind}", space.vocabulary, space.name, prefixed)
+                    for at, space in enumerate(spaces)
                 )
                 for kind, prefixed in header.get("companions", {}).items()
             }
+            spelt = _read_spellings(archive, header) if header.get("spelt") else None
             spellings = _read(archive, "spellings.npy").tobytes() if header["version"] > 1 else Counts.spellings_json
         counts = Counts.of_spaces(
             spaces,
@@ -126,6 +136,7 @@ def read_counts(file: str | os.PathLike | IO[bytes], path: object) -> Counts:
             window=tuple(header["window"]) if header["window"] else None,
             word_limit=header["word_limit"],
             companions=companions,
+            spellings=spelt,
         )
         counts.fingerprint, counts.spellings_json = header["fingerprint"], spellings
     except DsmoptError:
@@ -185,11 +196,21 @@ def _read_space(archive: zipfile.ZipFile, number: int, header: dict[str, Any]) -
     return WindowSpace(distances, Vocabulary(words, lemma), features, **shared)
 
 
-def _read_companion(archive: zipfile.ZipFile, folder: str, main: Space | WindowSpace, prefixed: bool) -> Space:
+def _read_companion(archive: zipfile.ZipFile, folder: str, rows: Vocabulary, name: str, prefixed: bool) -> Space:
     arrays = _read_arrays(archive, folder)
     features = json.loads(arrays["features"].tobytes())
-    matrix = _matrix(arrays, len(main.vocabulary.words), len(features))
-    return Space(matrix, main.vocabulary, features, main.name, prefixed=prefixed, **_optional(arrays))
+    matrix = _matrix(arrays, len(rows.words), len(features))
+    return Space(matrix, rows, features, name, prefixed=prefixed, **_optional(arrays))
+
+
+def _read_spellings(archive: zipfile.ZipFile, header: dict[str, Any]) -> SpellingCounts:
+    arrays = _read_arrays(archive, "spelt")
+    rows = Vocabulary(words := json.loads(arrays["words"].tobytes()))
+    spaces = {
+        kind: _read_companion(archive, f"spelt/{kind}", rows, "", prefixed)
+        for kind, prefixed in header["companions"].items()
+    }
+    return SpellingCounts(words, spaces=spaces, **{name: arrays[name] for name in _SPELLING_ARRAYS})
 
 
 def _optional(arrays: dict[str, np.ndarray]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from dsmopt.data.counts.checking import checked_counts
 from dsmopt.data.counts.distances import distance_weights
 from dsmopt.data.counts.spaces import Space, WindowSpace
+from dsmopt.data.counts.spellings import SpellingCounts
 from dsmopt.data.words.languages import guess_language, language_code
 from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.data.words.word_list import WordList, ranked_words
@@ -57,6 +58,7 @@ class Counts:
     window: tuple[int, str] | None = None  # size and distance weights, where `counted` leaves them open
     word_limit: int = 0
     companions: Mapping[str, tuple[Space, ...]] = MappingProxyType({})  # TOPICS and POSITIONS, with the same rows
+    spellings: SpellingCounts | None = None  # beside the companions, where there is one space
     spellings_json: bytes = b"{}"  # how often each token was written so; no score depends on it
 
     def __init__(
@@ -85,11 +87,13 @@ class Counts:
         window: tuple[int, str] | None = None,
         word_limit: int = 0,
         companions: Mapping[str, tuple[Space, ...]] | None = None,
+        spellings: SpellingCounts | None = None,
     ) -> "Counts":
         """Counts made of ready spaces, which are neither checked nor copied."""
         counts = cls.__new__(cls)
         counts.counted, counts.corpus_tokens, counts.language = tuple(spaces), corpus_tokens, language
         counts.window, counts.word_limit, counts.companions = window, word_limit, dict(companions or {})
+        counts.spellings = spellings
         return counts
 
     def __repr__(self) -> str:
@@ -109,7 +113,11 @@ class Counts:
     def fingerprint(self) -> str:
         """A digest of everything that a score can depend on, whatever file it came from."""
         digest = hashlib.sha256(json.dumps([self.corpus_tokens, self.language, self.window, self.word_limit]).encode())
-        for space in (*self.counted, *(space for spaces in self.companions.values() for space in spaces)):
+        spaces = [*self.counted, *(space for spaces in self.companions.values() for space in spaces)]
+        if self.spellings:
+            spaces += self.spellings.spaces.values()
+            digest.update(self.spellings.lemma_rows.tobytes() + self.spellings.families.tobytes())
+        for space in spaces:
             digest.update(json.dumps([space.name, list(space.vocabulary.words), list(space.features)]).encode())
             if isinstance(space, WindowSpace):
                 arrays = list(vars(space.distances).values())
@@ -159,6 +167,8 @@ class Counts:
         needed = POSITIONS if parameter == "Positions" and setting != "0" else setting
         if needed in (TOPICS, POSITIONS) and needed not in self.companions:
             return f"{parameter} {setting} needs counts that keep {needed.lower()}. Count with the preset wide."
+        if parameter == "Spellings" and setting == "true" and not self.spellings:
+            return "Spellings needs counts that keep them. Count with the preset wide, and without parts of speech."
         if parameter == "Window" and setting[0].isdigit() and int(setting.split()[0]) > self.max_window:
             return f"Window {setting} needs counts that keep distances that far; these keep up to {self.max_window}."
         return None
@@ -228,6 +238,7 @@ class Counts:
             window=window,
             word_limit=word_limit,
             companions=self.companions,
+            spellings=self.spellings,
         )
         counts.spellings_json = self.spellings_json
         return counts

@@ -52,7 +52,9 @@ def json_value(array: np.ndarray) -> Any:
 def stored_vocabulary(arrays: Arrays, language: str) -> Vocabulary:
     """Return a saved model's words. Where they are lemmas, it has the lemma of each form of its corpus too."""
     lemmatiser = Lemmatiser(language, arrays["forms"].tobytes()) if "forms" in arrays else None
-    return Vocabulary(json_value(arrays["words"]), lemmatiser)
+    return Vocabulary(
+        json_value(arrays["words"]), lemmatiser, lemmas=json_value(arrays["lemmas"]) if "lemmas" in arrays else ()
+    )
 
 
 def take_rows(arrays: Arrays, name: str, rows: np.ndarray | slice) -> Any:

@@ -1,7 +1,7 @@
 """The lemma of a word out of context, in a corpus, and at evaluation."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Any
@@ -26,6 +26,21 @@ _MOST_WORDS_ANALYSED = 1_000_000
 _WORDS_IN_BATCH = 20_000
 _FEW_WORDS = 5000  # searching the packed dictionary for so many takes as long as unpacking it, with equal answers
 _AS_WRITTEN = "as_written"
+# In a corpus of so many distinct words, a lemma that is never written though its forms are this common is no word.
+_TELLING_VOCABULARY, _TELLING_FREQUENCY = 5000, 10
+
+# Where the English dictionary errs among Wikipedia's 40,000 commonest words.
+_OBSOLETE_SPELLINGS = """annexe asse attache cancell crafte crosse deposite develope fixe gell growe guarde interne
+    labell lense masse mixe modell playe preferr prefixe proclaime signall smoothe springe sweare swinge thanke thinke
+    travell unfolde winge"""
+_ONE_LETTER_TOO_LONG = frozenset(_OBSOLETE_SPELLINGS.split())
+_NO_INFLECTIONS = "ai ca cf cs don etc galen greed hades las lds mos na opera reed ss wales"
+_TRUE_LEMMAS = {
+    **{"gone": "go", "singing": "sing", "determining": "determine", "fantasies": "fantasy", "testes": "testis"},
+    **{"calves": "calf", "halves": "half", "thieves": "thief", "wives": "wife", "midwives": "midwife"},
+    **{"exemplified": "exemplify", "exemplifies": "exemplify"},
+    **{word: word for word in _NO_INFLECTIONS.split()},
+}
 
 Map = Callable[[Callable, Iterable], Iterable]
 
@@ -52,7 +67,16 @@ def dictionary_lemma(word: str, language: str, *, one_of_few: bool = False) -> s
     from simplemma import lemmatize
 
     code = _DICTIONARY_CODES.get(language, language)
-    return lower_case(lemmatize(word, code, low_memory=True), language)  # a whole dictionary takes up to 700 MB
+    lemma = lemmatize(word, code, low_memory=True)  # a whole dictionary takes up to 700 MB
+    return lower_case(_corrected(word, lemma, language), language)
+
+
+def _corrected(word: str, lemma: str, language: str) -> str:
+    if language != "en":
+        return lemma
+    if len(word) == 1:  # `m` is a metre more often than it is `am`
+        return word
+    return _TRUE_LEMMAS.get(word) or (lemma[:-1] if lemma in _ONE_LETTER_TOO_LONG and lemma != word else lemma)
 
 
 def dictionary_spelling(word: str, language: str) -> str:
@@ -87,12 +111,12 @@ class _Dictionary:
 
     def analysed(self, word: str) -> str:
         """The listed lemma, or else one found by taking the word apart."""
-        return self._strategy.get_lemma(word, self._code) or word
+        return _corrected(word, self._strategy.get_lemma(word, self._code) or word, self._language)
 
     def lemma(self, word: str, analyse: bool, has_capitals: bool) -> str:
         if not word[:1].isalpha():
             return word
-        lemma = self.analysed(word) if analyse else self.get(word) or word
+        lemma = self.analysed(word) if analyse else _corrected(word, self.get(word) or word, self._language)
         if not is_lemmatised_as_written(self._language):
             return lemma.lower()
         if lemma == word or word.lower() in self._function_words:
@@ -128,16 +152,22 @@ def _differing_lemmas(language: str, has_capitals: bool, batch: tuple[Sequence[s
     return {word: lemma for word in words if (lemma := lemma_of(word, analyse, has_capitals)) != word}
 
 
-def corpus_lemmas(frequencies: Mapping[str, int], language: str, share: Map = map) -> dict[str, str]:
-    """The lemma of each word of a corpus that is not its own, such that every lemma is its own lemma.
-
-    A dictionary alone sends `paintings` to `painting` and `painting` to `paint`, which would leave the row
-    `painting` with the plural's contexts only. `share` is `map`, or one that spreads the work over processes.
-    """
+def dictionary_lemmas(frequencies: Mapping[str, int], language: str, share: Map = map) -> dict[str, str]:
+    """Return the dictionary's lemma of each word that is not its own. `share` may spread the work over processes."""
     has_capitals = any(word[:1].isupper() for word in frequencies)
     lemmas: dict[str, str] = {}
     for found in share(partial(_differing_lemmas, language, has_capitals), _batches(frequencies)):
         lemmas |= found
+    return lemmas
+
+
+def corpus_lemmas(frequencies: Mapping[str, int], language: str, listed: Mapping[str, str]) -> dict[str, str]:
+    """Return the lemma of each word of a corpus that is not its own, such that every lemma is its own lemma.
+
+    The dictionary has `listed` `paintings` under `painting` and `painting` under `paint`, which would leave the row
+    `painting` with the plural's contexts only.
+    """
+    lemmas = dict(listed)
     if language == "en":
         gerunds = [word for word in lemmas if word.endswith("ing") and frequencies[word] >= _ING_NOUN_FREQUENCY]
         for word in gerunds:
@@ -154,7 +184,27 @@ def corpus_lemmas(frequencies: Mapping[str, int], language: str, share: Map = ma
     for word, lemma in lemmas.items():
         if lemma in lemmas:
             lemmas[word] = _end_of_chain(word, lemmas)
+    if len(frequencies) >= _TELLING_VOCABULARY:
+        _rename_unwritten(lemmas, frequencies)
     return lemmas
+
+
+def _rename_unwritten(lemmas: dict[str, str], frequencies: Mapping[str, int]) -> None:
+    """Put the usual form in the place of a lemma that the corpus shows to be no word, as `flores` shows `florar`.
+
+    A lemma whose forms are many and even stays: Hungarian and Spanish verbs are seldom written in theirs.
+    """
+    forms: defaultdict[str, list[str]] = defaultdict(list)
+    for word, lemma in lemmas.items():
+        if lemma not in frequencies and lemma.lower() not in frequencies and lemma.capitalize() not in frequencies:
+            forms[lemma].append(word)
+    for words in forms.values():
+        total = sum(map(frequencies.__getitem__, words))
+        if total >= _TELLING_FREQUENCY:
+            usual = min(words, key=lambda word: (-frequencies[word], word))
+            if 2 * frequencies[usual] >= total:
+                lemmas.update(dict.fromkeys(words, usual))
+                del lemmas[usual]
 
 
 def _batches(frequencies: Mapping[str, int]) -> Iterable[tuple[list[str], bool]]:

@@ -19,17 +19,23 @@ class Vocabulary:
     """The row labels of a matrix.
 
     `lemma` is given where the rows are lemmas. `too_rare` marks rows whose words are to be treated as unknown.
+    Where the rows are spellings, `lemmas` has the lemma of each, so that a lemma that is never written finds a form.
     """
 
     def __init__(
-        self, words: Sequence[str], lemma: Callable[[str], str] | None = None, too_rare: np.ndarray | None = None
+        self,
+        words: Sequence[str],
+        lemma: Callable[[str], str] | None = None,
+        too_rare: np.ndarray | None = None,
+        lemmas: Sequence[str] = (),
     ) -> None:
         self.words = words
         self.lemma = lemma
         self.too_rare = too_rare
+        self._lemmas = lemmas
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return Vocabulary, (self.words, self.lemma, self.too_rare)  # the indexes are quicker to rebuild than to send
+        return Vocabulary, (self.words, self.lemma, self.too_rare, self._lemmas)  # indexes are quicker to rebuild
 
     def row(self, word: str) -> int:
         """Return the first row that exists of: the spelling, its words joined otherwise, the lemma. Else UNKNOWN."""
@@ -43,9 +49,9 @@ class Vocabulary:
         if row is None and self.lemma is not None and " " not in word:  # a dictionary would run a phrase together
             lemma = self.lemma(word := normalised(word))
             # A dictionary may strip only the last of two suffixes. But German Schule must not go on to schulen.
-            if lemma not in self._exact and lemma != word.lower():
+            if lemma not in self._exact and lemma not in self._first_forms and lemma != word.lower():
                 lemma = self.lemma(lemma)
-            row = self._exact.get(lemma)
+            row = self._exact[lemma] if lemma in self._exact else self._first_forms.get(lemma)
         return self._unless_too_rare(row)
 
     def row_as_spelt(self, word: str) -> int:
@@ -73,6 +79,10 @@ class Vocabulary:
         if not is_normalized("NFC", "\n".join(words)):
             words = [normalize("NFC", word) for word in words]
         return dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True))  # the first row wins
+
+    @cached_property
+    def _first_forms(self) -> dict[str, int]:
+        return dict(zip(reversed(self._lemmas), range(len(self._lemmas) - 1, -1, -1), strict=True))
 
     @cached_property
     def _capitalised(self) -> dict[str, int]:

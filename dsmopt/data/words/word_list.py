@@ -16,6 +16,7 @@ class WordList:
     vocabulary: Vocabulary
     frequencies: np.ndarray
     lemmas: Sequence[str] | None = None  # of each row, where the rows are spellings
+    source_rows: np.ndarray | None = None  # likewise the lemma's row in the source, or UNKNOWN
 
 
 class ModelWords(NamedTuple):

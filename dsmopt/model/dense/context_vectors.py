@@ -4,10 +4,13 @@ import numpy as np
 
 from dsmopt.data.words.word_list import WordList
 from dsmopt.model.dense.basis import LARGE_BASIS
+from dsmopt.model.dense.borrowing import agreement
 from dsmopt.model.dense.step import Embedding, Step
 from dsmopt.model.parameter import Stage, weight_parameter
 from dsmopt.model.reduction import unit_rows
 from dsmopt.runtime.threads import by_blocks
+
+_EXPECTED_OF_A_FORM = 0.6  # its cosine with the context vector of its lemma
 
 
 class ContextVec(Step):
@@ -23,5 +26,13 @@ class ContextVec(Step):
     )
 
     def vectors(self, before: Embedding, words: WordList, rows: np.ndarray) -> np.ndarray:
-        own, as_contexts = before.vectors(rows), before.fit.context_vectors(rows)
-        return by_blocks(lambda some: unit_rows(own[some]) + self.weight * unit_rows(as_contexts[some]), own)
+        own = before.vectors(rows)
+        as_contexts = before.fit.context_vectors(rows if words.source_rows is None else words.source_rows[rows])
+
+        def added(some: slice) -> np.ndarray:
+            vectors, contexts = unit_rows(own[some]), unit_rows(as_contexts[some])
+            if words.source_rows is not None:  # the contexts are lemmas, and `US` is not `we`
+                contexts *= agreement(np.einsum("ij,ij->i", vectors, contexts), _EXPECTED_OF_A_FORM)[:, None]
+            return vectors + self.weight * contexts
+
+        return by_blocks(added, own)

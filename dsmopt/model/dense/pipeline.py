@@ -7,12 +7,21 @@ from dsmopt.model.dense.blend import Blend
 from dsmopt.model.dense.co_occurrence import CoOccur
 from dsmopt.model.dense.context_vectors import ContextVec
 from dsmopt.model.dense.crowding import Crowding
+from dsmopt.model.dense.forms import Forms
+from dsmopt.model.dense.grammar import Grammar
 from dsmopt.model.dense.isolation import Isolation
 from dsmopt.model.dense.positions import Positions
+from dsmopt.model.dense.spellings import Phrases, Spellings
 from dsmopt.model.dense.step import Step
+from dsmopt.model.dense.subwords import Subwords
 
 # A new step may go anywhere before the rescalings, but these keep their order: stored signatures list them so.
-STEPS: tuple[type[Step], ...] = (Positions, Basis, ContextVec, Blend, Isolation, CoOccur, Crowding)
+STEPS: tuple[type[Step], ...] = (
+    *(Positions, Basis),
+    *(Spellings, Phrases, Forms, Subwords),
+    *(ContextVec, Blend, Grammar, Isolation),
+    *(CoOccur, Crowding),
+)
 
 Shape = TypeVar("Shape", bound=Step)
 

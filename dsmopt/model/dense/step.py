@@ -8,7 +8,6 @@ import numpy as np
 import scipy.sparse as sp
 
 from dsmopt.data.counts.source import Counts
-from dsmopt.data.counts.spaces import Space
 from dsmopt.data.words.word_list import WordList
 from dsmopt.model.parameter import Need, Parameter
 from dsmopt.model.sparse.rows import Matrix
@@ -33,11 +32,8 @@ class Fit(Protocol):
     def context_vectors(self, rows: np.ndarray) -> np.ndarray:
         """Return the coordinates that the words have as contexts; zeros for a word that is none."""
 
-    def projected(self, others: Mapping[str, Space], rows: np.ndarray) -> np.ndarray:
-        """Return the vectors of other things than the source's words, weighed by the source's statistics.
-
-        `others` has their counts under the name of each kind of context, with the columns of the source's.
-        """
+    def spelling_vectors(self, rows: np.ndarray) -> np.ndarray:
+        """Return the same as `vectors`, for rows of the counts' spellings."""
 
 
 class Embedding(Protocol):
@@ -63,6 +59,7 @@ class Step:
     parameter: ClassVar[Parameter]
     seconds_per_word: ClassVar[float] = 0  # of CPU time, for planning
     further_fits: ClassVar[float] = 0  # in units of the model's own fit
+    is_kept: ClassVar[bool] = False  # whether the commonest words' vectors are kept, as later steps borrow from them
 
     setting: str
 

@@ -1,0 +1,57 @@
+"""Subwords: each word borrows from the words that are spelt like it, the more so the rarer it is."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import scipy.sparse as sp
+
+from dsmopt.data.counts.spellings import SpellingCounts
+from dsmopt.data.words.word_list import WordList
+from dsmopt.model.dense.borrowing import agreement, reliability
+from dsmopt.model.dense.spellings import SPELLINGS, spelling_counts
+from dsmopt.model.dense.step import Embedding, Step
+from dsmopt.model.parameter import Stage, weight_parameter
+from dsmopt.model.reduction import unit_rows
+from dsmopt.model.spelling_index import SpellingIndex
+from dsmopt.runtime.threads import by_blocks
+
+_RARE = 60  # a word whose forms occur this often borrows about twice as much as a common one
+_EXPECTED, _EXPECTED_OF_NAMES = 0.15, 0.45  # the cosine with its likes in spelling; names are often alike by chance
+
+_indexes: WeakKeyDictionary[SpellingCounts, SpellingIndex] = WeakKeyDictionary()
+
+
+class Subwords(Step):
+    parameter = weight_parameter(
+        "Subwords",
+        "similar spellings",
+        "How much a word's vector borrows from words that are spelt alike.",
+        Stage.REDUCTION,
+        ["0.15", "0.35", "0.7"],
+        needs=[SPELLINGS],
+        when_off="makes nothing of how a word is spelt",
+        when_on="lets words borrow from those that are spelt alike, rare ones most",
+    )
+    seconds_per_word = 2e-4
+
+    def vectors(self, before: Embedding, words: WordList, rows: np.ndarray) -> np.ndarray:
+        spelt = spelling_counts(before.fit.counts)
+        if spelt not in _indexes:
+            _indexes[spelt] = SpellingIndex(spelt.words[: spelt.single_words], spelt.frequencies)
+        shares = _indexes[spelt].shares([*map(spelt.words.__getitem__, rows.tolist())], rows)
+        is_needed = np.zeros(len(spelt.words), bool)
+        is_needed[rows] = is_needed[shares.indices] = True
+        vectors, places = before.vectors(np.flatnonzero(is_needed)), np.cumsum(is_needed, dtype=np.int32) - 1
+        by_blocks(lambda some: unit_rows(vectors[some]), vectors)
+        shares = sp.csr_array((shares.data, places[shares.indices], shares.indptr), shape=(len(rows), len(vectors)))
+
+        frequencies = spelt.family_frequencies[spelt.families[rows]]
+        expected = np.where(spelt.is_capitalised[rows], _EXPECTED_OF_NAMES, _EXPECTED) * reliability(frequencies)
+        weights = (self.weight * (1 + _RARE / (frequencies + 5))).astype(np.float32)
+
+        def mixed(some: slice) -> np.ndarray:
+            own, borrowed = vectors[places[rows[some]]], unit_rows(shares[some] @ vectors)
+            borrowed *= (weights[some] * agreement(np.einsum("ij,ij->i", own, borrowed), expected[some]))[:, None]
+            return own + borrowed
+
+        return by_blocks(mixed, np.empty((len(rows), vectors.shape[1]), np.float32))
