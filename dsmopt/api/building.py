@@ -33,6 +33,8 @@ _READING_OPTIONS = (
     "join_lines",
     "sentences",
     "lemmas",
+    "lowercase",
+    "phrases",
     "pos",
     "max_cells",
     "seed",
@@ -86,8 +88,8 @@ def build(
     notify : callable, optional
         Hears a line of text at each step. Counting then shows its progress too.
     **reading : str or bool
-        These options of `count`: format, text_field, encoding, join_lines, sentences, lemmas, pos, max_cells
-        and seed.
+        These options of `count`: format, text_field, encoding, join_lines, sentences, lemmas, lowercase, phrases,
+        pos, max_cells and seed.
 
     Returns
     -------
@@ -146,7 +148,9 @@ def _counts_of(
     given = list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
     if not any(_is_counted(each, reading) for each in given):
         # The narrowest main window is the quickest, and only its words are used.
-        options = CountOptions.of(**{"preset": "wide", "window": 1, "max_window": 1, "language": language, **reading})
+        options = CountOptions.of(
+            **{"preset": "wide", "window": 1, "max_window": 1, "lemmas": True, "language": language, **reading}
+        )
         on_read = (lambda summary: notify("\n".join(summary.lines()))) if notify else CorpusSummary.warn
         corpus = source if isinstance(source, Texts | Corpus) else given
         return count(corpus, options, jobs=jobs, progress=notify is not None, on_read=on_read)
@@ -179,8 +183,9 @@ def _words_worth_keeping(model: Model, counts: Counts, least: int | None) -> int
         return None
     frequency = np.sort(model.rows.wordbook.lists[0].frequencies)[::-1]
     if least is None:
-        enough = int(np.searchsorted(np.cumsum(frequency), _COVERED * (counts.corpus_tokens or frequency.sum())))
-        covering = min(_ALWAYS_WRITTEN, frequency[min(enough, len(frequency) - 1)])
+        singles = counts.spellings.frequencies[: counts.spellings.single_words] if counts.spellings else frequency
+        enough = int(np.searchsorted(np.cumsum(singles), _COVERED * (counts.corpus_tokens or singles.sum())))
+        covering = min(_ALWAYS_WRITTEN, singles[min(enough, len(singles) - 1)])
         least = max(covering, 1 if len(frequency) <= _SMALL_VOCABULARY else 2)
     elif least > frequency[0]:
         raise DsmoptError(f"No word occurs {least:,} times; the commonest has {frequency[0]:,}. Lower min_frequency.")

@@ -25,7 +25,9 @@ def command(
     share: Annotated[
         float | None, Option(help="The corpus's part of that mixture. Default: 0.1 to 0.7, by the corpus's size.")
     ] = None,
-    lemmas: Annotated[bool | None, Option(help="Give a word's inflected forms one vector. Default: yes.")] = None,
+    lemmas: Annotated[bool | None, Option(help="Let a word's forms borrow from each other. Default: yes.")] = None,
+    lowercase: Annotated[bool, Option("--lowercase", help="Make one row, in lower case, for all cases.")] = False,
+    phrases: Annotated[bool | None, Option(help="Learn phrases, such as New_York. Default: yes.")] = None,
     format: Annotated[str | None, Option(help="As for `dsmopt count`. Default: told from the text.")] = None,
     text_field: Annotated[str | None, Option(help="The field or column that holds the text, if unclear.")] = None,
     encoding: Annotated[str | None, Option(help="The encoding of the files. Default: UTF-8.")] = None,
@@ -48,6 +50,8 @@ def command(
         jobs=jobs,
         notify=say,
         lemmas=lemmas,
+        lowercase=lowercase or None,
+        phrases=phrases,
         format=format,
         text_field=text_field,
         encoding=encoding,

@@ -22,7 +22,12 @@ def recommended(source: Source, dimensions: int | None = None) -> Config:
     tokens = source.corpus_tokens or sum(space.matrix.sum() for space in source.spaces) / _COUNTS_PER_TOKEN
     fitting = _RANK_PER_ROOT_TOKEN * math.sqrt(tokens)
     rank = dimensions or min(_RANKS, key=lambda rank: abs(rank - fitting))
-    return config._replace(**{name: OFF[name] for name in _lacking(source)})._replace(
+    config = config._replace(**{name: OFF[name] for name in _lacking(source)})
+    if not (spelt := source.spellings):
+        config = config._replace(Phrases="false", Forms="0", Subwords="0", Grammar="0")
+    elif spelt.single_words == len(spelt.words):
+        config = config._replace(Phrases="false")
+    return config._replace(
         DimRed=f"SVD {rank} Exp 0.25 Skip 1",
         Window=next(window for window in _WINDOWS if not source.why_not("Window", window)),
         Isolation=config.Isolation if rank >= _ENOUGH_TO_SPARE_ONE else "0",

@@ -114,4 +114,6 @@ class CountOptions(BaseModel):
     def _consistent(self) -> "CountOptions":
         if self.max_window is not None and self.max_window < self.window:
             raise ValueError(f"max_window ({self.max_window}) must be at least the window ({self.window}).")
+        if not (self.positions and self.topic_window) and self.phrases and "phrases" in self.model_fields_set:
+            raise ValueError("Phrases are counted only with the preset wide.")
         return self

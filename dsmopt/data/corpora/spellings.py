@@ -8,6 +8,7 @@ from dsmopt.data.corpora.corpus import Corpus
 from dsmopt.data.corpora.lexicon import NONE, DistinctWords, Labels, commonest
 from dsmopt.data.corpora.options import CountOptions
 from dsmopt.data.corpora.phrases import JOINT
+from dsmopt.data.words.languages import lower_case
 
 _NO_POSSESSIVES = {f"{word}'s" for word in ["he", "here", "it", "let", "she", "that", "there", "what", "where", "who"]}
 _FEWEST_OCCURRENCES = 5  # of a phrase, after longer ones have taken theirs
@@ -26,7 +27,9 @@ def spelt_rows(
     corpus: Corpus, frequencies: np.ndarray, lemmas: Labels, phrases: list[tuple[int, ...]], options: CountOptions
 ) -> SpeltRows:
     """Return the spellings of the types that have a lemma's row. `phrases` are those of the corpus's last types."""
-    written = corpus.forms if options.lowercase else corpus.spellings
+    written = (
+        [lower_case(word, options.language) for word in corpus.spellings] if options.lowercase else corpus.spellings
+    )
     bare = written
     if options.language == "en" and not corpus.as_given:  # `king's` counts as `king`, and so crowds no list
         bare = [word[:-2] if word.endswith("'s") and word.lower() not in _NO_POSSESSIVES else word for word in written]

@@ -161,13 +161,15 @@ def dictionary_lemmas(frequencies: Mapping[str, int], language: str, share: Map 
     return lemmas
 
 
-def corpus_lemmas(frequencies: Mapping[str, int], language: str, listed: Mapping[str, str]) -> dict[str, str]:
+def corpus_lemmas(
+    frequencies: Mapping[str, int], language: str, listed: Mapping[str, str] | None = None
+) -> dict[str, str]:
     """Return the lemma of each word of a corpus that is not its own, such that every lemma is its own lemma.
 
     The dictionary has `listed` `paintings` under `painting` and `painting` under `paint`, which would leave the row
     `painting` with the plural's contexts only.
     """
-    lemmas = dict(listed)
+    lemmas = dictionary_lemmas(frequencies, language) if listed is None else dict(listed)
     if language == "en":
         gerunds = [word for word in lemmas if word.endswith("ing") and frequencies[word] >= _ING_NOUN_FREQUENCY]
         for word in gerunds:

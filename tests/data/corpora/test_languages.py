@@ -10,7 +10,7 @@ from dsmopt.data.corpora import read_corpus
 from dsmopt.data.counts.file import load_counts, save_counts
 from dsmopt.data.words import lemmas
 from dsmopt.data.words.languages import language_code, lower_case, stop_words
-from dsmopt.data.words.lemmas import Lemmatiser, corpus_lemmas
+from dsmopt.data.words.lemmas import Lemmatiser, dictionary_lemmas
 from dsmopt.data.words.vocabulary import UNKNOWN
 
 NOUNS = dict(
@@ -65,7 +65,7 @@ def test_forms_stored_in_lower_case_are_looked_up_as_they_always_were():
 
 def test_only_the_commonest_words_are_taken_apart(monkeypatch):
     monkeypatch.setattr(lemmas, "_MOST_WORDS_ANALYSED", 1)
-    found = corpus_lemmas({"sea-otters": 5, "river-otters": 1, "mice": 1}, "en")
+    found = dictionary_lemmas({"sea-otters": 5, "river-otters": 1, "mice": 1}, "en")
     assert found == {"sea-otters": "sea-otter", "mice": "mouse"}
 
 
