@@ -62,4 +62,5 @@ def account_of(study: StudyLike, storage: Storage, result: Result | None = None)
     """Return the account of one search, or of that which gives the answer, and the commands that use its winner."""
     study = open_study(study)
     run = best_run([run for run in load_runs(study, storage) if not result or result.search == run.search_label])
-    return Account(run, result or kept_result(run)), commands.using(study, run)
+    account = Account(run, result or kept_result(run))
+    return account, commands.using(study, run, account.result)

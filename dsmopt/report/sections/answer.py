@@ -12,6 +12,7 @@ def answer(findings: Findings) -> Section:
 
 
 def next_steps(findings: Findings) -> Section | None:
-    using, repeating = (make(findings.study, findings.lead) for make in (commands.using, commands.repeating))
+    using = commands.using(findings.study, findings.lead, findings.result)
+    repeating = commands.repeating(findings.study, findings.lead)
     values = {"using": using, "repeating": repeating}
     return Section("commands", "Next steps", values) if using or repeating else None

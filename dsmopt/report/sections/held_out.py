@@ -54,7 +54,9 @@ def _all_metrics(rows: list[ScoreRow]) -> str:
 def _facts(test: HeldOutTest, result: Result) -> list[str]:
     """Return sentences on the winner's other scores, and on the items that they rest on."""
     facts = [f"The winner: {_all_metrics(test.winner)}."] if len(test.winner) > 1 else []
-    if test.gap is not None:  # the conventional model was not tuned, so its gap shows how much is down to the sets
+    if (
+        test.gap is not None and len(result.entrants) > 1
+    ):  # the conventional model was not tuned, so its gap shows how much is down to the sets
         usual = result.entrants[1]
         moved = f"{test.gap:+z.3f} ({usual.name}: {test.headline[1].score - usual.score:+z.3f})"
         facts.append(f"From development to test, its score moved by {moved}.")

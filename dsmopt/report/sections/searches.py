@@ -19,8 +19,8 @@ def searches(findings: Findings) -> Section:
         table_files("searches", table) | table_files("progress", curves, cut=True) | table_files("failures", failures)
     )
     if len(curves):
-        conventional = findings.result and findings.result.entrants[1]
-        baseline = (conventional.name, conventional.score) if conventional else None
+        alternative = findings.account.verdict and findings.account.verdict.alternative
+        baseline = (alternative.name, alternative.score) if alternative else None
         for effort in ("trials", "seconds"):
             files[f"progress-{effort}.svg"] = progress_plot(curves, effort, findings.letter, baseline)
     return Section("searches", "Searches", {"table": table, "failures": failures}, files)

@@ -81,7 +81,7 @@ class Account:
         if comparison := verdict.result.sources:
             headline.insert(len(headline) if verdict.against_build else 0, sources.finding(comparison))
             between = sources.evidence(comparison)
-        table = verdict.duels if verdict.changes and len(verdict.duels) > 1 else []
+        table = verdict.duels if not verdict.stays and len(verdict.duels) > 1 else []
         return [
             Part("headline", headline),
             Part("introduction", [_INTRODUCTION] * bool(table and verdict.against_build)),
@@ -152,10 +152,11 @@ class Account:
             those = f"those on {run.source}" if len(run.joint.runs) > 1 else "these"
             sentences.append(f"Of {those}, {screened:,} tried out settings on {joined(run.record.sets['phase1'])}.")
         metric = LETTERS[result.metric] if result.metric_title == TITLES.get(result.metric) else result.metric_title
-        rival = f" and {verdict.called(verdict.alternative.name)} {verdict.alternative.score:z.3f}"
+        other = None if verdict.stays else verdict.alternative
+        rival = f" and {verdict.called(other.name)} {other.score:z.3f}" if other else ""
         sentences += [
             f"{'The rest' if screened else 'It'} compared {counted(result.candidates, 'configuration')} on {sets}.",
-            f"There the winner has {metric} = {result.score:z.3f}{rival * bool(verdict.changes)}.",
+            f"There the winner has {metric} = {result.score:z.3f}{rival}.",
         ]
         if others := result.candidates - 1:
             rounded = int(float(f"{result.tied:.2g}"))  # an estimate deserves two digits
@@ -164,7 +165,7 @@ class Account:
             sentences.append(
                 f"{tied if result.tied else 'None'} of the others could not be told from the winner there."
             )
-        if result.verdict and (verdict.changes or not run.joint.cut_short):  # a search that was stopped found nothing
+        if result.verdict and not (verdict.stays and run.joint.cut_short):  # "found nothing" would mislead
             sentences.append(result.verdict)
         return sentences
 

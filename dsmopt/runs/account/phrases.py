@@ -4,11 +4,10 @@ import re
 
 from dsmopt.model.words.settings import CONFIGURATIONS
 from dsmopt.runs.result import ONE_AT_A_TIME
-from dsmopt.scoring.names import CORRELATIONS, LETTERS, SENTENCES
+from dsmopt.scoring.names import CORRELATIONS, LETTERS, SENTENCES, TF_IDF
 from dsmopt.scoring.score_row import ScoreRow
 
 SIGNIFICANT = 0.05
-TF_IDF = "TF-IDF"
 _RIVALS = {
     **CONFIGURATIONS,
     ONE_AT_A_TIME: "The settings that did best for each parameter alone, put together.",

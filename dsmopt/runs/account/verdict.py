@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from dsmopt.model.config import RECOMMENDED
+from dsmopt.model.config import RECOMMENDED, baseline_name
+from dsmopt.model.parameter import KINDS
 from dsmopt.model.parameters import OFF
 from dsmopt.model.words.description import joined
 from dsmopt.runs.account.duels import Duel, Standing, duels, outcome, score_sentence
-from dsmopt.runs.account.phrases import TF_IDF, counted, described_rival, metric_sentence, p_equals
-from dsmopt.runs.result import Entrant, Result
-from dsmopt.scoring.names import TITLES
+from dsmopt.runs.account.phrases import counted, described_rival, metric_sentence, p_equals
+from dsmopt.runs.result import Result
+from dsmopt.scoring.names import TF_IDF, TITLES
 
 BUILD = "`dsmopt build`"
 _CONVENTIONAL = "the conventional model"
@@ -23,11 +24,12 @@ _FEW = 5  # settings that a headline names
 
 
 def differences(own: Mapping[str, str], other: Mapping[str, str]) -> dict[str, tuple[str, str]]:
-    """Return both settings of each parameter in which two configurations of one source differ."""
+    """Return both settings of each parameter in which two configurations differ, or only their different sources."""
     pairs = {name: (own.get(name, off), other.get(name, off)) for name, off in OFF.items()}
-    if "Source" not in other:  # a rival is made from the winner's source without naming it
+    if "Source" not in other:  # a rival that is made from the winner's source need not name it
         del pairs["Source"]
-    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+    differing = {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+    return {"Source": differing["Source"]} if "Source" in differing else differing
 
 
 class Verdict:
@@ -39,37 +41,49 @@ class Verdict:
     def __init__(self, result: Result, *, wide: bool, cut_short: bool) -> None:
         self.result, self._cut_short = result, cut_short
         self._rivals = {each.name: each for each in result.entrants[1:]}
+        self._conventional = next((name for name in map(baseline_name, KINDS) if name in self._rivals), None)
         self.against_build = wide and RECOMMENDED in self._rivals
-        self.alternative: Entrant = self._rivals[RECOMMENDED] if self.against_build else result.entrants[1]
-        self.changes = differences(result.best, self.alternative.settings)
+        self.alternative = self._rivals.get(RECOMMENDED if self.against_build else self._conventional or "")
+        self.changes = differences(result.best, self.alternative.settings) if self.alternative else {}
+        self.stays = self.alternative is not None and not self.changes  # the alternative is the answer
         self.tests = [test for test in result.tests if test.scores]
-        self.duels = duels(self.tests, self.alternative.name)
+        self.duels = duels(self.tests, self.alternative.name) if self.alternative else []
 
     def called(self, rival: str) -> str:
-        return _CONVENTIONAL if rival == self.result.entrants[1].name else rival
+        return _CONVENTIONAL if rival == self._conventional else rival
 
     def _described(self, rival: str) -> str:
         """`Recommended` gets a sentence of its own where it first appears."""
-        return self.called(rival) if rival in (RECOMMENDED, self.result.entrants[1].name) else described_rival(rival)
+        return self.called(rival) if rival in (RECOMMENDED, self._conventional) else described_rival(rival)
 
     @property
     def headline(self) -> list[str]:
-        search = "the search, which was cut short," if self._cut_short else "the search"
         winner = "The search was cut short, and its winner" if self._cut_short else "The winner"
-        if not self.changes:
-            over = BUILD if self.against_build else _CONVENTIONAL
+        if self.stays:
             gain = "was cut short before it gained anything" if self._cut_short else "gained nothing"
-            sentence = f"The search {gain} over {over}, so that model stays"
-        elif not self.duels:
-            sentence = f"{winner} is untested"
+            sentence = f"The search {gain} over {BUILD if self.against_build else _CONVENTIONAL}, so that model stays"
         elif self.against_build:
-            names = f": {joined(list(self.changes))}" if len(self.changes) <= _FEW else ""
-            changed = f"with {counted(len(self.changes), 'setting')} changed{names}"
-            sentence = f"On unseen {self._unit}, {search} {self._gain}, {changed}"
-        else:
+            search = "the search, which was cut short," if self._cut_short else "the search"
+            if self.duels:
+                sentence = f"On unseen {self._unit}, {search} {self._gain}, {self._changed}"
+            else:
+                lead = self.result.score - self._rivals[RECOMMENDED].score
+                sentence = (
+                    f"{winner} is untested: its lead over {BUILD} is {lead:+z.3f} where it was chosen, {self._changed}"
+                )
+        elif self.duels:
             sentence = f"{winner} {outcome(self.duels).format(_CONVENTIONAL)}"
+        else:
+            sentence = f"{winner} {'has no rival to be tested against' if self.tests else 'is untested'}"
         victors = list(dict.fromkeys(self.called(duel.name) for duel in self._losses))
         return [f"{sentence}.", *[f"The winner loses to {joined(victors)}."] * bool(victors)]
+
+    @property
+    def _changed(self) -> str:
+        if "Source" in self.changes:
+            return f"with {self.changes['Source'][0]} as the source"
+        names = f": {joined(list(self.changes))}" if len(self.changes) <= _FEW else ""
+        return f"with {counted(len(self.changes), 'setting')} changed{names}"
 
     @property
     def _unit(self) -> str:
@@ -92,7 +106,7 @@ class Verdict:
         if not self.tests:
             lack = "No test item could be scored" if self.result.tests else "The study has no test set"
             return [f"{lack}, so the result is untested. Its score flatters it, being the best of many."]
-        if not self.changes:
+        if self.stays or not self.duels:
             return list(map(score_sentence, self.tests))
         return [sentence for duel in self.duels for sentence in duel.told(self.called(duel.name))]
 
@@ -115,8 +129,8 @@ class Verdict:
             f"({p_equals(duel.deciding)})."
             for duel in self._losses
         ]
-        told = {self.alternative.name, *(duel.name for duel in self._losses)}
-        for name in (TF_IDF, RECOMMENDED, self.result.entrants[1].name):
+        told = {duel.name for duel in [*self.duels, *self._losses]}
+        for name in filter(None, [TF_IDF, RECOMMENDED, self._conventional]):
             if name not in told and (met := duels(self.tests, name)):
                 score = f", which scores {met[0].rival.score:z.3f}" if len(met) == 1 else ""
                 sentences.append(f"The winner {outcome(met).format(self._described(name) + score)}.")
@@ -130,9 +144,7 @@ class Verdict:
             notes.append(f"No item of {joined(empty)} could be scored.")
         if any(test.known for test in self.tests):
             notes.append("Unknown words count as 0 in these scores, but leads are judged without them.")
-        met = [
-            duel for name in (self.alternative.name, self.result.entrants[1].name) for duel in duels(self.tests, name)
-        ]
+        met = [duel for name in (RECOMMENDED, self._conventional) for duel in duels(self.tests, name or "")]
         if any(duel.standing is Standing.BETTER_IN_SCALE for duel in met):
             notes.append("A lead in scale only comes from similarities that are spread more like the ratings.")
         return notes

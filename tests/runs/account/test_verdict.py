@@ -114,10 +114,10 @@ def compared(kind, *tests):
 
 def test_a_mixture_is_set_against_each_source_alone():
     assert compared("mixture", held_out(leads={"own": WIN, "vec": WIN})) == (
-        "The mixture (both) beats own alone and vec alone."
+        "The mixture of the sources beats own alone and vec alone."
     )
     assert compared("mixture", held_out(leads={"own": WIN, "vec": [WIN, TIE]})) == (
-        "The mixture (both) beats own alone and is not clearly better than vec alone."
+        "The mixture of the sources beats own alone and is not clearly better than vec alone."
     )
 
 
