@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from dsmopt.api.arguments import UnknownRule, as_list, loaded_sets, rule_for, source_name, unseen_parts
-from dsmopt.api.models import as_study, configured, is_model, load_model, winner_of
+from dsmopt.api.models import as_study, configured, is_model, load_model
 from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
 from dsmopt.data.benchmarks.loading import BenchmarkLike
 from dsmopt.data.sources.loading import SourceLike, load
@@ -14,6 +14,7 @@ from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import baseline_name
+from dsmopt.runs.winner import computed_winner
 from dsmopt.scoring.names import TF_IDF
 from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.scoring.tasks import warn_of_idle_settings
@@ -90,7 +91,9 @@ def _winners(study: Study, storage: Storage, search: str | None) -> tuple[list[C
     runs = load_runs(study, storage, None if search == "all" else search)
     best = best_run(runs)
     study = best.study_for(study)
-    winners = [winner_of(study, run) for run in (best, *(run for run in runs if run.finished and run is not best))]
+    winners = [
+        computed_winner(study, run) for run in (best, *(run for run in runs if run.finished and run is not best))
+    ]
     return [_contender(model.name, model) for model in winners], study
 
 

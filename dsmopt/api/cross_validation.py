@@ -107,7 +107,7 @@ def cross_validate(
 
 def _tested(fold: Study, source: StudySource, winner: Config, development: float) -> Fold:
     counted = Objective(
-        [counted_items(test, fold.engines, fold.file.unknown) for test in fold.tests], fold.file.objective
+        [counted_items(test, fold.engines, fold.file.unknown) for test in fold.tests], fold.file.objective, fold.sample
     )
     held_out, baseline = counted.scores(source.engine, [winner, source.baseline])[:, 0]
     return Fold(
@@ -118,7 +118,7 @@ def _tested(fold: Study, source: StudySource, winner: Config, development: float
         development=development,
         held_out=held_out,
         baseline=baseline,
-        whole=Objective(fold.tests, fold.file.objective).scores(source.engine, [winner])[0, 0],
+        whole=Objective(fold.tests, fold.file.objective, fold.sample).scores(source.engine, [winner])[0, 0],
     )
 
 

@@ -16,7 +16,8 @@ def split(
 ) -> list[Benchmark]:
     """Divide a benchmark at random into parts of nearly equal size. Repeats of an item stay in one part.
 
-    Categories are divided by class if each part can have four classes, and else by word.
+    Categories are divided by class if each part can have four classes, and else by word. No text, and no pair of an
+    analogy, lies in two parts.
 
     Parameters
     ----------

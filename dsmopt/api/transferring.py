@@ -17,6 +17,7 @@ from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.config import Config, resolve
 from dsmopt.model.parameters import OFF, VECTOR_PARAMETERS
+from dsmopt.model.text_parameters import TEXT_PARAMETERS
 from dsmopt.runs.winner import computed_winner
 from dsmopt.scoring.known import knows_enough
 from dsmopt.scoring.paired import Contender, SideBySide
@@ -32,7 +33,8 @@ def carried_over(config: Config, origin: str, kind: str) -> Config:
     """As in the thesis: vectors take the four parameters that they have, and counts the rest from BestCvbmDcBnc2."""
     if origin == kind:
         return config
-    return resolve({name: getattr(config, name) for name in VECTOR_PARAMETERS}, kind, base="BestCvbmDcBnc2")
+    names = [*VECTOR_PARAMETERS, *(each.name for each in TEXT_PARAMETERS)]
+    return resolve({name: getattr(config, name) for name in names}, kind, base="BestCvbmDcBnc2")
 
 
 def transfer(
@@ -118,7 +120,10 @@ def _transferred(
         return {"configuration": name, "reason": str(error)}
     rows = []
     if unknown == "zero" or engine in peers:
-        rows = SideBySide([Contender(model.name, engine, model.config)], [test]).rows(test, unknown, peers)
+        sample = getattr(entrant.rows, "sample", ()) if isinstance(entrant, Model) else ()
+        rows = SideBySide([Contender(model.name, engine, model.config, sample=sample)], [test]).rows(
+            test, unknown, peers
+        )
     if not rows:
         return {"configuration": model.name, "reason": f"Too few known items of {test.name} are left to score."}
     return {

@@ -68,8 +68,9 @@ def _print_details(checked: "SetCheck", limit: int | None) -> None:
                 for entry in checked.missing[:limit]
             ],
         )
+    counting = "It counts once." if checked.unit == "texts" else "Every line counts."
     for repeat in checked.repeated[:limit]:
         rated = f", rated {' and '.join(f'{rating:g}' for rating in repeat.ratings)}" if repeat.ratings else ""
-        print(f"Repeated: {' – '.join(repeat.words)}, {repeat.times} times{rated}. Every line counts.")
+        print(f"Repeated: {' – '.join(repeat.words)}, {repeat.times} times{rated}. {counting}")
     if limit and (hidden := len(checked.missing[limit:]) + len(checked.repeated[limit:])):
         print(f"And {hidden} more, which --all lists.")

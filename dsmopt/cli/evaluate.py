@@ -15,7 +15,7 @@ from dsmopt.scoring.names import UNKNOWN_RULES
 def command(
     source: Annotated[str, typer.Argument(help="A saved model, or a file of counts or word vectors.")],
     benchmark: Annotated[
-        str, typer.Argument(help="A built-in benchmark, or a file of pairs, questions or categories.")
+        str, typer.Argument(help="A built-in benchmark, or a file of pairs, labelled texts, categories and so on.")
     ],
     config: Annotated[str | None, typer.Option(help="A named configuration. [default: Cos-PPmi or Cos]")] = None,
     settings: SetOption = None,
@@ -29,7 +29,10 @@ def command(
     lower_is_similar: LowerIsSimilarOption = False,
     kind: Annotated[
         str | None,
-        typer.Option(help="The benchmark's kind, if it cannot be told: pairs, questions, yes-no or categories."),
+        typer.Option(
+            help="The benchmark's kind, if it cannot be told: pairs, questions, yes-no, categories, labelled, "
+            "text-pairs or analogies."
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(help="Picks the unrelated pairs, where the benchmark lists none.")] = 0,
     language: Annotated[str | None, typer.Option(help="Picks the stop list. [default: the source's]")] = None,

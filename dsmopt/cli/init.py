@@ -10,7 +10,9 @@ from dsmopt.cli.output import say
 
 
 def command(
-    files: Annotated[list[str] | None, typer.Argument(help="Counts, vectors or a corpus; then any ratings.")] = None,
+    files: Annotated[
+        list[str] | None, typer.Argument(help="Counts, vectors or a corpus; then any ratings or labelled texts.")
+    ] = None,
     ratings: Annotated[
         list[str] | None, Option(help="A file, a folder of word lists or a built-in name; may be repeated.")
     ] = None,
@@ -21,7 +23,8 @@ def command(
     """Write a commented study file for your files.
 
     One set of ratings is split three ways, and a second is a further test set. Of three or more, the first two
-    choose the winner. With none, the language's built-in sets are used.
+    choose the winner. With none, the language's built-in sets are used. A table of texts, given alone, is also the
+    corpus.
     """
     from dsmopt.study.starter import init
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,11 +13,12 @@ import numpy as np
 from dsmopt.data.words.texts import tokenise
 from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.data.words.word_list import WordList
-from dsmopt.model.texts import Bags, WordFacts, dense_unit_rows
+from dsmopt.model.texts import Bags, Composition, WordFacts, dense_unit_rows
 
 if TYPE_CHECKING:
     import scipy.sparse as sp
 
+_JOINT = re.compile(r"(?<=\w)-(?=\w)|'s$")
 _FEWEST_RANKED = 1000
 _ZIPF_HEAD = 0.08  # the share of running text that a language's commonest word has; the nth has an nth of that
 
@@ -49,22 +51,50 @@ class Lexicon:
         """Return the model's own spelling of each word, or the empty string for an unknown one."""
         return [next((each.vocabulary.words[row] for each, row in self._rows(word)), "") for word in words]
 
+    def parts(self, words: Sequence[str]) -> list[list[str]]:
+        """Return each word's label. An unknown `top-up` or `Ann's` has its parts' labels, if they all have one."""
+        found = [[label] if label else [] for label in self.labels(words)]
+        for word, own in zip(words, found, strict=True):
+            if not own and _JOINT.search(word) and all(labels := self.labels(filter(None, _JOINT.split(word)))):
+                own += labels
+        return found
+
     def shares(self, words: Iterable[str]) -> np.ndarray:
         """Return each word's share of the corpus. `The` is as common as `the`, whatever rows they have."""
         return np.array([max(map(self._share, {word, word.lower()})) for word in words])
 
-    def facts(self, words: Sequence[str]) -> WordFacts:
-        """Return the words' vectors, shares and names. Vectors are kept for the next call."""
-        labels = self.labels(words)
+    def shares_of_parts(self, parts: Sequence[str]) -> np.ndarray:
+        """Return how much of a word's vector comes from each of its parts."""
+        weights = Composition.of({}).weights(np.ones(len(parts)), self.shares(parts))
+        return weights / weights.sum()
+
+    def vectors(self, labels: Sequence[str]) -> np.ndarray:
+        """Return a vector of length 1 for each label, and zeros for the empty one. They are kept for the next call."""
         missing = [label for label in dict.fromkeys(labels) if label and label not in self._row_of]
         if missing or self._vectors is None:
             found = dense_unit_rows(self._vectors_of(missing))
             earlier = np.zeros((1, found.shape[1]), np.float32) if self._vectors is None else self._vectors
             self._row_of.update(zip(missing, range(len(earlier), len(earlier) + len(missing)), strict=True))
             self._vectors = np.concatenate([earlier, found])
-        vectors = self._vectors[[self._row_of.get(label, 0) for label in labels]]
-        names = [(label or word).casefold() for label, word in zip(labels, words, strict=True)]
+        return self._vectors[[self._row_of.get(label, 0) for label in labels]]
+
+    def facts(self, words: Sequence[str]) -> WordFacts:
+        """Return the words' vectors, shares and names."""
+        parts = self.parts(words)
+        further = [label for own in parts for label in own[1:]]  # asked for together, as each call may take seconds
+        vectors = self.vectors([*(own[0] if own else "" for own in parts), *further])[: len(words)]
+        for at, own in enumerate(parts):
+            if len(own) > 1:
+                vectors[at] = self.shares_of_parts(own) @ self.vectors(own)
+        names = [
+            self._name(own[0]) if len(own) == 1 else word.casefold() for own, word in zip(parts, words, strict=True)
+        ]
         return WordFacts(vectors, self.shares(words), names)
+
+    def _name(self, label: str) -> str:
+        """Return what a word's forms have in common."""
+        each, row = self._rows(label)[0]
+        return (each.lemmas[row] if each.lemmas else label).casefold()
 
     def _rows(self, word: str) -> list[tuple[WordList, int]]:
         return [(each, row) for each in self._lists if (row := each.vocabulary.row(word)) != UNKNOWN]

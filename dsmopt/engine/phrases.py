@@ -51,9 +51,12 @@ def stand_ins_of(rows: ModelRows, texts: Sequence[str]) -> list[StandIn]:
 def _weighted(rows: ModelRows, text: str | Sequence[str], note: str) -> StandIn:
     repeats = Counter(tokenise([text], rows.wordbook.language).lists()[0] if isinstance(text, str) else text)
     words, counts = list(repeats), np.array(list(repeats.values()))
-    weights = Composition.of(rows.about.settings).weights(counts, _lexicon(rows).shares(words)).tolist()
-    known = {word: weight for word, weight in zip(words, weights, strict=True) if rows.wordbook.label(word)}
-    unknown = tuple(word for word in words if word not in known)
+    lexicon = _lexicon(rows)
+    weights = Composition.of(rows.about.settings).weights(counts, lexicon.shares(words)).tolist()
+    known, parts = Counter[str](), lexicon.parts(words)
+    for own, weight in zip(parts, weights, strict=True):
+        known.update(dict(zip(own, weight * lexicon.shares_of_parts(own), strict=True)))
+    unknown = tuple(word for word, own in zip(words, parts, strict=True) if not own)
     if not known:
         return StandIn(unknown=unknown or (str(text),))
     shares = tuple(weight / sum(known.values()) for weight in known.values())

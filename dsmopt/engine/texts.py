@@ -52,7 +52,7 @@ class EngineTexts:
             self.bags(texts),
             Lexicon(self._engine.words().lists, None, partial(self._engine.vectors, Config())),
         )
-        return bags.counts @ np.array(list(map(bool, lexicon.labels(bags.words))), np.float32) > 0
+        return bags.counts @ np.array(list(map(bool, lexicon.parts(bags.words))), np.float32) > 0
 
     def fit(self, config: Config, sample: Sequence[str]) -> TextFit | None:
         """Return what the configuration learns from a sample of texts; None if it learns nothing."""

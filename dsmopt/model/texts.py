@@ -33,7 +33,7 @@ class Bags(NamedTuple):
 class WordFacts(NamedTuple):
     """What a model knows of some words."""
 
-    vectors: np.ndarray  # of length 1, or zero for an unknown word
+    vectors: np.ndarray  # of length 1; less for a mean of parts, and zero for an unknown word
     shares: np.ndarray  # of the corpus's tokens
     names: Sequence[str]  # equal for words that have one identity
 

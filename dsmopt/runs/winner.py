@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from dsmopt.data.words.texts import tokenise
 from dsmopt.engine.model import Model
 from dsmopt.engine.saved import open_model
 from dsmopt.errors import DsmoptError, warn
@@ -10,6 +11,7 @@ from dsmopt.store.runs import Run
 from dsmopt.study.study import Study
 
 _MOST_DOWNLOADED_WORDS = 200_000  # a copy of millions would take gigabytes, and hours with Crowding
+_MOST_WORDS_FOR_TEXTS = 100_000  # of counts: about what `build` keeps of a large corpus
 
 
 def winner_of(study: Study, run: Run) -> Model:
@@ -39,7 +41,7 @@ def computed_winner(study: Study, run: Run) -> Model:
     if not run.concluded:
         warn(f"The {run.search_label} search of {run.name} has not finished. Using its best configuration so far.")
     run.verify(study := run.study_for(study))
-    return model_of(study.source_named(run.source).engine, winner, f"{run.name} ({run.label})")
+    return model_of(study.source_named(run.source).engine, winner, f"{run.name} ({run.label})", study.sample)
 
 
 def save_winners(study: Study, run: Run) -> None:
@@ -52,17 +54,25 @@ def save_winners(study: Study, run: Run) -> None:
 def _save(study: Study, run: Run, model: Model) -> None:
     from dsmopt.scoring.scale import scale_of
 
-    study, words = run.study_for(study), None
+    study = run.study_for(study)
     source = study.source_named(run.source)
     if not run.concluded or source.table.transformer:  # it encodes any word when asked, which no file could do
         return
-    if run.kind == "vectors" and len(model) > _MOST_DOWNLOADED_WORDS:
-        tested = (word for part in study.benchmarks.as_written for word in part.words if word in model)
-        words = [*source.data.ranked_words()[:_MOST_DOWNLOADED_WORDS], *tested]
-    path = run.winner_path()
+    path, words = run.winner_path(), _words_to_save(study, model)
     try:
         replace(model, scale=scale_of(model.engine, model.config, study.development)).save(path, words, overwrite=True)
         run.record.winner_file = path.name
         run.save(only_if_unchanged=True)
     except (DsmoptError, OSError) as error:
         warn(f"The winner could not be saved as {path}, so it needs its source. {error}")
+
+
+def _words_to_save(study: Study, model: Model) -> list[str] | None:
+    """Return the commonest words and those that the study's sets use; None for all."""
+    most = _MOST_DOWNLOADED_WORDS if model.kind == "vectors" else _MOST_WORDS_FOR_TEXTS
+    if len(model) <= most or not (model.kind == "vectors" or study.tunes_vectors) or model.rows.about.has_spaces:
+        return None
+    entries = [entry for part in study.benchmarks.as_written for entry in part.texts or part.words]
+    used = [*entries, *tokenise(entries, model.language).types]
+    used += [part for word in used for part in (word.lower(), *word.split("-"))]
+    return [*model.words(most), *(word for word in dict.fromkeys(used) if word in model)]

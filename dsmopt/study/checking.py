@@ -20,7 +20,7 @@ from dsmopt.study.sources import StudySource
 from dsmopt.study.study import PHASES, Study, StudyLike, open_study
 
 _USEFUL_GAP = 0.05
-_LISTED_OF_TEXTS = 50
+_EXPLAINED_OF_TEXTS = 50
 _LOW_COVERAGE = 0.9
 
 
@@ -121,13 +121,13 @@ def _check_sets(study: Study, engines: list[Engine], words: MissingWords | None)
 
 
 def _missing_words(benchmark: Benchmark, words: MissingWords, language: str | None) -> list[MissingWord]:
-    """Return the words that the source lacks, the most used first. Texts lack many, so only the first are listed."""
+    """Return the words that the source lacks, the most used first. Of the many in texts, the first are explained."""
     items = tokenise(benchmark.texts, language).lists() if benchmark.holds_texts else benchmark.items
     uses = Counter(word for item in items for word in dict.fromkeys(item)).most_common()
-    missing = [(word, n) for word, n in uses if not words.knows(word)][
-        : _LISTED_OF_TEXTS if benchmark.holds_texts else None
-    ]
-    return [MissingWord(word, n, *words.explain(word)) for word, n in missing]
+    missing = [(word, n) for word, n in uses if not words.knows(word)]
+    explained = _EXPLAINED_OF_TEXTS if benchmark.holds_texts else len(missing)
+    rest = [MissingWord(word, n, "unknown", []) for word, n in missing[explained:]]
+    return [MissingWord(word, n, *words.explain(word)) for word, n in missing[:explained]] + rest
 
 
 def _check_set(
@@ -151,6 +151,8 @@ def _check_set(
             f"The source lists the words of {len(apart)} more {unit}, such as {' – '.join(apart[0])}, "
             "but not under one part of speech, or not with any counts."
         )
+    if benchmark.holds_texts and missing:
+        notes.append("A text counts if the source knows any of its words.")
     if overlap.any():
         effect = "a development set; the held-out score leaves them out" if role == "test" else "phase one"
         notes.append(f"{overlap.sum()} {unit} are also in {effect}.")

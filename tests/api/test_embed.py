@@ -50,6 +50,11 @@ def test_by_default_it_is_the_sum_in_which_common_words_count_less(built, words)
     np.testing.assert_allclose(found, [expected / np.linalg.norm(expected)] * 2, atol=1e-5)
 
 
+def test_an_unknown_compound_is_its_parts(built):
+    np.testing.assert_allclose(*built.embed(["sportb-of", "sportb of"]), atol=1e-6)
+    assert not built.embed(["sportb-unheard"], unknown="zero").any()
+
+
 def test_the_defaults_are_the_parameters_own():
     assert Composition.of({}) == Composition.of(Config()._asdict())
 
@@ -65,7 +70,7 @@ def test_a_text_with_no_known_word_is_never_plausible(built):
 
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
 def test_a_benchmark_a_saved_model_and_its_similarities_agree(counts, settings, tmp_path):
-    rated = dsmopt.load_benchmark([(f"{a} Unheard", b, rating) for a, b, rating in topics.rated(40)])
+    rated = dsmopt.load_benchmark([(f"{a} Unheard sportb-of foodc's", b, rating) for a, b, rating in topics.rated(40)])
     live = dsmopt.load_model(counts, "Recommended", settings=settings)
     model_of(live.engine, live.config, sample=rated.texts).save(tmp_path / "model.dsmopt")
     saved = pickle.loads(pickle.dumps(dsmopt.load_model(tmp_path / "model.dsmopt")))

@@ -68,6 +68,24 @@ def test_a_table_alone_is_its_own_corpus_and_its_labels_reach_no_vector(folder, 
     assert counts().fingerprint == before.fingerprint
 
 
+def test_the_saved_winner_embeds_as_it_was_tested(folder):
+    study = on_vectors("rated.csv", search="adaptive", space={"DimRed": "NoDimRed"})
+    result, test = run(study), open_study(study).tests[0]
+    assert result.best["Whitening"] != "0"
+    saved = dsmopt.load_model(dsmopt.status(study, storage="store.db").model)
+    first, second = map(saved.embed, zip(*test.items, strict=True))
+    tested = result.tests[0].rows("pearson")[0].score
+    assert np.corrcoef((first * second).sum(axis=1), test.ratings)[0, 1] == pytest.approx(tested, abs=1e-5)
+
+
+def test_cross_validation(folder):
+    found = dsmopt.cross_validate(
+        on_vectors("labelled.csv"), folds=2, storage="store.db", search="adaptive", jobs=1, quiet=True
+    )
+    assert found.metric == "precision"
+    assert found.held_out > found.baseline
+
+
 def test_no_test_text_is_in_the_sample(folder):
     study = open_study(on_vectors("labelled.csv"))
     assert len(study.sample) == 160

@@ -63,9 +63,10 @@ class Analogies(Task):
         rows = np.array([[row_of[word] for word in item] for item in self.benchmark.items], np.intp).reshape(-1, 4)
         for answers, config in zip(out, configs if len(own) else (), strict=False):
             if (key := (self.benchmark.fingerprint, config)) not in engine.texts.answers:
-                words = engine.texts.lexicon(config).facts([*own, *engine.words(config).ranked(CANDIDATES)])
-                identities = np.unique(words.names, return_inverse=True)[1]
-                engine.texts.answers[key] = _closeness(words.vectors, identities, rows, len(own))
+                lexicon, words = engine.texts.lexicon(config), [*own, *engine.words(config).ranked(CANDIDATES)]
+                labels = lexicon.labels(words)
+                identities = np.unique([label.casefold() for label in labels], return_inverse=True)[1]
+                engine.texts.answers[key] = _closeness(lexicon.vectors(labels), identities, rows, len(own))
             answers[:] = engine.texts.answers[key]
         return out.reshape(len(configs), -1)
 
