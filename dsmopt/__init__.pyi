@@ -16,7 +16,6 @@ from .api.neighbourhoods import neighbours as neighbours
 from .api.pair_tables import add_similarities as add_similarities
 from .api.reporting import write_report as write_report
 from .api.resampling import resample as resample
-from .api.resampling import resample as resample
 from .api.running import run as run
 from .api.runs import dashboard as dashboard
 from .api.runs import delete as delete

@@ -27,9 +27,9 @@ def command(
         ),
     ] = None,
     text_field: Annotated[
-        str | None, Option(help="The JSON field, table column or XML element with the text, where that is unclear.")
+        str | None, Option(help="The JSON field, table column or XML element with the text; or several: a,b.")
     ] = None,
-    encoding: Annotated[str, Option(help="The encoding of the files.")] = "utf-8",
+    encoding: Annotated[str | None, Option(help="Default: UTF-8, or what XML and HTML declare.")] = None,
     contexts: Annotated[str | None, Option(help="window, positional or dependency.")] = None,
     window: Annotated[int | None, Option(help="Neighbours on each side.")] = None,
     max_window: Annotated[int | None, Option(help="Count this far, so that a study can try wider windows.")] = None,

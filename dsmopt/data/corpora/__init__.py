@@ -21,6 +21,7 @@ from dsmopt.data.corpora.files import Paths, each_path, find_files
 from dsmopt.data.corpora.in_memory import Corpora, paths_or_texts
 from dsmopt.data.corpora.options import CountOptions
 from dsmopt.data.corpora.summary import CorpusSummary
+from dsmopt.errors import DsmoptError
 from dsmopt.runtime.caches import cache_folder
 
 if TYPE_CHECKING:
@@ -92,6 +93,7 @@ def count(
     if isinstance(paths, Corpus):
         return count_corpus(paths, _with_settings(options, settings), jobs)
     documents = Documents(paths_or_texts(paths, texts), _with_settings(options, settings), exclude)
+    _refuse_idle_options(documents.options, documents.tokeniser.kind)
     return count_documents(documents, jobs, scheduler, progress, on_read)
 
 
@@ -117,7 +119,20 @@ def read_corpus(
         return lemmatised_corpus(documents, workers, Progress(disable=True), on_read)
 
 
+def _refuse_idle_options(options: CountOptions, kind: str) -> None:
+    idle = {"join_lines": "tokens that come in sentences"} if kind in ("conllu", "given") else {}
+    if options.contexts == "dependency":
+        of_windows = "window", "max_window", "weights", "positions", "topic_window", "close_gaps"
+        idle |= dict.fromkeys(of_windows, "dependency contexts")
+    usual = CountOptions(preset=options.preset)
+    for name, reason in idle.items():
+        if getattr(options, name) != getattr(usual, name):
+            raise DsmoptError(f"The option {name} does not apply to {reason}. Leave it out.")
+
+
 def _with_settings(options: CountOptions | None, settings: dict[str, Any]) -> CountOptions:
+    if "files" in settings:
+        raise DsmoptError("The option files belongs to a study's [corpus]. Here, give the files first.")
     return CountOptions.of(**(options.model_dump(exclude_unset=True) if options else {}) | settings)
 
 
@@ -152,7 +167,7 @@ def cached_counts(
     recipe = _digest(
         [str(path.resolve()) for path in paths],
         options.model_dump(exclude={"files"}),
-        "lemmas" in options.model_fields_set,
+        sorted(options.model_fields_set & {"lemmas", "encoding"}),
     )
     stamps = [(str(file), status.st_size, status.st_mtime_ns) for file in files for status in [file.stat()]]
     state = _digest(stamps, FORMAT_VERSION, COUNTING_VERSION, __version__, version("simplemma"))

@@ -1,20 +1,21 @@
 """The documents of a corpus, and what a look at their starts tells about the whole."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from dsmopt.data.corpora.files import Paths, each_path, find_files
-from dsmopt.data.corpora.formats import Document, open_document, open_texts
-from dsmopt.data.corpora.formats.reading import NotACorpusError
+from dsmopt.data.corpora.files import NOT_BY_ITS_NAME, Paths, each_path, find_files, is_beside_a_corpus
+from dsmopt.data.corpora.formats import open_document, open_texts
+from dsmopt.data.corpora.formats.reading import Document, NotACorpusError
 from dsmopt.data.corpora.formats.tabular import SUFFIXES
 from dsmopt.data.corpora.in_memory import Texts, paths_or_texts
 from dsmopt.data.corpora.options import CountOptions
 from dsmopt.data.corpora.streams import streams
 from dsmopt.data.words.languages import guess_language
+from dsmopt.data.words.normalising import normalised
 from dsmopt.data.words.tokens import FIELD_MARK, Tokeniser
 from dsmopt.errors import DsmoptError, listed
 
@@ -46,28 +47,40 @@ class Documents:
         self.first = seen[0]
         for document in seen:
             self._check_alike(document)
-        kind = "raw" if any(document.reading.kind == "raw" for document in seen) else self.first.reading.kind
+        kind = "raw" if any(document.kind == "raw" for document in seen) else self.first.kind
         assert kind is not None
         language = options.language or self._language(seen)
-        self.tokeniser = Tokeniser(language, options.sentences, kind, self.first.reading.columns)
+        self.tokeniser = Tokeniser(language, options.sentences, kind, self.first.columns)
         # Given tokens may be ids or genes, so they get lemmas only on request.
         self.lemmatises = options.lemmas and (kind != "given" or "lemmas" in options.model_fields_set)
-        self.format = listed(list(dict.fromkeys(str(document.reading) for document in seen)), 4)
+        self.format = listed(list(dict.fromkeys(document.description for document in seen)), 4)
 
     def read(self, advance: Callable[[int], None] | None = None) -> Iterator[Document]:
         """Yield each document, to be read before the next is asked for."""
         refused: list[NotACorpusError] = []
+        counted: Counter[str] = Counter()
+        has_fields = False
         for document in [self._in_memory] if self._in_memory else self._each(self.files, refused, advance):
             self._check_alike(document)
             yield document
-            self.left_out += [f"{number:,} {what}" for what, number in document.reading.left_out.items() if number]
+            counted.update(document.left_out)
+            has_fields |= document.format in ("json", "table", "xml", "html")
+        if self.options.text_field and not has_fields:
+            raise DsmoptError(f"The corpus is {self.format} text, with no field for text_field to name. Leave it out.")
+        self.left_out += [f"{number:,} {what}" for what, number in (+counted).items()]
         self.left_out += [re.split(r"\. [A-Z]", str(error))[0].rstrip(".") for error in refused]
 
     def _first(self, files: Sequence[Path]) -> list[Document]:
         refused: list[NotACorpusError] = []
         with closing(self._each(files, refused)) as documents:
-            if seen := list(islice(documents, _FILES_SURVEYED)):
-                return seen
+            seen, characters = [], 0
+            for document in documents:
+                seen.append(document)
+                characters += 100 + len(document.sample)
+                if len(seen) >= _FILES_SURVEYED and characters > _CHARACTERS_FOR_LANGUAGE:
+                    break
+        if seen:
+            return seen
         raise refused[0] if refused else DsmoptError("The corpus holds no words.")
 
     def _each(
@@ -78,6 +91,8 @@ class Documents:
             for stream in streams(file, advance):
                 is_chosen = file in self._named and not stream.is_member
                 try:
+                    if stream.is_member and is_beside_a_corpus(stream.name.rpartition("/")[2]):
+                        raise NotACorpusError(f"{stream.name} {NOT_BY_ITS_NAME}. To count it, unpack it and name it.")
                     document = open_document(stream, self.options, self._errors)
                     if document and not is_chosen and _is_misnamed(document, stream.suffix):
                         raise NotACorpusError(f"{stream.name} is not what its name says. To count it, name it.")
@@ -91,14 +106,14 @@ class Documents:
 
     def _language(self, seen: list[Document]) -> str:
         if len(self.files) > _FILES_SURVEYED:
-            largest = sorted(self.files, key=lambda file: (-file.stat().st_size, file.name))[:_FILES_SURVEYED]
+            largest = sorted(self.files, key=lambda file: (-file.stat().st_size, file.name))
             with suppress(DsmoptError):
                 seen = self._first(largest)
         return guess_language(word for document in seen for word in _words_of(document))
 
     def _check_alike(self, document: Document) -> None:
         """Running text in any container goes together, but not with tagged words, lists of tokens or a treebank."""
-        first, other = self.first.reading.kind, document.reading.kind
+        first, other = self.first.kind, document.kind
         if first != other and {first, other} != {"raw", "tokenised"}:
             kinds = ["lists of tokens" if kind == "given" else kind for kind in (first, other)]
             raise DsmoptError(
@@ -108,18 +123,19 @@ class Documents:
 
 
 def _is_misnamed(document: Document, suffix: str) -> bool:
-    return suffix in _NEVER_PLAIN_TEXT and document.reading.format in ("raw", "tokenised", "tagged")
+    return suffix in _NEVER_PLAIN_TEXT and document.format in ("raw", "tokenised", "tagged")
 
 
 def _words_of(document: Document) -> list[str]:
     """Return those of the start, without their tags and other fields."""
-    if document.reading.kind == "conllu":
+    if document.kind == "conllu":
         from dsmopt.data.corpora.treebank import sentences  # it loads the compiler
 
         words: list[str] = []
         with suppress(DsmoptError):  # the sample is cut short
             words.extend(fields[1] for each in sentences(document.name, [document.sample]) for _, fields in each)
         return words
-    if document.reading.kind == "tagged":
+    if document.kind == "tagged":
         return [re.split(f"[_/|{FIELD_MARK}]", chunk)[0] for chunk in document.sample.split()]
-    return [chunk.strip(".,;:!?") for chunk in document.sample[:_CHARACTERS_FOR_LANGUAGE].split()]
+    sample = normalised(document.sample[:_CHARACTERS_FOR_LANGUAGE]).replace("\0", " ")
+    return [chunk.strip(".,;:!?") for chunk in sample.split()]

@@ -11,12 +11,13 @@ from textwrap import shorten
 from dsmopt.errors import DsmoptError
 
 Paths = str | os.PathLike | Iterable[str | os.PathLike]
+NOT_BY_ITS_NAME = "is, by its name, no running text"
 COMPRESSED = r"(\.(gz|bz2|xz|zst))?"
 
 _BESIDE_A_CORPUS = re.compile(
-    r"((readme|licen[cs]e|copying|copyright|changelog|citation|contributing|sources)(\.(txt|md|rst|cff|html?))?"
+    r"((readme|licen[cs]e|copying|copyright|changelog|citation|contributing)(\.(txt|md|rst|cff|html?))?|sources\.md"
     r"|(.*[._-])?(meta(data)?|manifest|catalog(ue)?|datapackage|dataset_infos?)\.(csv|tsv|jsonl?|xml|xlsx)"
-    rf"|.*\.(ya?ml|ini|cfg|log|py|ipynb|r|sh|js|css|dtd|xs[dl]|rng|bin|vec|png|jpe?g|svg|bak)|.*~|~\$.*){COMPRESSED}",
+    rf"|.*\.(ya?ml|ini|cfg|py|ipynb|r|sh|js|css|dtd|xs[dl]|rng|bin|vec|png|jpe?g|svg|bak)|.*~|~\$.*){COMPRESSED}",
     re.I,
 )
 _STUDY_OR_STORE = re.compile(r".*\.(toml|dsmopt|np[yz]|(db|sqlite3?)(-wal|-shm|-journal)?)", re.I)
@@ -66,7 +67,7 @@ def find_files(paths: Paths, exclude: Paths = (), left_out: list[str] | None = N
     if not found:
         raise DsmoptError("There is no corpus to count. Give files, folders or patterns.")
     if left_out is not None:
-        left_out += [f"{file} is, by its name, no running text" for file in skipped if file.resolve() not in found]
+        left_out += [f"{file} {NOT_BY_ITS_NAME}" for file in skipped if file.resolve() not in found]
     return list(found.values())
 
 

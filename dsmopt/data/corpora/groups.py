@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dsmopt.data.corpora.formats.fields import text_field
+from dsmopt.data.corpora.formats.fields import text_fields
 from dsmopt.data.corpora.in_memory import Texts
 from dsmopt.data.tables.files import existing_file
 from dsmopt.data.tables.headers import headed_by
@@ -24,8 +24,9 @@ def labelled_texts(table: Any, by: str, field: str | None, encoding: str | None)
     if not sheet.body:
         raise sheet.fail("there are no rows of text.")
     samples = {title: sheet.sampled(column) for column, title in enumerate(sheet.titles)}
-    column = sheet.position(text_field(samples, field, sheet.origin, "table"))
-    return zip(sheet.column(sheet.position(by)), [sheet.cell(row, column) for row in sheet.body], strict=True)
+    columns = list(map(sheet.position, text_fields(samples, field, sheet.origin, "table")))
+    texts = ["\n".join(sheet.cell(row, column) for column in columns) for row in sheet.body]
+    return zip(sheet.column(sheet.position(by)), texts, strict=True)
 
 
 def two_groups(rows: Iterable[tuple[str, str]], by: str, groups: Sequence[object] | None) -> dict[str, Texts]:

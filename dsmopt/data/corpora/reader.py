@@ -10,6 +10,7 @@ import numpy as np
 from dsmopt.data.corpora.corpus import BREAK, RESERVED, Corpus, TokenSpool, release_pages
 from dsmopt.data.corpora.documents import Documents
 from dsmopt.data.corpora.formats.reading import DOCUMENT_END, PARAGRAPH_END
+from dsmopt.data.corpora.hyphens import mend_broken_words
 from dsmopt.data.corpora.summary import CorpusSummary
 from dsmopt.data.corpora.text import read_text, whole_chunks
 from dsmopt.data.corpora.treebank import read_treebank
@@ -37,6 +38,8 @@ def read_documents(documents: Documents, workers: Workers, advance: Callable[[in
     corpus.language, corpus.as_given = tokeniser.language, tokeniser.kind == "given"
     if corpus.as_given and not documents.lemmatises:
         corpus.forms = corpus.spellings
+    if tokeniser.kind == "raw":
+        mend_broken_words(corpus)
     corpus.summary = _summary(corpus, documents)
     return _in_order_of_content(corpus, file_ends) if len(file_ends) > 1 else corpus
 
@@ -45,7 +48,7 @@ def _texts(documents: Documents, advance: Callable[[int], None] | None, marks: l
     """Yield all the text. `marks` gains, for each file, how many ends of documents it has."""
     for document in documents.read(advance):
         marks.append(1)
-        is_plain = document.reading.format == document.reading.kind
+        is_plain = document.format == document.kind
         is_lone = is_plain and len(documents.files) == 1 and document.name == str(documents.files[0])
         for text in document.texts:
             text = text.replace(PARAGRAPH_END, DOCUMENT_END) if is_lone else text

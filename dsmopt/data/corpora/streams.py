@@ -1,28 +1,37 @@
 """Opening plain and compressed files and the members of archives, as streams."""
 
+import codecs
 import io
 import re
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from xopen import xopen
-
-from dsmopt.data.corpora.files import COMPRESSED, is_beside_a_corpus
-from dsmopt.data.tables.files import reporting_damage
+from dsmopt.data.corpora.files import COMPRESSED
+from dsmopt.data.tables.files import decompressed, reporting_damage
+from dsmopt.data.tables.signatures import key_of
 from dsmopt.errors import DsmoptError
 
 START_BYTES = 1 << 16
 _FIRST_CHARACTERS = 1 << 16
 _BLOCK_CHARACTERS = 1 << 18
 _LONGEST_FIRST_LINE = 1 << 24
-_ZIP = b"PK\x03\x04"
-# Zip archives that are one document or one object.
-_WHOLE_ZIPS = re.compile(r"xl/workbook\.\w+|word/document\.xml|ppt/presentation\.xml|mimetype|.*\.npy|.*/data\.pkl")
+WORKBOOK = "an Excel workbook"
+# Zip archives that are one document or one object, by a part that they have.
+_PACKAGES = {
+    r"xl/workbook\.xml": WORKBOOK,
+    r"word/document\.xml": "a Word document (docx)",
+    r"ppt/presentation\.xml": "a PowerPoint file",
+    r"mimetype|xl/workbook\.bin": "an OpenDocument, EPUB or binary Excel file",
+    r".*\.npy|.*/data\.pkl": "a file of arrays",
+}
+_DECLARED_ENCODING = re.compile(
+    rb"""\s*<(?:\?xml[^>]*encoding|(?:!doctype html|html)(?s:.{0,1000}?)<meta[^>]*charset)\s*=\s*["']?([\w.-]+)""", re.I
+)
 
 
 @dataclass(eq=False)
@@ -33,31 +42,42 @@ class Stream:
     content: IO[bytes]
     start: bytes  # the first bytes, which `content` still has
     is_member: bool = False
-    package: tuple[str, ...] = ()  # the parts of a workbook or another zipped document
+    package: str = ""  # what a zipped document is
 
     @property
     def suffix(self) -> str:
         return PurePosixPath(re.sub(f"{COMPRESSED}$", "", self.name.lower())).suffix
 
-    def text(self, encoding: str, errors: str = "strict") -> Iterator[str]:
-        """The text in blocks. The first ends with a whole line, so that it can show the format."""
-        codec = "utf-8-sig" if encoding == "utf-8" else encoding
-        with self.faults(encoding), io.TextIOWrapper(self.content, codec, errors) as text:
-            block = text.read(_FIRST_CHARACTERS) + text.readline(_LONGEST_FIRST_LINE)
-            while block:
-                yield block
-                block = text.read(_BLOCK_CHARACTERS)
+    @property
+    def declared_encoding(self) -> str | None:
+        """The encoding that XML or HTML states for itself."""
+        if self.start.startswith((b"\xff\xfe<\0", b"\xfe\xff\0<")):
+            return "utf-16"
+        if declared := _DECLARED_ENCODING.match(self.start):
+            with suppress(LookupError):
+                if b"<".decode(declared[1].decode(), "replace") == "<":  # else it was converted since
+                    return codecs.lookup(declared[1].decode()).name
+        return None
 
-    @contextmanager
-    def faults(self, encoding: str = "utf-8") -> Iterator[None]:
-        with _damage(self.name):
+    def text(self, encoding: str, errors: str = "strict") -> Iterator[str]:
+        """Yield the text in blocks. The first ends with a whole line, so that it can show the format."""
+        codec = "utf-8-sig" if encoding == "utf-8" else encoding
+        with _damage(self.name), io.TextIOWrapper(self.content, codec, errors) as text:
             try:
-                yield
+                block = text.read(_FIRST_CHARACTERS) + text.readline(_LONGEST_FIRST_LINE)
+                while block:
+                    yield block
+                    block = text.read(_BLOCK_CHARACTERS)
             except UnicodeError:
                 raise DsmoptError(
                     f"{self.name} is not {encoding.upper()} text. Convert it to {encoding.upper()}. Only if all the "
                     "files share another encoding, such as cp1252 or utf-16, give that as the encoding."
                 ) from None
+
+    def watched(self, texts: Iterator[str]) -> Iterator[str]:
+        """Yield texts that another reader takes from the content, and name any damage."""
+        with _damage(self.name):
+            yield from texts
 
 
 @contextmanager
@@ -69,8 +89,8 @@ def _damage(name: str) -> Iterator[None]:
             raise OSError(error) from None
 
 
-def streams(path: Path, advance: Callable[[int], None] | None = None) -> Iterator[Stream]:
-    """The file, or each member that can be text. One must be done with before the next is asked for.
+def streams(path: Path, advance: Callable[[int], None] | None = None) -> Generator[Stream]:
+    """Yield the file, or each member that is not hidden. One must be done with before the next is asked for.
 
     `advance` hears how many more of the stored bytes have been read.
     """
@@ -91,12 +111,12 @@ class _Watched(io.FileIO):
 
 
 def _unpacked(name: str, stored: Any, is_member: bool) -> Iterator[Stream]:
-    if stored.peek(len(_ZIP)).startswith(_ZIP):
+    if key_of(stored.peek(4)[:4]) == "zip":
         yield from _unzipped(name, io.BytesIO(stored.read()) if is_member else stored, is_member)
         return
-    with io.BufferedReader(xopen(stored, "rb", threads=0), START_BYTES) as content:  # type: ignore[type-var]
+    with io.BufferedReader(decompressed(stored), START_BYTES) as content:  # type: ignore[type-var]
         start = content.peek()
-        if start[257:263] in (b"ustar\0", b"ustar "):
+        if key_of(start[:300]) == "tar":
             yield from _untarred(name, content)
         else:
             yield Stream(name, content, start, is_member)
@@ -105,18 +125,19 @@ def _unpacked(name: str, stored: Any, is_member: bool) -> Iterator[Stream]:
 def _untarred(name: str, content: IO[bytes]) -> Iterator[Stream]:
     with tarfile.open(fileobj=content, mode="r|", bufsize=START_BYTES) as archive:
         for member in archive:
-            if member.isfile() and _can_be_text(member.name):
+            if member.isfile() and not _is_hidden(member.name):
                 path = f"{name}/{PurePosixPath(member.name)}"
                 yield from _unpacked(path, _InOrder.of(archive.extractfile(member)), is_member=True)
 
 
 def _unzipped(name: str, stored: IO[bytes], is_member: bool) -> Iterator[Stream]:
     with zipfile.ZipFile(stored) as archive:
-        if package := tuple(filter(_WHOLE_ZIPS.fullmatch, archive.namelist())):
-            yield Stream(name, stored, _ZIP, is_member, package)
-            return
+        for part, package in _PACKAGES.items():
+            if any(map(re.compile(part).fullmatch, archive.namelist())):
+                yield Stream(name, stored, b"", is_member, package)
+                return
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
-            if member.is_dir() or not _can_be_text(member.filename):
+            if member.is_dir() or _is_hidden(member.filename):
                 continue
             try:
                 content = archive.open(member)
@@ -143,9 +164,8 @@ class _InOrder(io.RawIOBase):
         return self._member.readinto(buffer)
 
 
-def _can_be_text(member: str) -> bool:
-    path = PurePosixPath(member)
-    return not any(part.startswith((".", "__MACOSX")) for part in path.parts) and not is_beside_a_corpus(path.name)
+def _is_hidden(member: str) -> bool:
+    return any(part.startswith((".", "__MACOSX")) and part != ".." for part in PurePosixPath(member).parts)
 
 
 def whole_lines(blocks: Iterable[str]) -> Iterator[str]:

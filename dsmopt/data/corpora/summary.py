@@ -37,7 +37,10 @@ class CorpusSummary:
         ]
 
     def warn(self) -> None:
-        """Warn of what was left out, where the summary is not shown."""
+        """Warn of what was left out and of words in no known language, where the summary is not shown."""
+        are_words = 2 * sum(word.isalpha() and len(word) > 2 for word in self.commonest) > len(self.commonest)
+        if self.language == UNKNOWN_LANGUAGE and are_words and "lists of tokens" not in self.format:
+            warn("The corpus's language was not recognised, so it gets no lemmas. To have them, give the language.")
         if self.left_out:
             warn(f"Left out of the corpus: {self._left_out()}")
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from dsmopt.errors import DsmoptError, listed
 
@@ -51,10 +51,10 @@ TAG_SETS = (
     TagSet(
         "Penn",
         noun="NNS?",
-        verb="V[BHVD][DGNPZ]?",  # TreeTagger tells `be`, `have` and `do` from other verbs
+        verb="V[BHVD][DGNPZ]? MD",  # TreeTagger tells `be`, `have` and `do` from other verbs
         adjective="JJ[RS]?",
         adverb="RB[RS]?",
-        other=r"NN?PS? CC CD DT EX FW IN(/THAT)? LS MD PDT POS PR?P[$Z]? RP SYM TO UH WDT WP[$Z]? WRB "
+        other=r"NN?PS? CC CD DT EX FW IN(/THAT)? LS PDT POS PR?P[$Z]? RP SYM TO UH WDT WP[$Z]? WRB "
         "HYPH NFP ADD AFX GW XX _?SP NN?P?S?Z",
         language="en",
     ),
@@ -83,10 +83,10 @@ TAG_SETS = (
     TagSet(
         "Brown",
         noun=r"NNS?\$? NRS?\$?",
-        verb="VB[DGNZ]? BE(DZ?|[GMNRZ])? DO[DZ]? HV[DGNZ]?",
+        verb="VB[DGNZ]? BE(DZ?|[GMNRZ])? DO[DZ]? HV[DGNZ]? MD",
         adjective="JJ[RST]?",
         adverb="RB[RT]? RN",
-        other=r"AB[LNX] AP\$? AT CC CD\$? CS DT([ISX]|\$)? EX FW IN MD NIL NPS?\$? OD PN\$? PP(\$\$?|LS?|O|SS?) QLP? "
+        other=r"AB[LNX] AP\$? AT CC CD\$? CS DT([ISX]|\$)? EX FW IN NIL NPS?\$? OD PN\$? PP(\$\$?|LS?|O|SS?) QLP? "
         r"RP TO UH WDT WP[$OS] WQL WRB",
         ending=r"(?:\*|\+[A-Z$*]+|-(?:TL|HL|NC)|(?<=FW)-[A-Z$*]+)*",  # negated, contracted, in a title, foreign
         language="en",
@@ -114,6 +114,7 @@ TAG_SETS = (
 )
 
 
+@lru_cache(1 << 14)
 def is_known(tag: str) -> bool:
     """Whether an upper-case tag is of any set."""
     return any(tag_set.part_of_speech(tag) is not None for tag_set in TAG_SETS)

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 _COUNT_IT = "{path} is a corpus ({corpus}), not counts or vectors. Count it first with `dsmopt count`."
-_IN_COLUMNS = "vertical", "conllu", "numbered"
+_IN_COLUMNS = "vertical", "conllu", "numbered", "ids"
 
 
 class CorpusError(DsmoptError):

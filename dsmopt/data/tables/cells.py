@@ -8,7 +8,8 @@ from contextlib import suppress
 from unicodedata import normalize
 
 SPACES = " "
-SEPARATORS = ("\t", "|", ";", ",", SPACES, ":")  # of two that fit equally well, the earlier is meant
+DELIMITERS = ("\t", "|", ";", ",")
+SEPARATORS = (*DELIMITERS, SPACES, ":")  # of two that fit equally well, the earlier is meant
 _SPACED_CELL = re.compile(r'"([^"\s][^"]*)"(?![^ \t])|([^ \t]+)')
 _REMARK = re.compile(r"#+(\s|$)|```\w*\s*$|sep=.\s*$|[|: ]*---[-|: ]*$")
 _QUOTED_CELL = re.compile(r'(?<![^\t|;,\n])"(?![\t|;,])(?:[^"]++|"")*+"(?![^\t|;,\n])')
@@ -63,7 +64,8 @@ def find_separator(lines: Sequence[str], least: int = 3, among: Sequence[str] = 
     def fit(separator: str) -> tuple[bool, int, int]:
         rows = [split_line(line, separator) for line in lines]
         # Decimal commas cut "cat 0,5 0,25" evenly too, but leave numbers joined by the true separator.
-        fitting = sum(len(cells) >= least and not any(map(_JOINED_NUMBERS.fullmatch, cells)) for cells in rows)
+        whole = [cells for cells in rows if SPACES not in among or not any(map(_JOINED_NUMBERS.fullmatch, cells))]
+        fitting = sum(len(cells) >= least for cells in whole)
         if 2 * fitting <= len(lines):
             return False, 0, fitting or -sum(len(cells) < 2 for cells in rows)
         # Spaces and colons also occur inside cells, so they yield to any other separator that fits.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from dsmopt.errors import DsmoptError
@@ -24,8 +24,8 @@ _STOP_LIST_CODES = {"hbs": "hr", "nb": "no", "nn": "no"}
 _FEW_WORDS = 60
 _OWN_SPELLINGS = {"tr": "[ıİğ]"} | dict.fromkeys(["fr", "it", "ca"], r"(?i)^[ld]['’]\w")
 _ENGLISH_SHORT_WORDS = {
-    "am", "an", "as", "at", "be", "by", "do", "he", "if", "in", "is", "it", "me", "my", "no", "of", "on", "or", "so",
-    "to", "up", "us", "we",
+    "a", "i", "am", "an", "as", "at", "be", "by", "do", "he", "if", "in", "is", "it", "me", "my", "no", "of", "on",
+    "or", "so", "to", "up", "us", "we",
 }  # fmt: skip
 _DOTLESS_I = {"tr", "az"}
 
@@ -80,31 +80,52 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 def guess_language(words: Iterable[str]) -> str:
-    """The language whose stop list holds most of the commonest words; English where none stands out."""
-    import stopwordsiso
+    """Return the language whose stop list holds most of the commonest words, or else UNKNOWN_LANGUAGE.
 
+    Text without stop words is English if the English dictionary has most of its words.
+    """
     frequencies = Counter(words)
     if len(frequencies) < _FEW_WORDS and (language := _language_of_few(frequencies)):
         return language
     lower = Counter(word.lower() for word in frequencies.elements() if word.isalpha())
     commonest = {word for word, _ in lower.most_common(50)}
-    hits = {code: len(commonest & stop_words(code)) for code in ["en", *sorted(stopwordsiso.langs())]}
+    hits = {code: len(commonest & stop_list) for code, stop_list in _stop_lists().items()}
     best = max(hits, key=hits.__getitem__)
-    return best if hits[best] >= max(10, 1.5 * hits["en"]) else "en"
+    if hits[best] >= max(10, 1.5 * hits["en"]):
+        return best
+    if hits["en"] >= 15:
+        return "en"
+    from simplemma import is_known
+
+    are_english = [is_known(word, "en", low_memory=True) for word in commonest if len(word) > 2]
+    is_english = sum(are_english) > 0.7 * len(are_english) and 2 * lower.total() > frequencies.total()
+    return "en" if is_english else UNKNOWN_LANGUAGE
+
+
+def are_running_words(words: Sequence[str]) -> bool:
+    """Return whether a quarter of these are the stop words of one language, as in its sentences."""
+    lower = [word.lower() for word in words if len(word) > 1]
+    return any(4 * sum(map(stop_list.__contains__, lower)) > len(words) for stop_list in _stop_lists().values())
+
+
+@cache
+def _stop_lists() -> dict[str, frozenset[str]]:
+    """Return each language's list. The English one is cleared of its hundreds of two-letter codes."""
+    import stopwordsiso
+
+    lists = {code: stop_words(code) for code in sorted(stopwordsiso.langs())}
+    return lists | {"en": frozenset(word for word in lists["en"] if len(word) > 2 or word in _ENGLISH_SHORT_WORDS)}
 
 
 def _language_of_few(words: Iterable[str]) -> str | None:
     """A few sentences cannot hold ten stop words. They must be a third of the words, and beat every other language."""
-    import stopwordsiso
-
     distinct = {word for word in words if len(word) > 1}
 
     def hits(code: str) -> int:
-        own_spelling = _OWN_SPELLINGS.get(code)
-        stop_list = stop_words(code) if code != "en" else _ENGLISH_SHORT_WORDS | {w for w in stop_words(code) if w[2:]}
+        own_spelling, stop_list = _OWN_SPELLINGS.get(code), _stop_lists()[code]
         return sum(
             word.lower() in stop_list or bool(own_spelling and re.search(own_spelling, word)) for word in distinct
         )
 
-    (most, best), (next_most, _) = sorted(((hits(code), code) for code in stopwordsiso.langs()), reverse=True)[:2]
+    (most, best), (next_most, _) = sorted(((hits(code), code) for code in _stop_lists()), reverse=True)[:2]
     return best if most > next_most and most >= max(4, len(distinct) / 3, 2 * hits("en")) else None

@@ -15,12 +15,14 @@ SENTENCE_END = ""
 FIELD_MARK = "\x7f"  # between a token's form, tag and lemma; no text has it, and it is no space
 RECORD_MARK = "\x1e"  # ends a document in text, and a chunk among tokens; to Python it is a space
 INNER_SPACE = "\ufdd0"  # a noncharacter, which stands for a space within a token that a user gave
+BROKEN = "\ufdd1"  # another, where a line ended within a word
 TAGGED_TOKEN = re.compile(r"(.+)[_/|](-?[A-Za-z][^_/|]*|[^\w/]+)")
 
 # Words follow Unicode's word rules (UAX 29), by its WB classes. Unlike there, a hyphen joins, and a colon does not.
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*+"
 _JOINTS = [
-    r"['·-]|_+",
+    rf"[-¬⸗]?{BROKEN}|['·-]|_+",
+    r"(?<=\p{Lu}):(?=\d)",  # GO:0008150
     r"(?<=\d)[:\p{WB=MidNum}\p{WB=MidNumLet}](?<!;)(?=\d)",
     r"(?<=\p{L})\.(?=\p{L})(?!\p{Lu}\p{Ll}|I\b(?<=\p{Ll}\.I))",  # U.S and Node.js, but not a missing space
     r"""(?<=\p{WB=Hebrew_Letter})"(?=\p{WB=Hebrew_Letter})""",
@@ -84,9 +86,10 @@ class Tokeniser:
         if self.kind == "given":
             return [chunk]
         chunk = normalised(chunk)
-        if self.kind == "raw":
-            return self.raw(chunk)
-        return self.tagged(chunk) if self.kind == "tagged" else self.tokenised(chunk)
+        if self.kind == "tagged":
+            return self.tagged(chunk)
+        chunk = chunk.partition(FIELD_MARK)[0]  # a few tagged words among plain ones
+        return self.raw(chunk) if self.kind == "raw" else self.tokenised(chunk)
 
     def split_lines(self, chunks: bytes) -> bytes:
         """Return the tokens of chunks on a line each: a newline is a sentence end, and RECORD_MARK ends each chunk."""

@@ -49,6 +49,14 @@ def as_workbook(frame, **options):
     return content.getvalue()
 
 
+def as_sheets(*sheets):
+    content = io.BytesIO()
+    with pd.ExcelWriter(content) as book:
+        for number, columns in enumerate(sheets):
+            pd.DataFrame(columns).to_excel(book, sheet_name=f"part {number}")
+    return content.getvalue()
+
+
 def as_zip(members):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -98,7 +106,15 @@ SAVED = {
     "gaps.jsonl": ("json", as_lines([*RECORDS, {"text": None, "score": float("nan")}, {"text": "\ud83d"}, {}])),
     "nested.jsonl": ("json", as_lines({"meta": {"by": "A. N. Other"}, "doc": {"prose": each}} for each in DOCUMENTS)),
     "lists.jsonl": ("json", as_lines({"paragraphs": each.split("\n")} for each in DOCUMENTS)),
-    "tokens.jsonl": ("json", as_lines({"tokens": each.split(), "tags": ["O"] * 3} for each in PARAGRAPHS)),
+    "renamed.jsonl": ("json", as_lines([RECORDS[0], *({"title": "Notes", "body": each} for each in DOCUMENTS[1:])])),
+    "renamed.xml": ("xml", f"<a><n>{in_elements('text', DOCUMENTS[:1])}</n>{in_elements('body', DOCUMENTS[1:])}</a>"),
+    "renamed.xlsx": ("table", as_sheets({"text": DOCUMENTS[:1]}, {"answer": DOCUMENTS[1:]})),
+    "logs.zip": ("raw", as_zip({"chat.log": DOCUMENTS[0], "sources.txt": DOCUMENTS[1], "a.txt": DOCUMENTS[2]})),
+    "interview.txt": ("transcript", "\n".join(f"Speaker {at}:\t{each}" for at, each in enumerate(PARAGRAPHS))),
+    "play.txt": ("transcript", "\n".join(f"[0:0{at}] {'AB'[at % 2]}: {each}" for at, each in enumerate(PARAGRAPHS))),
+    "latin.xml": ("xml", TEI.replace("UTF-8", "ISO-8859-1").replace("&eacute;", "é").encode("latin-1")),
+    "wide.xml": ("xml", TEI.replace("UTF-8", "UTF-16").encode("utf-16")),
+    "latin.html": ("html", HTML.replace("<head>", "<meta charset=cp1252>").replace("&eacute;", "é").encode("cp1252")),
     "array.json": ("json", json.dumps(RECORDS)),
     "pretty.json": ("json", json.dumps({"version": "1.0", "data": RECORDS}, indent=2)),
     "several.json": ("json", as_lines(RECORDS, indent=2)),
@@ -211,7 +227,7 @@ NO_CORPUS = {
     "Matrix Market": ["%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 1"],
     "bracketed trees": ["( (S (NP (NNS Otters)) (VP (VBP eat))))"],
     "binary file": [bytes(range(256))],
-    "holds no plain text": [as_zip({"word/document.xml": "<w/>"})],
+    "Word document": [as_zip({"word/document.xml": "<w/>"})],
 }  # fmt: skip
 
 
@@ -226,7 +242,7 @@ def test_what_is_no_corpus_is_refused_by_name(name, content, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (as_lines(RECORDS)[:-20], "line 3, is not JSON"),
+        (as_lines(RECORDS)[:-20], "line 3, is not valid JSON"),
         (json.dumps(RECORDS, indent=1)[:-20], "not valid JSON"),
         (as_table() + '4,x,y,"never closed\n5,x,y,Owls hunt', r"line \d: unexpected end"),
         ("text,stars\n" + "Otters eat fish today,5\n" * 9 + "Owls hunt grey mice, too,4", "line 11: it has 3 fields"),
@@ -236,8 +252,14 @@ def test_what_is_no_corpus_is_refused_by_name(name, content, tmp_path):
         ("水獭吃鱼和螃蟹。猫头鹰在夜里捕捉老鼠。\n它们睡在河岸上。", "no spaces between words"),
         (as_lines([{"text": "นากกินปลาและปูในแม่น้ำ นกฮูกล่าหนูในเวลากลางคืน"}]), "no spaces between words"),
         (PLAIN.encode("utf-16-le"), "UTF-16"),
+        ("[" * 100_000 + "]" * 100_000, "nested too deeply"),
+        (as_lines(RECORDS) + "\n" + '{"a":' * 100_000 + "1" + "}" * 100_000, "nested too deeply"),
+        ('{"a":' * 500 + '"a few words here"' + "}" * 500, "nested too deeply"),
+        (as_lines([*RECORDS * 100, {"story": PLAIN}]), "theirs in story, which would be left out"),
+        (f"<all><n><story>{DOCUMENTS[1]}</story></n><n><text>Owls hunt</text></n></all>", "theirs in <story>"),
+        (as_lines([{"tokens": ["a", "b"]}] * 300 + [{"tokens": "c d"}]), "lists of tokens, and then the string"),
     ],
-    ids=range(10),
+    ids=range(16),
 )
 def test_faults_are_named(count_text, content, message):
     with pytest.raises(DsmoptError, match=message):

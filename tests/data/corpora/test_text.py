@@ -94,10 +94,11 @@ def test_stop_lists():
         stop_words("xx")
 
 
-def test_the_language_is_english_unless_another_stands_out():
+def test_the_language_is_told_only_where_it_stands_out():
     spanish = "el perro de los niños come con ellos porque su madre no está y hay una casa para todos pero nadie sabe"
     assert guess_language(spanish.split()) == "es"
-    assert guess_language(["de", "la", "gato"]) == "en"
+    assert guess_language(["de", "la", "gato"]) == "und"
+    assert guess_language(["dog", "bark", "garden", "neighbour"]) == "en"
 
 
 @pytest.mark.parametrize("language", ["en", "es", "hu"])

@@ -81,7 +81,7 @@ def test_a_form_may_have_the_separator_in_it(count_text):
 # For each set: the tags of a noun, a verb, an adjective and an adverb, and then others.
 TAGS = {
     "Universal": ("en", "NOUN VERB ADJ ADV PROPN ADP DET"),
-    "Penn": ("en", "NNS VBD JJR RB NNP MD RP PRP$ WRB -LRB-"),
+    "Penn": ("en", "NNS VBD JJR RB NNP RP PRP$ WRB -LRB-"),
     "CLAWS 5": ("en", "NN2-VVZ VVD AJ0 AV0 NP0 AT0 AVP PUN"),
     "CLAWS 7": ("en", "NNT1 VBDZ JJT RR NP1 AT1 II21 APPGE RP"),
     "Brown": ("en", "nn$-tl bedz* jj-hl rb np at pps+bez ql fw-nn"),

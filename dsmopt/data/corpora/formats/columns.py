@@ -3,9 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
 
-from dsmopt.data.corpora.tags import is_known
+from dsmopt.data.corpora.tags import is_known, tag_set_of
+from dsmopt.data.tables.cells import usual_width
+from dsmopt.data.words.languages import are_running_words
 from dsmopt.data.words.tokens import TAGGED_TOKEN, Columns, is_punctuation
+from dsmopt.errors import DsmoptError
 
 _SAMPLE_TOKENS = 300
 _CODE = re.compile(r"[^a-z]*[A-Z][^a-z]*|[A-Z]+[:(.]\S+|[a-z]+(:[a-z0-9.]+)+")  # NOM, VER:pres, subst:sg:nom
@@ -14,16 +19,12 @@ _NUMBER = re.compile(r"[-+]?\d[\d.,:e+-]*")
 _LEMMA_SUFFIX = re.compile(r".+-[a-z]")
 
 
-def share(test: Callable[[str], object], values: Sequence[str]) -> float:
+def share(test: Callable[[Any], object], values: Sequence[Any]) -> float:
     return sum(map(bool, map(test, values))) / max(len(values), 1)
 
 
 def is_number(field: str) -> bool:
     return bool(_NUMBER.fullmatch(field))
-
-
-def count_numbers(fields: Sequence[str]) -> int:
-    return len(list(filter(_NUMBER.fullmatch, fields)))
 
 
 def columns_of(rows: Sequence[Sequence[str]], separator: str) -> Columns | None:
@@ -84,21 +85,35 @@ def _tagness(values: Sequence[str]) -> int:
     return int(share(_CODE.fullmatch, values) > 0.8 or (is_small_set and is_coded))
 
 
-def joined_columns(text: str) -> Columns | None:
-    """The fields of tokens such as `dogs_NNS_dog` and `dogs|dog|NOUN`; None unless most have three or more."""
-    tokens = text[: 40 * _SAMPLE_TOKENS].split()[:_SAMPLE_TOKENS]
+def joined_columns(text: str, is_expected: bool = False) -> Columns | None:
+    """Return the fields of tokens such as `dogs_NNS_dog` and `dogs|dog|NOUN`; None unless most have three or more."""
+    start = text[: 20 * _SAMPLE_TOKENS]
     for separator in "_/|￨":
-        if text.count(separator) <= len(tokens):  # a quick answer counts where a corpus has many small files
+        if start.count(separator) <= start.count(" "):  # a quick answer counts where a corpus has many small files
             continue
-        widths = Counter(token.count(separator) + 1 for token in tokens)
-        width, tokens_of_width = max(widths.items(), key=lambda item: item[1], default=(0, 0))
-        if width > 2 and tokens_of_width > 0.7 * len(tokens):
-            return columns_of([row for token in tokens if len(row := token.split(separator)) == width], separator)
+        rows = [token.split(separator) for token in start.split()[:_SAMPLE_TOKENS]]
+        even = [row for row in rows if len(row) == width] if (width := usual_width(rows)) > 2 else []
+        if len(even) > 0.7 * len(rows) and (columns := columns_of(even, separator)):
+            forms, tags = ([row[at or 0] for row in even] for at in (columns.form, columns.tag))
+            return columns if is_expected or (columns.tag is not None and _are_tagged(forms, tags)) else None
     return None
 
 
 def is_tagged(text: str) -> bool:
-    tokens = text[: 40 * _SAMPLE_TOKENS].split()[:_SAMPLE_TOKENS]
-    if 2 * sum(map(text.count, "_/|")) <= len(tokens):
+    """Return whether most tokens are like `dogs_NNS`, and not like `sea_level` or `toy_D23`."""
+    start = text[: 20 * _SAMPLE_TOKENS]
+    if 4 * sum(map(start.count, "_/|")) <= start.count(" "):
         return False
-    return share(lambda token: "://" not in token and TAGGED_TOKEN.fullmatch(token), tokens) > 0.5
+    tokens = start.split()[:_SAMPLE_TOKENS]
+    matches = [match for token in tokens if "://" not in token and (match := TAGGED_TOKEN.fullmatch(token))]
+    return 2 * len(matches) > len(tokens) and _are_tagged(*zip(*(match.groups() for match in matches), strict=True))
+
+
+def _are_tagged(forms: Sequence[str], tags: Sequence[str]) -> bool:
+    """Return whether the tags are of one set that we know, or are codes on the words of real sentences."""
+    of_words = [tag for form, tag in zip(forms, tags, strict=True) if not is_punctuation(form)]
+    if len(set(tags)) > 1 and share(lambda tag: tag[1:], of_words) > 0.5 and _tagness(of_words) == 2:
+        with suppress(DsmoptError):
+            return bool(tag_set_of(Counter(map(str.upper, of_words)), None))
+    has_punctuation = 0 < len(of_words) < 0.98 * len(tags)
+    return share(_CODE.fullmatch, of_words) > 0.6 and (has_punctuation or are_running_words(forms))

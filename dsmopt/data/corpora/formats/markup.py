@@ -1,46 +1,55 @@
-"""XML, TEI and HTML, as running text or as tagged words."""
+"""XML, TEI, ALTO, PAGE and HTML, as running text or as tagged words."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+from functools import cache, lru_cache
 from html.entities import html5
-from itertools import chain
+from xml.parsers import expat
 
-from dsmopt.data.corpora.formats.reading import DOCUMENT_END, PARAGRAPH_END, NotACorpusError, Reading
-from dsmopt.data.corpora.streams import whole_lines
+from dsmopt.data.corpora.formats.fields import WORDS_IN_PROSE
+from dsmopt.data.corpora.formats.plain import HYPHENS
+from dsmopt.data.corpora.formats.reading import DOCUMENT_END, PARAGRAPH_END, Document, UnclearFieldError
 from dsmopt.data.corpora.tags import is_known
 from dsmopt.data.words.tokens import FIELD_MARK
 from dsmopt.errors import DsmoptError
 
-# Elements that never end a sentence, and those that always do. Others do unless they stand in running text.
+# Elements that never end a sentence, and those that do. Others do unless they stand in running text.
 INLINE = {
-    "a", "abbr", "b", "bdi", "big", "c", "choice", "cite", "code", "corr", "date", "del", "em", "emph", "expan", "font",
-    "foreign", "g", "gap", "hi", "i", "ins", "lb", "mark", "milestone", "mw", "mwe", "name", "ne", "num", "orgname",
-    "pb", "pc", "persname", "phr", "placename", "q", "ref", "reg", "rs", "said", "small", "span", "strong", "sub",
-    "sup", "term", "time", "title", "tok", "token", "u", "w", "wbr", "word",
+    "a", "abbr", "add", "align", "anchor", "b", "bdi", "big", "c", "choice", "cite", "code", "corr", "date", "del",
+    "em", "emph", "ex", "expan", "font", "foreign", "g", "gap", "hi", "i", "ins", "lb", "mark", "milestone", "mw",
+    "mwe", "name", "ne", "num", "orgname", "pause", "pb", "pc", "persname", "phr", "placename", "q", "ref",
+    "reg", "rs", "said", "small", "span", "strong", "sub", "sup", "supplied", "term", "time", "title", "tok", "token",
+    "trunc", "u", "unclear", "w", "wbr", "word",
 }  # fmt: skip
-BLOCKS = {
+_BLOCKS = {
     "ab", "article", "blockquote", "body", "br", "cell", "dd", "div", "doc", "dt", "h1", "h2", "h3", "h4", "h5", "h6",
-    "head", "hr", "item", "l", "lg", "li", "p", "row", "s", "section", "sentence", "sp", "speaker", "td", "text", "th",
-    "tr",
+    "head", "hr", "item", "l", "lg", "li", "p", "row", "s", "section", "sentence", "sp", "td", "text", "th", "tr",
+}  # fmt: skip
+_NEVER_TEXT = {
+    "teiheader", "header", "metadata", "meta", "standoff", "facsimile", "script", "style", "fw", "del", "figdesc",
+    "rdg", "formula", "gap", "speaker", "vocal", "kinesic", "incident",
 }  # fmt: skip
 _WORDS = {"w", "c", "pc", "tok", "token", "word"}
-_NEVER_TEXT = {"teiheader", "header", "metadata", "meta", "script", "style", "fw", "del", "figdesc", "rdg", "formula"}
+_SENTENCES = {"s", "sentence"}
+_WRAPPERS = ("text", "body", "content")
+_REMARKS = {"note", "desc"}  # an editor's, unless they are all that a record has
 _NOT_TEXT_IN_HTML = {"head", "title", "script", "style", "nav", "footer", "noscript", "template", "svg", "select"}
 _FIELDS = {"id", "url", "link", "guid", "date", "pubdate", "timestamp", "author", "source", "category", "lang", "year"}
 _OLD_READINGS = {"sic", "orig", "abbr"}  # in a <choice>, beside their modern forms
-_TAG_ATTRIBUTES = ("c5", "c7", "upos", "pos", "tag", "ctag", "msd", "ana", "type")
+_ATTRIBUTES = ("lemma", "hw", "c5", "c7", "upos", "pos", "tag", "ctag", "msd", "ana", "type")
 
+_LINE_END, _WITHIN_WORD = "\r", "\x1f"  # of the printed page; a parser gives neither character
+_HYPHEN_AT_LINE_END = re.compile(rf"([{HYPHENS}]) *\r\s*+(?=\w)")
 _START = re.compile(r"\s*<(\?xml|!doctype|!--|[a-z_][\w:.-]*(\s+[\w:.-]+\s*=|\s*/?>))", re.I)
 _HTML = re.compile(r"<!doctype\s+html|<html[\s>]", re.I)
-_PROLOGUE = re.compile(r"<\?xml[^>]*\?>|<!DOCTYPE[^>\[]*>", re.I)
-_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(\w+;)")
-_TEXT_ELEMENT = re.compile(r"<(?:\w+:)?(text|body|content)[\s>]", re.I)
-_TAGGED_WORD = re.compile(rf"<(?:\w+:)?(?:w|tok|token|word)\s[^>]*?\b(?:{'|'.join(_TAG_ATTRIBUTES[:-1])})=", re.I)
+_DOCTYPE = re.compile(r"<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>", re.S)
+_DECLARATION = re.compile(r"\ufeff?<\?xml\s[^>]*\?>")
+_ANY_WRAPPER = re.compile(rf"<(?:\w+:)?(?:TEI|{'|'.join(_WRAPPERS)})[\s>]", re.I)
+_SCAN = re.compile(r"<(?:\w+:)?(alto|PcGts)[\s>]")
 
 
 def looks_like_markup(start: str) -> bool:
-    """Markers such as `<s>` and `<unk>` in plain text are no markup: they do not close, or not around the lines."""
+    """Return whether this is XML or HTML. Markers such as `<unk>` do not close, or not around the lines."""
     opening = _START.match(start)
     if opening is None:
         return False
@@ -50,157 +59,301 @@ def looks_like_markup(start: str) -> bool:
     return f"</{name}>" in start or len(re.findall(r"</\w", start)) >= 2 or name.lower() in ("html", "doc", "text")
 
 
-def markup_reading(start: str, file: str, asked: str | None, is_html: bool) -> Reading:
-    if re.search(r"<mediawiki[\s>]", start[:1000]):
-        raise NotACorpusError(f"{file} is a MediaWiki dump, full of wiki markup. Run WikiExtractor on it first.")
+def markup_document(start: str, blocks: Iterator[str], file: str, asked: str | None, is_html: bool) -> Document:
     is_html = is_html or bool(_HTML.search(start[:2000]))
-    wrapper = None if is_html else _TEXT_ELEMENT.search(start)
-    only = asked.lower() if asked else wrapper[1].lower() if wrapper else None
-    is_tagged = not is_html and bool(_TAGGED_WORD.search(start))
+    document = Document(file, "html" if is_html else "xml", iter(()))
+    collector: _Collector
+    if not is_html and (scan := _SCAN.search(start[:2000])):
+        collector = _AltoCollector() if scan[1] == "alto" else _PageCollector()
+        document.details = ["ALTO" if scan[1] == "alto" else "PAGE"]
+    elif asked:
+        collector = _TextCollector(document, asked.lower().replace(" ", "").split(","), is_asked=True)
+    else:
+        collector = _TextCollector(document, _WRAPPERS if not is_html and _ANY_WRAPPER.search(start) else ())
     # SGML, as in Gigaword and Reuters, has no declaration and need not be well formed.
-    is_lenient = is_html or (not start.lstrip().startswith("<?xml") and not _is_well_formed(start))
-    read = partial(_read, file=file, only=only, is_html=is_html, is_lenient=is_lenient, is_tagged=is_tagged)
-    details = (f"element {only}",) if only else ()
-    return Reading("html" if is_html else "xml", read, "tagged" if is_tagged else None, details=details)
+    is_lenient = is_html or not (_DECLARATION.match(start.lstrip()) or _is_well_formed(start))
+    document.texts = _read_leniently(blocks, collector) if is_lenient else _read(blocks, collector, document)
+    return document
+
+
+def _parser() -> "expat.XMLParserType":
+    """Return a parser that expands a file's own entities within bounds, and fetches nothing."""
+    parser = expat.ParserCreate()
+    parser.UseForeignDTD(True)  # an undeclared entity is then no fault
+    parser.buffer_text = True
+    return parser
 
 
 def _is_well_formed(start: str) -> bool:
-    from lxml import etree
-
     try:
-        etree.XMLParser(resolve_entities=False).feed(f"<corpus>{_with_characters(_PROLOGUE.sub('', start))}")
-    except etree.XMLSyntaxError:
+        _parser().Parse(next(_in_one_root([start])))
+    except expat.ExpatError:
         return False
     return True
 
 
-def _with_characters(text: str) -> str:
-    """HTML's named characters, which XML files use on the strength of a DTD that we do not fetch."""
-    return _ENTITY.sub(lambda entity: "".join(f"&#{ord(each)};" for each in html5.get(entity[1], " ")), text)
+def _read(blocks: Iterable[str], collector: "_Collector", document: Document) -> Iterator[str]:
+    def undeclared(name: str | None, *_: object) -> int:
+        """HTML's named characters are often used on the strength of a DTD."""
+        document.left_out[f"of the entity &{name};, which the file does not spell out"] += f"{name};" not in html5
+        collector.data(html5.get(f"{name};", " "))
+        return 1
+
+    parser = _parser()
+    parser.StartElementHandler, parser.EndElementHandler = collector.start, collector.end
+    parser.CharacterDataHandler = collector.data
+    parser.SkippedEntityHandler = parser.ExternalEntityRefHandler = undeclared
+    try:
+        for block in _in_one_root(blocks):
+            parser.Parse(block)
+            yield collector.take()
+        parser.Parse("", True)
+    except expat.ExpatError as error:
+        raise DsmoptError(f"{document.name} is not well-formed XML: {error}.") from None
+    yield collector.close()
 
 
-def _read(
-    blocks: Iterable[str], file: str, only: str | None, is_html: bool, is_lenient: bool, is_tagged: bool
-) -> Iterator[str]:
+def _read_leniently(blocks: Iterable[str], collector: "_Collector") -> Iterator[str]:
     from lxml import etree
 
-    collector = _TextCollector(only, is_html, is_tagged)
-    if is_lenient:
-        parser = etree.HTMLParser(target=collector, huge_tree=True)
-    else:
-        parser = etree.XMLParser(target=collector, huge_tree=True, resolve_entities=False)
-        blocks = _in_one_root(blocks)
-    try:
-        for block in blocks:
-            parser.feed(block)
-            yield collector.take()
-        parser.close()
-    except etree.XMLSyntaxError as error:
+    parser = etree.HTMLParser(target=collector, huge_tree=True)
+    for block in blocks:
+        parser.feed(block)
         yield collector.take()
-        raise DsmoptError(f"{file} is not well-formed XML: {error.msg}.") from None
-    yield collector.take()
+    yield parser.close()
 
 
 def _in_one_root(blocks: Iterable[str]) -> Iterator[str]:
-    """Corpora are often many XML documents, one after another."""
-    internal_subset = re.compile(r"<!DOCTYPE[^>\[]*\[.*?\]\s*>", re.S)
-    bare = (_with_characters(_PROLOGUE.sub("", internal_subset.sub("", block))) for block in whole_lines(blocks))
-    return chain(["<corpus>"], bare, ["</corpus>"])
+    """Yield the text within one element, as corpora are often many XML documents, one after another."""
+    waiting, opening = "", "<corpus>"
+    for block in blocks:
+        block, bracket, rest = (waiting + block).rpartition("<")
+        block, waiting = (block, bracket + rest) if bracket else (rest, "")
+        if "<?xml" in block or "<!DOCTYPE" in block:
+            if opening and (doctype := _DOCTYPE.search(block)):
+                opening = doctype[0].replace("\n", " ") + opening
+            block = _DOCTYPE.sub(lambda found: "\n" * found[0].count("\n"), _DECLARATION.sub("", block))
+        yield opening + block
+        opening = ""
+    yield f"{waiting}</corpus>"
 
 
-class _TextCollector:
-    """A target for lxml's parsers, so that no tree is built."""
+@cache
+def _name(tag: str) -> str:
+    return tag.rpartition("}")[2].rpartition(":")[2].lower()
 
-    def __init__(self, only: str | None, is_html: bool, is_tagged: bool) -> None:
-        self._only, self._is_html, self._is_tagged = only, is_html, is_tagged
+
+class _Collector:
+    """A target for a parser, so that no tree is built."""
+
+    def __init__(self) -> None:
         self._pieces: list[str] = []
-        self._open = [""]  # the names of the open elements
-        self._has_text = [False]  # whether each has had text of its own
-        self._skipped_from: int | None = None  # the depth of the element that is being left out
-        self._wanted = 0 if only else 1
-        self._word: tuple[int, Mapping[str, str]] | None = None  # where its text starts, and its attributes
-        self._is_joining = False
+        self._whole: list[str] = []  # the paragraphs that have ended
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None: ...
+
+    def end(self, tag: str) -> None: ...
+
+    def data(self, text: str) -> None: ...
 
     def take(self) -> str:
-        done = self._word[0] if self._word else len(self._pieces)
-        text = "".join(self._pieces[:done])
-        del self._pieces[:done]
-        self._word = self._word and (0, self._word[1])
-        return text
+        """Return the paragraphs that have ended since the last call."""
+        text, self._whole = "".join(self._whole), []
+        return _with_lines_joined(text)
+
+    def close(self) -> str:
+        self._end_paragraph()
+        return self.take()
+
+    def _end_paragraph(self, mark: str = PARAGRAPH_END) -> None:
+        self._whole += ("".join(self._pieces), mark)
+        self._pieces.clear()
+
+
+def _with_lines_joined(text: str) -> str:
+    """Return the text with spaces for the ends of printed lines. After a hyphen one stays, to be mended later."""
+    if _WITHIN_WORD in text:
+        text = "".join(part.strip(f"{HYPHENS} \r\n\t") for part in f"\0{text}\0".split(_WITHIN_WORD))[1:-1]
+    return _HYPHEN_AT_LINE_END.sub("\\1\n", text).replace(_LINE_END, " ") if _LINE_END in text else text
+
+
+class _AltoCollector(_Collector):
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if _name(tag) == "string":
+            is_second_half = attributes.get("SUBS_TYPE") == "HypPart2"
+            self._pieces += (_WITHIN_WORD if is_second_half else " ", attributes.get("CONTENT", ""))
+        elif _name(tag) == "textblock":
+            self._end_paragraph()
+        else:
+            self._pieces.append({"hyp": "-", "textline": _LINE_END}.get(_name(tag), ""))
+
+
+class _PageCollector(_Collector):
+    """PAGE repeats the text for each word, line and region. The smallest that has any counts."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._open: list[tuple[str, int]] = []  # each element, and how many texts came before it
+        self._texts = 0
+        self._is_wanted = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        name = tag.rpartition("}")[2].rpartition(":")[2].lower()
-        if self._skipped_from is None and self._is_left_out(name):
-            self._skipped_from = len(self._open)
-        elif self._skipped_from is None:
+        self._open.append((name := _name(tag), self._texts))
+        if name == "unicode" and len(self._open) > 2:
+            owner, texts_before = self._open[-3]
+            self._is_wanted = owner != "glyph" and texts_before == self._texts
+        elif name == "textregion":
+            self._end_paragraph()
+        elif name in ("word", "textline"):
+            self._pieces.append(" " if name == "word" else _LINE_END)
+
+    def end(self, tag: str) -> None:
+        self._open.pop()
+        self._is_wanted = False
+
+    def data(self, text: str) -> None:
+        if self._is_wanted:
+            self._texts += not text.isspace()
+            self._pieces.append(text.replace("\n", _LINE_END))
+
+
+class _TextCollector(_Collector):
+    """The text within the `wrappers`, or with none all of it, without metadata and editors' additions."""
+
+    def __init__(self, document: Document, wrappers: Iterable[str], is_asked: bool = False) -> None:
+        super().__init__()
+        self._document, self._wrappers, self._is_asked = document, set(wrappers), is_asked
+        self._is_html = document.format == "html"
+        self._open = [""]  # the names of the open elements
+        self._has_text = [False]  # whether each has had text of its own
+        self._skipped = self._sentences = 0  # open elements that are left out, and open sentences
+        self._wanted = 0 if self._wrappers else 1
+        self._word: tuple[int, str] | None = None  # where its text starts, and its tag and lemma
+        self._is_tagged = False
+        self._wrapped: dict[int, bool] = {}  # by depth, whether an open element has had a wrapper in it
+        self._passed_over: dict[int, str] = {}  # and an element in it whose prose is in none
+        self._records: set[str] = set()  # the elements that wrappers stand in
+        self._unwrapped: dict[str, str] = {}  # those with prose and no wrapper, and where their prose is
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        name = _name(tag)
+        if name in _WORDS and not self._skipped:
+            annotation = _annotation(*map(attributes.get, _ATTRIBUTES)) if attributes else ""
+            self._is_tagged = self._is_tagged or (bool(annotation) and name not in ("c", "pc"))
+            self._word = len(self._pieces), annotation
+        elif self._skipped or self._is_left_out(name):
+            self._skipped += 1
+        else:
             self._mark_start(name, attributes)
-        self._wanted += name == self._only
         self._open.append(name)
         self._has_text.append(False)
 
     def end(self, tag: str) -> None:
         name = self._open.pop()
         self._has_text.pop()
-        self._wanted -= name == self._only
-        if self._skipped_from is not None:
-            self._skipped_from = None if self._skipped_from == len(self._open) else self._skipped_from
+        if self._skipped:
+            self._skipped -= 1
         elif name in _WORDS:
             self._end_word()
-        elif name in BLOCKS or name == self._only or (name == "title" and not self._has_text[-1]):
-            self._pieces.append(DOCUMENT_END if name in (self._only, "doc") else PARAGRAPH_END)
+        else:
+            self._mark_end(name)
 
     def data(self, text: str) -> None:
-        if self._skipped_from is not None or not self._wanted:
+        if self._skipped:
             return
-        if self._is_joining:
-            text = text.lstrip()
-            self._is_joining = not text
-        if text and not text.isspace():
-            self._has_text[-1] = True
-        # Lines of a paragraph are wrapped at will. Text directly in a document's element keeps its own lines.
-        keeps_lines = not self._is_html and self._open[-1] in (self._only, "doc") and self._has_text[-1]
-        self._pieces.append(text if keeps_lines or self._open[-1] == "pre" else text.replace("\n", " "))
+        if not self._wanted:
+            if len(text.split()) > WORDS_IN_PROSE:
+                self._passed_over[len(self._open) - 1] = self._open[-1]
+        elif self._word:
+            self._pieces.append(text)
+        else:
+            has_text = self._has_text[-1] = self._has_text[-1] or not text.isspace()
+            # Lines of a paragraph are wrapped at will. Text directly in a document's element keeps its own lines.
+            name = self._open[-1]
+            keeps_lines = name == "pre" or (
+                has_text and not self._is_html and (name == "doc" or name in self._wrappers)
+            )
+            self._pieces.append(text if keeps_lines else text.replace("\n", _LINE_END))
 
-    def close(self) -> None:
-        self._pieces.append(PARAGRAPH_END)
+    def close(self) -> str:
+        if not self._is_asked and (records := sorted(self._records & self._unwrapped.keys())):
+            raise UnclearFieldError(
+                f"{self._document.name} has text in the {self._document.details[0]}, but some <{records[0]}> have "
+                f"theirs in <{self._unwrapped[records[0]]}>, which would be left out. Name one element, or several "
+                "between commas, with --text-field.",
+                "xml",
+            )
+        return super().close()
 
     def _is_left_out(self, name: str) -> bool:
-        if name == self._only:
+        if name in self._wrappers:
             return False
         if self._is_html:
             return name in _NOT_TEXT_IN_HTML
-        in_running_text = self._has_text[-1] or self._open[-1] in ("p", "s", "l", "ab", "head")
-        return (
-            name in _NEVER_TEXT
-            or (name in _OLD_READINGS and self._open[-1] == "choice")
-            or (name == "note" and in_running_text)
-            or (name in _FIELDS and not in_running_text and not self._only)
-        )
+        parent = self._open[-1]
+        if name in _OLD_READINGS:
+            return parent == "choice"
+        in_running_text = self._has_text[-1] or parent in ("p", "s", "l", "ab", "head", "u") or bool(self._sentences)
+        if name in _REMARKS:
+            return in_running_text or (bool(self._wrappers) and bool(self._wanted))
+        return name in _NEVER_TEXT or (name in _FIELDS and not in_running_text and not self._wrappers)
 
     def _mark_start(self, name: str, attributes: Mapping[str, str]) -> None:
-        if name in _WORDS:
-            self._word = (len(self._pieces), dict(attributes)) if self._is_tagged else None
-        elif name in ("lb", "pb", "cb") and attributes.get("break") == "no":  # within a word
-            if self._pieces:
-                self._pieces[-1] = self._pieces[-1].rstrip().removesuffix("-")
-            self._is_joining = True
-        elif name in ("lb", "pb", "cb"):
+        if name in self._wrappers:
+            if not self._wanted:
+                self._records.add(self._open[-1])
+                self._wrapped[len(self._open)] = True
+                if f"element {name}" not in self._document.details:
+                    self._document.details.append(f"element {name}")
+            self._wanted += 1
+        if name in ("lb", "pb", "cb"):
+            self._pieces.append(_WITHIN_WORD if attributes.get("break") == "no" else _LINE_END)
+        elif name in _BLOCKS or not (name in INLINE or self._has_text[-1]) or (name == "u" and not self._is_html):
+            self._break(name)
+        self._sentences += name in _SENTENCES and not self._is_html
+
+    def _mark_end(self, name: str) -> None:
+        self._sentences -= name in _SENTENCES and not self._is_html
+        self._wanted -= name in self._wrappers
+        if name == "doc" or (name in self._wrappers and not self._wanted):
+            self._end_paragraph(DOCUMENT_END)
+        elif name in _BLOCKS or (name == "title" and not self._has_text[-1]):
+            self._break(name)
+        if not self._wanted:
+            depth = len(self._open) + 1
+            is_wrapped, prose = self._wrapped.pop(depth, False), self._passed_over.pop(depth, None)
+            if prose and not is_wrapped:
+                self._unwrapped[name] = self._passed_over[depth - 1] = prose
+
+    def _break(self, name: str) -> None:
+        if self._sentences and name not in _SENTENCES:
             self._pieces.append(" ")
-        elif name in BLOCKS or not (name in INLINE or self._has_text[-1]) or (name == "u" and not self._is_html):
-            self._pieces.append(PARAGRAPH_END)
+        elif not self._word:
+            self._end_paragraph()
 
     def _end_word(self) -> None:
-        if self._word is None:
+        word, self._word = self._word, None
+        if word is None or not self._is_tagged:
             self._pieces.append(" ")
             return
-        (first, attributes), self._word = self._word, None
-        form = "_".join("".join(self._pieces[first:]).split())
-        tags = [_tag_in(attributes[name]) for name in _TAG_ATTRIBUTES if attributes.get(name, "").strip()]
-        tag = next(filter(is_known, tags), tags[0] if tags else "")
-        lemma = "_".join(attributes.get("lemma", attributes.get("hw", "")).split())
-        self._pieces[first:] = [f" {FIELD_MARK.join([form, tag, lemma])} "] if form else []
+        first, annotation = word
+        form = "".join(self._pieces[first:])
+        if not form.isalnum():
+            form = "_".join(_with_lines_joined(form).replace("-\n", "").split())
+        self._pieces[first:] = [f" {form}{annotation or 2 * FIELD_MARK} "] if form else []
 
 
+@lru_cache(1 << 18)
+def _annotation(lemma: str | None, headword: str | None, *values: str | None) -> str:
+    """Return a word's tag and lemma, each after FIELD_MARK; nothing if it has neither."""
+    tags = [_tag_in(value) for value in values if value and value.strip()]
+    known = next(filter(is_known, tags), None)
+    tag = known or (tags[0] if any(values[:-1]) and tags else "")  # `type` may say anything
+    lemma = "_".join((lemma or headword or "").split())
+    return f"{FIELD_MARK}{tag}{FIELD_MARK}{lemma}" if tag or lemma else ""
+
+
+@lru_cache(1 << 14)
 def _tag_in(value: str) -> str:
-    """The tag in `NN1`, `#Ncmsn`, `mte:Ncmsn` or `UPosTag=NOUN|Number=Sing`."""
+    """Return the tag in `NN1`, `#Ncmsn`, `mte:Ncmsn` or `UPosTag=NOUN|Number=Sing`."""
     return re.sub(r"^(#|mte:|UPosTag=)|\|.*", "", value.split()[0]).upper()

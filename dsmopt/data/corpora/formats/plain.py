@@ -1,4 +1,4 @@
-"""Running text with something in its way: line numbers, `<doc>` lines, stray HTML, or wrapping."""
+"""Lines of text, and what may be in their way: labels, stray HTML, wrapping and broken words."""
 
 import html
 import re
@@ -7,17 +7,25 @@ from itertools import pairwise
 
 import regex
 
-from dsmopt.data.corpora.formats.columns import count_numbers, is_number, share
+from dsmopt.data.corpora.formats.columns import is_number, share
 from dsmopt.data.corpora.formats.fields import word_count
 from dsmopt.data.corpora.formats.reading import DOCUMENT_END, PARAGRAPH_END
-from dsmopt.data.corpora.streams import lines, whole_lines
-from dsmopt.data.words.tokens import RECORD_MARK
+from dsmopt.data.corpora.streams import whole_lines
+from dsmopt.data.words.tokens import BROKEN
 
 _SAMPLE_LINES = 200
+HYPHENS = "-‐⸗¬\N{SOFT HYPHEN}"
 _NUMBER = r"[ \t]*[(\[]?(\d+)(?:[.):\]]?[ \t]+|\t)"
-_NUMBERED_LINE, _LINE_NUMBERS = re.compile(_NUMBER), re.compile(f"\n{_NUMBER}")
+_SPEAKER = r"(?:[(\[]?\d+:\d[\d:.]*[)\]]?[ \t]+)?\*?([^\W\d][\w.'-]{0,20}(?: [\w.'-]{1,20}){0,2}):[ \t]+"
+_NUMBERED_LINE, _TURN = re.compile(_NUMBER), re.compile(_SPEAKER)
+_LABELS = {
+    "numbered": (re.compile(f"\n{_NUMBER}"), DOCUMENT_END),
+    "transcript": (re.compile(f"\n{_SPEAKER}"), PARAGRAPH_END),
+    "wikiextractor": (re.compile(r"\n(?:<doc\b.*>|</doc>)[ \t]*(?=\n)"), DOCUMENT_END),
+}
 _DOC_START = re.compile(r"\s*<doc\b[^>\n]*\b(id|url|title)=.*>[ \t]*\n\s*[^<\s]")
-_DOC_LINES = re.compile(r"\n(?:<doc\b.*>|</doc>)[ \t]*(?=\n)")
+_PROSE = re.compile(r"(?: [a-z]++,?){8} ")
+_BROKEN_WORD = re.compile(rf"\n(?<=[^\W\d_][{HYPHENS}]\n)[ \t]*(?=[^\W_])")  # a leading newline is quick to find
 _BREAKING_TAGS = re.compile(r"</?(?:br|p|div|li|[uo]l|h[1-6r]|t[rdh]|table|blockquote|s|doc)(?:\s[^<>\n]*)?/?>", re.I)
 _INLINE_TAGS = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|su[bp]|img|code|small)(?:\s[^<>\n]*)?/?>", re.I)
 _ENTITIES = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d+|#x[\da-fA-F]+);")
@@ -41,28 +49,60 @@ def _ends_sentence(line: str) -> bool:
     return bool(_ENDS_SENTENCE.search(line.rstrip()[-8:]))
 
 
+def is_prose(start: str) -> bool:
+    """Return whether the first lines have sentences. This spares most files the slower tests."""
+    return "\t" not in start[:2000] and len(_PROSE.findall(start, 0, 2000)) > len(start[:2000]) // 1000
+
+
+def has_vector_header(start: bytes) -> bool:
+    """Return whether the first line is word2vec's. The first of some sequences of ids may look the same."""
+    return bool(re.match(rb"\d+ \d+\r?\n", start)) and not re.fullmatch(rb"[\d\s]*", start)
+
+
+def are_ids(start: str) -> bool:
+    """Return whether the lines are walks or baskets: whole numbers that recur, too many for triples, and few 0s."""
+    if not re.fullmatch(r"[\d\s]*", start[:20_000]):
+        return False
+    rows = [line.split() for line in first_lines(start)]
+    ids = [each for row in rows for each in row]
+    return (
+        share(lambda row: len(row) == 3, rows) < 0.9 and len(ids) > 2 * len(rows) > 2 and ids.count("0") < len(ids) / 4
+    )
+
+
+def is_transcript(start: str) -> bool:
+    """Return whether most lines start with who speaks. A glossary's headwords do not recur."""
+    sample = [line for line in first_lines(start[:20_000]) if not line[0].isspace()]
+    turns = [match for line in sample if ":" in line[:80] and (match := _TURN.match(line))]
+    if len(turns) < max(2, 0.6 * len(sample)) or any("\t" in turn.string[turn.end() :].strip() for turn in turns):
+        return False
+    return len({turn[1] for turn in turns}) <= len(turns) / 2 or all("\t" in turn[0] for turn in turns)
+
+
 def is_table_of_numbers(start: str) -> bool:
     """Vectors, counts, ratings and frequency lists: each line has a number, and few words or mostly numbers."""
 
     def is_row(line: str) -> bool:
         fields = re.findall(r'[^\s,;:|"]+', line[:2000])
-        numbers = count_numbers(fields)
+        numbers = sum(map(is_number, fields))
         if not numbers:
             return False
         is_a_field = is_number(fields[0]) or is_number(fields[-1]) or " " not in line.strip()
         return 2 * numbers >= len(fields) or (len(fields) - numbers <= 4 and is_a_field and not _ends_sentence(line))
 
     rows = [line for line in first_lines(start) if not line.startswith(("#", "%", "!"))]
-    return share(is_row, rows[1:] if len(rows) > 2 else rows) > 0.8
+    return share(is_row, rows[1:] if len(rows) > 2 else rows) > 0.8 and not re.match(r".*\b(?i:text)\b", start)
 
 
 def is_numbered(start: str) -> bool:
     """As in the Leipzig corpora. Before a space, only numbers that count up are not the sentences' own."""
+    if not _NUMBERED_LINE.match(start.lstrip("\n")):
+        return False
     sample = first_lines(start)
     numbered = [
         match for line in sample if (match := _NUMBERED_LINE.match(line)) and "\t" not in line[match.end() :].strip()
     ]
-    if len(numbered) < max(2, 0.9 * len(sample)) or not _NUMBERED_LINE.match(sample[0]):
+    if len(numbered) < max(2, 0.9 * len(sample)):
         return False
     if share(lambda line: word_count(line) >= 3 or _ends_sentence(line), sample) < 0.5:
         return False
@@ -70,16 +110,14 @@ def is_numbered(start: str) -> bool:
     return all("\t" in match[0] for match in numbered) or steps.count(1) >= 0.8 * len(steps)
 
 
-def without_numbers(blocks: Iterable[str]) -> Iterator[str]:
-    return (_LINE_NUMBERS.sub(DOCUMENT_END, "\n" + block) for block in whole_lines(blocks))
+def without_labels(blocks: Iterable[str], format: str) -> Iterator[str]:
+    """Yield the text without the numbers of its lines, its speakers or its `<doc>` lines."""
+    label, mark = _LABELS[format]
+    return (label.sub(mark, "\n" + block)[1:] for block in whole_lines(blocks))
 
 
 def is_wikiextractor(start: str) -> bool:
     return bool(_DOC_START.match(start)) and not re.search(r"\n<(?:text|p|title)>", start, re.I)
-
-
-def without_doc_lines(blocks: Iterable[str]) -> Iterator[str]:
-    return (_DOC_LINES.sub(DOCUMENT_END, "\n" + block)[1:] for block in whole_lines(blocks))
 
 
 def has_stray_html(text: str) -> bool:
@@ -125,28 +163,33 @@ def _has_room(line: str, following: str, width: float) -> bool:
 
 
 def unwrapped(texts: Iterable[str], width: int | None) -> Iterator[str]:
-    """Join lines up to an empty one. With a width, a short line before a new start, such as a heading, ends too."""
+    """Yield the lines joined up to an empty one. With a width, a short line before a new start ends too."""
+
+    def joint(line: str, following: str) -> str:
+        if not following or not line or (line[-1] in HYPHENS and line[-2:-1].isalpha()):
+            return "\n"
+        is_heading = width and len(line) < width and _has_room(line, following, _FULL * width)
+        return "\n" if is_heading and not following.lstrip()[0].islower() else " "
+
     before = ""
-    for line in lines(texts):
-        is_end, line = line == RECORD_MARK, line.rstrip()
-        if (
-            not line
-            or not before
-            or (
-                width
-                and len(before) < width
-                and not line.lstrip()[0].islower()
-                and _has_room(before, line, _FULL * width)
-            )
-        ):
-            yield before + (DOCUMENT_END if is_end else "\n" if line else PARAGRAPH_END)
-        elif before[-1] == "-" and before[-2:-1].isalpha() and line.lstrip()[0].isalnum():
-            yield before
-            line = line.lstrip()
-        else:
-            yield f"{before} "
-        before = line
-    yield f"{before}\n"
+    for block in whole_lines(texts):
+        pieces = []
+        for line in block[:-1].split("\n"):
+            stripped = line.rstrip()
+            pieces += (joint(before, stripped), stripped or line)
+            before = stripped
+        yield "".join(pieces)
+
+
+def with_broken_words_marked(texts: Iterable[str]) -> Iterator[str]:
+    """Yield the text with BROKEN for each end of a line that a hyphen stands before."""
+    waiting = ""
+    for text in whole_lines(texts):
+        text, waiting = _BROKEN_WORD.sub(BROKEN, waiting + text), ""
+        if text[-2:-1] in HYPHENS:  # the word may go on in the next block
+            text, waiting = text[:-3], text[-3:]
+        yield text
+    yield waiting
 
 
 def with_tagged_sentences(texts: Iterable[str]) -> Iterator[str]:

@@ -1,144 +1,141 @@
-"""JSON and JSON Lines."""
+"""JSON and JSON Lines. A field is its keys joined by full stops, such as `data.text`; lists are passed through."""
 
-import json
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from fnmatch import fnmatchcase
-from functools import cache, partial
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import islice
+from statistics import fmean
+from typing import Any
 
-from dsmopt.data.corpora.formats.fields import text_field
-from dsmopt.data.corpora.formats.reading import DOCUMENT_END, Reading
-from dsmopt.data.corpora.streams import lines
-from dsmopt.errors import DsmoptError
+from dsmopt.data.corpora.formats.fields import WORDS_IN_PROSE, choice_in_words, is_text_name, text_fields, word_count
+from dsmopt.data.corpora.formats.reading import DOCUMENT_END, EMPTY, Document, UnclearFieldError, peek
+from dsmopt.data.tables.json_records import json_records
+from dsmopt.data.words.texts import as_line
+from dsmopt.errors import DsmoptError, listed
 
-_START = re.compile(r'\s*(\{\s*"(?:[^"\\\n]|\\.)*"\s*:|\[\s*(\{\s*"|\[\s*["\d{]|"(?:[^"\\\n]|\\.)*"\s*[,\]]))')
-_SAMPLE_VALUES = 2000
+_SAMPLE_RECORDS = 200
 _MOST_FIELDS = 30
+_DEEPEST = 50
 _ANY_KEY = "*"
 _WHOLE = "(all strings)"
-_parse = json.JSONDecoder(strict=False).decode
+_STRING_OR_ID = {str, int}
+Keys = tuple[str, ...]
 
 
-def looks_like_json(start: str) -> bool:
-    return bool(_START.match(start))
+def json_document(blocks: Iterator[str], file: str, asked: str | None) -> Document:
+    """Return the texts or lists of tokens in the field that is asked for, or that holds the text."""
+    first, records = peek(json_records(blocks, file), _SAMPLE_RECORDS)
+    values: dict[Keys, list[Any]] = defaultdict(list)
+    for record in first:
+        for keys, value in _fields(record, file, may_have_ids=len(first) == 1):
+            values[keys].append(value)
+    keys_of = {".".join(keys) or _WHOLE: keys for keys in values}
+    # Lists of numbers are ids only where there is no other text. Elsewhere they are labels.
+    has_words = any(word_count(_in_words(each[0], "")) >= 1.5 for each in values.values())
+    samples = {name: [_in_words(each, "" if has_words else "id") for each in values[keys_of[name]]] for name in keys_of}
+    names = text_fields(samples, asked, file, "json")
+    chosen = [keys_of[name] for name in names]
+    document = Document(file, "json", iter(()), details=choice_in_words(names, samples, "field"))
+    if _are_tokens([value for keys in chosen for value in values[keys]]):
+        document.kind = "given"
+        document.details.append("lists of tokens")
+    parents = (parent for record in first for parent in _at(record, chosen[0][:-1]) if isinstance(parent, dict))
+    beside = {key for parent in parents if chosen[0] and chosen[0][-1] in parent for key in parent}
+    document.texts = _texts(document, records, chosen, None if asked else beside)
+    return document
 
 
-def json_reading(start: str, file: str, asked: str | None) -> Reading:
-    """A field is its keys joined by full stops, such as `data.text`; lists on the way are passed through."""
-    is_lines = _is_json_lines(start)
-    samples: dict[str, list[str]] = defaultdict(list)
-    fault = None
-    try:
-        found = _all_strings(_records([start], file)) if is_lines else _streamed_strings([start], file)
-        for field, text in islice(found, _SAMPLE_VALUES):
-            samples[field].append(text)
-    except DsmoptError as error:  # most likely the start is cut short; a true fault is met again in reading
-        fault = error
-    if fault and not samples:
-        raise fault
-    field = text_field(_merged_over_ids(samples), asked, file, "json")
-    read = partial(_read_lines if is_lines else _read_streamed, file=file, field=field)
-    return Reading("json", read, details=(f"field {field}",))
+def _is_flat(value: object) -> bool:
+    return isinstance(value, list) and all(map(_STRING_OR_ID.__contains__, map(type, value)))
 
 
-def _is_json_lines(start: str) -> bool:
-    with suppress(ValueError):
-        _parse(start.lstrip().partition("\n")[0])
-        return True
-    return False
+def _fields(
+    value: Any, file: str, may_have_ids: bool = False, keys: Keys = (), depth: int = 0
+) -> Iterator[tuple[Keys, Any]]:
+    """Yield the strings and flat lists in a value. Of long lists, and of documents under ids, only the first."""
+    if depth > _DEEPEST:
+        raise DsmoptError(f"{file} is JSON that is nested too deeply to read. Save a record on each line.")
+    if value and (isinstance(value, str) or _is_flat(value)):
+        yield keys, value
+    elif isinstance(value, list):
+        for inner in value[:_SAMPLE_RECORDS]:
+            yield from _fields(inner, file, False, keys, depth + 1)
+    elif isinstance(value, dict):
+        has_ids = all(map(str.isdecimal, value)) or (may_have_ids and _has_ids(value))
+        for key, inner in islice(value.items(), _SAMPLE_RECORDS):
+            yield from _fields(
+                inner, file, may_have_ids and not has_ids, (*keys, _ANY_KEY if has_ids else key), depth + 1
+            )
 
 
-def _merged_over_ids(samples: dict[str, list[str]]) -> dict[str, list[str]]:
-    """Documents under keys of their own, `{"a1": {"text": …}, "a2": {"text": …}}`, share the field `*.text`."""
-    merged: dict[str, list[str]] = defaultdict(list)
-    for field, texts in samples.items():
-        merged[".".join(_ANY_KEY if key.isdecimal() else key for key in field.split("."))] += texts
-    if any(len(texts) > 1 for texts in merged.values()):
-        return merged
-    tails = Counter(field.partition(".")[2] for field in samples)
-    first_keys = {field.partition(".")[0] for field in samples}
-    is_numbered = all(re.search(r"\d", key) for key in first_keys)
-    if not (is_numbered or "" not in tails or len(first_keys) > _MOST_FIELDS):
-        return merged
-    merged.clear()
-    for field, texts in samples.items():
-        tail = field.partition(".")[2]
-        merged[f"{_ANY_KEY}.{tail}".rstrip(".") if tails[tail] > 1 else field] += texts
-    return merged
+def _has_ids(record: dict[str, Any]) -> bool:
+    """Return whether documents stand under keys of their own, as in `{"a1": {"text": …}, "a2": {"text": …}}`."""
+    if len(record) < 2 or len(set(map(type, record.values()))) > 1:
+        return False
+    first, second = islice(record.values(), 2)
+    are_alike = isinstance(first, dict) and first.keys() == second.keys() and not all(map(str.isdecimal, first))
+    return are_alike or len(record) > _MOST_FIELDS or all(re.search(r"\d", key) for key in record)
 
 
-def _records(blocks: Iterable[str], file: str) -> Iterator[object]:
-    for number, line in enumerate(lines(blocks), 1):
-        try:
-            yield _parse(line)
-        except ValueError as error:
-            if line.strip():
-                cause = str(error).partition(": line")[0]
-                raise DsmoptError(f"{file}, line {number}, is not JSON like the lines before it: {cause}.") from None
+def _in_words(value: str | list[str | int], for_numbers: str) -> str:
+    return (
+        value if isinstance(value, str) else " ".join(each if isinstance(each, str) else for_numbers for each in value)
+    )
 
 
-def _all_strings(value: object, field: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _all_strings(inner, f"{field}.{key}" if field else key)
-    elif isinstance(value, str) or (isinstance(value, list) and value and all(isinstance(v, str) for v in value)):
-        yield field or _WHOLE, value if isinstance(value, str) else _joined(value)
-    elif isinstance(value, list | Iterator):
-        for inner in value:
-            yield from _all_strings(inner, field)
+def _are_tokens(values: list[Any]) -> bool:
+    """Return whether these are lists of tokens, and not strings or lists of sentences."""
+    if not all(isinstance(value, list) for value in values):
+        return False
+    return fmean(len(str(each).split()) for value in values for each in value[:100]) < WORDS_IN_PROSE
 
 
-def _joined(strings: Sequence[str]) -> str:
-    """A list holds the tokens of one text, or else texts."""
-    return (DOCUMENT_END if any(" " in string for string in strings) else " ").join(strings)
+def _at(value: Any, keys: Keys) -> Iterator[Any]:
+    """Yield what stands under these keys. A record that lacks one comes back itself."""
+    pending = [(value, keys)]
+    while pending:
+        value, keys = pending.pop()
+        if isinstance(value, list) and not _is_flat(value):
+            pending += [(inner, keys) for inner in reversed(value)]
+        elif keys and isinstance(value, dict) and keys[0] == _ANY_KEY:
+            pending += [(inner, keys[1:]) for inner in reversed(value.values())]
+        elif keys and isinstance(value, dict) and keys[0] in value:
+            pending.append((value[keys[0]], keys[1:]))
+        else:
+            yield value
 
 
-def _is_field(found: str, field: str) -> bool:
-    return found == field or (_ANY_KEY in field and fnmatchcase(found, field))
-
-
-def _read_lines(blocks: Iterable[str], file: str, field: str) -> Iterator[str]:
-    for record in _records(blocks, file):
-        if isinstance(record, dict) and isinstance(text := record.get(field), str):
+def _texts(document: Document, records: Iterator[Any], chosen: list[Keys], beside: set[str] | None) -> Iterator[str]:
+    """Yield each text. `beside` has the keys that come with the text; None if the user chose the field."""
+    for value in (value for record in records for keys in chosen for value in _at(record, keys)):
+        if isinstance(value, dict):
+            found = [] if beside is None else _text_elsewhere(document, value, beside)
+        else:
+            found = [value] if isinstance(value, str | list) else []
+        text = "\n".join([_as_text(document, each) for each in found])
+        if text and not text.isspace():
             yield text + DOCUMENT_END
         else:
-            yield from (text + DOCUMENT_END for found, text in _all_strings(record) if _is_field(found, field))
+            document.left_out[EMPTY] += 1
 
 
-def _read_streamed(blocks: Iterable[str], file: str, field: str) -> Iterator[str]:
-    return (text + DOCUMENT_END for found, text in _streamed_strings(blocks, file) if _is_field(found, field))
+def _as_text(document: Document, value: str | list[str | int]) -> str:
+    if document.kind != "given":
+        return value if isinstance(value, str) else "\n".join(map(str, value))
+    if value and isinstance(value, str):
+        raise DsmoptError(f"{document.name} has lists of tokens, and then the string {value!r:.40}. Save them alike.")
+    return as_line(list(map(str, value)))
 
 
-def _streamed_strings(blocks: Iterable[str], file: str) -> Iterator[tuple[str, str]]:
-    """What `_all_strings` gives, for JSON that may be too large to hold."""
-    field_of = cache(lambda prefix: ".".join(key for key in prefix.split(".") if key != "item") or _WHOLE)
-    in_list: list[str] = []
-    for prefix, event, value in _events(blocks, file):
-        if event == "string" and prefix.rpartition(".")[2] == "item" and " " not in value:
-            in_list.append(value)
-        elif event == "string" or in_list:
-            yield field_of(prefix), _joined([*in_list, value] if event == "string" else in_list)
-            in_list = []
-
-
-def _events(blocks: Iterable[str], file: str) -> Iterator[tuple[str, str, str]]:
-    import ijson
-
-    events = ijson.sendable_list()
-    parser = ijson.parse_coro(events, multiple_values=True, use_float=True)
-    try:
-        for block in blocks:
-            parser.send(block.encode())
-            yield from events
-            events.clear()
-        parser.close()
-    except (ijson.JSONError, UnicodeDecodeError) as error:
-        yield from events
-        raise DsmoptError(f"{file} is not valid JSON: {' '.join(str(error).split())[:120]}") from None
-    finally:
-        with suppress(ijson.JSONError):  # a reader that stops early leaves the text unfinished
-            parser.close()
-    yield from events
+def _text_elsewhere(document: Document, record: dict[str, Any], beside: set[str]) -> list[Any]:
+    """Return the text of a record that lacks the usual field, if another's name says that it has the text."""
+    others = [(".".join(keys), value) for keys, value in _fields(record, document.name) if keys[0] not in beside]
+    if named := [value for name, value in others if is_text_name(name)]:
+        return named
+    if prose := [name for name, value in others if word_count(_in_words(value, "")) >= WORDS_IN_PROSE]:
+        raise UnclearFieldError(
+            f"{document.name} has text in the {document.details[0]}, but some records have theirs in {listed(prose)}, "
+            "which would be left out. Name one field, or several between commas, with --text-field.",
+            "json",
+        )
+    return []

@@ -4,188 +4,185 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain, islice
-from typing import IO
+from itertools import islice
+from typing import IO, Any, NamedTuple
 
-from dsmopt.data.corpora.formats.fields import is_text_name, text_field, word_count
-from dsmopt.data.corpora.formats.reading import DOCUMENT_END, NotACorpusError, Reading
+from dsmopt.data.corpora.formats.fields import WORDS_IN_PROSE, choice_in_words, is_text_name, text_fields, word_count
+from dsmopt.data.corpora.formats.reading import DOCUMENT_END, EMPTY, Document, NotACorpusError, UnclearFieldError, peek
 from dsmopt.data.corpora.streams import lines
+from dsmopt.data.tables.cells import DELIMITERS, find_separator, table_lines, usual_width
+from dsmopt.data.tables.reading import opened_workbook
 from dsmopt.errors import DsmoptError
 
 SUFFIXES = (".csv", ".tsv", ".tab")
-_DELIMITERS = "\t,;|"
+_ONE_COLUMN = "\0"
 _SAMPLE_ROWS = 200
-_MISSING = {"NA", "N/A", "#N/A", "NULL", "null", "None", "nan", "NaN", r"\N"}
+_MISSING = {"", "NA", "N/A", "#N/A", "NULL", "null", "None", "nan", "NaN", r"\N"}
 _VALUE = re.compile(r"[-+]?[\d.,:/ -]*\d|\w+://\S+|.*[.!?]")
-Rows = Sequence[Sequence[str]]
+_UNSPACED = re.compile(r"[,;][^\s\d]")
+Rows = Sequence[list[str]]
 
 
-@dataclass(frozen=True)
-class _Dialect:
-    delimiter: str
-    is_quoted: bool
-
-    def rows(self, text_lines: Iterable[str]) -> "csv._reader":  # type: ignore[name-defined]
-        csv.field_size_limit(2**31 - 1)
-        quoting = csv.QUOTE_MINIMAL if self.is_quoted else csv.QUOTE_NONE
-        ended = (f"{line}\n" for line in text_lines)
-        return csv.reader(ended, delimiter=self.delimiter, quoting=quoting, strict=True, skipinitialspace=True)  # type: ignore[arg-type]
-
-
-@dataclass(frozen=True)
-class _TextColumn:
-    name: str
-    place: int
+class _Layout(NamedTuple):
+    places: list[int]  # of the text
     width: int
     first_row: int
-    header: tuple[str, ...] = ()
+    header: list[str] | None
+    details: list[str]
 
 
-def table_reading(start: str, file: str, asked: str | None, is_expected: bool) -> Reading | None:
-    """None if the text is no table. Unless a table `is_expected`, prose must not pass for one by its commas."""
-    found = _dialect(start.split("\n")[: 20 * _SAMPLE_ROWS], is_expected or asked is not None)
-    if found is None:
+def table_document(
+    start: str, blocks: Iterator[str], file: str, asked: str | None, is_expected: bool
+) -> Document | None:
+    """Return the texts of a table, or None if this is none. Prose must not pass for one by its commas."""
+    is_expected = is_expected or asked is not None
+    delimiter = _delimiter(start, is_expected)
+    if delimiter is None:
         return None
-    dialect, rows = found
-    column = _text_column(rows, asked, file)
-    read = partial(_read_delimited, file=file, dialect=dialect, column=column)
-    return Reading("table", read, details=(f"column {column.name}",))
+    is_quoted, rows = _sample(start.split("\n"), delimiter)
+    if delimiter != _ONE_COLUMN and not _is_table(rows, delimiter, is_expected):
+        return None
+    layout = _layout(rows, asked, file)
+    left_out: Counter[str] = Counter()
+    rows_of_text = _even_rows(_rows(lines(blocks), delimiter, is_quoted), layout, delimiter, file)
+    return Document(file, "table", _texts(rows_of_text, layout, left_out), None, layout.details, left_out)
 
 
-def _dialect(text_lines: list[str], is_expected: bool) -> tuple[_Dialect, Rows] | None:
-    """The delimiter that gives the most rows of one width."""
-    first = next((line for line in text_lines if line.strip()), "")
-    if is_expected and is_text_name(first.strip('"')) and not re.search(f"[{_DELIMITERS}]", first):
-        return _Dialect("\0", is_quoted=False), [[line.strip('"')] for line in text_lines[:_SAMPLE_ROWS]]
-    best, best_fit = None, (0.0, False)
-    for delimiter in _DELIMITERS:
-        unspaced = re.compile(rf"\{delimiter}[^\s\d]")
-        is_prose = delimiter in ",;" and not (is_expected or unspaced.search(first))
-        if is_prose or not any(delimiter in line for line in text_lines[:10]):
-            continue
-        dialect, rows = _sampled(text_lines, delimiter)
-        filled = [row for row in rows if any(row) and not row[0].startswith(("#", "sep="))]
-        width = _usual_width(filled)
-        if width < 2:
-            continue
-        has_names = any(map(is_text_name, next(row for row in filled if len(row) == width)))
-        fit = sum(len(row) == width for row in filled) / len(filled)
-        if delimiter == "\t":  # indented prose has tabs too, but nothing before them
-            is_table = fit >= 0.6 and sum(sum(map(bool, row)) > 1 for row in filled) > len(filled) / 2
-        else:
-            first_lines = [line for line in text_lines if line.strip()][: 1 if has_names else 2]
-            is_unspaced = all(map(unspaced.search, first_lines))
-            is_evident = delimiter == "|" or (is_unspaced and (has_names or len(filled) >= 3))
-            is_table = is_expected or (is_evident and len(filled) >= 2 and fit >= 0.9)
-        if is_table and (fit + has_names, delimiter == "\t") > best_fit and (has_names or fit >= 0.6):
-            best, best_fit = (dialect, rows), (fit + has_names, delimiter == "\t")
-    return best
+def _delimiter(start: str, is_expected: bool) -> str | None:
+    first = [line for line in start[:20_000].split("\n", 10)[:10] if line.strip()] or [""]
+    if is_expected and is_text_name(first[0].strip('"')) and not any(each in first[0] for each in DELIMITERS):
+        return _ONE_COLUMN
+    has_names = any(map(is_text_name, re.split('[,;"]', first[0][:1000])))
+    has_bare_commas = is_expected or all(map(_UNSPACED.search, first[: 1 if has_names else 2]))
+    among = [each for each in DELIMITERS if (has_bare_commas or each not in ",;") and each in "".join(first)]
+    return find_separator(table_lines(start), least=2, among=among) if among else None
 
 
-def _sampled(text_lines: list[str], delimiter: str) -> tuple[_Dialect, Rows]:
-    """Tab-separated text is often saved with no quoting, so that a quotation mark there is only punctuation."""
+def _rows(text_lines: Iterable[str], delimiter: str, is_quoted: bool) -> Any:
+    csv.field_size_limit(2**31 - 1)
+    quoting = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
+    ended = (f"{line}\n" for line in text_lines)
+    return csv.reader(ended, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)  # type: ignore[arg-type]
+
+
+def _sample(text_lines: list[str], delimiter: str) -> tuple[bool, Rows]:
+    """Return whether cells are quoted, and the first rows. TSV is often saved with no quoting."""
     rows: list[list[str]] = []
-    is_quoted = delimiter != "\t" or any(line.startswith('"') or '\t"' in line for line in text_lines)
     try:
-        rows.extend(islice(_Dialect(delimiter, is_quoted).rows(text_lines), _SAMPLE_ROWS))
+        rows.extend(islice(_rows(text_lines, delimiter, is_quoted=True), _SAMPLE_ROWS))
     except csv.Error as error:
         is_cut_short = "end of data" in str(error) and len(text_lines) - len(rows) > 3 and len(rows) > 1
-        if not is_cut_short and (delimiter == "\t" or len(rows) < 2):
-            unquoted = _Dialect(delimiter, is_quoted=False)
-            return unquoted, list(islice(unquoted.rows(text_lines), _SAMPLE_ROWS))
-    return _Dialect(delimiter, is_quoted), rows
+        if not is_cut_short and (delimiter in ("\t", _ONE_COLUMN) or len(rows) < 2):
+            return False, list(islice(_rows(text_lines, delimiter, is_quoted=False), _SAMPLE_ROWS))
+    return delimiter != "\t" or any(line.startswith('"') or '\t"' in line for line in text_lines), rows
 
 
-def _usual_width(rows: Rows) -> int:
-    """That of a header which names the text; else the commonest."""
-    for row in rows[:5]:
-        if len(row) > 1 and any(map(is_text_name, row)) and all(word_count(cell) <= 3 for cell in row):
-            return len(row)
-    widths = Counter(map(len, rows))
-    return max(widths, key=lambda width: (widths[width], width), default=0)
+def _is_table(rows: Rows, delimiter: str, is_expected: bool) -> bool:
+    filled = [row for row in rows if any(row) and not row[0].startswith(("#", "sep="))]
+    width = _width(filled)
+    if width < 2:
+        return False
+    has_names = any(map(is_text_name, next(row for row in filled if len(row) == width)))
+    fit = sum(len(row) == width for row in filled) / len(filled)
+    if delimiter == "\t":  # indented prose has tabs too, but nothing before them
+        return fit >= 0.6 and sum(sum(map(bool, row)) > 1 for row in filled) > len(filled) / 2
+    if is_expected:
+        return has_names or fit >= 0.6
+    return fit >= 0.9 and len(filled) >= (2 if has_names or delimiter == "|" else 3)
 
 
-def _text_column(rows: Rows, asked: str | None, file: str) -> _TextColumn:
-    """Titles and comments may stand above the header, and there may be no header."""
-    filled = [(place, row) for place, row in enumerate(rows) if any(cell.strip() for cell in row)]
-    width = _usual_width([row for _, row in filled])
-    most_cells = max((sum(map(bool, row)) for _, row in filled), default=0)
-    full = [(place, row) for place, row in filled if len(row) == width and sum(map(bool, row)) >= min(2, most_cells)]
-    if not full:
+def _width(rows: Rows) -> int:
+    """Return the width of a header that names the text; else the commonest."""
+    headers = (row for row in rows[:5] if len(row) > 1 and any(map(is_text_name, row)) and _are_titles(row))
+    return len(next(headers, [])) or usual_width(rows)
+
+
+def _are_titles(row: list[str]) -> bool:
+    return all(word_count(cell) <= WORDS_IN_PROSE and not _VALUE.fullmatch(cell) for cell in row)
+
+
+def _layout(rows: Rows, asked: str | None, file: str) -> _Layout:
+    """Return where the text stands. Titles and comments may stand above the header, and there may be no header."""
+    filled = {place: row for place, row in enumerate(rows) if "".join(row).strip()}
+    width = _width(list(filled.values()))
+    least_cells = min(2, max((sum(map(bool, row)) for row in filled.values()), default=0))
+    whole = [place for place, row in filled.items() if len(row) == width]
+    named = [place for place in whole[:10] if _names_the_text(rows[place], asked)]
+    top = next(iter(named or [place for place in whole if sum(map(bool, rows[place])) >= least_cells]), None)
+    if top is None:
         raise NotACorpusError(f"{file} is an empty table.")
-    named = [(place, row) for place, row in filled[:10] if len(row) == width and _names_the_text(row, asked)]
-    first_row, first = named[0] if named else full[0]
-    has_header = bool(named) or all(word_count(cell) <= 3 and not _VALUE.fullmatch(cell) for cell in first)
-    names = [cell.strip() if has_header and cell.strip() else str(place) for place, cell in enumerate(first, 1)]
-    names = [name if names.count(name) == 1 else f"{name} ({place})" for place, name in enumerate(names, 1)]
-    body = rows[first_row + has_header :]
-    samples = {name: [row[place] for row in body if place < len(row)] for place, name in enumerate(names)}
-    name = text_field(samples, asked, file, "table")
-    return _TextColumn(name, names.index(name), width, first_row + has_header, tuple(first) if has_header else ())
+    header = rows[top] if named or _are_titles(rows[top]) else None
+    names, first_row = _column_names(header or [""] * width), top + bool(header)
+    samples = {name: [row[place] for row in rows[first_row:] if place < len(row)] for place, name in enumerate(names)}
+    chosen = text_fields(samples, asked, file, "table")
+    return _Layout(list(map(names.index, chosen)), width, first_row, header, choice_in_words(chosen, samples, "column"))
 
 
-def _names_the_text(row: Sequence[str], asked: str | None) -> bool:
-    if asked and not asked.isdecimal():
-        return asked.casefold() in (cell.strip().casefold() for cell in row)
+def _column_names(header: list[str]) -> list[str]:
+    names = [cell.strip() or str(place) for place, cell in enumerate(header, 1)]
+    return [name if names.count(name) == 1 else f"{name} ({place})" for place, name in enumerate(names, 1)]
+
+
+def _names_the_text(row: list[str], asked: str | None) -> bool:
+    if asked and not asked.replace(",", "").isdecimal():
+        return not {asked.casefold(), asked.casefold().split(",")[0]}.isdisjoint(
+            cell.strip().casefold() for cell in row
+        )
     return any(is_text_name(cell) and " " not in cell.strip() for cell in row) and not any(map(_VALUE.fullmatch, row))
 
 
-def _read_delimited(blocks: Iterable[str], file: str, dialect: _Dialect, column: _TextColumn) -> Iterator[str]:
-    rows = dialect.rows(lines(blocks))
-    place, width, is_last = column.place, column.width, column.place == column.width - 1
-    header = list(column.header)
+def _even_rows(rows: Any, layout: _Layout, delimiter: str, file: str) -> Iterator[list[str]]:
+    """Yield the rows of the body. One of another width is an error if its text could be lost."""
+    width, last = layout.width, max(layout.places)
     try:
-        for row in islice(rows, column.first_row, None):
-            if len(row) == width:
-                text = row[place]
-            elif len(row) > width and is_last:  # the text has the delimiter in it, and no quotation marks
-                text = f"{dialect.delimiter} ".join(row[place:])
-            elif len(row) > place and not any(row[width:]):
-                text = row[place]
-            elif any(word_count(cell) > 3 for cell in row) and not row[0].startswith("#"):
+        for row in islice(rows, layout.first_row, None):
+            if len(row) > width and last == width - 1:  # the text has the delimiter in it, and no quotation marks
+                yield [*row[:last], f"{delimiter} ".join(row[last:])]
+            elif len(row) > last and not any(row[width:]):
+                yield row
+            elif any(word_count(cell) > WORDS_IN_PROSE for cell in row) and not row[0].startswith("#"):
                 raise csv.Error(f"it has {len(row)} fields, and the rows before it have {width}")
-            else:
-                continue
-            if text not in _MISSING and row != header:  # joined files repeat the header
-                yield text + DOCUMENT_END
     except csv.Error as error:
         raise DsmoptError(
             f"{file}, line {rows.line_num}: {error}. Check its quotation marks, or save the table again as CSV."
         ) from None
 
 
-def workbook_texts(content: IO[bytes], file: str, asked: str | None) -> tuple[str, Iterator[str]]:
-    """The name of the text column, and its texts in every sheet that has one."""
-    from openpyxl import load_workbook
+def _texts(rows: Iterable[list[str]], layout: _Layout, left_out: Counter[str]) -> Iterator[str]:
+    for row in rows:
+        if any(row) and row != layout.header:  # joined files repeat the header
+            if cells := [row[place] for place in layout.places if place < len(row) and row[place] not in _MISSING]:
+                yield "\n".join(cells) + DOCUMENT_END
+            else:
+                left_out[EMPTY] += 1
 
-    try:
-        workbook = load_workbook(content, read_only=True, data_only=True)
-    except (KeyError, ValueError, SyntaxError) as error:
-        raise DsmoptError(f"{file} cannot be read as a workbook ({error}). Save it again, as .xlsx or CSV.") from None
-    sheets, faults = [], []
-    for sheet in workbook.worksheets:
-        sheet.reset_dimensions()  # some programs state them wrongly
-        rows = (["" if cell is None else str(cell) for cell in row] for row in sheet.iter_rows(values_only=True))
-        sample = list(islice(rows, _SAMPLE_ROWS))
-        width = max(map(len, sample), default=0)
-        try:
-            column = _text_column([row + [""] * (width - len(row)) for row in sample], asked, file)
-        except DsmoptError as error:
-            faults.append(error)
-            continue
-        sheets.append((column, islice(chain(sample, rows), column.first_row, None)))
-    if not sheets:
-        raise max(faults, key=lambda fault: not isinstance(fault, NotACorpusError))
-    # A sheet of notes is no part of the corpus where another has a column that is called text.
-    sheets = [(column, rows) for column, rows in sheets if is_text_name(column.name)] or sheets
+
+def workbook_document(content: IO[bytes], file: str, asked: str | None) -> Document:
+    """Return the texts of every sheet that has a column of them."""
+    document = Document(file, "table", iter(()))
 
     def texts() -> Iterator[str]:
-        with closing(workbook):
-            for column, rows in sheets:
-                cells = (row[column.place] for row in rows if column.place < len(row))
-                yield from (cell.replace("_x000D_", "") + DOCUMENT_END for cell in cells if cell not in _MISSING)
+        faults = []
+        with opened_workbook(content, file) as sheets:
+            for sheet in sheets:
+                first, rows = peek(map(_as_text, sheet.iter_rows(values_only=True)), _SAMPLE_ROWS)
+                width = max(map(len, first), default=0)
+                try:
+                    layout = _layout([row + [""] * (width - len(row)) for row in first], asked, file)
+                except UnclearFieldError:
+                    raise
+                except DsmoptError as fault:
+                    faults.append(fault)
+                    document.left_out[f"sheet without such text ({sheet.title})"] += any(map(any, first))
+                    continue
+                document.details += [detail for detail in layout.details if detail not in document.details]
+                yield from _texts(islice(rows, layout.first_row, None), layout, document.left_out)
+        if len(faults) == len(sheets):
+            raise max(faults, key=lambda fault: not isinstance(fault, NotACorpusError))
 
-    return sheets[0][0].name, texts()
+    document.texts = texts()
+    return document
+
+
+def _as_text(row: Iterable[object]) -> list[str]:
+    return ["" if cell is None else str(cell).replace("_x000D_", "") for cell in row]
