@@ -5,6 +5,7 @@ in one space, and need no aligning. The settings were chosen on planted changes;
 """
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -43,8 +44,16 @@ class Contexts:
         return np.hstack([summed(near, _BY_DISTANCE, self._around), *adjacent])
 
 
+class ByBlock(NamedTuple):
+    """A word's contexts, with a row for each block that has it."""
+
+    means: np.ndarray
+    typical: np.ndarray  # the means less that of all the block's words, which shows its style and subject
+    weights: np.ndarray
+
+
 class Usage:
-    """The contexts of one corpus's words, less their block's mean context, which shows its style and subject."""
+    """The contexts of one corpus's words."""
 
     def __init__(self, tokens: np.ndarray, bounds: np.ndarray, contexts: Contexts) -> None:
         """The corpus's blocks lie between `bounds`."""
@@ -64,18 +73,14 @@ class Usage:
 
     def at(self, places: np.ndarray) -> np.ndarray:
         """Return the context vector of each place."""
-        return self._means(places, np.arange(len(places) + 1))
+        return self._contexts.sums(self._tokens, places, np.arange(len(places) + 1))
 
-    def by_block(self, word: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the word's mean context in each block that has it, and each block's weight."""
+    def by_block(self, word: int) -> ByBlock:
         places = self.places(word)
-        bounds = np.unique(np.searchsorted(places, self._bounds))
-        return self._means(places, bounds), np.sqrt(np.diff(bounds), dtype=np.float32)
-
-    def _means(self, places: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-        blocks = np.searchsorted(self._bounds, places[bounds[:-1]], side="right") - 1
-        counts = np.diff(bounds).astype(np.float32)
-        return self._contexts.sums(self._tokens, places, bounds) / counts[:, None] - self._block_means[blocks]
+        bounds = np.searchsorted(places, self._bounds)
+        blocks = np.flatnonzero(counts := np.diff(bounds).astype(np.float32))
+        means = self._contexts.sums(self._tokens, places, np.unique(bounds)) / counts[blocks, None]
+        return ByBlock(means, means - self._block_means[blocks], np.sqrt(counts[blocks]))
 
 
 def _spread_places(tokens: np.ndarray) -> np.ndarray:

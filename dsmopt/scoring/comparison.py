@@ -13,7 +13,7 @@ from dsmopt.data.corpora.sentences import Quotation, quotation
 from dsmopt.engine.usage import Contexts, Usage
 from dsmopt.errors import DsmoptError
 from dsmopt.model.reduction import unit_rows
-from dsmopt.scoring.shuffles import difference, p_values
+from dsmopt.scoring.shuffles import change_of, p_values
 
 FALSE_DISCOVERY_RATE = 0.05
 FEWEST_BLOCKS = 5  # of each side, that a word must occur in
@@ -71,14 +71,11 @@ class Comparison:
     def _tested(self, seed: int) -> pd.DataFrame:
         types, differences, means = [], [], []
         for word in np.flatnonzero(np.min([side.frequencies for side in self.sides], axis=0) >= self.min_frequency):
-            (first, first_weights), (second, second_weights) = (side.usage.by_block(word) for side in self.sides)
-            if min(len(first), len(second)) < FEWEST_BLOCKS:
-                continue
-            in_second = np.repeat([False, True], [len(first), len(second)])
-            weights = np.concatenate([first_weights, second_weights])
-            types.append(word)
-            differences.append(difference(np.vstack([first, second]), weights, in_second, seed))
-            means.append([np.average(first, 0, first_weights), np.average(second, 0, second_weights)])
+            first, second = (side.usage.by_block(word) for side in self.sides)
+            if min(len(first.weights), len(second.weights)) >= FEWEST_BLOCKS:
+                types.append(word)
+                differences.append(change_of(first, second, seed))
+                means.append([np.average(each.typical, 0, each.weights) for each in (first, second)])
         if not types:
             raise DsmoptError(
                 f"Too little shared text for a test: no word occurs {self.min_frequency} times, in {FEWEST_BLOCKS} "

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dsmopt.engine.usage import ByBlock
+
 SHUFFLES = 200
 _LEAST_SKEW = 0.01
 _ROUNDING = 1e-6
@@ -16,6 +18,18 @@ class Difference(NamedTuple):
     size: float  # about 1 - the cosine of the two sides' mean contexts, less what their noise explains
     score: float  # about standard normal where nothing changed
     shuffled: np.ndarray  # the score under each shuffle
+
+
+def change_of(first: ByBlock, second: ByBlock, seed: int) -> Difference:
+    """Return the weaker evidence of two: that a word's contexts differ, and that they do so beyond the corpora's.
+
+    The first alone would take a change of style for one of every word. The second alone would, where one subject
+    has become commoner, find a change in the words whose contexts stayed the same.
+    """
+    means, typical, weights = map(np.concatenate, zip(first, second, strict=True))
+    in_second = np.arange(len(weights)) >= len(first.weights)
+    plain, relative = (difference(each, weights, in_second, seed) for each in (means, typical))
+    return Difference(relative.size, min(plain.score, relative.score), np.minimum(plain.shuffled, relative.shuffled))
 
 
 def difference(means: np.ndarray, weights: np.ndarray, in_second: np.ndarray, seed: int) -> Difference:

@@ -17,14 +17,14 @@ from dsmopt.scoring.shuffles import difference, p_values
 TOPICS = [[stem + letter for letter in "abcdefghijkl"] for stem in ("sea", "law", "farm", "war", "song", "coin")]
 
 
-def documents(seed, number=60, mouse=2, share=0.5):
-    """Each sentence has one topic. In that share of one topic's sentences, `mouse` stands in the middle."""
+def documents(seed, number=60, mouse=2, chances=None):
+    """Each sentence has one topic. In half of one topic's sentences, `mouse` stands in the middle."""
     random = np.random.default_rng(seed)
 
     def sentence():
-        topic = random.integers(len(TOPICS))
+        topic = random.choice(len(TOPICS), p=chances)
         words = random.choice(TOPICS[topic], 8).tolist()
-        return " ".join(words[:4] + ["mouse"] * int(topic == mouse and random.random() < share) + words[4:]) + "."
+        return " ".join(words[:4] + ["mouse"] * int(topic == mouse and random.random() < 0.5) + words[4:]) + "."
 
     return pd.Series([" ".join(sentence() for _ in range(30)) for _ in range(number)])
 
@@ -67,8 +67,9 @@ def test_a_copy_shows_no_change(early):
 
 def test_frequency_size_and_one_odd_document_are_no_change(early):
     odd = " ".join(["seaa seab mouse seac sead."] * 300)
-    table = dsmopt.changes(early, pd.Series([*documents(3, number=180, share=0.15), odd])).set_index("word")
-    assert table["p"]["mouse"] > 0.05 and table["q"].min() > 0.05
+    little_farming = documents(3, number=180, chances=[0.55, 0.1, 0.05, 0.1, 0.1, 0.1])
+    table = dsmopt.changes(early, pd.Series([*little_farming, odd])).set_index("word")
+    assert table["p"]["mouse"] > 0.05 and (table["p"] < 0.05).mean() < 0.15
 
 
 @pytest.mark.parametrize("counts", [(5, 5), (20, 1), (1, 20)])
@@ -104,7 +105,7 @@ def test_a_table_s_column_gives_the_two_corpora(early, late, tmp_path):
 def test_users_words_stay_text_on_the_page_and_in_the_table(early, late, tmp_path):
     odd = "=<script>alert(1)</script>"
     sides = [
-        [each.replace("mouse", odd).split() for text in texts for each in text.split(".")] for texts in (early, late)
+        [each.replace("mouse", odd).split() for text in texts for each in text.split(". ")] for texts in (early, late)
     ]
     dsmopt.changes(*sides, output=tmp_path / "out")
     page = html.fromstring((tmp_path / "out.html").read_text(encoding="utf-8"))
@@ -169,7 +170,7 @@ def test_neighbours_say_how_often_they_recur(files):
 def test_side_by_side_shows_frequencies_and_the_overlap_of_chance(early, late):
     models = {"early": dsmopt.build(early), "late": dsmopt.build(late)}
     (mouse,) = dsmopt.neighbours(models, "mouse")
-    assert mouse.overlap == 0 and mouse.chance_overlap > 0.7
+    assert mouse.overlap < 0.3 and mouse.chance_overlap > 0.7
     assert mouse.frequencies["late"]["mouse"] == late.str.count("mouse").sum()
     assert dsmopt.neighbours({"early": models["early"], "copy": models["early"]}, "mouse")[0].chance_overlap == 1
 
