@@ -1,4 +1,4 @@
-"""SVD bases: choosing their words, and keeping them, since each takes seconds to fit."""
+"""The thesis's exact SVD: choosing its words, and keeping its factors."""
 
 from collections.abc import Collection, Hashable
 
@@ -7,13 +7,14 @@ from cachetools import LRUCache
 
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
+from dsmopt.data.words.word_list import commonest_rows
 from dsmopt.engine.embeddings import fit_key
 from dsmopt.engine.prepared import Prepared
 from dsmopt.engine.stored_fits import fit_path
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
 from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS, BasisWords, basis_or_default, fitted_rank
-from dsmopt.model.svd.eigen import whole_instalments
+from dsmopt.model.svd.eigen import rounded_up
 from dsmopt.model.svd.factors import Factors, factorise, fold_in
 from dsmopt.model.svd.stack import Stack
 from dsmopt.runtime import array_cache
@@ -22,7 +23,6 @@ from dsmopt.runtime.threads import one_blas_thread
 
 _MEMORY_BYTES = 40 << 20
 _WORTH_STORING = 2000  # basis words; a smaller SVD is quicker to fit again
-_STORED_PROJECTIONS = range(10_000, 30_001)  # words: more than a benchmark has, as when listing neighbours
 _SAMPLED_ROWS = 200
 _FOLDED_AT_ONCE = 100_000_000  # cells
 _NO_FACTORS = Factors(np.zeros((0, 0)), np.zeros(0))
@@ -46,30 +46,13 @@ class Bases:
     def project(self, prepared: Prepared, config: Config, words: np.ndarray, rank: int | None = None) -> Projection:
         """The words' coordinates: at least the first `rank`, or all that configurations with this SVD can use."""
         most = fitted_rank(config.DimRed)
-        rank = whole_instalments(rank or most, most)
+        rank = rounded_up(rank or most, most)
         key = (prepared.table.space.name, fit_key(config), rank, words.tobytes())
         if (found := self._kept.get(key)) is None:
             with one_blas_thread():
-                project = self._project_once if len(words) in _STORED_PROJECTIONS else self._project
-                found = project(prepared, config, words, rank)
+                found = self._project(prepared, config, words, rank)
             self._keep(key, found)
         return found
-
-    def _project_once(self, prepared: Prepared, config: Config, words: np.ndarray, rank: int) -> Projection:
-        """Take the rows that an earlier process stored, and fold in only the others."""
-        settings = (self._source.fingerprint, prepared.table.space.name, fit_key(config), rank)
-        path = fit_path(settings, self._basis_words(prepared), prepared.counts.kept)
-        stored = array_cache.load(path, "words", "coordinates", "singular")
-        if stored is None or (missing := ~np.isin(words, stored[0])).mean() > 0.5:
-            coordinates, singular = self._project(prepared, config, words, rank)
-            order = np.argsort(words)
-            array_cache.save(path, words=words[order], coordinates=coordinates[order], singular=singular)
-            return coordinates, singular
-        stored_words, stored_coordinates, singular = stored
-        coordinates = stored_coordinates.take(np.searchsorted(stored_words, words), axis=0, mode="clip")
-        if missing.any():
-            coordinates[missing] = self._project(prepared, config, words[missing], rank)[0]
-        return coordinates, singular
 
     def _project(self, prepared: Prepared, config: Config, words: np.ndarray, rank: int) -> Projection:
         def stack(rows: np.ndarray) -> Stack:
@@ -110,8 +93,7 @@ class Bases:
     def _basis_words(self, prepared: Prepared) -> np.ndarray:
         table = prepared.table
         if isinstance(self._svd_words, int):
-            by_frequency = np.argsort(-table.word_frequency.astype(np.float64), kind="stable")
-            rows = np.sort(by_frequency[: self._svd_words])
+            rows = np.sort(commonest_rows(table.word_frequency, self._svd_words))
         else:
             rows = known_rows(table.space.vocabulary, self._svd_words)
         if len(rows) > MAX_SVD_BASIS_WORDS:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from dsmopt.model.sparse.logarithm import signed_lb
-from dsmopt.model.sparse.sigmoid import centred_sigmoid
 from dsmopt.runtime.jit import kernel
 
 
@@ -54,5 +53,5 @@ ODD_TRANSFORMS: dict[str, Callable[[Any], Any]] = {
     "Sqrt": partial(on_array, _signed_sqrt),
     "Sq": lambda x: x * abs(x),
     "Cu": lambda x: x * x * x,
-    "Sigm": partial(on_array, centred_sigmoid),
+    "Sigm": lambda x: np.tanh(x * 0.5) * 0.5,  # 1/(1 + e^-x) - 1/2
 }

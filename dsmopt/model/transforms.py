@@ -6,11 +6,7 @@ from dsmopt.model.elementwise import ODD_TRANSFORMS, store_finite
 from dsmopt.model.sparse.ordering import ranks
 from dsmopt.model.sparse.rows import Rows
 
-_FUNCTIONS = {
-    **ODD_TRANSFORMS,
-    "Sigm": lambda x: np.tanh(x * 0.5) * 0.5,  # large weights all come close to 1/2, so last bits decide a later cut
-    "Pow": lambda x: x * np.sqrt(abs(x)),
-}
+_FUNCTIONS = {**ODD_TRANSFORMS, "Pow": lambda x: x * np.sqrt(abs(x))}
 _CAN_OVERFLOW = ("Sq", "Cu", "Pow")
 
 

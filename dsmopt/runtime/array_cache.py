@@ -29,29 +29,3 @@ def save(path: Path, most_bytes: int = _DISK_BYTES, /, **arrays: Any) -> None:
         with replacing(path) as partial, partial.open("xb") as file:
             np.savez(file, **arrays)
         trim(path.parent, most_bytes)
-
-
-def mapped(stem: Path, *names: str) -> list[np.ndarray] | None:
-    """What `save_apart` kept. Only the parts that are used get read."""
-    paths = [_part(stem, name) for name in names]
-    try:
-        found = [np.asarray(np.load(path, mmap_mode="c")) for path in paths]
-    except (OSError, ValueError, EOFError):
-        return None
-    for path in paths:
-        mark_used(path)
-    return found
-
-
-def save_apart(stem: Path, /, **arrays: np.ndarray) -> None:
-    """A file for each array, in this order. So if the last is new, all are."""
-    with suppress(OSError):
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        for name, array in arrays.items():
-            with replacing(_part(stem, name)) as partial, partial.open("xb") as file:
-                np.save(file, array)
-        trim(stem.parent, _DISK_BYTES)
-
-
-def _part(stem: Path, name: str) -> Path:
-    return stem.with_name(f"{stem.name}.{name}.npy")

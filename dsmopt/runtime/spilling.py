@@ -3,6 +3,7 @@
 import math
 import tempfile
 from contextlib import suppress
+from typing import IO
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -25,9 +26,14 @@ def spilled(array: np.ndarray) -> np.ndarray:
     return copy
 
 
-def _on_disk(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+def spill_file() -> IO[bytes]:
+    """Return a new file with no name, on a disk."""
     folder = cache_folder("spilled")  # not the folder for temporary files, which is often memory itself
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryFile(dir=folder if folder.is_dir() else None) as file:
+    return tempfile.TemporaryFile(dir=folder if folder.is_dir() else None)
+
+
+def _on_disk(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    with spill_file() as file:
         return np.asarray(np.memmap(file, dtype, "w+", shape=shape))

@@ -26,19 +26,6 @@ def test_neighbours_are_the_most_similar_words(finished, config):
     assert [word for word, _ in model.neighbours("wordaa", among=["wordab", "yak"])] == ["wordab"]
 
 
-def test_stored_projections_give_the_same_neighbours(finished, monkeypatch, tmp_path):
-    def neighbours(word):
-        return dsmopt.load_model(finished.counts, SVD).neighbours(word, among=30)
-
-    frequent, *_, rare = dsmopt.load_model(finished.counts).words()
-    expected = [neighbours(word) for word in (frequent, rare, frequent)]
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr("dsmopt.engine.bases._STORED_PROJECTIONS", range(20, 40))
-    assert [neighbours(frequent), neighbours(rare)] == expected[:2]
-    monkeypatch.setattr("dsmopt.engine.bases.fold_in", None)
-    assert neighbours(frequent) == expected[2]
-
-
 def test_a_word_is_not_its_own_neighbour_in_another_spelling():
     model = dsmopt.load_model({"cat": [1, 0], "Cat": [1, 0], "dog": [4, 3]})
     assert [word for word, _ in model.neighbours("cat", among=["CAT", "Cat", "dog"])] == ["dog"]

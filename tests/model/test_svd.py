@@ -16,8 +16,8 @@ from tests.engine import dense_pipeline
 
 
 @pytest.fixture
-def small_instalments(monkeypatch):
-    monkeypatch.setattr(eigen, "_INSTALMENTS", (8, 20, 32))
+def small_stages(monkeypatch):
+    monkeypatch.setattr(eigen, "_STAGES", (8, 20, 32))
     monkeypatch.setattr(eigen, "_LARGE", 100)
 
 
@@ -37,7 +37,7 @@ SPECTRA = {
 
 
 @pytest.mark.parametrize("name", SPECTRA)
-def test_eigenvectors_are_exact_and_do_not_depend_on_how_many_are_needed(name, small_instalments):
+def test_eigenvectors_are_exact_and_do_not_depend_on_how_many_are_needed(name, small_stages):
     matrix = with_eigenvalues(SPECTRA[name])
     values, vectors = eigen.leading_eigenvectors(np.tril(matrix), 32, 32)
     np.testing.assert_allclose(values, SPECTRA[name][:32], rtol=1e-9, atol=1e-12)
@@ -50,7 +50,7 @@ def test_eigenvectors_are_exact_and_do_not_depend_on_how_many_are_needed(name, s
 
 
 @pytest.mark.parametrize("name", ["flat", "steep", "nearly parallel rows"])
-def test_usual_spectra_need_no_dense_solver(name, small_instalments, monkeypatch):
+def test_usual_spectra_need_no_dense_solver(name, small_stages, monkeypatch):
     monkeypatch.delattr(eigen, "eigh")
     assert len(eigen.leading_eigenvectors(np.tril(with_eigenvalues(SPECTRA[name])), 20, 32)[0]) == 20
 

@@ -1,6 +1,6 @@
 """The leading eigenvectors of a Gram matrix.
 
-Those of a large matrix are found in instalments, since the first 300 take half the time of 512. An instalment
+Those of a large matrix are found in stages, since the first 300 take half the time of 512. A stage
 comes out the same to the last bit, however many follow it.
 """
 
@@ -12,15 +12,15 @@ from scipy.linalg import LinAlgError, eigh, eigvals_banded, lapack
 
 from dsmopt.model.svd.lanczos import WIDTH, Lanczos
 
-_INSTALMENTS = (128, 304, 512)  # the vectors found by the end of each
+_STAGES = (128, 304, 512)  # the vectors found by the end of each
 _LARGE = 2500  # rows; below this LAPACK is as quick
 _CONVERGED = 1e-9  # the residual, relative to the eigenvalue
 _EQUAL = 1e-12  # the gap between two eigenvalues, relative to the largest
 
 
-def whole_instalments(needed: int, most: int) -> int:
-    """How many vectors come with the first `needed`."""
-    return next((end for end in _INSTALMENTS if needed <= end <= most), most)
+def rounded_up(needed: int, most: int) -> int:
+    """Return how many vectors come with the first `needed`."""
+    return next((end for end in _STAGES if needed <= end <= most), most)
 
 
 def leading_eigenvectors(lower: np.ndarray, needed: int, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -30,9 +30,9 @@ def leading_eigenvectors(lower: np.ndarray, needed: int, most: int) -> tuple[np.
     """
     size = len(lower)
     values, vectors = np.zeros(0), np.zeros((size, 0))
-    if size >= _LARGE and most <= _INSTALMENTS[-1]:
+    if size >= _LARGE and most <= _STAGES[-1]:
         try:
-            for more_values, more_vectors in _instalments(Lanczos(lower)):
+            for more_values, more_vectors in _stages(Lanczos(lower)):
                 values, vectors = np.append(values, more_values), np.hstack([vectors, more_vectors])
                 if len(values) >= needed:
                     return values, vectors
@@ -43,10 +43,10 @@ def leading_eigenvectors(lower: np.ndarray, needed: int, most: int) -> tuple[np.
     return np.append(values, more_values[::-1]), np.hstack([vectors, more_vectors[:, ::-1]])
 
 
-def _instalments(lanczos: Lanczos) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _stages(lanczos: Lanczos) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     begin = converged = 0
     cost = 3.5  # vectors of the basis for each eigenvector; it rises as the eigenvalues crowd together
-    for end in _INSTALMENTS:
+    for end in _STAGES:
         while True:
             size, before = lanczos.size, converged
             lanczos.grow(int(cost * max(0, end + 1 - converged)) + 3 * WIDTH)
