@@ -1,4 +1,3 @@
-import copy
 import os
 from pathlib import Path
 
@@ -38,10 +37,9 @@ def real_data():
 @pytest.fixture
 def own_catalogues():
     """Forget, after the test, the measures and schemes that it registers."""
-    saved = [(each, {key: copy.copy(value) for key, value in vars(each).items()}) for each in CATALOGUES.values()]
     yield
-    for catalogue, state in saved:
-        vars(catalogue).update(state)
+    for catalogue in CATALOGUES.values():
+        catalogue.registered.clear()
 
 
 @pytest.fixture(scope="session")

@@ -126,7 +126,8 @@ def load_model(
     elif study is None:
         model = _changed(configured(_engine_of(target), config), settings)
     else:
-        model, study = _of_study(study, config, settings, storage, search)
+        with study.own_names():
+            model, study = _of_study(study, config, settings, storage, search)
     model = replace(model, inputs=(*model.inputs, *_paths(target, study)))
     return _on_rating_scale(model, study) if rating_scale else model
 
@@ -204,7 +205,8 @@ def load_models(
     first_name, *other_names = named
     study = None if other_names else as_study(named[first_name])
     if study and len(study.sources) > 1 and not _names_a_source(config, settings):
-        return _of_each_source(study, config, settings, storage, search)
+        with study.own_names():
+            return _of_each_source(study, config, settings, storage, search)
     first = load_model(named[first_name], config, settings=settings, storage=storage, search=search)
     models, is_configured = {first_name: first}, config is not None or _is_given(settings)
     for name in other_names:

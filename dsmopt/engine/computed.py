@@ -22,7 +22,7 @@ from dsmopt.engine.stored import About, ModelRows, StoredRows, config_of, text_f
 from dsmopt.engine.texts import EngineTexts
 from dsmopt.engine.wordbook import Wordbook
 from dsmopt.errors import DsmoptError, NotApplicableError
-from dsmopt.model.config import Config
+from dsmopt.model.config import Config, why_not_cosine
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.parameter import Stage
 from dsmopt.model.reduction import is_svd
@@ -52,7 +52,7 @@ class ComputedRows:
     """One configuration on one source."""
 
     def __init__(self, engine: Engine, config: Config, sample: Sequence[str] = ()) -> None:
-        self.engine, self.config, self.sample = engine, config, sample
+        self.engine, self.config, self.sample = engine, config.bound(), sample
         source, used = engine.source, config.effective()
         settings, has_spaces = used.settings(source.kind), len(source.vocabularies) > 1
         no_sums = f"{used.VecSim} needs its frequency" if MEASURES[used.VecSim].corpus_facts else ""
@@ -64,6 +64,7 @@ class ComputedRows:
             description=" ".join(describe(settings, source.kind)),
             is_sparse=source.kind == "counts" and not is_svd(used.DimRed),
             is_rescaled=used.before(Stage.RESCALING) != used.before(Stage.TEXT),
+            why_not_cosine=why_not_cosine(used),
             has_spaces=has_spaces,
             why_no_sums="each part of speech has a space of its own" if has_spaces else no_sums,
         )

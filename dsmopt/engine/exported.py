@@ -91,14 +91,8 @@ def keyed_vectors(model: ModelRows) -> "KeyedVectors":
 
 def caveat(model: ModelRows) -> str | None:
     """Return why another tool's cosine would not give the model's similarities; None if it would."""
-    about = model.about
-    if (measure := about.settings["VecSim"]) != "Cos":
-        cause = f"compares vectors with {measure}"
-    elif about.is_rescaled:
-        cause = "adjusts each cosine afterwards"
-    elif about.has_spaces:
-        cause = "guesses a part of speech for each pair, whereas each word has the vector of its commonest here"
-    else:
+    guesses = "guesses a part of speech for each pair, whereas each word has the vector of its commonest here"
+    if not (cause := model.about.why_not_cosine or (model.about.has_spaces and guesses)):
         return None
     return (
         f"This model {cause}, so the cosine of other tools will not give its scores. "

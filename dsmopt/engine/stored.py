@@ -33,13 +33,14 @@ class About(NamedTuple):
     description: str
     is_sparse: bool
     is_rescaled: bool  # whether a step follows the measure
+    why_not_cosine: str  # what the model does in place of the plain cosine, if anything
     has_spaces: bool  # one for each part of speech
     why_no_sums: str  # why only a word's own vector can be compared, if that is so
 
     @property
     def is_dense_cosine(self) -> bool:
         """Whether the similarity of two words is just the cosine of their dense vectors."""
-        return self.settings["VecSim"] == "Cos" and not (self.is_sparse or self.is_rescaled or self.has_spaces)
+        return not (self.why_not_cosine or self.is_sparse or self.has_spaces)
 
 
 class ModelRows(Protocol):

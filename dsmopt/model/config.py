@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.formulas.catalogue import OwnFormula, spelling_key
-from dsmopt.model.formulas.similarity import MEASURES, Measure
-from dsmopt.model.formulas.weighting import Scheme
+from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.parameter import Need, Stage
 from dsmopt.model.parameters import (
+    CATALOGUES,
     OFF,
     PARAMETERS,
     THESIS_PARAMETERS,
@@ -54,8 +54,14 @@ class Config(_Settings):
 
     def with_formulas(self, formulas: Mapping[str, Mapping[str, Any]]) -> "Config":
         """Return the configuration with the settings that `own_formulas` gave."""
-        kinds = {"VecSim": Measure, "Weight": Scheme}
-        return self._replace(**{name: OwnFormula(kinds[name], fields) for name, fields in formulas.items()})
+        return self._replace(**{name: OwnFormula(CATALOGUES[name].kind, fields) for name, fields in formulas.items()})
+
+    def bound(self) -> "Config":
+        """Return the configuration with the user's formulas that its names stand for now."""
+        names = {name: getattr(self, name) for name in CATALOGUES}
+        return self._replace(
+            **{name: CATALOGUES[name].setting(text) for name, text in names.items() if text in CATALOGUES[name]}
+        )
 
     def before(self, stage: Stage) -> "Config":
         """With all that acts at or after `stage` turned off: equal for configurations that share the earlier work."""
@@ -195,12 +201,17 @@ def settled(config: Config, kind: str) -> Config:
     return config
 
 
-def why_not_dense(config: Config, kind: str) -> str | None:
-    """Why the plain cosine of dense exported vectors would not give the model's similarities; None if it would."""
+def why_not_cosine(config: Config) -> str:
+    """Return why the plain cosine of a model's vectors would not give its similarities; empty if it would."""
     if config.VecSim != "Cos":
-        return f"it compares vectors with {config.VecSim}"
-    if config.before(Stage.RESCALING) != config.before(Stage.TEXT):
-        return "it adjusts each cosine afterwards"
+        return f"compares vectors with {config.VecSim}"
+    return "adjusts each cosine afterwards" if config.before(Stage.RESCALING) != config.before(Stage.TEXT) else ""
+
+
+def why_not_dense(config: Config, kind: str) -> str | None:
+    """Return why the plain cosine of dense exported vectors would not give the model's similarities, if so."""
+    if reason := why_not_cosine(config):
+        return f"it {reason}"
     return "its vectors are sparse" if kind == "counts" and not is_svd(config.DimRed) else None
 
 

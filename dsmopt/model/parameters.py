@@ -5,9 +5,8 @@ from functools import cache
 
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.definitions import DEFINITIONS
-from dsmopt.model.formulas.catalogue import spelling_key
-from dsmopt.model.formulas.similarity import MEASURES, Measure
-from dsmopt.model.formulas.weighting import SCHEMES, Scheme
+from dsmopt.model.formulas.catalogue import OwnFormula, spelling_key
+from dsmopt.model.formulas.similarity import MEASURES
 
 Choices = dict[str, list[str]]  # some settings of each parameter
 
@@ -63,7 +62,9 @@ def settings(parameter: str, kind: str = "counts", *, wide: bool = False) -> lis
     if defined.catalogue is None:
         listed = [*defined.listed, *(wider if wide else [])]
     else:
-        listed = [entry.name for entry in defined.catalogue if wide or entry.name not in wider]
+        listed = [
+            defined.catalogue.setting(entry.name) for entry in defined.catalogue if wide or entry.name not in wider
+        ]
     return [setting for setting in listed if why_not_on(kind, parameter, setting) is None]
 
 
@@ -98,23 +99,6 @@ def representative(parameter: str, setting: str) -> str:
     return "Zero 0" if setting == "Limit 0" else setting
 
 
-def registered() -> tuple[Measure | Scheme, ...]:
-    """Users' own measures and schemes, as plain text that can go to a worker or into a fingerprint."""
-    measures = [
-        Measure(each.name, each.formula, each.definitions, each.distance, each.symmetric)
-        for each in MEASURES.added.values()
-    ]
-    return *measures, *(
-        Scheme(each.name, each.formula, each.zero_if, each.definitions) for each in SCHEMES.added.values()
-    )
-
-
-def restore(entries: tuple[Measure | Scheme, ...]) -> None:
-    """Register what `registered` returned in another process."""
-    for entry in entries:
-        CATALOGUES["VecSim" if isinstance(entry, Measure) else "Weight"].add(entry)
-
-
 def saturates(measure: str) -> bool:
     """Whether a measure gives all close words one value, as AdjCos does from a cosine of 0.1 on."""
-    return "AdjCos" in measure and measure not in MEASURES.added
+    return "AdjCos" in measure and not isinstance(MEASURES.setting(measure), OwnFormula)

@@ -80,7 +80,8 @@ def launch(
     # All searches of a study score alike, so that they can be compared.
     study = study.assuming(begun[0].record.defaults) if begun else study.mixed_if_possible()
     check_function(study, begun)
-    return _launch_each(study, todo, sampler) if study.lists_sources else _launch_one(study, study.sources[0], todo)
+    with study.own_names():
+        return _launch_each(study, todo, sampler) if study.lists_sources else _launch_one(study, study.sources[0], todo)
 
 
 def _launch_each(study: Study, todo: _Launch, sampler: "str | BaseSampler | None") -> Run:
@@ -113,6 +114,7 @@ def _launch_one(study: Study, source: StudySource, todo: _Launch) -> Run:
     study.check()
     store.create()
     run = Run(store, new_record(study, source, store, todo.search, todo.seed, method))
+    run.formulas = study.formulas
     key, waiting = (study.name, run.label), f"Another launch is running the {run.label} search of {study.name}."
     with (
         closing(Display(todo.quiet)) as display,

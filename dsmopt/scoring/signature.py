@@ -8,7 +8,7 @@ from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.configs import config_text
 from dsmopt.engine.engine import Engine
 from dsmopt.model.config import Config
-from dsmopt.model.parameters import registered
+from dsmopt.model.formulas.catalogue import OwnFormula
 from dsmopt.model.reduction import needs_basis
 from dsmopt.model.texts import Composition
 from dsmopt.scoring.names import TF_IDF
@@ -39,7 +39,7 @@ def signature(
     ]
     if config.StopW == "true":  # counts that name no language have one fingerprint, whichever list they are given
         fields.append(f"stop:{source.language or 'guessed' if stop_words is None else _digest(stop_words)}")
-    if own := [repr(entry) for entry in registered() if entry.name in (config.VecSim, config.Weight)]:
+    if own := [repr(setting.entry) for setting in config.bound() if isinstance(setting, OwnFormula)]:
         fields.append(f"formula:{_digest(own)}")
     if benchmark.holds_texts and Composition.of(config._asdict()).needs_fit and sample:
         fields.append(f"texts:{_digest(sample)}")

@@ -13,6 +13,7 @@ import pandas as pd
 from dsmopt import __version__
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.config import Config, baseline_name, resolve
+from dsmopt.model.formulas.catalogue import OwnFormula, in_scope
 from dsmopt.model.parameters import PARAMETERS, family
 from dsmopt.scoring.names import TIE_DIGITS
 from dsmopt.store import grids, kept_files, migrations, ranking
@@ -45,6 +46,7 @@ class Run:
         self.unknown: str = record.identity["unknown"]
         self.source: str | None = record.identity.get(identity.SEARCHED)  # its name, where the study has several
         self.joint = JointRun([self])
+        self.formulas: list[OwnFormula] = []  # its study's own, if that is at hand
         self.search_label = run_label(record.search, record.seed)
         self.label = f"{self.search_label}@{self.source}" if self.source else self.search_label
         self.prefix = self._prefix(self.label)
@@ -188,13 +190,17 @@ class Run:
 
     def configs(self, trials: pd.DataFrame) -> list[Config]:
         columns = {name: trials[name].tolist() for name in self.parameters}
-        return grids.configs_of(columns, resolve(baseline_name(self.kind), self.kind))
+        return self._bound(grids.configs_of(columns, resolve(baseline_name(self.kind), self.kind)))
+
+    def _bound(self, configs: list[Config]) -> list[Config]:
+        with in_scope(self.formulas):
+            return [config.bound() for config in configs] if self.formulas else configs
 
     @property
     def winner(self) -> Config | None:
         """The best of phase two so far."""
         if self.record.outcome and self.finished:
-            return Config(**self.record.outcome.best)
+            return self._bound([Config(**self.record.outcome.best)])[0]
         return next(iter(self.configs(self.ranking().head(1))), None)
 
     @property
@@ -205,7 +211,7 @@ class Run:
 
     def study_for(self, study: Study) -> Study:
         """Return the study as this run scored it: under the defaults that it began with, and on its own counts."""
-        study = study.assuming(self.record.defaults)
+        study = self.record.as_scored(study)
         if study.is_checked:  # a launch has just found its corpora unchanged
             return study
         return study.on_counts(self.counts_files)
@@ -346,6 +352,8 @@ def own_runs(store: Store, study: Study) -> list[Run]:
     """The study's runs, if it has any. Raises if its name is taken by another study's."""
     runs = stored_runs(store, study.name)
     check_owner(study, store, [run.record for run in runs])
+    for run in runs:
+        run.formulas = study.formulas
     for run in runs:
         if run.record.counts_files is None:
             with suppress(DsmoptError, OSError):  # the store may be read-only, or another source gone

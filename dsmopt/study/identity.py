@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dsmopt.errors import listed
-from dsmopt.model.parameters import Choices, registered
+from dsmopt.model.parameters import CATALOGUES, Choices
 from dsmopt.study.sources import StudySource
 from dsmopt.study.study import Study
 
@@ -70,6 +70,9 @@ def identity(
     basis = source.basis(kind)
     settings = {setting for choices in lists for each in choices.values() for setting in each}
 
+    with study.own_names():
+        formulas = [own for catalogue in CATALOGUES.values() for own in catalogue.own()]
+
     def words(given: Iterable[str] | None) -> str | None:
         return None if given is None else digest(sorted(set(given)))
 
@@ -81,7 +84,7 @@ def identity(
         "the stop words": words(source.stop_words),
         "svd_words": basis if isinstance(basis, int) else words(basis),
         **{key: getattr(study.file, key) for key in ("language", "objective", "unknown", "wide", "dense")},
-        **{f"the definition of {own.name}": digest(own) for own in registered() if own.name in settings},
+        **{f"the definition of {own}": digest(own.entry) for own in formulas if own in settings},
     }
 
 

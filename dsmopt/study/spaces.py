@@ -62,14 +62,14 @@ def full_space(written: Mapping[str, Sequence[str]], kind: str, *, wide: bool = 
     return space
 
 
-def possible_on(source: Source, space: Choices, written: Collection[str], foreign: Collection[object]) -> Choices:
-    """The space without the settings that the source cannot give, nor the `foreign` ones. A written one is refused."""
+def possible_on(source: Source, space: Choices, written: Collection[str]) -> Choices:
+    """The space without the settings that the source cannot give. A written one is refused."""
     possible = {}
     for name, listed in space.items():
         reasons = {setting: source.why_not(name, setting) for setting in listed}
         if name in written and (reason := next(filter(None, reasons.values()), None)):
             raise DsmoptError(f"space.{name}: {reason}")
-        possible[name] = [each for each, reason in reasons.items() if not reason and (name, each) not in foreign]
+        possible[name] = [each for each, reason in reasons.items() if not reason]
     return possible
 
 

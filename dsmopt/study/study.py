@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -12,8 +13,10 @@ from dsmopt.data.benchmarks import splits
 from dsmopt.data.benchmarks.benchmark import ANALOGIES, CATEGORIES, Benchmark, distinct_names, sample_of
 from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError, did_you_mean, warn
+from dsmopt.model.formulas.catalogue import in_scope
 from dsmopt.model.parameters import Choices
-from dsmopt.study import formulas, spaces
+from dsmopt.study import spaces
+from dsmopt.study.formulas import formulas_of
 from dsmopt.study.mixed_source import MixedSource, mixed_source
 from dsmopt.study.quotas import Quota, quotas
 from dsmopt.study.sets import Role, StudySets
@@ -46,7 +49,11 @@ class Study:
         self.is_checked = False
         self._objectives: dict[Phase, Objective] = {}
         self._spaces: dict[str | None, Choices] = {}
-        formulas.register_formulas(file)
+        self.formulas = formulas_of(file)
+
+    def own_names(self) -> AbstractContextManager:
+        """Return a context in which the names of the study's own measures and schemes can be read."""
+        return in_scope(self.formulas)
 
     def changed(self, **keys: Any) -> "Study":
         """Another study, with other values for these keys of the file. It shares the sources, which load only once."""
@@ -202,11 +209,13 @@ class Study:
             own = self._chosen(source, "space", written.pop("Source", [])) or source.settings
             lists = written
             if self.tunes_vectors:
-                lists = spaces.for_vector_tasks(written, source.data, of_texts=bool(self.sample or self.function))
+                with self.own_names():
+                    lists = spaces.for_vector_tasks(written, source.data, of_texts=bool(self.sample or self.function))
                 if self.function:  # it has no texts to fit these on
                     lists = {name: lists[name] for name in lists if name in written or name not in _FITTED_ON_TEXTS}
-            space = spaces.full_space(lists, source.kind, wide=self.file.wide, dense=self.file.dense)
-            space = spaces.possible_on(source.data, space, written, formulas.of_other_studies(self.file))
+            with self.own_names():
+                space = spaces.full_space(lists, source.kind, wide=self.file.wide, dense=self.file.dense)
+            space = spaces.possible_on(source.data, space, written)
             if self.file.wide and source.kind == "counts" and {part.kind for part in self.development} == {CATEGORIES}:
                 space = spaces.for_categories(space, written, source.data)
             self._spaces[source.name] = space | {"Source": own} if own else space
@@ -218,7 +227,8 @@ class Study:
         own = self._chosen(source, "basic", written.pop("Source", [])) or space.get("Source", [])[:1]
         if self.tunes_vectors:
             written = {name: listed[:1] for name, listed in space.items() if name != "Source"} | written
-        basic = spaces.basic_space(written, source.kind, list(space))
+        with self.own_names():
+            basic = spaces.basic_space(written, source.kind, list(space))
         return basic | {"Source": own} if own else basic
 
     def quotas(self, source: StudySource, space: Choices) -> dict[str, dict[str, Quota]]:
@@ -227,7 +237,8 @@ class Study:
         if isinstance(pinned := file.select.main.get("Source"), list):
             main = file.select.main | {"Source": self._chosen(source, "select", pinned) or 1}
             file = file.model_copy(update={"select": file.select.model_copy(update={"main": main})})
-        return quotas(file, source.kind, source.language, space)
+        with self.own_names():
+            return quotas(file, source.kind, source.language, space)
 
     def _applying(self, source: StudySource) -> StudyFile:
         return spaces.applying(self.file, source.kind, [each.kind for each in self.sources])
@@ -269,7 +280,6 @@ StudyLike = Study | str | PathLike[str] | Mapping[str, Any]
 def open_study(study: StudyLike) -> Study:
     """A study from a TOML file, from a mapping with the same keys, or the bundled `"demo"`."""
     if isinstance(study, Study):
-        formulas.register_formulas(study.file)  # another study may have taken their names since
         return study
     if isinstance(study, Mapping):
         return Study(parse_study(study, "The study"))

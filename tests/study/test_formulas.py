@@ -69,3 +69,19 @@ def test_one_study_does_not_get_the_formulas_of_another(world):
 def test_a_faulty_formula_is_named(world, measures, message):
     with pytest.raises(DsmoptError, match=message):
         open_study(world.vector_study(measures=measures))
+
+
+def test_a_second_study_changes_nothing_that_the_first_gave(world):
+    def study(formula):
+        space = {"VecSim": "Mine", "FeatTransf": "NoTransf", "VecNorm": "NN", "MinWFWeight": "NoLimit"}
+        return world.vector_study(name=f"by{len(formula)}", measures={"Mine": formula}, space=space)
+
+    pairs = world.first.items[:5]
+    best = world.run(study("dot"), search="grid").best
+    live = dsmopt.load_model(study("dot"), "VecSim=Mine,VecNorm=NN")
+    before = live.similarities(pairs)
+    assert dsmopt.load_model(study("-dot"), "VecSim=Mine,VecNorm=NN").similarities(pairs) == pytest.approx(-before)
+    for model in live, dsmopt.load_model(world.vectors, best), dsmopt.load_model(study("dot"), storage=world.storage):
+        assert model.similarities(pairs) == pytest.approx(before)
+    with pytest.raises(DsmoptError, match="'Mine' is not a setting"):
+        dsmopt.load_model(world.vectors, "VecSim=Mine")

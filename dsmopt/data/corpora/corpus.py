@@ -2,9 +2,7 @@
 
 import mmap
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
-from tempfile import TemporaryFile
 from typing import IO
 
 import numpy as np
@@ -13,6 +11,7 @@ from dsmopt.data.corpora.summary import CorpusSummary
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.caches import cache_folder
 from dsmopt.runtime.jit import compiled
+from dsmopt.runtime.spilling import spill_file
 
 BREAK = 0  # windows stop here; the tokens start and end with one
 GAP = 1  # a dropped token that keeps its position
@@ -87,7 +86,7 @@ class TokenSpool:
         if self.size <= MOST_TOKENS_IN_MEMORY:
             return
         try:
-            self._file = self._file or _unnamed_file()
+            self._file = self._file or spill_file()
             self._file.writelines(part.data for part in self._waiting)
             self._file.flush()
         except OSError as error:
@@ -103,10 +102,3 @@ class TokenSpool:
             return np.concatenate(self._waiting)
         with self._file:
             return np.asarray(np.memmap(self._file, np.int32, "r+"))
-
-
-def _unnamed_file() -> IO[bytes]:
-    folder = cache_folder("spilled")  # not the folder for temporary files, which is often memory itself
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return TemporaryFile(dir=folder if folder.is_dir() else None)

@@ -26,7 +26,7 @@ def saved_vectors(header: dict[str, Any], arrays: Arrays, name: object) -> Vecto
             f"{name} is sparse, or has a space for each part of speech, so it cannot serve as ready-made vectors. "
             "Give it without a configuration, or name its counts."
         )
-    if header["settings"]["VecSim"] != "Cos" or header["is_rescaled"]:
+    if header["why_not_cosine"]:
         warn(f"Only the vectors of {name} are used here, not its own way of comparing them.")
     vocabulary = stored_vocabulary(arrays, header["language"])
     made_by = [header[key] for key in ("source", "config", "formulas", "stop_words", "svd_words")]

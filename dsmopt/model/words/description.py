@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
+from dsmopt.model.formulas.catalogue import OwnFormula
 from dsmopt.model.parameters import CATALOGUES, PARAMETERS, family
 from dsmopt.model.settings import parse
 from dsmopt.model.words.measures import MEASURE_CLAUSES
@@ -22,7 +23,7 @@ def own_clause(parameter: str, setting: str) -> str | None:
     """What a setting does, to follow "It". None if no words were written for it."""
     if parameter in _OPENINGS:
         catalogue = CATALOGUES[parameter]
-        if setting in catalogue.added or setting not in catalogue:
+        if setting not in catalogue or isinstance(catalogue.setting(setting), OwnFormula):
             return f"{_OPENINGS[parameter]} by your own formula, {setting}"
         found = _BY_FAMILY[parameter].get(family(parameter, setting))
         return found and f"{_OPENINGS[parameter]} {found}"

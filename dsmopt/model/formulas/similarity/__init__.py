@@ -40,7 +40,7 @@ def register_measure(
     Parameters
     ----------
     name : str
-        The setting's name: a letter, then letters, digits, "-" and ".". Using it again replaces the measure.
+        The setting's name: a letter, then letters, digits, "-" and ".". Models that use it keep their formula.
     formula : str
         A pair's similarity, in the language of the formula reference.
     distance : bool, default False
@@ -54,4 +54,5 @@ def register_measure(
     --------
     >>> register_measure("RootDice", "2*shared(Sqrt(u*v))/(A(u) + A(v))")
     """
-    MEASURES.add(Measure(name, formula, dict(definitions or {}), distance, symmetric))
+    own = MEASURES.define(name, formula=formula, definitions=definitions, distance=distance, symmetric=symmetric)
+    MEASURES.registered[name] = own

@@ -43,7 +43,7 @@ def register_scheme(
     Parameters
     ----------
     name : str
-        The setting's name: a letter, then letters, digits, "-" and ".". Using it again replaces the scheme.
+        The setting's name: a letter, then letters, digits, "-" and ".". Models that use it keep their formula.
     formula : str
         A cell's weight, in the language of the formula reference. A result that is not finite becomes 0.
     zero_if : str, optional
@@ -55,4 +55,4 @@ def register_scheme(
     --------
     >>> register_scheme("RootPmi", "sqrt(a)*lb(X)")
     """
-    SCHEMES.add(Scheme(name, formula, zero_if, dict(definitions or {})))
+    SCHEMES.registered[name] = SCHEMES.define(name, formula=formula, zero_if=zero_if, definitions=definitions)
