@@ -20,7 +20,6 @@ from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.scoring.tasks import warn_of_idle_settings
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import best_run, load_runs
-from dsmopt.study.formulas import check_alike
 from dsmopt.study.study import Study, StudyLike
 
 
@@ -64,7 +63,6 @@ def compare(
     """
     targets, listed = as_list(targets), each_config(configs)
     opened = list(map(as_study, targets))
-    check_alike(study.file for study in opened if study)
     studies, contenders = [], []
     for target, study in zip(targets, opened, strict=True):
         if study and (search or not listed):

@@ -23,7 +23,6 @@ from dsmopt.scoring.known import knows_enough
 from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import best_run, load_runs
-from dsmopt.study.formulas import check_alike
 from dsmopt.study.study import StudyLike, open_study
 
 _COUNTS = ["items", "covered", "scored"]
@@ -78,7 +77,6 @@ def transfer(
         A configuration that does not apply has a `reason` and no scores.
     """
     opened = [open_study(study) for study in as_list(studies)]
-    check_alike(study.file for study in opened)
     listed, others, given = each_config(configs), as_list(sources), loaded_sets(benchmarks, lower_is_similar)
     if not (opened or (listed and others)):
         raise DsmoptError("Name some studies, or else a source with --source and a configuration with --config.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.formulas.catalogue import OwnFormula, spelling_key
 from dsmopt.model.formulas.similarity import MEASURES
+from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.parameter import Need, Stage
 from dsmopt.model.parameters import (
     CATALOGUES,
@@ -58,10 +59,10 @@ class Config(_Settings):
 
     def bound(self) -> "Config":
         """Return the configuration with the user's formulas that its names stand for now."""
-        names = {name: getattr(self, name) for name in CATALOGUES}
-        return self._replace(
-            **{name: CATALOGUES[name].setting(text) for name, text in names.items() if text in CATALOGUES[name]}
-        )
+        if MEASURES.is_built_in(self.VecSim) and SCHEMES.is_built_in(self.Weight):
+            return self
+        named = ((name, catalogue, getattr(self, name)) for name, catalogue in CATALOGUES.items())
+        return self._replace(**{name: catalogue.setting(text) for name, catalogue, text in named if text in catalogue})
 
     def before(self, stage: Stage) -> "Config":
         """With all that acts at or after `stage` turned off: equal for configurations that share the earlier work."""

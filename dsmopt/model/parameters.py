@@ -5,7 +5,7 @@ from functools import cache
 
 from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.definitions import DEFINITIONS
-from dsmopt.model.formulas.catalogue import OwnFormula, spelling_key
+from dsmopt.model.formulas.catalogue import spelling_key
 from dsmopt.model.formulas.similarity import MEASURES
 
 Choices = dict[str, list[str]]  # some settings of each parameter
@@ -101,4 +101,4 @@ def representative(parameter: str, setting: str) -> str:
 
 def saturates(measure: str) -> bool:
     """Whether a measure gives all close words one value, as AdjCos does from a cosine of 0.1 on."""
-    return "AdjCos" in measure and not isinstance(MEASURES.setting(measure), OwnFormula)
+    return "AdjCos" in measure and MEASURES.is_built_in(measure)

@@ -10,9 +10,6 @@ from threadpoolctl import threadpool_limits
 from dsmopt.engine.engine import Engine
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
-from dsmopt.model.formulas.catalogue import in_scope
-from dsmopt.model.formulas.similarity import MEASURES
-from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.reduction import needs_basis
 from dsmopt.runtime.allocator import release_freed_memory
 from dsmopt.runtime.threads import use_threads
@@ -58,15 +55,13 @@ class WorkerData:
         # A file of gigabytes need not travel, unless its words' ranks or its commonest words matter.
         self.source = source.data if needs_all else source.data.subset([*words, *listed], first=first)
         self.options = source.engine_options
-        self.formulas = [*MEASURES.own(), *SCHEMES.own(), *study.formulas]
         self._engines: dict[int, Engine] = {}
 
     def score(self, phase: Phase, configs: Sequence[Config], *, afresh: bool = False) -> Scored:
         """`afresh` is for large fits that share nothing with the search, so that neither holds the other's caches."""
         if afresh:
             self._forget_engine()
-        with in_scope(self.formulas):
-            scored = score_batch(self._engine(), self.objectives[phase], configs)
+        scored = score_batch(self._engine(), self.objectives[phase], configs)
         if afresh:
             self._forget_engine()
         return scored

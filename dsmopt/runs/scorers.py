@@ -63,7 +63,7 @@ class Scorer:
         """Hand these out beside the search's batches, if there is memory to spare."""
         if self.count * sum(each.memory for each in batches) > self._spare_memory:
             return []
-        return [self._submit(phase, [configs[at] for at in batch.indices], afresh=True) for batch in batches]
+        return [self._submit(phase, [configs[at].bound() for at in batch.indices], afresh=True) for batch in batches]
 
     def scores(
         self, phase: Phase, configs: Sequence[Config], batches: Sequence[Batch]
@@ -99,7 +99,7 @@ class Scorer:
         while (waiting or running) and not (done and time.monotonic() > began + _GATHER_SECONDS):
             room = _QUEUED_PER_WORKER * self.count if self.has_workers else 1
             while len(running) < room and (at := self._next(waiting, running.values())) is not None:
-                future = self._submit(phase, [configs[index] for index in waiting[at].indices])
+                future = self._submit(phase, [configs[index].bound() for index in waiting[at].indices])
                 running[future] = waiting.pop(at)
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 done.append((running[future].indices, *future.result()))

@@ -98,6 +98,9 @@ class Catalogue(Generic[Setting]):
     def __contains__(self, name: str) -> bool:
         return bool(self._find(name))
 
+    def is_built_in(self, name: str) -> bool:
+        return name in self._by_name
+
     def setting(self, name: str) -> str:
         """Return a name as it is spelt in results. That of a user's own entry keeps its present definition."""
         if found := self._find(name):

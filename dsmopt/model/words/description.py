@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from dsmopt.model.formulas.catalogue import OwnFormula
 from dsmopt.model.parameters import CATALOGUES, PARAMETERS, family
 from dsmopt.model.settings import parse
 from dsmopt.model.words.measures import MEASURE_CLAUSES
@@ -23,7 +22,7 @@ def own_clause(parameter: str, setting: str) -> str | None:
     """What a setting does, to follow "It". None if no words were written for it."""
     if parameter in _OPENINGS:
         catalogue = CATALOGUES[parameter]
-        if setting not in catalogue or isinstance(catalogue.setting(setting), OwnFormula):
+        if not catalogue.is_built_in(setting):
             return f"{_OPENINGS[parameter]} by your own formula, {setting}"
         found = _BY_FAMILY[parameter].get(family(parameter, setting))
         return found and f"{_OPENINGS[parameter]} {found}"
