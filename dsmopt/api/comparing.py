@@ -1,6 +1,7 @@
 """Configurations and searches side by side."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import pandas as pd
 
@@ -69,7 +70,8 @@ def compare(
             winners, study = _winners(study, storage, search)
             contenders += winners
         prefix = f"{study.name if study else source_name(target)}: " * (len(targets) > 1)
-        contenders += _on_study(study, listed, prefix) if study else _on_source(target, listed, prefix)
+        with study.own_names() if study else nullcontext():
+            contenders += _on_study(study, listed, prefix) if study else _on_source(target, listed, prefix)
         studies += filter(None, [study])
     tests = loaded_sets(benchmarks, lower_is_similar) or [test for study in studies[:1] for test in study.tests]
     if not tests:

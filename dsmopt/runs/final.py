@@ -48,7 +48,8 @@ def final_result(study: Study, run: Run) -> Result:
 
     study = run.study_for(study)
     run.verify(study)
-    result = assess(study, run)
+    with study.own_names():
+        result = assess(study, run)
     with suppress(DsmoptError):  # a read-only store only costs time
         run.note("result", {"key": result_key(study, run), "value": result.model_dump()})
     return _tied_to(run, result)

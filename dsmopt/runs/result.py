@@ -129,7 +129,8 @@ class Result(BaseModel):
 
     @property
     def best(self) -> dict[str, str]:
-        return self.entrants[0].settings
+        own = {str(formula): formula for formula in (self._run.formulas if self._run else ())}
+        return {name: own.get(setting, setting) for name, setting in self.entrants[0].settings.items()}
 
     @property
     def score(self) -> float:

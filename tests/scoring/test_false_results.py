@@ -193,7 +193,7 @@ def test_equal_signatures_mean_equal_scores(world, own_catalogues):
         dsmopt.evaluate(dsmopt.load(counts, language=code), world.first, {"StopW": "true"}) for code in ("en", "es")
     ]
     for formula in ("dot", "dot/(Q(u) + Q(v))"):
-        open_study(world.vector_study(measures={"Signed": formula}))
+        dsmopt.register_measure("Signed", formula)
         rows.append(dsmopt.evaluate(counts, world.first, {"VecSim": "Signed"}))
     assert len({row.h[0] for row in rows}) == len({row.signature[0] for row in rows}) == 4
 

@@ -40,6 +40,7 @@ MinFFreq = "NoLimit"
 def test_the_command_line_searches_a_formula_and_uses_the_winner(world):
     (path := world.folder / "own.toml").write_text(STUDY)
     result = world.run(path, search="grid")
+    assert "MyPmi" in dsmopt.write_report(path, world.storage).read_text()
     assert set(dsmopt.results(path, storage=world.storage).VecSim) == {"MyDice", "MyDistance"}
     command = [sys.executable, "-m", "dsmopt", "compare", path, "--benchmark", "first.tsv", "--storage", world.storage]
     rows = json.loads(subprocess.run([*command, "--json"], capture_output=True, check=True).stdout)
@@ -51,11 +52,11 @@ def test_the_command_line_searches_a_formula_and_uses_the_winner(world):
 
 
 def test_one_study_does_not_get_the_formulas_of_another(world):
-    first, second = (world.vector_study(measures={"MyOwn": formula}, space={}) for formula in ("dot", "2*dot"))
+    first, second = (world.vector_study(measures={"MyOwn": formula}, space={}) for formula in ("dot", "-dot"))
     assert "MyOwn" in space_of(first)["VecSim"]
     assert "MyOwn" not in space_of(world.vector_study(space={}))["VecSim"]
-    with pytest.raises(DsmoptError, match="define MyOwn differently"):
-        dsmopt.compare([first, second], "Cos")
+    table = dsmopt.compare([first, second], "VecSim=MyOwn", benchmarks=[world.first]).query("metric == 'spearman'")
+    assert table["score"].iloc[0] == pytest.approx(-table["score"].iloc[1])
 
 
 @pytest.mark.parametrize(
@@ -76,7 +77,7 @@ def test_a_second_study_changes_nothing_that_the_first_gave(world):
         space = {"VecSim": "Mine", "FeatTransf": "NoTransf", "VecNorm": "NN", "MinWFWeight": "NoLimit"}
         return world.vector_study(name=f"by{len(formula)}", measures={"Mine": formula}, space=space)
 
-    pairs = world.first.items[:5]
+    pairs = [row[:2] for row in world.first[:5]]
     best = world.run(study("dot"), search="grid").best
     live = dsmopt.load_model(study("dot"), "VecSim=Mine,VecNorm=NN")
     before = live.similarities(pairs)
@@ -85,3 +86,12 @@ def test_a_second_study_changes_nothing_that_the_first_gave(world):
         assert model.similarities(pairs) == pytest.approx(before)
     with pytest.raises(DsmoptError, match="'Mine' is not a setting"):
         dsmopt.load_model(world.vectors, "VecSim=Mine")
+
+
+@pytest.mark.parametrize("options", [{"search": "heuristic"}, {"search": "adaptive"}, {"search": "tpe", "trials": 12}])
+def test_every_search_reads_the_study_s_names(world, options):
+    space = {"VecSim": ["Mine", "Other"], "FeatTransf": "NoTransf", "MinWFWeight": ["NoLimit", "Zero 0"]}
+    study = world.vector_study(measures={"Mine": "dot", "Other": "-dot"}, space=space)
+    assert dsmopt.check(study).problem is None
+    assert world.run(study, **options).best["VecSim"] == "Mine"
+    assert "Mine" in dsmopt.write_report(study, world.storage).read_text()

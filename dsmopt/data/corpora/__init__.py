@@ -5,13 +5,11 @@ import hashlib
 import json
 import os
 import shutil
-import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
-from itertools import accumulate
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Any
@@ -22,7 +20,7 @@ from dsmopt.data.corpora.in_memory import Corpora, paths_or_texts
 from dsmopt.data.corpora.options import CountOptions
 from dsmopt.data.corpora.summary import CorpusSummary
 from dsmopt.errors import DsmoptError
-from dsmopt.runtime.caches import cache_folder
+from dsmopt.runtime.caches import cache_folder, mark_used, trim
 
 if TYPE_CHECKING:
     from dsmopt.data.corpora.corpus import Corpus
@@ -187,24 +185,14 @@ def cached_counts(
             save_counts(counts, path)
             for outdated in set(folder.glob(f"*{recipe}-*")) - {path, path.with_suffix(".json")}:
                 outdated.unlink(missing_ok=True)
-        with suppress(OSError):  # another process may be tidying too
-            os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))  # a run watches when its source changed
-            _remove_least_used(folder)
+        mark_used(path)
+        trim(folder, MOST_CACHED_BYTES, MOST_CACHED_CORPORA, "*.npz")
     return path
 
 
 def cached_summary(counts_file: Path) -> CorpusSummary:
     """Return how the corpus was read, for a file that `cached_counts` gave."""
     return CorpusSummary(**json.loads(counts_file.with_suffix(".json").read_text(encoding="utf-8")))
-
-
-def _remove_least_used(folder: Path) -> None:
-    latest_first = sorted(folder.glob("*.npz"), key=lambda file: -file.stat().st_atime_ns)
-    kept_bytes = accumulate(file.stat().st_size for file in latest_first)
-    for place, (file, size) in enumerate(list(zip(latest_first, kept_bytes, strict=True))):
-        if place and (place >= MOST_CACHED_CORPORA or size > MOST_CACHED_BYTES):
-            file.unlink()
-            file.with_suffix(".json").unlink(missing_ok=True)
 
 
 def _writable_cache() -> Path:
