@@ -92,7 +92,11 @@ def meaning_of(code: str) -> str | None:
 
 def _search(run: Run) -> str:
     """Name a run in a sentence. Its seed is told only where the user chose one."""
-    return f"{run.search} search" + f" with seed {run.seed}" * bool(run.seed) + f" of {run.source}" * bool(run.source)
+    return (
+        phrases.search_title(run.search)
+        + f" with seed {run.seed}" * bool(run.seed)
+        + f" of {run.source}" * bool(run.source)
+    )
 
 
 def _base64(text: str) -> str:

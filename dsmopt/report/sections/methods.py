@@ -108,7 +108,7 @@ def _tests(verdict: Verdict) -> list[str]:
     sentences = [
         metric_sentence(metric) for metric in dict.fromkeys(result.development_metrics) if metric not in tested
     ]
-    if result.development:
+    if result.development_items or verdict.tests:
         sentences.append(f"Items with an unknown word {UNKNOWN_RULES[result.unknown]}.")
     if not verdict.tests:
         return sentences

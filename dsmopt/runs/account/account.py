@@ -5,19 +5,23 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import pandas as pd
+
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import RECOMMENDED
+from dsmopt.model.parameter import Stage
 from dsmopt.model.parameters import PARAMETERS
-from dsmopt.model.words.description import describe, joined
+from dsmopt.model.words.description import describe, joined, own_clause
 from dsmopt.runs.account import sources
 from dsmopt.runs.account.duels import Duel
-from dsmopt.runs.account.phrases import counted
+from dsmopt.runs.account.phrases import counted, search_title
 from dsmopt.runs.account.verdict import BUILD, Verdict
 from dsmopt.runs.result import Result
 from dsmopt.scoring.names import LETTERS, TITLES
 from dsmopt.store.runs import Run
 
 _PHASES = {"phase1": "phase one", "phase2": "phase two"}
+_FAILED = "The objective "  # how the reason of a failed trial begins
 _INTRODUCTION = f"{RECOMMENDED} is the model that {BUILD} makes without a search."
 
 
@@ -40,7 +44,7 @@ def introduced(parts: Sequence[Part]) -> list[Part]:
     parts = [part for part in parts if part.sentences]
     for place, part in enumerate(parts):
         if first := next((at for at, sentence in enumerate(part.sentences, 1) if RECOMMENDED in sentence), None):
-            if _INTRODUCTION not in part.sentences:
+            if _INTRODUCTION not in part.sentences and f"{RECOMMENDED} (" not in part.sentences[first - 1]:
                 sentences = [*part.sentences[:first], _INTRODUCTION, *part.sentences[first:]]
                 parts[place] = replace(part, sentences=sentences)
             break
@@ -109,7 +113,13 @@ class Account:
 
     @property
     def description(self) -> list[str]:
-        return describe(self.settings, self.run.kind)
+        """What the model does. Where texts are scored, that includes the steps for them that no setting changed."""
+        unchanged = [PARAMETERS[name] for name in self.run.parameters if self.settings and name not in self.settings]
+        for_texts = [each for each in unchanged if each.stage is Stage.TEXT and each.off not in ("0", "false")]
+        return [
+            *describe(self.settings, self.run.kind),
+            *(f"It {own_clause(each.name, each.off)}." for each in for_texts),
+        ]
 
     @property
     def changes(self) -> list[str]:
@@ -133,42 +143,55 @@ class Account:
         run, joint = self.run, self.run.joint
         on_each = joined([f"{each.evaluations:,} on {each.source}" for each in joint.runs])
         trials = counted(joint.evaluations, "trial") + f": {on_each}" * (len(joint.runs) > 1)
+        search = f"The {search_title(run.search)}"
         if not run.concluded:
-            sentences = [f"The {run.search} search has run {self.progress if len(joint.runs) == 1 else trials}."]
+            sentences = [f"{search} has run {self.progress if len(joint.runs) == 1 else trials}."]
             sentences += ["It has further sources to go."] * run.finished
         else:
-            ended = "was cut short after" if joint.cut_short else "ran"
-            sentences = [f"The {run.search} search {ended} {trials}."]
-        return [*sentences, *self._choice, *self._failures]
+            sentences = [f"{search} {'was cut short after' if joint.cut_short else 'ran'} {trials}."]
+        if self.verdict:
+            sentences += [*self._phases(self.verdict.result), *self._choice(self.verdict)]
+        elif run.score is not None:
+            sentences.append(f"Its best scores {run.score:z.3f} {self._scored_on('phase2')}, which flatters it.")
+        return sentences + self._failures
 
-    @property
-    def _choice(self) -> list[str]:
-        run, result, verdict = self.run, self.result, self.verdict
-        sets = joined(run.record.sets["phase2"])
-        if not (result and verdict):
-            return [f"Its best scores {run.score:z.3f} on {sets}, which flatters it."] if run.score is not None else []
-        sentences = []
-        if screened := run.done("phase1"):
-            those = f"those on {run.source}" if len(run.joint.runs) > 1 else "these"
-            sentences.append(f"Of {those}, {screened:,} tried out settings on {joined(run.record.sets['phase1'])}.")
+    def _scored_on(self, phase: str) -> str:
+        return f"{'by' if self.run.record.function else 'on'} {joined(self.run.record.sets[phase])}"
+
+    def _phases(self, result: Result) -> list[str]:
+        run, is_joint = self.run, len(self.run.joint.runs) > 1
+        compared = f"compared {counted(result.candidates, 'configuration')} {self._scored_on('phase2')}."
+        if not (screened := run.done("phase1")):
+            return [f"For {run.source} it {compared}" if is_joint else f"It {compared}"]
+        those = f"those on {run.source}" if is_joint else "these"
+        return [f"Of {those}, {screened:,} tried out settings {self._scored_on('phase1')}.", f"The rest {compared}"]
+
+    def _choice(self, verdict: Verdict) -> list[str]:
+        result, other = verdict.result, None if verdict.stays else verdict.alternative
         metric = LETTERS[result.metric] if result.metric_title == TITLES.get(result.metric) else result.metric_title
-        other = None if verdict.stays else verdict.alternative
-        rival = f" and {verdict.called(other.name)} {other.score:z.3f}" if other else ""
-        sentences += [
-            f"{'The rest' if screened else 'It'} compared {counted(result.candidates, 'configuration')} on {sets}.",
-            f"There the winner has {metric} = {result.score:z.3f}{rival}.",
-        ]
+        score = "The winner scores" if self.run.record.function else f"There the winner has {metric} ="
+        rival = f", against {other.score:z.3f} for {verdict.called(other.name)}" if other else ""
+        sentences = [f"{score} {result.score:z.3f}{rival}."]
         if others := result.candidates - 1:
             rounded = int(float(f"{result.tied:.2g}"))  # an estimate deserves two digits
-            estimate = "Nearly all" if rounded >= others else f"About {rounded:,}"
-            tied = f"{result.tied:,}" if result.tied_is_exact else estimate
-            sentences.append(
-                f"{tied if result.tied else 'None'} of the others could not be told from the winner there."
-            )
-        if result.verdict and not (verdict.stays and run.joint.cut_short):  # "found nothing" would mislead
+            estimate = "nearly all" if rounded >= others else f"about {rounded:,}"
+            tied = "none" if not result.tied else f"{result.tied:,}" if result.tied_is_exact else estimate
+            alike = "scored the same" if self.run.record.function else "did about as well there"
+            sentences.append(f"Of the others, {tied} {alike}.")
+        if result.verdict and not (verdict.stays and self.run.joint.cut_short):  # "found nothing" would mislead
             sentences.append(result.verdict)
         return sentences
 
     @property
     def _failures(self) -> list[str]:
-        return []
+        """Only a user's function fails. Other trials lack a score where their settings do not apply together."""
+        if not self.run.record.function:
+            return []
+        reasons = pd.concat([run.trials()["reason"] for run in self.run.joint.runs])
+        failed = reasons[reasons.str.startswith(_FAILED)].value_counts()
+        if failed.empty:
+            return []
+        return [
+            f"The function failed in {counted(failed.sum(), 'trial')}.",
+            f"In {failed.iloc[0]:,}, t{str(failed.index[0])[1:].removesuffix('.')}.",
+        ]

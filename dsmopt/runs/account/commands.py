@@ -55,10 +55,12 @@ def _sample_words(result: Result, saved: Path | None) -> list[str]:
 def repeating(study: Study, run: Run) -> dict[str, str]:
     """Return, by what they do, the commands that lead to this result again or take it further.
 
-    Where a search was cut short, no command stops at the same trials. None can name a sampler that was an object.
+    Where a search was cut short, no command stops at the same trials. None can name an object of Python.
     """
+    if not _has_file(study) or run.record.function:
+        return {}
     lines = {}
-    if _has_file(study) and (run.search in SEARCHES or run.search in SAMPLERS):
+    if run.search in SEARCHES or run.search in SAMPLERS:
         is_over = run.concluded and not run.joint.cut_short
         lines["Repeat the search" if is_over else "Continue the search"] = _line(
             "run",
@@ -68,7 +70,7 @@ def repeating(study: Study, run: Run) -> dict[str, str]:
             seed=run.seed,
             storage=run.storage,
         )
-    if _has_file(study) and run.concluded and run.winner and study.file.benchmarks:
+    if run.concluded and run.winner:
         lines["Score the winner without a search"] = _line(
             "compare", study.label, config=config_text(run.winner, run.kind)
         )
@@ -80,5 +82,5 @@ def _budget(run: Run) -> int | None:
     if not run.budget:
         return None
     budgets = [each.budget or 0 for each in run.joint.runs]
-    unreached = len(run.record.identity.get(SOURCES, budgets)) - len(budgets)
-    return sum(budgets) + unreached * min(budgets)
+    searched = len(run.record.identity.get(SOURCES, [None])) + bool(run.record.defaults.get("mixture"))
+    return sum(budgets) + max(searched - len(budgets), 0) * min(budgets)

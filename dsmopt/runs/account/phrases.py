@@ -20,6 +20,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def search_title(search: str) -> str:
+    return f"{'TPE' if search == 'tpe' else search} search"
+
+
 def interval(row: ScoreRow) -> str:
     return f"{row.score:z.3f} [{row.low:z.3f}, {row.high:z.3f}]"
 

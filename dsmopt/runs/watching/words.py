@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dsmopt.runs.account.account import Account
+from dsmopt.runs.account.phrases import search_title
 from dsmopt.runs.final import kept_result
 from dsmopt.scoring.names import TITLES
 from dsmopt.store.ranking import metrics_of
@@ -47,7 +48,7 @@ def answer_lines(answer: Account | None, *, is_best_trial: bool | None = False) 
         None: "Best Trial is only the highest score on this page",
     }[is_best_trial]
     settings = ", ".join(f"{name}={setting}" for name, setting in answer.settings.items())
-    model = f"{card}. The {answer.run.search} search chose {settings}."
+    model = f"{card}. The {search_title(answer.run.search)} chose {settings}."
     return {"Answer": _plain(answer.headline), "Answer's model": model}
 
 

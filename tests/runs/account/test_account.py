@@ -37,6 +37,7 @@ VecSim = ["Cos", "Pears"]
 Weight = ["Pmi", "NPmi"]
 FeatTransf = ["NoTransf", "Weight BefNorm Pow"]
 Window = ["1 Uniform", "Topics"]
+DimRed = ["NoDimRed", "SVD 10 Exp 0.25 Skip 1", "SVD 25 Exp 0.25 Skip 1"]
 MinWFWeight = ["NoLimit", "Zero 0"]
 Smooth = "NoSmooth"
 MinWFFreq = "NoLimit"
@@ -47,7 +48,7 @@ MinFFreq = "NoLimit"
 def write_wide_study(prose, *, by_kind=False, sources=("prose.npz",)):
     """Recommended puts topics first, so other settings suit ratings `by_kind` far better."""
     dsmopt.save_counts(prose, "prose.npz")
-    pairs = [(a, b, 3 * (LEXICON[a][0] == LEXICON[b][0]) + r / 9 if by_kind else r) for a, b, r in rated_pairs(450)]
+    pairs = [(a, b, r - 3 * (LEXICON[a][1] == LEXICON[b][1]) if by_kind else r) for a, b, r in rated_pairs(450)]
     Path("pairs.tsv").write_text("".join(f"{a}\t{b}\t{rating}\n" for a, b, rating in pairs))
     rows = [
         f"{word} {topic % 2} {topic % 3} {topic // 4} {at % 5}\n"
@@ -110,7 +111,7 @@ def test_a_heuristic_run(tiny, cli):
 
 
 def test_an_adaptive_run_that_beats_build_and_is_repeated_by_its_command(prose, cli):
-    told = Told(cli, write_wide_study(prose, by_kind=True), "--seed", 3, "--trials", 150)
+    told = Told(cli, write_wide_study(prose, by_kind=True), "--seed", 3)
     [build] = [row for row in told.result.tests[0].headline if row.model == "Recommended"]
     assert told.terminal.startswith(f"On unseen pairs, the search gained {build.difference:.3f} in Spearman's")
     usual = next(each.settings for each in told.result.entrants if each.name == "Recommended")
@@ -139,7 +140,36 @@ def test_a_run_on_two_sources_that_is_cut_short_and_continued_by_its_command(pro
     assert "found nothing better" not in told.terminal + told.methods
     assert told.run.overview().user_attrs["Progress"].startswith("Cut short after")
     assert "cut short" not in flat(cli(*told.commands[0][1:], "--jobs", 1))
-    assert sorted(run.evaluations for run in load_runs(study)) == [13, 14, 14]
+    assert sorted(run.budget for run in load_runs(study)) == [13, 14, 14]
+    assert all(run.evaluations > trials[run.source] for run in load_runs(study))
+
+
+def test_a_function_s_failures_are_told_and_its_winner_is_used_by_its_file(world, cli):
+    def objective(model):
+        return {"Cos": 1.0, "Pears": 2.0}[model.settings["VecSim"]]
+
+    study = world.vector_study()
+    del study["benchmarks"]
+    result = world.run(study, objective=objective, search="grid")
+    assert str(result).startswith("The winner is untested.")
+    assert "The function failed in 6 trials. In 6, the objective raised KeyError: 'L1'." in str(result)
+    page = dsmopt.write_report(study, world.storage)
+    assert "the result is untested" in page.with_name("methods.txt").read_text()
+    commands = [shlex.split(html.unescape(line)) for line in re.findall("<pre>(.+?)</pre>", page.read_text())]
+    assert [command[1] for command in commands] == ["neighbours", "similarity", "export"]
+    assert all(cli(*command[1:]) for command in commands)
+
+
+def test_the_report_is_the_same_after_the_source_and_the_cache_have_gone(tiny, cli, monkeypatch):
+    dsmopt.run(tiny, search="random", trials=8, jobs=1, quiet=True)
+    folder = dsmopt.write_report(tiny).parent
+    before = {file.name: file.read_bytes() for file in folder.glob("[!.]*")}
+    Path("counts.tsv").unlink()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("empty").resolve()))
+    monkeypatch.setattr("dsmopt.engine.engine.Engine.__init__", None)
+    cli("report", tiny)
+    assert {file.name: file.read_bytes() for file in folder.glob("[!.]*")} == before
+    assert "similarities-1.csv" in before
 
 
 def with_winner(finished, settings):
