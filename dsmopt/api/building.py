@@ -133,7 +133,7 @@ def model_of_counts(
 
 def _paths_in(source: object) -> tuple[Path, ...]:
     given = source if isinstance(source, list) else [source]
-    return tuple(Path(each).expanduser().absolute() for each in given if isinstance(each, str | os.PathLike))
+    return tuple(path.absolute() for path in each_path(each for each in given if isinstance(each, str | os.PathLike)))
 
 
 def _counts_of(

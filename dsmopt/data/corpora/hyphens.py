@@ -16,9 +16,13 @@ def mend_broken_words(corpus: Corpus) -> None:
     broken = {number: form for number, form in enumerate(corpus.forms) if BROKEN in form}
     if not broken:
         return
+    wanted = {
+        each for form in broken.values() for each in (_BREAK.sub("-", form), _BREAK.sub("", form), *_BREAK.split(form))
+    }
     frequency: Counter[str] = Counter()
     for form, occurrences in zip(corpus.forms, corpus.frequencies().tolist(), strict=True):
-        frequency[form] += occurrences
+        if form in wanted:
+            frequency[form] += occurrences
     leads = {
         number: frequency[_BREAK.sub("-", form)] - frequency[_BREAK.sub("", form)] if _DOUBTFUL.search(form) else -1
         for number, form in broken.items()

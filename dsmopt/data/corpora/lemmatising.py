@@ -32,7 +32,7 @@ def totals(words: Iterable[Word], frequencies: np.ndarray) -> dict[Word, int]:
     return summed
 
 
-def lemmas_of(corpus: Corpus, language: str, share: Map = map) -> list[str] | None:
+def lemmas_of(corpus: Corpus, language: str, share: Map = map, is_exact: bool = True) -> list[str] | None:
     """Return the lower-case lemma of each type, or None if there are none. It also sets the corpus's `stems`."""
     given = corpus.lemmas
     if not has_lemmas(language):
@@ -45,7 +45,7 @@ def lemmas_of(corpus: Corpus, language: str, share: Map = map) -> list[str] | No
         missing = np.flatnonzero([not lemma for lemma in given])
         wanted = totals((words[kind] for kind in missing), frequencies[missing])
     wanted.pop("", None)
-    listed = dictionary_lemmas(wanted, language, share)
+    listed = dictionary_lemmas(wanted, language, share, is_exact)
     found = {word: lower_case(lemma, language) for word, lemma in corpus_lemmas(wanted, language, listed).items()}
     corpus.stems = {word: lower_case(listed[word], language) for word in listed.keys() - found.keys()}
     lemmas = list(map(found.get, words, corpus.forms))

@@ -80,6 +80,6 @@ def lemmatised_corpus(
         corpus.lemmas = None
     else:
         lemmatising = progress.add_task("Lemmatising", total=None)
-        corpus.lemmas = lemmas_of(corpus, corpus.language, workers.map)
+        corpus.lemmas = lemmas_of(corpus, corpus.language, workers.map, is_exact=not documents.options.max_cells)
         progress.update(lemmatising, total=1, completed=1)
     return corpus

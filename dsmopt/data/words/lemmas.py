@@ -23,6 +23,8 @@ _ING_NOUN_FREQUENCY = 10
 _SIGN_OF_HEADWORD = {"hu": lambda word, lemma: word.endswith("k") and len(word) - len(lemma) in (1, 2)}
 # Taking an unlisted word apart costs 20 times a look-up, and beyond so many words nearly all are names and slips.
 _MOST_WORDS_ANALYSED = 1_000_000
+# Among so many, those that occur once take two thirds of the time, to change under 2% of even Hungarian tokens.
+_LARGE_VOCABULARY = 100_000
 _WORDS_IN_BATCH = 20_000
 _FEW_WORDS = 5000  # searching the packed dictionary for so many takes as long as unpacking it, with equal answers
 _AS_WRITTEN = "as_written"
@@ -152,11 +154,13 @@ def _differing_lemmas(language: str, has_capitals: bool, batch: tuple[Sequence[s
     return {word: lemma for word in words if (lemma := lemma_of(word, analyse, has_capitals)) != word}
 
 
-def dictionary_lemmas(frequencies: Mapping[str, int], language: str, share: Map = map) -> dict[str, str]:
+def dictionary_lemmas(
+    frequencies: Mapping[str, int], language: str, share: Map = map, is_exact: bool = True
+) -> dict[str, str]:
     """Return the dictionary's lemma of each word that is not its own. `share` may spread the work over processes."""
     has_capitals = any(word[:1].isupper() for word in frequencies)
     lemmas: dict[str, str] = {}
-    for found in share(partial(_differing_lemmas, language, has_capitals), _batches(frequencies)):
+    for found in share(partial(_differing_lemmas, language, has_capitals), _batches(frequencies, is_exact)):
         lemmas |= found
     return lemmas
 
@@ -209,11 +213,11 @@ def _rename_unwritten(lemmas: dict[str, str], frequencies: Mapping[str, int]) ->
                 del lemmas[usual]
 
 
-def _batches(frequencies: Mapping[str, int]) -> Iterable[tuple[list[str], bool]]:
+def _batches(frequencies: Mapping[str, int], is_exact: bool) -> Iterable[tuple[list[str], bool]]:
     """Words, and whether those that the dictionary does not list are to be taken apart."""
-    too_rare = -1
+    too_rare = -1 if is_exact or len(frequencies) < _LARGE_VOCABULARY else 1
     if len(frequencies) > _MOST_WORDS_ANALYSED:
-        too_rare = sorted(frequencies.values(), reverse=True)[_MOST_WORDS_ANALYSED]
+        too_rare = max(too_rare, sorted(frequencies.values(), reverse=True)[_MOST_WORDS_ANALYSED])
     for analyse in (True, False):
         words = [word for word, frequency in frequencies.items() if (frequency > too_rare) == analyse]
         for start in range(0, len(words), _WORDS_IN_BATCH):

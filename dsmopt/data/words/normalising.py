@@ -1,5 +1,6 @@
 """One spelling for what differs only in typography. Corpora and queries both go through it."""
 
+import re
 import unicodedata
 
 _PLAIN_MARKS = {
@@ -9,6 +10,7 @@ _PLAIN_MARKS = {
     **dict.fromkeys("\N{ARABIC TATWEEL}\N{VARIATION SELECTOR-15}\N{VARIATION SELECTOR-16}", ""),
     "\N{ZERO WIDTH SPACE}": "\N{NO-BREAK SPACE}",
 }
+_MARK = re.compile(f"[{''.join(_PLAIN_MARKS)}]")
 _MEANINGFUL_FORMATTING = ("ZERO WIDTH", "TAG", "CANCEL TAG")  # Persian spelling and some emoji need them
 _KEPT_LETTERS = ("THAI", "LAO", "HANGUL", "MODIFIER", "SUPERSCRIPT", "MASCULINE", "FEMININE")
 
@@ -28,7 +30,7 @@ class _PlainCharacters(dict[int, str]):
         return plain
 
 
-_PLAIN = _PlainCharacters(str.maketrans(_PLAIN_MARKS | {"\ufeff": ""}))
+_PLAIN = _PlainCharacters(str.maketrans(_PLAIN_MARKS))
 
 
 def normalised(text: str) -> str:
@@ -37,4 +39,6 @@ def normalised(text: str) -> str:
     >>> normalised("O’Brien’s ﬁrſt com\\N{SOFT HYPHEN}mittee")
     "O'Brien's first committee"
     """
-    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_PLAIN))
+    if text.isascii() or (text.isprintable() and not _MARK.search(text) and unicodedata.is_normalized("NFKC", text)):
+        return text
+    return unicodedata.normalize("NFC", text.translate(_PLAIN))

@@ -103,7 +103,12 @@ class Tokeniser:
         return f" {RECORD_MARK} ".join([*tokens, ""]).encode()
 
     def raw(self, chunk: str) -> list[str]:
+        # Nearly all chunks are one word with marks around it, and need no pattern.
         if (word := chunk.strip('"(),;:')).isalnum():
+            return [word]
+        if word[-1:] in ".!?" and word[:-1].isalnum() and chunk[-1] == word[-1]:
+            return [word[:-1], SENTENCE_END] if self.sentences and not self._is_abbreviation(chunk) else [word[:-1]]
+        if word.count("-") == 1 and all(map(str.isalnum, word.split("-"))):
             return [word]
         if "/" in chunk or "@" in chunk or "ww" in chunk.lower():
             chunk = _ADDRESS.sub(" ", chunk)
