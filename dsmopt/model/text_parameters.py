@@ -57,7 +57,7 @@ TEXT_PARAMETERS = (
         "main directions of texts",
         "Whether the few directions in which the task's texts differ most count less (above 0) or more (below 0).",
         forms=["p"],
-        listed=["0", "-2", "-1", "0.5", "1", "2"],
+        listed=["0", "-2", "-1", "0.25", "0.5", "1", "2"],
         clauses={
             "0": "leaves the main directions among texts as they are",
             "-*": "stresses the main directions among texts (whitening {0})",
@@ -73,6 +73,17 @@ TEXT_PARAMETERS = (
         clauses={
             "0": "gives texts no credit for the very same words",
             "*": "gives texts credit for the very same words (with a share of {0})",
+        },
+    ),
+    _parameter(
+        "Numbers",
+        "shared numbers of texts",
+        "How much a number or a code with digits counts among the very same words, as a multiple of another word.",
+        forms=["δ"],
+        listed=["1", "0.3", "2.5"],
+        clauses={
+            "1": "counts shared numbers like other shared words",
+            "*": "counts a shared number {0} times as much as another shared word",
         },
     ),
 )

@@ -6,6 +6,7 @@ SciPy is imported where it is used, as a phrase in a query needs only the weight
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 IDENTITY_DIMENSIONS = 512
 _HASHED_DIMENSIONS = 1024  # for a model whose vectors are sparse
 _PLACES = 4  # in a code, so that a collision costs a quarter of a match
-_RIDGE = 10  # in mean variances: whitening leaves the weaker directions alone, as a sample says little about them
+_DIGIT = re.compile(r"\d")
+_RIDGE = 5  # in mean variances: whitening leaves the weaker directions alone, as a sample says little about them
 
 
 class Bags(NamedTuple):
@@ -53,6 +55,7 @@ class Composition:
     damping: float | None  # a word with this share of the corpus counts half (Arora et al., 2017)
     repeat_power: float
     identity: float
+    number_weight: float
     is_centred: bool
     whitening: float
 
@@ -64,6 +67,7 @@ class Composition:
             damping=None if damping == "Equal" else float(damping),
             repeat_power={"Each": 1.0, "Sqrt": 0.5, "Once": 0.0}[settings.get("Repeats", "Each")],
             identity=float(settings.get("Identity", 0)),
+            number_weight=float(settings.get("Numbers", 1)),
             is_centred=settings.get("Centring") == "true",
             whitening=float(settings.get("Whitening", 0)),
         )
@@ -86,12 +90,20 @@ class Composition:
         weights.data[:] = self.weights(counts.data, shares[counts.indices])
         return weights
 
+    def _codes(self, weights: sp.csr_array, names: Sequence[str]) -> np.ndarray:
+        """Return for each text the weighted sum of its words' codes, of length 1."""
+        codes = hashing(names, IDENTITY_DIMENSIONS)
+        codes.data[np.repeat(np.array([bool(_DIGIT.search(name)) for name in names], bool), _PLACES)] *= (
+            self.number_weight
+        )
+        return _to_unit_length((weights @ codes).toarray())
+
     def fit(self, counts: sp.csr_array, words: WordFacts) -> TextFit:
         """Return the mean and the principal directions of these texts."""
         weights = self._weighted(counts, words.shares)
         sums = _to_unit_length(weights @ words.vectors)
         known = sums.any(axis=1)
-        codes = _to_unit_length((weights[known] @ hashing(words.names, IDENTITY_DIMENSIONS)).toarray())
+        codes = self._codes(weights[known], words.names)
         mean = np.concatenate([sums[known].sum(axis=0), codes.sum(axis=0)]) / max(1, known.sum())
         rest = sums[known] - self.is_centred * mean[: sums.shape[1]]
         variances, directions = np.linalg.eigh((rest.T @ rest).astype(np.float64))
@@ -111,7 +123,7 @@ class Composition:
                 out = out @ (fit.text_directions * stretch.astype(np.float32))
             _to_unit_length(out)
         if self.identity:
-            codes = _to_unit_length((weights @ hashing(words.names, IDENTITY_DIMENSIONS)).toarray())
+            codes = self._codes(weights, words.names)
             if fit is not None and self.is_centred:
                 codes = _to_unit_length(codes - fit.text_mean[size:])
             out = _to_unit_length(np.hstack([(1 - self.identity) ** 0.5 * out, self.identity**0.5 * codes]))

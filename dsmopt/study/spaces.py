@@ -102,15 +102,18 @@ def for_vector_tasks(written: Mapping[str, Sequence[str]], source: Source, *, of
     if kind == "counts":
         others["DimRed"] = [re.sub(r"Exp \S+", f"Exp {power}", usual.DimRed) for power in (0, 0.5)]
         for step in (step for step in STEPS if step.parameter.stage == Stage.REDUCTION and not step.further_fits):
-            others[step.parameter.name] = [step.parameter.off, *step.parameter.wider[kind][-1:]]
+            others[step.parameter.name] = [step.parameter.off, *([] if of_texts else step.parameter.wider[kind])]
         others["Positions"] = [parameters.OFF["Positions"]]
+
+    def applies(name: str, setting: str) -> bool:
+        changed = settled(usual._replace(**{name: setting}), kind)
+        return getattr(changed, name) == setting and not why_not(changed, kind) and not source.why_not(name, setting)
+
     lists = {
         name: list(dict.fromkeys([getattr(usual, name), *others.get(name, ())]))
         for name in parameters.applicable(kind, wide=True)
     }
-    lists = {
-        name: [each for each in own if not why_not(usual._replace(**{name: each}), kind)] for name, own in lists.items()
-    }
+    lists = {name: [each for each in own if applies(name, each)] for name, own in lists.items()}
     return lists | {each.name: list(each.listed) for each in TEXT_PARAMETERS if of_texts} | listed
 
 

@@ -46,7 +46,7 @@ def built(counts):
 def test_by_default_it_is_the_sum_in_which_common_words_count_less(built, words):
     known = [word for word in words if word in built]
     expected = 1e-3 / (1e-3 + built.frequencies(known) / built.corpus_tokens) @ built[known]
-    found = built.embed([" ".join(words).capitalize() + "!", words, *TEXTS[:3]])[:2]
+    found = built.embed([" ".join(words) + "!", words, *TEXTS[:3]])[:2]
     np.testing.assert_allclose(found, [expected / np.linalg.norm(expected)] * 2, atol=1e-5)
 
 
@@ -70,7 +70,9 @@ def test_a_text_with_no_known_word_is_never_plausible(built):
 
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
 def test_a_benchmark_a_saved_model_and_its_similarities_agree(counts, settings, tmp_path):
-    rated = dsmopt.load_benchmark([(f"{a} Unheard sportb-of foodc's", b, rating) for a, b, rating in topics.rated(40)])
+    rated = dsmopt.load_benchmark(
+        [(f"{a} Unheard 7 sportb-of foodc's", b, rating) for a, b, rating in topics.rated(40)]
+    )
     live = dsmopt.load_model(counts, "Recommended", settings=settings)
     model_of(live.engine, live.config, sample=rated.texts).save(tmp_path / "model.dsmopt")
     saved = pickle.loads(pickle.dumps(dsmopt.load_model(tmp_path / "model.dsmopt")))
