@@ -17,7 +17,7 @@ from dsmopt.runtime.threads import by_blocks
 _MOST_LENDERS = 20  # of a family, the commonest
 _LEVELLING_FREQUENCY = 1000  # a form counts by the root of its frequency, up to here
 # The cosine to expect between forms of one word. A capital often marks a name, so it must show more.
-_EXPECTED, _EXPECTED_ACROSS_CASES = 0.45, 0.7
+_EXPECTED, _EXPECTED_ACROSS_CASES = 0.3, 0.65
 
 
 class Forms(Step):
@@ -26,7 +26,7 @@ class Forms(Step):
         "other forms",
         "How much a spelling's vector borrows from the other forms of its word, where the corpus uses them alike.",
         Stage.REDUCTION,
-        ["0.3", "0.8"],
+        ["0.3", "0.95"],
         needs=[SPELLINGS],
         when_off="keeps the forms of a word apart",
         when_on="lets the forms of a word borrow from each other, where the corpus uses them alike",

@@ -26,7 +26,7 @@ _FITTED_WORDS = 20_000
 _SURROUNDINGS = 48  # dimensions, before the two halves are joined
 _MOST_DIMENSIONS, _SHARE_OF_DIMENSIONS = 32, 0.08
 _DIFFERENCE, _ENDING = 0.6, 2.0  # their weights
-_ENDING_LENGTHS = (2, 3)
+_ENDING_LENGTHS = (1, 2, 3)
 _HALF_RELIABLE = 100  # occurrences
 
 _spaces: WeakKeyDictionary[SpellingCounts, "GrammarSpace"] = WeakKeyDictionary()
