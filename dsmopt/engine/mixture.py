@@ -24,7 +24,7 @@ from dsmopt.runtime.threads import blocks, thread_map
 Shares = tuple[int, ...]  # per cent, for each side
 
 _VERSION = 1
-_FEWEST_ANCHORS, _MOST_ANCHORS = 50, 10_000
+_FEWEST_ANCHORS, _MOST_ANCHORS = 20, 10_000
 _WHITENED_ON = 5000  # a download's first words, beside the anchors
 _ESTIMATED_WORDS = 200_000  # past these, a word that one side lacks is only rotated, which is 20 times as quick
 _MOST_CELLS = 1 << 30  # 4 GB
