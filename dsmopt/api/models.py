@@ -245,7 +245,8 @@ def _of_each_source(
     from dsmopt.runs.winner import computed_winner, winner_of
     from dsmopt.store.runs import best_run, load_runs
 
-    runs, models = best_run(load_runs(study, storage, search)).joint.runs, {}
+    names, models = [source.name for source in study.sources], {}  # their mixture is not among them
+    runs = [run for run in best_run(load_runs(study, storage, search)).joint.runs if run.source in names]
     study = runs[0].study_for(study)
     for run in runs:
         leader = best_run([each for each in runs if each.kind == run.kind])
