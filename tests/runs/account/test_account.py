@@ -36,8 +36,7 @@ split = "pairs.tsv"
 VecSim = ["Cos", "Pears"]
 Weight = ["Pmi", "NPmi"]
 FeatTransf = ["NoTransf", "Weight BefNorm Pow"]
-Window = ["1 Uniform", "Topics"]
-DimRed = ["NoDimRed", "SVD 10 Exp 0.25 Skip 1", "SVD 25 Exp 0.25 Skip 1"]
+Window = {windows}
 MinWFWeight = ["NoLimit", "Zero 0"]
 Smooth = "NoSmooth"
 MinWFFreq = "NoLimit"
@@ -45,17 +44,16 @@ MinFFreq = "NoLimit"
 """
 
 
-def write_wide_study(prose, *, by_kind=False, sources=("prose.npz",)):
-    """Recommended puts topics first, so other settings suit ratings `by_kind` far better."""
+def write_wide_study(prose, *, windows=("1 Uniform", "Topics"), sources=("prose.npz",)):
     dsmopt.save_counts(prose, "prose.npz")
-    pairs = [(a, b, r - 3 * (LEXICON[a][1] == LEXICON[b][1]) if by_kind else r) for a, b, r in rated_pairs(450)]
-    Path("pairs.tsv").write_text("".join(f"{a}\t{b}\t{rating}\n" for a, b, rating in pairs))
+    Path("pairs.tsv").write_text("".join(f"{a}\t{b}\t{rating}\n" for a, b, rating in rated_pairs(450)))
     rows = [
         f"{word} {topic % 2} {topic % 3} {topic // 4} {at % 5}\n"
         for at, (word, (_, topic)) in enumerate(LEXICON.items())
     ]
     Path("few.txt").write_text("".join(rows))
-    Path("my study.toml").write_text(WIDE.format(source=json.dumps(sources if len(sources) > 1 else sources[0])))
+    source = json.dumps(sources if len(sources) > 1 else sources[0])
+    Path("my study.toml").write_text(WIDE.format(source=source, windows=json.dumps(windows)))
     return "my study.toml"
 
 
@@ -110,10 +108,10 @@ def test_a_heuristic_run(tiny, cli):
     assert told.terminal.count("Recommended is the model") == ("Recommended" in told.terminal)
 
 
-def test_an_adaptive_run_that_beats_build_and_is_repeated_by_its_command(prose, cli):
-    told = Told(cli, write_wide_study(prose, by_kind=True), "--seed", 3)
+def test_an_adaptive_run_that_loses_to_build_and_is_repeated_by_its_command(prose, cli):
+    told = Told(cli, write_wide_study(prose, windows=["1 Uniform"]), "--seed", 3, "--trials", 60)
     [build] = [row for row in told.result.tests[0].headline if row.model == "Recommended"]
-    assert told.terminal.startswith(f"On unseen pairs, the search gained {build.difference:.3f} in Spearman's")
+    assert told.terminal.startswith(f"On unseen pairs, the search lost {-build.difference:.3f} in Spearman's")
     usual = next(each.settings for each in told.result.entrants if each.name == "Recommended")
     differing = {name for name in PARAMETERS if told.result.best.get(name) != usual.get(name)}
     assert set(re.findall(r"(\w+) \([^)]+\) is [^:]+? in place of", told.terminal)) == differing
