@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -20,6 +21,7 @@ START_BYTES = 1 << 16
 _FIRST_CHARACTERS = 1 << 16
 _BLOCK_CHARACTERS = 1 << 18
 _LONGEST_FIRST_LINE = 1 << 24
+_SUFFIX = re.compile(rf"(\.\w+){COMPRESSED}$")
 WORKBOOK = "an Excel workbook"
 # Zip archives that are one document or one object, by a part that they have.
 _PACKAGES = {
@@ -44,9 +46,10 @@ class Stream:
     is_member: bool = False
     package: str = ""  # what a zipped document is
 
-    @property
+    @cached_property
     def suffix(self) -> str:
-        return PurePosixPath(re.sub(f"{COMPRESSED}$", "", self.name.lower())).suffix
+        found = _SUFFIX.search(self.name[-20:].lower())
+        return found[1] if found else ""
 
     @property
     def declared_encoding(self) -> str | None:
@@ -82,7 +85,7 @@ class Stream:
 
 @contextmanager
 def _damage(name: str) -> Iterator[None]:
-    with reporting_damage(Path(name)):
+    with reporting_damage(name):
         try:
             yield
         except tarfile.TarError as error:

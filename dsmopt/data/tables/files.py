@@ -54,7 +54,7 @@ def is_workbook(path: Path) -> bool:
 
 
 @contextmanager
-def reporting_damage(path: Path) -> Iterator[None]:
+def reporting_damage(path: Path | str) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError as error:

@@ -1,9 +1,10 @@
 """XML, TEI, ALTO, PAGE and HTML, as running text or as tagged words."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from html.entities import html5
+from operator import itemgetter
 from xml.parsers import expat
 
 from dsmopt.data.corpora.formats.fields import WORDS_IN_PROSE
@@ -36,7 +37,8 @@ _REMARKS = {"note", "desc"}  # an editor's, unless they are all that a record ha
 _NOT_TEXT_IN_HTML = {"head", "title", "script", "style", "nav", "footer", "noscript", "template", "svg", "select"}
 _FIELDS = {"id", "url", "link", "guid", "date", "pubdate", "timestamp", "author", "source", "category", "lang", "year"}
 _OLD_READINGS = {"sic", "orig", "abbr"}  # in a <choice>, beside their modern forms
-_ATTRIBUTES = ("lemma", "hw", "c5", "c7", "upos", "pos", "tag", "ctag", "msd", "ana", "type")
+_LEMMAS = ("lemma", "hw")
+_TAGS = ("c5", "c7", "upos", "pos", "tag", "ctag", "msd", "ana", "type")
 
 _LINE_END, _WITHIN_WORD = "\r", "\x1f"  # of the printed page; a parser gives neither character
 _HYPHEN_AT_LINE_END = re.compile(rf"([{HYPHENS}]) *\r\s*+(?=\w)")
@@ -149,12 +151,12 @@ class _Collector:
     def __init__(self) -> None:
         self._pieces: list[str] = []
         self._whole: list[str] = []  # the paragraphs that have ended
+        self._waiting: list[str] = []  # the text since the last tag
+        self.data = self._waiting.append  # a method in Python would take a third of the time
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None: ...
 
     def end(self, tag: str) -> None: ...
-
-    def data(self, text: str) -> None: ...
 
     def take(self) -> str:
         """Return the paragraphs that have ended since the last call."""
@@ -179,6 +181,7 @@ def _with_lines_joined(text: str) -> str:
 
 class _AltoCollector(_Collector):
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._waiting.clear()
         if _name(tag) == "string":
             is_second_half = attributes.get("SUBS_TYPE") == "HypPart2"
             self._pieces += (_WITHIN_WORD if is_second_half else " ", attributes.get("CONTENT", ""))
@@ -195,26 +198,21 @@ class _PageCollector(_Collector):
         super().__init__()
         self._open: list[tuple[str, int]] = []  # each element, and how many texts came before it
         self._texts = 0
-        self._is_wanted = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._open.append((name := _name(tag), self._texts))
-        if name == "unicode" and len(self._open) > 2:
-            owner, texts_before = self._open[-3]
-            self._is_wanted = owner != "glyph" and texts_before == self._texts
-        elif name == "textregion":
+        self._waiting.clear()
+        if name == "textregion":
             self._end_paragraph()
         elif name in ("word", "textline"):
             self._pieces.append(" " if name == "word" else _LINE_END)
 
     def end(self, tag: str) -> None:
-        self._open.pop()
-        self._is_wanted = False
-
-    def data(self, text: str) -> None:
-        if self._is_wanted:
-            self._texts += not text.isspace()
-            self._pieces.append(text.replace("\n", _LINE_END))
+        if self._open.pop()[0] == "unicode" and (text := "".join(self._waiting).strip()):
+            owner, texts_before = self._open[-2]
+            if owner != "glyph" and texts_before == self._texts:
+                self._texts += 1
+                self._pieces.append(text.replace("\n", _LINE_END))
 
 
 class _TextCollector(_Collector):
@@ -225,7 +223,7 @@ class _TextCollector(_Collector):
         self._document, self._wrappers, self._is_asked = document, set(wrappers), is_asked
         self._is_html = document.format == "html"
         self._open = [""]  # the names of the open elements
-        self._has_text = [False]  # whether each has had text of its own
+        self._has_text: set[int] = set()  # the depths of those that have had text of their own
         self._skipped = self._sentences = 0  # open elements that are left out, and open sentences
         self._wanted = 0 if self._wrappers else 1
         self._word: tuple[int, str] | None = None  # where its text starts, and its tag and lemma
@@ -236,21 +234,41 @@ class _TextCollector(_Collector):
         self._unwrapped: dict[str, str] = {}  # those with prose and no wrapper, and where their prose is
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        name = _name(tag)
+        name, waiting = _name(tag), self._waiting
+        if name in _WORDS and self._is_tagged and len(waiting) == 1 and waiting[0].isspace():
+            waiting.clear()
+        elif waiting:
+            self._take_text()
         if name in _WORDS and not self._skipped:
-            annotation = _annotation(*map(attributes.get, _ATTRIBUTES)) if attributes else ""
-            self._is_tagged = self._is_tagged or (bool(annotation) and name not in ("c", "pc"))
+            annotation = _annotator(*attributes)(attributes)
+            if annotation and not self._is_tagged:
+                self._is_tagged = name not in ("c", "pc")
             self._word = len(self._pieces), annotation
         elif self._skipped or self._is_left_out(name):
             self._skipped += 1
         else:
             self._mark_start(name, attributes)
         self._open.append(name)
-        self._has_text.append(False)
 
     def end(self, tag: str) -> None:
+        word, waiting = self._word, self._waiting
+        is_simple = word and len(waiting) == 1 and word[0] == len(self._pieces) and self._open[-1] == "w"
+        if (
+            word
+            and is_simple
+            and word[1]
+            and self._wanted
+            and not self._skipped
+            and (form := waiting[0].strip()).isalnum()
+        ):
+            self._pieces.append(f" {form}{word[1]} ")  # what the rest would do, but twice as fast
+            self._word = None
+            del waiting[0], self._open[-1]
+            return
+        if waiting:
+            self._take_text()
         name = self._open.pop()
-        self._has_text.pop()
+        self._has_text.discard(len(self._open))
         if self._skipped:
             self._skipped -= 1
         elif name in _WORDS:
@@ -258,22 +276,25 @@ class _TextCollector(_Collector):
         else:
             self._mark_end(name)
 
-    def data(self, text: str) -> None:
+    def _take_text(self) -> None:
+        text, name, depth = "".join(self._waiting), self._open[-1], len(self._open) - 1
+        self._waiting.clear()
         if self._skipped:
             return
         if not self._wanted:
             if len(text.split()) > WORDS_IN_PROSE:
-                self._passed_over[len(self._open) - 1] = self._open[-1]
-        elif self._word:
-            self._pieces.append(text)
-        else:
-            has_text = self._has_text[-1] = self._has_text[-1] or not text.isspace()
-            # Lines of a paragraph are wrapped at will. Text directly in a document's element keeps its own lines.
-            name = self._open[-1]
-            keeps_lines = name == "pre" or (
-                has_text and not self._is_html and (name == "doc" or name in self._wrappers)
-            )
-            self._pieces.append(text if keeps_lines else text.replace("\n", _LINE_END))
+                self._passed_over[depth] = name
+            return
+        if not text.isspace():
+            self._has_text.add(depth)
+        # Lines of a paragraph are wrapped at will. Text directly in a document's element keeps its own lines.
+        is_document = not self._is_html and (name == "doc" or name in self._wrappers)
+        keeps_lines = name == "pre" or (is_document and depth in self._has_text)
+        self._pieces.append(text if keeps_lines else text.replace("\n", _LINE_END))
+
+    @property
+    def _is_after_text(self) -> bool:
+        return len(self._open) - 1 in self._has_text
 
     def close(self) -> str:
         if not self._is_asked and (records := sorted(self._records & self._unwrapped.keys())):
@@ -293,7 +314,7 @@ class _TextCollector(_Collector):
         parent = self._open[-1]
         if name in _OLD_READINGS:
             return parent == "choice"
-        in_running_text = self._has_text[-1] or parent in ("p", "s", "l", "ab", "head", "u") or bool(self._sentences)
+        in_running_text = self._is_after_text or parent in ("p", "s", "l", "ab", "head", "u") or bool(self._sentences)
         if name in _REMARKS:
             return in_running_text or (bool(self._wrappers) and bool(self._wanted))
         return name in _NEVER_TEXT or (name in _FIELDS and not in_running_text and not self._wrappers)
@@ -308,7 +329,7 @@ class _TextCollector(_Collector):
             self._wanted += 1
         if name in ("lb", "pb", "cb"):
             self._pieces.append(_WITHIN_WORD if attributes.get("break") == "no" else _LINE_END)
-        elif name in _BLOCKS or not (name in INLINE or self._has_text[-1]) or (name == "u" and not self._is_html):
+        elif name in _BLOCKS or not (name in INLINE or self._is_after_text) or (name == "u" and not self._is_html):
             self._break(name)
         self._sentences += name in _SENTENCES and not self._is_html
 
@@ -317,7 +338,7 @@ class _TextCollector(_Collector):
         self._wanted -= name in self._wrappers
         if name == "doc" or (name in self._wrappers and not self._wanted):
             self._end_paragraph(DOCUMENT_END)
-        elif name in _BLOCKS or (name == "title" and not self._has_text[-1]):
+        elif name in _BLOCKS or (name == "title" and not self._is_after_text):
             self._break(name)
         if not self._wanted:
             depth = len(self._open) + 1
@@ -343,14 +364,24 @@ class _TextCollector(_Collector):
         self._pieces[first:] = [f" {form}{annotation or 2 * FIELD_MARK} "] if form else []
 
 
-@lru_cache(1 << 18)
-def _annotation(lemma: str | None, headword: str | None, *values: str | None) -> str:
-    """Return a word's tag and lemma, each after FIELD_MARK; nothing if it has neither."""
-    tags = [_tag_in(value) for value in values if value and value.strip()]
-    known = next(filter(is_known, tags), None)
-    tag = known or (tags[0] if any(values[:-1]) and tags else "")  # `type` may say anything
-    lemma = "_".join((lemma or headword or "").split())
-    return f"{FIELD_MARK}{tag}{FIELD_MARK}{lemma}" if tag or lemma else ""
+@lru_cache(64)
+def _annotator(*names: str) -> Callable[[Mapping[str, str]], str]:
+    """Return the function from attributes of these names to a word's tag and lemma, each after FIELD_MARK."""
+    used = [name for name in (*_LEMMAS, *_TAGS) if name in names]
+    if not used:
+        return lambda _: ""
+
+    @lru_cache(1 << 17)
+    def annotation(values: tuple[str, ...]) -> str:
+        given = {name: value for name, value in zip(used, values, strict=False) if value.strip()}
+        tags = [_tag_in(given[name]) for name in _TAGS if name in given]
+        unknown = tags[0] if given.keys() & _TAGS[:-1] else ""  # `type` may say anything
+        tag = next(filter(is_known, tags), unknown)
+        lemma = "_".join(given.get("lemma", given.get("hw", "")).split())
+        return f"{FIELD_MARK}{tag}{FIELD_MARK}{lemma}" if tag or lemma else ""
+
+    values_of = itemgetter(*used, used[0])  # always a tuple
+    return lambda attributes: annotation(values_of(attributes))
 
 
 @lru_cache(1 << 14)

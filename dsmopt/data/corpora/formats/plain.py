@@ -35,6 +35,7 @@ _STOP_WITHIN = re.compile(r"""[.!?…।؟]["'”’»)\]]* +\S""")
 _TAGGED_STOP = re.compile(r"( [.!?…]+[_/|]\S+) ")
 _WIDTHS = range(20, 141)
 _FULL = 0.85  # people, and some programs, end a line a little before they must
+_FROM_THAI_ON = re.compile("[\u0e00-\u1fff\u2e80-\U0003ffff]")
 _UNSPACED = {  # with the mean length of a run between spaces that no segmented text reaches
     regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]"): 4,
     regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"): 12,
@@ -51,7 +52,8 @@ def _ends_sentence(line: str) -> bool:
 
 def is_prose(start: str) -> bool:
     """Return whether the first lines have sentences. This spares most files the slower tests."""
-    return "\t" not in start[:2000] and len(_PROSE.findall(start, 0, 2000)) > len(start[:2000]) // 1000
+    first = _PROSE.search(start, 0, 2000) if "\t" not in start[:2000] else None
+    return bool(first and (len(start) < 1000 or _PROSE.search(start, first.end(), 2000)))
 
 
 def has_vector_header(start: bytes) -> bool:
@@ -200,7 +202,7 @@ def with_tagged_sentences(texts: Iterable[str]) -> Iterator[str]:
 def lacks_spaces(text: str) -> bool:
     """Whether the text is in a script that does not mark where words end, and has not been segmented."""
     sample = text[:2000]
-    if sample.isascii():
+    if sample.isascii() or not _FROM_THAI_ON.search(sample):
         return False
     for script, longest in _UNSPACED.items():
         if not script.search(sample):

@@ -52,8 +52,9 @@ def _delimiter(start: str, is_expected: bool) -> str | None:
     first = [line for line in start[:20_000].split("\n", 10)[:10] if line.strip()] or [""]
     if is_expected and is_text_name(first[0].strip('"')) and not any(each in first[0] for each in DELIMITERS):
         return _ONE_COLUMN
-    has_names = any(map(is_text_name, re.split('[,;"]', first[0][:1000])))
-    has_bare_commas = is_expected or all(map(_UNSPACED.search, first[: 1 if has_names else 2]))
+    has_bare_commas = is_expected or bool(_UNSPACED.search(first[0]))
+    if has_bare_commas and not is_expected and not any(map(is_text_name, re.split('[,;"]', first[0][:1000]))):
+        has_bare_commas = all(map(_UNSPACED.search, first[:2]))
     among = [each for each in DELIMITERS if (has_bare_commas or each not in ",;") and each in "".join(first)]
     return find_separator(table_lines(start), least=2, among=among) if among else None
 
