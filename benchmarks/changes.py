@@ -32,7 +32,7 @@ WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 
 def documents_of(corpus):
     """Returns the articles that a table beside the corpus marks, or else 100 equal runs of lines."""
-    lines = lzma.open(corpus, "rt", encoding="utf-8").read().split("\n")
+    lines = lzma.decompress(corpus.read_bytes()).decode().split("\n")
     table = corpus.with_name(corpus.name.split(".")[0] + ".articles.tsv")
     if table.exists():
         rows = csv.DictReader(table.open(encoding="utf-8"), delimiter="\t", quoting=csv.QUOTE_NONE)
@@ -143,7 +143,7 @@ def planted_changes(documents, options):
 
 
 def coverage(documents, options):
-    """How often one sample's interval holds the similarity of a disjoint sample, for near and for random pairs."""
+    """How often one sample's interval holds the similarity of a disjoint sample, for near and random pairs and for neighbours."""
     random = np.random.default_rng([options.seed, 2])
     shuffled = [documents[at] for at in random.permutation(len(documents))]
     sample_of = np.cumsum([len(document.split()) for document in shuffled]) // options.sample_tokens
@@ -155,7 +155,8 @@ def coverage(documents, options):
         known = [word for word in judge.words(6000) if all(word in model for model in models)]
         words = random.choice(known, 400, replace=False).tolist()
         near = [(word, judge.neighbours(word, 1, among=known)[0][0]) for word in words]
-        pairs = near + list(zip(words, np.roll(words, 1).tolist(), strict=True))
+        listed = [(word, models[own].neighbours(word, 10, among=known)[at % 10][0]) for at, word in enumerate(words)]
+        pairs = near + listed + list(zip(words, np.roll(words, 1).tolist(), strict=True))
         halves_of = dsmopt.resample(samples[own], language=options.language, seed=own)
         resampled = np.array([unguessed_similarities(model, pairs) for model in halves_of])
         low, high = interval(models[own].similarities(pairs), resampled)
@@ -163,7 +164,9 @@ def coverage(documents, options):
         for other in others:
             values = other.similarities(pairs)
             columns = {"covered": (low <= values) & (values <= high), "width": high - low, "frequency": rarer}
-            rows.append(pd.DataFrame(columns).assign(sample=own, pairs=np.repeat(["near", "random"], len(words))))
+            rows.append(
+                pd.DataFrame(columns).assign(sample=own, pairs=np.repeat(["near", "listed", "random"], len(words)))
+            )
     table = pd.concat(rows).dropna()
     table["band"] = pd.cut(table["frequency"], [1, *BANDS], right=False)
     print("Coverage", table.pivot_table("covered", "pairs", "band", margins=True).round(3))
@@ -184,6 +187,7 @@ if __name__ == "__main__":
     parser.add_argument("--resampled", type=int, default=2, help="how many samples get intervals")
     parser.add_argument("--sample-tokens", type=int, default=1_000_000)
     arguments = parser.parse_args()
+    pd.set_option("display.max_columns", None, "display.width", 200)
     arguments.folder.mkdir(parents=True, exist_ok=True)
     for part in arguments.parts:
         parts[part](documents_of(arguments.corpus), arguments)

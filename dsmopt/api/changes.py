@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dsmopt.api.building import build
 from dsmopt.api.resampling import READING_OPTIONS, corpus_of
 from dsmopt.data.corpora import count
 from dsmopt.data.corpora.blocks import check_size, joined_by_word
@@ -17,6 +16,9 @@ from dsmopt.data.corpora.corpus import Corpus
 from dsmopt.data.corpora.groups import labelled_texts, two_groups
 from dsmopt.data.corpora.in_memory import Corpora
 from dsmopt.data.sources.outputs import check_output_file
+from dsmopt.engine.computed import model_of
+from dsmopt.engine.engine import Engine
+from dsmopt.engine.recommended import recommended
 from dsmopt.errors import DsmoptError
 from dsmopt.report.tables import csv_text
 from dsmopt.runtime.writing import write_text
@@ -129,10 +131,11 @@ def _read(source: Any, name: str, notify: Callable[[str], None] | None, **option
 def _vectors(joined: Corpus) -> np.ndarray:
     """Return a vector for each type, or zeros for a rare one. The model cannot know which side a word came from."""
     least = int(np.clip(len(joined.tokens) // _TOKENS_PER_OCCURRENCE, 2, _MOST_OCCURRENCES))
-    model = build(count(joined, preset="wide", window=1, max_window=1, min_frequency=least), dimensions=_DIMENSIONS)
-    words = set(model.words())
-    types = [number for number, word in enumerate(joined.forms) if word in words]
-    known = np.asarray(model.vectors([joined.forms[number] for number in types]))
+    counts = count(joined, preset="wide", window=1, max_window=1, min_frequency=least)
+    counts.spellings = None  # each word keeps its own vector, and borrows from no other
+    model = model_of(Engine(counts), recommended(counts, _DIMENSIONS)._replace(Isolation="0"))
+    number_of, words = {word: number for number, word in enumerate(joined.forms)}, model.words()
+    known = np.asarray(model.vectors(words))
     vectors = np.zeros((len(joined.forms), known.shape[1]), np.float32)
-    vectors[types] = known
+    vectors[[number_of[word] for word in words]] = known
     return vectors

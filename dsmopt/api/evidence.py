@@ -10,14 +10,14 @@ from dsmopt.api.models import configured
 from dsmopt.data.corpora import count
 from dsmopt.data.corpora.corpus import Corpus
 from dsmopt.data.corpora.sentences import Concordance
-from dsmopt.engine.computed import ComputedRows
+from dsmopt.engine.computed import ComputedRows, model_of
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
 from dsmopt.engine.neighbours import NEIGHBOUR_CANDIDATES
 from dsmopt.engine.phrases import vectors_of
 
 _WINDOW = 5
-_TYPICAL_CONTEXTS = "Cos-PPmi,Weight=MinPmiTTest-1,StopW=true"  # plain PMI puts contexts first that were seen once
+_TYPICAL_CONTEXTS = "Cos-PPmi,Weight=MinPmiTTest-1"  # plain PMI puts contexts first that were seen once
 _SHOWN, _NEIGHBOURS = 5, 200
 
 
@@ -32,9 +32,9 @@ class Reasons(NamedTuple):
 def reasons(model: Model, pairs: Sequence[Sequence[str]], corpus: Corpus | None = None) -> Iterator[Reasons]:
     """Yield each pair's shared contexts: in the corpus if one is given, or else in the model or its counts."""
     if corpus is not None:
-        model = configured(Engine(count(corpus, window=_WINDOW, weights="linear", pos=False)), _TYPICAL_CONTEXTS)
+        model = _of_typical_contexts(Engine(count(corpus, window=_WINDOW, weights="linear", pos=False)))
     elif isinstance(model.rows, ComputedRows) and model.kind == "counts" and not model.rows.about.is_sparse:
-        model = configured(model.engine, _TYPICAL_CONTEXTS)
+        model = _of_typical_contexts(model.engine)
     features = model.rows.features() if model.rows.about.is_sparse else None
     concordance = Concordance(corpus, _WINDOW) if corpus else None
     for pair in pairs:
@@ -53,6 +53,13 @@ def reasons(model: Model, pairs: Sequence[Sequence[str]], corpus: Corpus | None 
             contexts = list(islice((each for each in ranked if each not in parts[0] + parts[1]), _SHOWN))
             sentences = [[_sentence(concordance, own, context) for own in parts] for context in contexts if concordance]
             yield Reasons(contexts, sentences)
+
+
+def _of_typical_contexts(engine: Engine) -> Model:
+    """Return a sparse model, without stop words if the language has a list of them."""
+    model = configured(engine, _TYPICAL_CONTEXTS)
+    without_stop_words = model.config._replace(StopW="true")
+    return model if engine.why_not(without_stop_words) else model_of(engine, without_stop_words)
 
 
 def _sentence(concordance: Concordance, parts: list[str], context: str) -> str:

@@ -84,4 +84,5 @@ def corpus_of(source: Any, notify: Callable[[str], None] | None, **reading: Any)
     if not (reading.get("format") or is_text(source)):
         raise DsmoptError(f"{source} holds no text, and this needs the corpus itself: its files or its folder.")
     on_read = (lambda summary: notify("\n".join(summary.lines()))) if notify else CorpusSummary.warn
-    return read_corpus(source, on_read=on_read, **{name: value for name, value in reading.items() if value is not None})
+    given: dict[str, Any] = {name: value for name, value in reading.items() if value is not None}
+    return read_corpus(source, on_read=on_read, **{"lemmas": True, **given})  # as for `build`, also in lists of tokens

@@ -14,6 +14,8 @@ from dsmopt.data.corpora import read_corpus
 from dsmopt.data.corpora.blocks import blocks_of
 from dsmopt.scoring.shuffles import difference, p_values
 
+pytestmark = pytest.mark.filterwarnings("ignore:The corpus's language")
+
 TOPICS = [[stem + letter for letter in "abcdefghijkl"] for stem in ("sea", "law", "farm", "war", "song", "coin")]
 
 
