@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import permutations
+from operator import eq
 
 import numpy as np
 
@@ -90,8 +91,18 @@ class Side:
         sample = self.ranked(_SAMPLED_WORDS)
         return sum(word != word.lower() for word in sample) / len(sample)
 
-    def rows_of(self, words: Sequence[str], *, case_counts: bool) -> np.ndarray:
-        """Return the rows of another model's words, or UNKNOWN. Where both models keep case, Turkey is not turkey."""
+    @property
+    def keeps_case(self) -> bool:
+        return self.capitals > _CASED_SHARE
+
+    def has_as_one_word(self, first: str, second: str) -> bool:
+        """Tell whether two spellings have rows of their own, and one lemma."""
+        vocabulary, lemmas = self.words.vocabulary, self.words.lemmas
+        rows = {vocabulary.row(first), vocabulary.row(second)} - {UNKNOWN}
+        return lemmas is not None and len(rows) == 2 and len({lemmas[row] for row in rows}) == 1
+
+    def rows_of(self, words: Sequence[str]) -> np.ndarray:
+        """Return the rows of another model's words, in any case and however a phrase is joined; or UNKNOWN."""
         own = self.words.vocabulary
         by_spelling = own if own.lemma is None else Vocabulary(own.words)  # the dictionary is too slow for millions
         forms = getattr(own.lemma, "forms", {})
@@ -99,9 +110,6 @@ class Side:
         for at in np.flatnonzero(rows == UNKNOWN).tolist() if forms else ():
             if lemma := forms.get(words[at]) or forms.get(words[at].lower()):
                 rows[at] = by_spelling.row(lemma)
-        if case_counts and self.capitals > _CASED_SHARE:
-            known = np.flatnonzero(rows != UNKNOWN).tolist()
-            rows[[at for at in known if words[at].islower() != own.words[rows[at]].islower()]] = UNKNOWN
         return np.where(np.isin(rows, self.rows), rows, UNKNOWN)
 
 
@@ -116,30 +124,43 @@ def joined_words(sides: Sequence[Side]) -> tuple[WordList, np.ndarray]:
     """
     corpora = [side for side in sides if side.corpus_tokens]
     folds_case = any(side.capitals == 0 for side in corpora)
-    places: dict[str, int] = {}
-    owned = {}
+    numbers: dict[str, int] = {}
+    places = {}  # of each side's own words
     for side in sorted(sides, key=lambda side: side not in corpora):
         words = [lower_case(word, side.language) for word in side.ranked()] if folds_case else side.ranked()
-        owned[side] = np.fromiter((places.setdefault(word, len(places)) for word in words), np.int64, len(words))
-    words, rows = list(places), np.full((len(sides), len(places)), UNKNOWN)
-    del places
-    is_cased = np.zeros(len(words), bool)
-    for side in sides if not folds_case else ():
-        is_cased[owned[side]] |= side.capitals > _CASED_SHARE
-    for side, own in zip(sides, rows, strict=True):
-        own[owned[side][::-1]] = side.rows[::-1]  # of spellings that became one, the commonest stays
-        if folds_case:  # unless one has small letters anyway
-            is_small = np.fromiter(map(str.islower, side.ranked()), bool, len(side.rows))
-            own[owned[side][is_small][::-1]] = side.rows[is_small][::-1]
-        for case_counts in (False, True):
-            foreign = np.flatnonzero((own == UNKNOWN) & (is_cased == case_counts))
-            own[foreign] = side.rows_of([words[at] for at in foreign.tolist()], case_counts=case_counts)
-    frequencies = np.zeros(len(words) if corpora else 0)
+        places[side] = np.fromiter((numbers.setdefault(word, len(numbers)) for word in words), np.int64, len(words))
+    words, case_counts, frequencies = (
+        list(numbers),
+        np.zeros(len(numbers), bool),
+        np.zeros(len(numbers) * bool(corpora)),
+    )
+    del numbers
+    for side in sides:
+        case_counts[places[side]] |= side.keeps_case and not folds_case
     for side in corpora:
-        np.add.at(frequencies, owned[side], side.words.frequencies[side.rows])
+        np.add.at(frequencies, places[side], side.words.frequencies[side.rows])
     first = next(iter(corpora), sides[0])
+    rows = np.array([_rows_in(side, words, places[side], case_counts, first) for side in sides])
     lemmas = _lemmas(words, first, rows[sides.index(first)])
     return WordList(Vocabulary(words, first.words.vocabulary.lemma), frequencies, lemmas), rows
+
+
+def _rows_in(side: Side, words: list[str], places: np.ndarray, case_counts: np.ndarray, judge: Side) -> np.ndarray:
+    """Return the side's row for each word. Its own are at `places`, and `judge` tells which cases are one word."""
+    rows = np.full(len(words), UNKNOWN)
+    is_exact = np.fromiter(map(eq, side.ranked(), map(words.__getitem__, places.tolist())), bool, len(places))
+    for chosen in (~is_exact, is_exact):  # of spellings that became one, the exact one stays, or else the commonest
+        rows[places[chosen][::-1]] = side.rows[chosen][::-1]
+    foreign = np.flatnonzero(rows == UNKNOWN)
+    rows[foreign] = side.rows_of([words[at] for at in foreign.tolist()])
+    is_first = np.isin(np.arange(len(words)), np.unique(rows, return_index=True)[1])
+    for at in foreign[case_counts[foreign] & (rows[foreign] != UNKNOWN)].tolist():
+        # Turkey is not turkey. A side without capitals speaks for the commonest case, and not for a rarer Bush.
+        word, found = words[at], side.words.vocabulary.words[rows[at]]
+        is_doubtful = word.islower() != found.islower() and (side.keeps_case or not is_first[at])
+        if is_doubtful and not judge.has_as_one_word(word, found):
+            rows[at] = UNKNOWN
+    return rows
 
 
 def _lemmas(words: list[str], side: Side, rows: np.ndarray) -> list[str] | None:
@@ -164,7 +185,7 @@ def check_languages(sides: Sequence[Side]) -> None:
                 "Take vectors of the corpus's language."
             )
         common = [word for word in first.ranked(_COMMON_WORDS) if word.isalpha()] if first.corpus_tokens else []
-        known = np.count_nonzero(second.rows_of(common, case_counts=False) != UNKNOWN)
+        known = np.count_nonzero(second.rows_of(common) != UNKNOWN)
         if known < _LEAST_COVERED * len(common):
             raise DsmoptError(
                 f"{second.name} has only {known} of the {len(common)} commonest words of {first.name}, so they share "

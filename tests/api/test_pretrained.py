@@ -31,8 +31,8 @@ def noisy_view(dimension, seed, noise=0.15):
     return MEANINGS @ axes + noise * random.normal(size=(len(WORDS), dimension))
 
 
-def corpus_side(words, matrix, tokens=20e6, name="corpus"):
-    listed = WordList(Vocabulary(words), np.arange(len(words), 0, -1))
+def corpus_side(words, matrix, tokens=20e6, name="corpus", lemmas=None):
+    listed = WordList(Vocabulary(words), np.arange(len(words), 0, -1), lemmas)
     return Side(name, name, None, listed, np.arange(len(words)), matrix.__getitem__, tokens)
 
 
@@ -85,8 +85,8 @@ def test_a_model_mixed_with_a_rotated_copy_is_itself(seed, share):
     assert cosines(mixed) == pytest.approx(cosines(own), abs=1e-4)
 
 
-def matches(corpus, download):
-    sides = [corpus_side(corpus, np.eye(len(corpus))), download_side(download, np.eye(len(download)))]
+def matches(corpus, download, lemmas=None):
+    sides = [corpus_side(corpus, np.eye(len(corpus)), lemmas=lemmas), download_side(download, np.eye(len(download)))]
     words, rows = joined_words(sides)
     return {
         word: tuple(
@@ -105,7 +105,11 @@ def test_case_counts_only_where_both_sides_keep_it():
         "Bush": (None, "Bush"),
         "New York": ("New_York", "New York"),
     }
-    assert matches(["Paris", "New_York"], ["paris", "new_york"])["New_York"] == ("New_York", "new_york")
+    without_case = matches(["Paris", "New_York", "bush", "Bush"], ["paris", "new_york", "bush"])
+    assert [without_case[word][1] for word in ("Paris", "New_York", "bush", "Bush")] == [
+        *("paris", "new_york", "bush", None)
+    ]
+    assert matches(["water", "Water"], ["water"], lemmas=["water", "water"])["Water"] == ("Water", "water")
     assert matches(["paris", "bush"], ["Paris", "Bush", "bush", "Rome"]) == {
         "paris": ("paris", "Paris"),
         "bush": ("bush", "bush"),

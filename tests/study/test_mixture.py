@@ -81,11 +81,11 @@ def test_counts_take_part_as_recommended_and_a_worker_can_have_the_whole_mixture
 
 
 def test_sources_that_cannot_be_mixed_are_searched_apart_unless_the_file_asks_for_a_mixture(two):
-    lines = (two.folder / "a.txt").read_text().splitlines()[:40]
-    (two.folder / "a.txt").write_text("".join(f"{line}{' 0' * 46}\n" for line in lines))
+    lines = (two.folder / "a.txt").read_text().splitlines()
+    (two.folder / "a.txt").write_text("".join(f"{line}{' 0' * 66}\n" for line in lines))
     text = two.study.read_text()
     two.study.write_text(f"mixture = true\n{text}")
-    with pytest.raises(DsmoptError, match="share only 40 words, and mixing them takes 50"):
+    with pytest.raises(DsmoptError, match="share only 56 words, and mixing them takes 70"):
         two.run(search="grid")
     two.study.write_text(text)
     with pytest.warns(DsmoptWarning, match="searched only apart"):
