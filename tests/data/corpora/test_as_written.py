@@ -179,3 +179,22 @@ def test_a_folder_its_archives_and_any_order_give_the_same_counts(tmp_path):
 def test_a_corpus_knows_its_documents(tmp_path, text, documents):
     (tmp_path / "corpus").write_text(text)
     assert len(read_corpus(tmp_path / "corpus", language="en").document_starts) == documents
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        '<w xml:id="w1" lemma="{lemma}" pos="{tag}">{form}</w>',
+        "<w lemma='{lemma}' pos='{tag}'>{form}</w>",
+        '<w pos="{tag}" n="a b" lemma="{lemma}">\n  <hi>{form}</hi></w>',
+        '<w pos="odd" msd="#{tag}|x" hw="{lemma}">{form} </w><note><w pos="NN" hw="no">no</w></note>',
+        '<w><w pos="{tag}" lemma="{lemma}">{form}</w></w>',
+    ],
+)
+def test_tagged_words_in_xml_are_the_same_however_written(tmp_path, word):
+    tokens = [("Owls", "NNS", "owl"), ("&amp;", "CC", "and"), ("bats", "NNS", "flying mouse"), ("fly", "VB", "fly")]
+    words = "".join(word.format(form=form, tag=tag, lemma=lemma) for form, tag, lemma in tokens)
+    (tmp_path / "a.xml").write_text(f"<TEI><text><s>{words}<pc>.</pc></s></text></TEI>")
+    corpus = read_corpus(tmp_path / "a.xml", language="en")
+    assert " ".join(corpus.summary.first_sentence) == "Owls/NNS &/CC bats/NNS fly/VB"
+    assert [corpus.lemmas[token] for token in corpus.tokens[1:5]] == ["owl", "and", "flying_mouse", "fly"]

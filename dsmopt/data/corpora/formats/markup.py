@@ -1,10 +1,10 @@
 """XML, TEI, ALTO, PAGE and HTML, as running text or as tagged words."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from html.entities import html5
-from operator import itemgetter
+from itertools import repeat
 from xml.parsers import expat
 
 from dsmopt.data.corpora.formats.fields import WORDS_IN_PROSE
@@ -37,7 +37,6 @@ _REMARKS = {"note", "desc"}  # an editor's, unless they are all that a record ha
 _NOT_TEXT_IN_HTML = {"head", "title", "script", "style", "nav", "footer", "noscript", "template", "svg", "select"}
 _FIELDS = {"id", "url", "link", "guid", "date", "pubdate", "timestamp", "author", "source", "category", "lang", "year"}
 _OLD_READINGS = {"sic", "orig", "abbr"}  # in a <choice>, beside their modern forms
-_LEMMAS = ("lemma", "hw")
 _TAGS = ("c5", "c7", "upos", "pos", "tag", "ctag", "msd", "ana", "type")
 
 _LINE_END, _WITHIN_WORD = "\r", "\x1f"  # of the printed page; a parser gives neither character
@@ -47,6 +46,7 @@ _HTML = re.compile(r"<!doctype\s+html|<html[\s>]", re.I)
 _DOCTYPE = re.compile(r"<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>", re.S)
 _DECLARATION = re.compile(r"\ufeff?<\?xml\s[^>]*\?>")
 _ANY_WRAPPER = re.compile(rf"<(?:\w+:)?(?:TEI|{'|'.join(_WRAPPERS)})[\s>]", re.I)
+_TAGGED_WORD = re.compile(rf"""<w [^>]*\b(?:{"|".join(_TAGS[:-1])})="[^>]*>""")
 _SCAN = re.compile(r"<(?:\w+:)?(alto|PcGts)[\s>]")
 
 
@@ -106,7 +106,7 @@ def _read(blocks: Iterable[str], collector: "_Collector", document: Document) ->
     parser.CharacterDataHandler = collector.data
     parser.SkippedEntityHandler = parser.ExternalEntityRefHandler = undeclared
     try:
-        for block in _in_one_root(blocks):
+        for block in _with_words_as_text(_in_one_root(blocks)):
             parser.Parse(block)
             yield collector.take()
         parser.Parse("", True)
@@ -152,7 +152,7 @@ class _Collector:
         self._pieces: list[str] = []
         self._whole: list[str] = []  # the paragraphs that have ended
         self._waiting: list[str] = []  # the text since the last tag
-        self.data = self._waiting.append  # a method in Python would take a third of the time
+        self.data = self._waiting.append
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None: ...
 
@@ -226,7 +226,7 @@ class _TextCollector(_Collector):
         self._has_text: set[int] = set()  # the depths of those that have had text of their own
         self._skipped = self._sentences = 0  # open elements that are left out, and open sentences
         self._wanted = 0 if self._wrappers else 1
-        self._word: tuple[int, str] | None = None  # where its text starts, and its tag and lemma
+        self._word: tuple[int, dict[str, str]] | None = None  # where its text starts, and its attributes
         self._is_tagged = False
         self._wrapped: dict[int, bool] = {}  # by depth, whether an open element has had a wrapper in it
         self._passed_over: dict[int, str] = {}  # and an element in it whose prose is in none
@@ -234,16 +234,10 @@ class _TextCollector(_Collector):
         self._unwrapped: dict[str, str] = {}  # those with prose and no wrapper, and where their prose is
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        name, waiting = _name(tag), self._waiting
-        if name in _WORDS and self._is_tagged and len(waiting) == 1 and waiting[0].isspace():
-            waiting.clear()
-        elif waiting:
-            self._take_text()
+        name = _name(tag)
+        self._take_text()
         if name in _WORDS and not self._skipped:
-            annotation = _annotator(*attributes)(attributes)
-            if annotation and not self._is_tagged:
-                self._is_tagged = name not in ("c", "pc")
-            self._word = len(self._pieces), annotation
+            self._word = len(self._pieces), dict(attributes)
         elif self._skipped or self._is_left_out(name):
             self._skipped += 1
         else:
@@ -251,22 +245,7 @@ class _TextCollector(_Collector):
         self._open.append(name)
 
     def end(self, tag: str) -> None:
-        word, waiting = self._word, self._waiting
-        is_simple = word and len(waiting) == 1 and word[0] == len(self._pieces) and self._open[-1] == "w"
-        if (
-            word
-            and is_simple
-            and word[1]
-            and self._wanted
-            and not self._skipped
-            and (form := waiting[0].strip()).isalnum()
-        ):
-            self._pieces.append(f" {form}{word[1]} ")  # what the rest would do, but twice as fast
-            self._word = None
-            del waiting[0], self._open[-1]
-            return
-        if waiting:
-            self._take_text()
+        self._take_text()
         name = self._open.pop()
         self._has_text.discard(len(self._open))
         if self._skipped:
@@ -279,13 +258,15 @@ class _TextCollector(_Collector):
     def _take_text(self) -> None:
         text, name, depth = "".join(self._waiting), self._open[-1], len(self._open) - 1
         self._waiting.clear()
-        if self._skipped:
+        if self._skipped or not text:
             return
         if not self._wanted:
             if len(text.split()) > WORDS_IN_PROSE:
                 self._passed_over[depth] = name
             return
-        if not text.isspace():
+        if FIELD_MARK in text:
+            self._is_tagged = True
+        elif not text.isspace():
             self._has_text.add(depth)
         # Lines of a paragraph are wrapped at will. Text directly in a document's element keeps its own lines.
         is_document = not self._is_html and (name == "doc" or name in self._wrappers)
@@ -353,38 +334,39 @@ class _TextCollector(_Collector):
             self._end_paragraph()
 
     def _end_word(self) -> None:
-        word, self._word = self._word, None
-        if word is None or not self._is_tagged:
-            self._pieces.append(" ")
-            return
-        first, annotation = word
-        form = "".join(self._pieces[first:])
-        if not form.isalnum():
-            form = "_".join(_with_lines_joined(form).replace("-\n", "").split())
-        self._pieces[first:] = [f" {form}{annotation or 2 * FIELD_MARK} "] if form else []
+        (first, attributes), self._word = self._word or (len(self._pieces), {}), None
+        form = "_".join(_with_lines_joined("".join(self._pieces[first:])).replace("-\n", "").split())
+        tag, lemma = (
+            _tag(*map(attributes.get, _TAGS)),
+            "_".join(attributes.get("lemma", attributes.get("hw", "")).split()),
+        )
+        self._is_tagged |= bool(tag or lemma)
+        if self._is_tagged and form and FIELD_MARK not in form:
+            self._pieces[first:] = [" ", FIELD_MARK.join([form, tag, lemma])]
+        self._pieces.append(" ")
 
 
-@lru_cache(64)
-def _annotator(*names: str) -> Callable[[Mapping[str, str]], str]:
-    """Return the function from attributes of these names to a word's tag and lemma, each after FIELD_MARK."""
-    used = [name for name in (*_LEMMAS, *_TAGS) if name in names]
-    if not used:
-        return lambda _: ""
-
-    @lru_cache(1 << 17)
-    def annotation(values: tuple[str, ...]) -> str:
-        given = {name: value for name, value in zip(used, values, strict=False) if value.strip()}
-        tags = [_tag_in(given[name]) for name in _TAGS if name in given]
-        unknown = tags[0] if given.keys() & _TAGS[:-1] else ""  # `type` may say anything
-        tag = next(filter(is_known, tags), unknown)
-        lemma = "_".join(given.get("lemma", given.get("hw", "")).split())
-        return f"{FIELD_MARK}{tag}{FIELD_MARK}{lemma}" if tag or lemma else ""
-
-    values_of = itemgetter(*used, used[0])  # always a tuple
-    return lambda attributes: annotation(values_of(attributes))
+def _with_words_as_text(blocks: Iterable[str]) -> Iterator[str]:
+    """Yield the XML with its simple tagged words as `_end_word` would write them, which takes a third of the time."""
+    mark = FIELD_MARK
+    for block in blocks:
+        first = _TAGGED_WORD.search(block)
+        if first is None:
+            yield block
+            continue
+        lemma = "hw" if " hw=" in first[0] else "lemma"
+        values = dict(re.findall(r' (\w+)="([^"]*)"', first[0]))
+        tag = min(_TAGS, key=lambda name: (name not in values, not is_known(_tag(values.get(name), None))))
+        attribute = rf' (?:{tag}="([^"<]*+)"|{lemma}="([^"<\s]*+)"|(?!{lemma}=)[^=>]++="[^"]*+")'
+        parts = re.split(rf"<(?:w(?=[^>]*? {tag}=)|pc|c)(?:{attribute})*>([^<\s]++) ?</(?:w|pc|c)>", block)
+        words = zip(parts[3::4], map(_tag, parts[1::4], repeat(None)), parts[2::4], parts[4::4], strict=True)
+        yield parts[0] + "".join(
+            [f" {form}{mark}{tag}{mark}{lemma or ''} {after}" for form, tag, lemma, after in words]
+        )
 
 
 @lru_cache(1 << 14)
-def _tag_in(value: str) -> str:
-    """Return the tag in `NN1`, `#Ncmsn`, `mte:Ncmsn` or `UPosTag=NOUN|Number=Sing`."""
-    return re.sub(r"^(#|mte:|UPosTag=)|\|.*", "", value.split()[0]).upper()
+def _tag(*values: str | None) -> str:
+    """Return the best tag among `NN1`, `#Ncmsn`, `mte:Ncmsn` and `UPosTag=NOUN`. The last must be one that we know."""
+    tags = [re.sub(r"^(#|mte:|UPosTag=)|\|.*", "", (value or "").strip().partition(" ")[0]).upper() for value in values]
+    return next(filter(is_known, filter(None, tags)), next(filter(None, tags[:-1]), ""))
