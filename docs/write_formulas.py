@@ -6,7 +6,6 @@ from dsmopt.model.explanation import SYMBOLS
 from dsmopt.model.formulas.functions import NAMED
 from dsmopt.model.formulas.similarity import language, singles
 from dsmopt.model.formulas.weighting import plain, scheme
-from dsmopt.model.parameters import PARAMETERS
 from dsmopt.model.words.glossary import GLOSSARY
 
 
@@ -52,16 +51,11 @@ def formulas():
 
 
 def glossary():
-    parameters = [[code(name), each.title, each.sentence] for name, each in PARAMETERS.items()]
     parts = [
         "# Glossary",
-        "`dsmopt explain NAME` says what any term, parameter, setting or named configuration means, and\n"
-        "`dsmopt list families` has a sentence on each family of settings.\n"
+        "`dsmopt explain NAME` says what any term, [parameter](parameters.md), setting or named configuration means.\n"
         "`python docs/write_formulas.py` writes this page.",
-        "## Terms",
         table(["Term", "Meaning"], GLOSSARY.items()),
-        "## Parameters",
-        table(["Name", "In words", "What it decides"], parameters),
     ]
     return "\n\n".join(parts) + "\n"
 

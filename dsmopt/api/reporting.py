@@ -11,8 +11,8 @@ from dsmopt.runs.final import final_result, kept_result
 from dsmopt.runs.result import Result
 from dsmopt.runs.winner import save_winners
 from dsmopt.store.database import Storage
-from dsmopt.store.runs import best_run, load_runs
-from dsmopt.study.study import StudyLike, open_study
+from dsmopt.store.runs import Run, best_run, load_runs
+from dsmopt.study.study import Study, StudyLike, open_study
 
 
 def write_report(
@@ -39,7 +39,17 @@ def write_report(
         The page, `index.html`.
     """
     study = open_study(study)
-    runs = load_runs(study, storage)
+    return _write(study, load_runs(study, storage), output, force=force)
+
+
+def report_and_commands(study: StudyLike, storage: Storage, output: Path | None) -> tuple[Path, list[str]]:
+    """Write the report anew, and return its page with the commands that use the study's winner."""
+    study = open_study(study)
+    page = _write(study, runs := load_runs(study, storage), output, force=True)
+    return page, commands.using(study, lead := best_run(runs), kept_result(lead))
+
+
+def _write(study: Study, runs: list[Run], output: str | os.PathLike[str] | None, *, force: bool) -> Path:
     folder, digest = ReportFolder.of(study, output), report_digest(study, runs)
     if folder.shows(digest) and not force:
         return folder.page
@@ -58,9 +68,7 @@ def write_report(
     return folder.page
 
 
-def account_of(study: StudyLike, storage: Storage, result: Result | None = None) -> tuple[Account, list[str]]:
-    """Return the account of one search, or of that which gives the answer, and the commands that use its winner."""
-    study = open_study(study)
-    run = best_run([run for run in load_runs(study, storage) if not result or result.search == run.search_label])
-    account = Account(run, result or kept_result(run))
-    return account, commands.using(study, run, account.result)
+def account_of(study: Study, storage: Storage, result: Result) -> tuple[Account, list[str]]:
+    """Return the account of the search that gave a result, and the commands that use its winner."""
+    run = best_run([run for run in load_runs(study, storage) if run.search_label == result.search])
+    return Account(run, result), commands.using(study, run, result)

@@ -16,9 +16,9 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Write one offline HTML page on a study, finished or not, with its tables as CSV and LaTeX."""
-    from dsmopt.api.reporting import account_of, write_report
+    from dsmopt.api.reporting import report_and_commands
 
-    page = write_report(study, storage, output, force=True)
+    page, commands = report_and_commands(study, storage, output)
     print_json({"report": str(page)}) if as_json else print(page, flush=True)
-    if not as_json and (commands := account_of(study, storage)[1]):
+    if commands and not as_json:
         say("\n  ".join(["Use the winner:", *commands]))

@@ -28,10 +28,11 @@ _MOST_SHAPES = 3000
 
 
 @contextmanager
-def _plot(svg: io.StringIO) -> Iterator[Axes]:
+def _plot(svg: io.StringIO, margins: dict[str, float] | None = None) -> Iterator[Axes]:
+    """Without `margins` they are fitted, which draws the figure twice."""
     with mpl.rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(4.2, 3.3), layout="constrained")
-        yield figure.subplots()
+        figure = Figure(figsize=(4.2, 3.3), layout=None if margins else "constrained")
+        yield figure.subplots(gridspec_kw=margins)
         figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
 
 
@@ -66,7 +67,7 @@ def progress_plot(curves: pd.DataFrame, effort: str, letter: str, baseline: tupl
 
 def scatter_plot(pairs: pd.DataFrame, marked: int) -> str:
     """Similarities against ratings. The first `marked` rows are the worst."""
-    with _plot(svg := io.StringIO()) as axes:
+    with _plot(svg := io.StringIO(), {"left": 0.2, "right": 0.97, "bottom": 0.15, "top": 0.9}) as axes:
         known, opacity = pairs[pairs["known"]], float(np.clip(12 / np.sqrt(len(pairs)), 0.1, 0.8))
         groups = [
             (known[marked:], {"color": _COLOURS[0], "alpha": opacity, "markeredgewidth": 0, "markersize": 4}),

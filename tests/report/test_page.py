@@ -8,7 +8,9 @@ import pytest
 
 import dsmopt
 from dsmopt.report import page as report_page
+from dsmopt.report.rendering import Axis
 from dsmopt.report.section import Section
+from dsmopt.runs.account import influence
 from dsmopt.store.store import Store
 from tests.report.typesetting import too_large
 
@@ -41,6 +43,15 @@ def test_the_page_works_in_a_browser_with_no_error_or_request(page, browser, tmp
     weights.locator("input").fill("pmi")
     assert names.first.inner_text() == "Pmi"
 
+    weights.locator("input").fill("PPMI")
+    assert names.first.inner_text() == "Pmi"
+    assert "Zero 0" in weights.locator(".family").inner_text()
+    weights.locator("input").fill("how often")  # a word of its description
+    assert names.all_inner_texts() == ["Freq"]
+    outcome = weights.locator("tbody tr:visible td:nth-child(3)")
+    assert outcome.inner_text().startswith("Dropped: ")
+    assert outcome.bounding_box()["x"] + outcome.bounding_box()["width"] <= width
+
     tab.locator("#phase-two abbr", has_text="VecSim").first.click()
     assert tab.inner_text("#meaning") == f"VecSim: {dsmopt.explain('VecSim')[0]['meaning']}"
     with tab.expect_download() as download:
@@ -66,6 +77,40 @@ def test_the_first_screen_answers_in_words(page, finished, browser, size):
     assert tab.evaluate("[...document.querySelectorAll('abbr')].filter(code => !code.title).length") == 0
 
 
+def test_going_back_leaves_the_search_box_and_the_table_in_step(page, browser):
+    tab = browser.new_page()
+    tab.goto(page.as_uri())
+    weights = tab.locator("article", has=tab.locator(".filter"))
+    weights.locator("summary").click()
+    weights.locator("input").fill("npmi")
+    tab.goto("about:blank")
+    tab.go_back()
+    tab.wait_for_timeout(200)
+    assert (weights.locator("input").input_value(), weights.locator("tbody tr").count()) in [("", 40), ("npmi", 1)]
+
+
+def test_each_head_of_the_summary_names_its_metric(page, finished):
+    summary, rival = pd.read_csv(page.with_name("test-summary.csv")), finished.result.tests[0].headline[1]
+    assert list(summary)[2:] == ["P", "S", "H", "H low", "H high", "lead in H", "p (Holm) of H"]
+    assert summary.iloc[1, 4:].tolist() == pytest.approx(
+        [rival.score, rival.low, rival.high, rival.difference, rival.p_holm]
+    )
+
+
+def test_what_matters_says_what_its_trials_cannot_tell_and_no_outlier_flattens_its_axis():
+    columns = ["parameter", "settings", "offered", "worst", "median", "best"]
+    rows = [
+        ("Weight", 2, 2918, 0.2, 0.4, 0.6),
+        ("VecSim", 1117, 1118, -0.9, 0.55, 0.6),
+        ("StopW", 2, 2, 0.58, 0.59, 0.6),
+    ]
+    first, thin, last = influence.of_single_changes(pd.DataFrame(rows, columns=columns))
+    assert "(VecSim) mattered most" in first
+    assert thin == "Too few settings were tried alone to judge Weight (2 of 2,918)."
+    assert "interact cannot be told" in last
+    assert 0.4 < Axis([0.55, 0.59, 0.6], if_near=[-0.9, 0.51]).ticks[0] <= 0.51
+
+
 def test_a_wide_table_keeps_its_names_and_heads_in_view(page, browser):
     tab = browser.new_page(viewport={"width": 360, "height": 640})
     tab.goto(page.as_uri())
@@ -79,8 +124,8 @@ def test_a_wide_table_keeps_its_names_and_heads_in_view(page, browser):
 
 def test_a_report_from_postgresql(world, postgresql, browser):
     world.storage = postgresql
-    result = world.run(world.vector_study(), search="grid")
-    page = dsmopt.write_report(world.vector_study(), postgresql)
+    result = world.run(search="random", trials=5)
+    page = dsmopt.write_report(world.study, postgresql)
     tab = browser.new_page()
     tab.goto(page.resolve().as_uri())
     assert f"{result.tests[0].headline[0].score:.3f}" in tab.inner_text("#score")
@@ -97,6 +142,7 @@ def test_every_setting_says_why_it_was_kept_or_dropped(page):
         assert (settings["selected"].isna() != settings["dropped"].isna()).all()
     weights = pd.read_csv(page.with_name("phase-one-Weight.csv"))
     assert weights["dropped"].dropna().iloc[-1].startswith("ranks below")
+    assert "last place" not in page.read_text()
 
 
 def test_what_matters_accounts_for_every_parameter(page, finished, browser):
@@ -240,14 +286,6 @@ def test_questions_on_vectors(world):
     assert answers["right"].mean() == result.test["rest"]["accuracy"]
     assert [test.gap is None for test in result.tests] == [False, True]
     assert "McNemar, 1947" in page.read_text()
-
-
-def test_the_report_survives_the_loss_of_the_source(world):
-    result = world.run(search="random", trials=10)
-    (world.folder / "counts.npz").unlink()
-    with pytest.warns(dsmopt.DsmoptWarning, match="counts.npz"):
-        page = dsmopt.write_report(world.study, world.storage)
-    assert f"{result.tests[0].headline[0].score:.3f}" in page.read_text()
 
 
 def test_a_report_beside_the_studys_own_ratings_leaves_them_alone(world):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dsmopt import DsmoptError
-from dsmopt.report.tables import save_table, write_csv
+from dsmopt.report.tables import csv_text, save_table, write_csv
 
 
 def written(frame, delimiter=","):
@@ -26,6 +26,12 @@ def test_a_formula_stays_text(word, dtype):
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1))
 def test_any_text_comes_back_from_csv_in_one_cell(word):
     assert written(pd.DataFrame({"word": [word], "n": [1]}))[1] in ([word, "1"], [f"'{word}", "1"])
+
+
+@given(st.lists(st.floats(), min_size=1, max_size=20))
+def test_numbers_are_spelt_as_pandas_spells_them(numbers):
+    frame = pd.DataFrame({"x": numbers, "n": pd.array([None, *range(1, len(numbers))], "Int64"), "yes": True})
+    assert csv_text(frame) == frame.to_csv(index=False, lineterminator="\n")
 
 
 SCORES = pd.DataFrame({"benchmark": ["b"], "model": ["m"], "metric": ["h"], "score": [0.5], "signature": ["s"]})

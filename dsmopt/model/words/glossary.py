@@ -8,29 +8,31 @@ GLOSSARY = {
     "parameter": "One of the choices that make up a model, such as how contexts are weighted.",
     "setting": "One of a parameter's options. Settings that differ only in detail form a family.",
     "configuration": "One setting of each parameter: a whole recipe for a model.",
-    "study": "Your data, your ratings and the settings to search, as named in a study file.",
+    "study": "Your data, your task and the settings to search, as named in a study file.",
     "trial": "One configuration, scored once.",
     "conventional model": "What most people use: the cosine of PPMI weights (Cos-PPmi), or of the given vectors (Cos).",
+    "Recommended": "The model that `dsmopt build` makes without a search. A wide search has to beat it.",
+    "wide study": "A study that also searches settings beyond the thesis's.",
+    "mixture": "One model made of several sources, such as your corpus and downloaded vectors.",
+    "TF-IDF": "Comparing texts by weighted counts of their own words, with no word vectors.",
     "cosine": "A measure of the angle between two vectors: 1 if they point the same way, 0 if they share nothing.",
     "PMI": (
         "Pointwise mutual information: the logarithm of how much more often a word and a context occur together than "
         "chance would have it."
     ),
     "PPMI": "Positive PMI, in which negative values become 0.",
-    "SVD": (
-        "Singular value decomposition, which condenses many thousands of contexts into a few hundred dimensions, so "
-        "that words with similar but different contexts come out alike."
-    ),
-    "MEN": "3000 English word pairs, which people rated for how related they are (Bruni, Tran and Baroni, 2014).",
+    "SVD": ("Singular value decomposition, which condenses many thousands of contexts into a few hundred dimensions."),
+    "MEN": "3000 English word pairs, rated for relatedness (Bruni, Tran and Baroni, 2014).",
     "development set": "Items that the search chooses by. They flatter the winner, which is the best of many.",
     "test set": "Items that are held out of the search, so that the score on them is a fair one.",
-    "phase one": "The first part of a search, which tries out each parameter's settings on one development set.",
+    "phase one": "The part of a search that tries out each parameter's settings.",
     "phase two": "The part of a search that picks the best whole configuration, on another development set.",
     "coverage": "The share of a set's items in which the model knows every word.",
     "S": "Spearman's correlation: 1 if the model orders the pairs as people do, 0 if the orders are unrelated.",
     "P": "Pearson's correlation: 1 if the similarities lie on a straight line with people's ratings, 0 if unrelated.",
     "H": "The harmonic mean of P and S, 2PS/(P + S), which is high only if both are. 1 is perfect and 0 is chance.",
-    "A": "Accuracy: the share of questions in which the right answer is the most similar choice.",
+    "A": "Accuracy: the share of questions answered rightly, or of texts whose nearest text has their label.",
+    "P@5": "The share of a text's five nearest texts that have its label.",
     "AUC": (
         "The chance that two words of one category are more similar than two words of different categories. "
         "1 is perfect and 0.5 is chance."

@@ -14,6 +14,11 @@ def source_duels(comparison: SourceComparison, test: HeldOutTest) -> list[Duel]:
     return [duel for other in comparison.sources[1:] for duel in duels([test], other.name, by_order_alone=True)]
 
 
+def source_title(comparison: SourceComparison, name: str) -> str:
+    is_mixture = any(each.name == name and each.kind == "mixture" for each in comparison.sources)
+    return "the mixture" if is_mixture else name
+
+
 def finding(comparison: SourceComparison) -> str:
     """Say whether the first source, which is a mixture or the user's own where there is one, beats each other."""
     first, *others = comparison.sources
@@ -36,7 +41,9 @@ def evidence(comparison: SourceComparison) -> list[str]:
             first = met[0].first
             others = joined([f"{duel.rival.score:z.3f} for {duel.name} ({p_equals(duel.rival)})" for duel in met])
             sentences.append(
-                f"On the {first.scored:,} {test.unit} of {test.name} that all sources know, {first.model} scores "
-                f"{LETTERS[first.metric]} = {first.score:z.3f}, against {others}."
+                f"On the {first.scored:,} {test.unit} of {test.name} that all sources know, "
+                f"{source_title(comparison, first.model)} scores {LETTERS[first.metric]} = {first.score:z.3f}, "
+                f"against {others}."
             )
-    return [*sentences, f"The winner is the model of {comparison.winner}, which did best on the development sets."]
+    winner = source_title(comparison, comparison.winner)
+    return [*sentences, f"The winner comes from {winner}, which did best on the development sets."]

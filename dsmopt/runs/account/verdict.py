@@ -9,11 +9,11 @@ from dsmopt.model.parameters import OFF
 from dsmopt.model.words.description import joined
 from dsmopt.runs.account.duels import Duel, Standing, duels, outcome, score_sentence
 from dsmopt.runs.account.phrases import counted, described_rival, metric_sentence, p_equals
+from dsmopt.runs.account.sources import source_title
 from dsmopt.runs.result import Result
 from dsmopt.scoring.names import TF_IDF, TITLES
 
 BUILD = "`dsmopt build`"
-_CONVENTIONAL = "the conventional model"
 _GAINS = {
     Standing.BETTER: "gained over {}",
     Standing.BETTER_IN_SCALE: "gained over {} in scale only",
@@ -50,7 +50,12 @@ class Verdict:
         self.duels = duels(self.tests, self.alternative.name) if self.alternative else []
 
     def called(self, rival: str) -> str:
-        return _CONVENTIONAL if rival == self._conventional else rival
+        """Beside a corpus, "the conventional model" would be taken for the corpus's."""
+        if rival != self._conventional:
+            return rival
+        if self.result.sources and rival == baseline_name("vectors"):
+            return f"the plain cosine of {source_title(self.result.sources, self.result.sources.winner)}"
+        return "the conventional model"
 
     def _described(self, rival: str) -> str:
         """`Recommended` gets a sentence of its own where it first appears."""
@@ -59,9 +64,10 @@ class Verdict:
     @property
     def headline(self) -> list[str]:
         winner = "The search was cut short, and its winner" if self._cut_short else "The winner"
+        conventional = self.called(self._conventional or "")
         if self.stays:
             gain = "was cut short before it gained anything" if self._cut_short else "gained nothing"
-            sentence = f"The search {gain} over {BUILD if self.against_build else _CONVENTIONAL}, so that model stays"
+            sentence = f"The search {gain} over {BUILD if self.against_build else conventional}, so that model stays"
         elif self.against_build:
             search = "the search, which was cut short," if self._cut_short else "the search"
             if self.duels:
@@ -72,7 +78,7 @@ class Verdict:
                     f"{winner} is untested: its lead over {BUILD} is {lead:+z.3f} where it was chosen, {self._changed}"
                 )
         elif self.duels:
-            sentence = f"{winner} {outcome(self.duels).format(_CONVENTIONAL)}"
+            sentence = f"{winner} {outcome(self.duels).format(conventional)}"
         else:
             sentence = f"{winner} {'has no rival to be tested against' if self.tests else 'is untested'}"
         victors = list(dict.fromkeys(self.called(duel.name) for duel in self._losses))
