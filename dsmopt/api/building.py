@@ -21,8 +21,8 @@ from dsmopt.data.sources.loading import SourceLike, is_a_source, load
 from dsmopt.engine.computed import model_of
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
-from dsmopt.engine.recommended import recommended
-from dsmopt.errors import DsmoptError, did_you_mean
+from dsmopt.engine.recommended import missing_from_recommended, recommended
+from dsmopt.errors import DsmoptError, did_you_mean, warn
 from dsmopt.model.config import RECOMMENDED
 from dsmopt.model.settings import MAX_SVD_RANK
 
@@ -124,11 +124,14 @@ def model_of_counts(
     counts: Counts, dimensions: int | None, min_frequency: int | None, notify: Callable[[str], None] | None = None
 ) -> Model:
     """Return `build`'s model of these counts, which needs them no longer."""
-    model = model_of(Engine(counts), recommended(counts, dimensions), RECOMMENDED)
+    if missing := missing_from_recommended(counts):
+        (notify or warn)(missing)
+    engine = Engine(counts, is_reused=len(counts.counted) > 1)  # a model of several spaces stays with its counts
+    model = model_of(engine, recommended(counts, dimensions), RECOMMENDED)
     words = model.words(_words_worth_keeping(model, counts, min_frequency))
     if notify:
         notify(f"Fitting {model.config.DimRed.split()[1]} dimensions for {len(words):,} words.")
-    return model.detached(words)
+    return replace(model, rows=model.rows.detached(words))
 
 
 def _paths_in(source: object) -> tuple[Path, ...]:

@@ -14,8 +14,9 @@ from dsmopt.data.counts.source import Counts
 from dsmopt.data.vectors.model_file import Arrays, json_array
 from dsmopt.engine.comparisons import Comparisons
 from dsmopt.engine.configs import config_text
+from dsmopt.engine.embeddings import has_large_basis
 from dsmopt.engine.engine import Engine
-from dsmopt.engine.exported import single_precision
+from dsmopt.engine.exported import FEWER_WORDS, single_precision
 from dsmopt.engine.finished import Finished
 from dsmopt.engine.model import Model
 from dsmopt.engine.stored import About, ModelRows, StoredRows, config_of, text_fit_in
@@ -25,10 +26,14 @@ from dsmopt.errors import DsmoptError, NotApplicableError
 from dsmopt.model.config import Config, why_not_cosine
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.parameter import Stage
-from dsmopt.model.reduction import is_svd
+from dsmopt.model.reduction import dimensions_of, is_svd
 from dsmopt.model.sparse.rows import Matrix
 from dsmopt.model.texts import TextFit
 from dsmopt.model.words.description import describe
+from dsmopt.runtime.memory import require_memory
+from dsmopt.runtime.threads import in_background
+
+_BYTES_PER_VALUE = 8  # a dense step holds its vectors and those of the step before
 
 
 def model_of(engine: Engine, config: Config, name: str = "", sample: Sequence[str] = ()) -> Model:
@@ -104,22 +109,27 @@ class ComputedRows:
         return self.engine.finished(self.config, words), np.arange(len(words))
 
     def parts(self, words: Sequence[str] | None) -> tuple[dict[str, Any], Arrays]:
-        header = self.about._asdict() | {"source": self.fingerprint, "formulas": self.config.own_formulas()}
-        header |= self._engine_options()
+        fingerprint = in_background(lambda: self.fingerprint)
+        header = self.about._asdict() | {"formulas": self.config.own_formulas()} | self._engine_options()
         of_texts = fit._asdict() if (fit := self.text_fit) else {}
         if reason := self._why_counts_are_kept:
             if words is not None and len(words) < self.wordbook.size:
                 raise DsmoptError(f"This model can only be saved with all its words, as {reason}.")
-            return header, {"counts": self._counts_file(), **of_texts}
+            return header | {"source": fingerprint()}, {"counts": self._counts_file(), **of_texts}
         words = self.wordbook.ranked(None) if words is None else words
         arrays = self.wordbook.arrays(words) | of_texts
-        if (matrix := single_precision(self, words) if self.about.is_dense_cosine else None) is not None:
+        if self.about.is_dense_cosine and has_large_basis(self.config):  # all at once, as words borrow from each other
+            require_memory(
+                _BYTES_PER_VALUE * len(words) * dimensions_of(self.config.DimRed), "The vectors", FEWER_WORDS
+            )
+            arrays["vectors"] = self.vectors(words)
+        elif (matrix := single_precision(self, words) if self.about.is_dense_cosine else None) is not None:
             arrays["vectors"] = matrix
         else:
             arrays |= self.engine.finished(self.config, words).arrays
         if features := self.features():
             arrays["features"] = json_array(features)
-        return header | {"language": self.wordbook.language}, arrays
+        return header | {"source": fingerprint(), "language": self.wordbook.language}, arrays
 
     def detached(self, words: Sequence[str] | None) -> ModelRows:
         return self if self._why_counts_are_kept else StoredRows(*self.parts(words))

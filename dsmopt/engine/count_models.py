@@ -51,10 +51,12 @@ class _Window:
 class CountModels:
     """Every model of one source of counts."""
 
-    def __init__(self, source: Counts, stop_words: Collection[str] | None, svd_words: BasisWords) -> None:
+    def __init__(
+        self, source: Counts, stop_words: Collection[str] | None, svd_words: BasisWords, is_reused: bool
+    ) -> None:
         self._source, self._stop_words = source, stop_words
         self._bases = Bases(source, svd_words)
-        self._embeddings = Embeddings(source, self._prepared)
+        self._embeddings = Embeddings(source, self._prepared, is_reused)
         self._space_numbers = range(len(source.counted))
         self._windows: LRUCache[str, _Window] = LRUCache(2)
         self._companions: LRUCache[str, _Window] = LRUCache(2)

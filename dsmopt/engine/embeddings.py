@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -26,10 +26,11 @@ from dsmopt.model.formulas.weighting import SCHEMES
 from dsmopt.model.parameter import Stage
 from dsmopt.model.reduction import dimensions_of, fitted_rank, select_coordinates, used_rank
 from dsmopt.model.spelling_index import MOST_LENDERS
-from dsmopt.model.subspace import Directions, Strip, fitted_width, leading_directions
+from dsmopt.model.subspace import Directions, Strip, fitted_width, leading_directions, random_start
 from dsmopt.model.svd.bands import Banded, rows_of
+from dsmopt.model.table import Table
 from dsmopt.runtime import array_cache
-from dsmopt.runtime.threads import blocks, thread_map
+from dsmopt.runtime.threads import in_background
 
 _WORTH_STORING = 1_000_000  # cells of the basis
 _ROWS_AT_ONCE = 256
@@ -49,9 +50,9 @@ def fit_key(config: Config) -> tuple[Hashable, ...]:
 class Embeddings:
     """The dense models of one source, with the work that they share."""
 
-    def __init__(self, counts: Counts, prepare: Callable[[Preparation], list[Prepared]]) -> None:
-        self.counts, self._prepare = counts, prepare
-        self.stores_fits = True  # on disk, for later runs
+    def __init__(self, counts: Counts, prepare: Callable[[Preparation], list[Prepared]], is_reused: bool) -> None:
+        self.counts, self._prepare, self.is_reused = counts, prepare, is_reused
+        self.table_of = cache(Table)  # of the spellings' spaces
         self.svds: LRUCache[Hashable, _Svd] = LRUCache(3)
         self._kept_rows: LRUCache[Hashable, KeptRows] = LRUCache(3)
         self._contexts: WeakKeyDictionary[Prepared, Contexts] = WeakKeyDictionary()
@@ -73,7 +74,7 @@ class Embeddings:
     def kept_rows(self, key: Hashable, height: int, width: int) -> KeptRows:
         """Return the place for the first rows of a matrix, from which other rows borrow."""
         if key not in self._kept_rows:
-            self._kept_rows[key] = KeptRows(np.arange(min(height, MOST_LENDERS)), height, width)
+            self._kept_rows[key] = KeptRows(np.arange(min(height, MOST_LENDERS * self.is_reused)), height, width)
         return self._kept_rows[key]
 
     def contexts(self, preparation: Preparation, space: int) -> tuple[Prepared, Contexts]:
@@ -102,7 +103,7 @@ class Embedding:
         if not self.steps:
             return self.fit.vectors(rows)
         step, before, words = self.steps[-1], Embedding(self.fit, self.steps[:-1]), self.words
-        if not step.is_kept:
+        if not (step.is_kept and self.fit.shared.is_reused):
             return step.vectors(before, words, rows)
         key = (self.fit.key, self.fit.config.DimRed, self.steps)
         kept = self.fit.shared.kept_rows(key, len(words.frequencies), self.fit.dimensions)
@@ -139,16 +140,17 @@ class Fit:
         kept = self.shared.kept_rows(self.key, len(spelt.words), len(self._svd.singular))
         return self._projected(kept, spelt.spaces, rows)
 
-    def context_vectors(self, rows: np.ndarray) -> np.ndarray:
-        svd, columns = self._svd, np.where(rows == UNKNOWN, UNKNOWN, self._blocks()[0].contexts.columns_of(rows))
-        known, out = np.flatnonzero(columns != UNKNOWN), np.zeros((len(rows), self.dimensions), np.float32)
+    def context_vectors(self, rows: np.ndarray) -> Callable[[slice], np.ndarray]:
+        svd, (distinct, places) = self._svd, np.unique(rows, return_inverse=True)
+        columns = np.where(distinct == UNKNOWN, UNKNOWN, self._blocks()[0].contexts.columns_of(distinct))[places]
 
-        def take(some: slice) -> None:
-            right = rows_of(svd.right, columns[known[some]])[:, : len(svd.singular)]
-            out[known[some]] = self._selected(right * svd.singular.astype(np.float32))
+        def of(some: slice) -> np.ndarray:
+            known, out = columns[some] != UNKNOWN, np.zeros((len(columns[some]), self.dimensions), np.float32)
+            right = rows_of(svd.right, columns[some][known])[:, : len(svd.singular)]
+            out[known] = self._selected(right * svd.singular.astype(np.float32))
+            return out
 
-        thread_map(take, blocks(len(known), _ROWS_AT_ONCE))
-        return out
+        return of
 
     def context_weights(self, rows: np.ndarray) -> sp.csr_array:
         """Return the weight of each of these rows' words as a context of each. UNKNOWN rows have none."""
@@ -179,7 +181,13 @@ class Fit:
         found = []
         for name, length in self._lengths.items():
             prepared, contexts = self.shared.contexts(Preparation.of(self.config)._replace(window=name), self.space)
-            found.append(Block(prepared if others is None else prepared.with_rows(others[name]), contexts, length))
+            found.append(
+                Block(
+                    prepared if others is None else prepared.with_rows(self.shared.table_of(others[name])),
+                    contexts,
+                    length,
+                )
+            )
         return found
 
     @cached_property
@@ -194,7 +202,7 @@ class Fit:
     def _stored_or_fitted(self, key: Hashable, rows: np.ndarray) -> Directions:
         kinds, path = self._blocks(), None
         table = kinds[0].prepared.table
-        if self.shared.stores_fits and table.lengths[rows].sum() >= _WORTH_STORING:
+        if self.shared.is_reused and table.lengths[rows].sum() >= _WORTH_STORING:
             path = fit_path((self.counts.fingerprint, key), *(kind.contexts.features for kind in kinds))
         if stored := path and array_cache.load(path, *Directions._fields):
             return Directions(*stored)
@@ -204,8 +212,8 @@ class Fit:
             weights.data *= np.repeat(row_weights[strip], np.diff(weights.indptr))
             return Strip.of(weights)
 
-        width = fitted_width(used_rank(self.config.DimRed))
-        directions = leading_directions(map_strips(strip_of, kinds, self.config, rows), width)
+        start = in_background(partial(random_start, len(rows), fitted_width(used_rank(self.config.DimRed))))
+        directions = leading_directions(map_strips(strip_of, kinds, self.config, rows), start())
         if path:
             array_cache.save(path, **directions._asdict())
         return directions

@@ -41,15 +41,21 @@ class Engine:
     """Computes the models of one source. It keeps bounded caches, so use one for many calls, in one thread."""
 
     def __init__(
-        self, source: Source, *, stop_words: Collection[str] | None = None, svd_words: BasisWords = None
+        self,
+        source: Source,
+        *,
+        stop_words: Collection[str] | None = None,
+        svd_words: BasisWords = None,
+        is_reused: bool = True,
     ) -> None:
+        """An engine that is not reused keeps no dense vectors for later calls, nor their fit for later runs."""
         if isinstance(svd_words, int) and svd_words < 1:
             raise DsmoptError(f"svd_words is a collection of words or a number from 1, not {svd_words}.")
         keep_freed_memory()
         self.source, self.stop_words, self.svd_words = source, stop_words, svd_words
         self._models: CountModels | VectorModels
         if source.kind == "counts":
-            self._models = CountModels(cast(Counts, source), stop_words, svd_words)
+            self._models = CountModels(cast(Counts, source), stop_words, svd_words, is_reused)
         else:
             self._models = VectorModels(cast(VectorSource, source), svd_words)
         self._comparisons: LRUCache[str, Comparisons] = LRUCache(16)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dsmopt.data.counts.spaces import Space
 from dsmopt.engine.sharing import AFTER_REDUCTION, BEFORE_REDUCTION, Step, freq_function, through
 from dsmopt.model.config import Config
 from dsmopt.model.counts import KeptCounts
@@ -70,9 +69,9 @@ class Prepared:
         smoothed = taken._replace(rows=self._smoother.smooth(taken.rows, words, self._statistics))
         return SmoothedCells(smoothed, self._features)
 
-    def with_rows(self, others: Space) -> "Prepared":
+    def with_rows(self, others: Table) -> "Prepared":
         """Return the same for other rows with these columns, such as phrases. The features' statistics stay."""
-        prepared = Prepared(self.counts.with_table(Table(others)), None, frozenset())
+        prepared = Prepared(self.counts.with_table(others), None, frozenset())
         prepared._features = self._features
         return prepared
 

@@ -42,18 +42,17 @@ def fitted_width(rank: int) -> int:
     return -(-rank // _WIDTH) * _WIDTH
 
 
-def leading_directions(strips: Sequence[Strip], width: int) -> Directions:
-    """Return up to `width` directions of the strips' matrix, each signed so that its largest entry is positive."""
+def leading_directions(strips: Sequence[Strip], left: np.ndarray) -> Directions:
+    """Return the directions of the strips' matrix, each with its largest entry positive. `left` is a `random_start`."""
     ends = np.cumsum([strip.rows.height for strip in strips]).tolist()
     places = [slice(end - strip.rows.height, end) for strip, end in zip(strips, ends, strict=True)]
-    height, columns = sum(strip.rows.height for strip in strips), [strip.columns for strip in strips]
+    (height, width), columns = left.shape, [strip.columns for strip in strips]
     if not (height and columns[0].height):
         return Directions(as_panels(np.zeros((0, 0))), np.zeros(0))
     features = blocks(columns[0].height, _FEATURES_AT_ONCE)
-    size = _BYTES_PER_VALUE * (height + columns[0].height) * min(width, height)
+    size = _BYTES_PER_VALUE * (height + columns[0].height) * width
     require_memory(size, "The SVD", "Allow more memory, or ask for fewer dimensions.")
-    left = np.eye(height, dtype=np.float32) if height <= width else _random_start(height, width)
-    right = np.empty((columns[0].height, left.shape[1]), np.float32)
+    right = np.empty((columns[0].height, width), np.float32)
 
     def multiply_rows(panels: np.ndarray) -> None:
         thread_map(lambda at: strips[at].rows.multiply(panels, left[places[at]]), range(len(strips)))
@@ -79,8 +78,10 @@ def leading_directions(strips: Sequence[Strip], width: int) -> Directions:
     return Directions(as_panels(by_blocks(lambda rows: right[rows] * signs, right)), singular)
 
 
-def _random_start(height: int, width: int) -> np.ndarray:
+def random_start(height: int, width: int) -> np.ndarray:
     """Return normal numbers from a frozen stream, so that a stored run's model can be made again."""
+    if height <= width:
+        return np.eye(height, dtype=np.float32)
     start, random = np.empty((height, width), np.float32), np.random.RandomState(1)
     for rows in blocks(height, _ROWS_AT_ONCE):
         start[rows] = random.standard_normal(start[rows].shape)

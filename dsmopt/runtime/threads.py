@@ -65,6 +65,16 @@ def by_blocks(function: Callable[[slice], np.ndarray], out: np.ndarray, size: in
     return out
 
 
+def in_background(function: Callable[[], Outcome]) -> Callable[[], Outcome]:
+    """Return a function that waits for this one's outcome. With a core to spare, the work begins now."""
+    if thread_count() == 1:
+        return function
+    pool = ThreadPoolExecutor(1)
+    outcome = pool.submit(function)
+    pool.shutdown(wait=False)
+    return outcome.result
+
+
 def one_blas_thread() -> AbstractContextManager:
     """Return a context in which BLAS has one thread, so that the last digits do not depend on the number of cores."""
     return _blas().limit(limits=1, user_api="blas")

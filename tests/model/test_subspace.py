@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from dsmopt.model.dense.crowding import Crowding
 from dsmopt.model.dense.neighbourhoods import crowdedness
 from dsmopt.model.dense.step import Pairs
-from dsmopt.model.subspace import Strip, leading_directions
+from dsmopt.model.subspace import Strip, leading_directions, random_start
 from dsmopt.model.svd.bands import Banded, as_panels, rows_of
 from dsmopt.runtime.threads import blocks
 
@@ -16,7 +16,9 @@ SIZES = st.sampled_from([0, 1, 7, 2048, 2049, 4200])
 
 def directions_of(matrix, width):
     matrix = sp.csr_array(matrix, dtype=np.float32)
-    found = leading_directions([Strip.of(matrix[rows]) for rows in blocks(matrix.shape[0], 128)], width)
+    found = leading_directions(
+        [Strip.of(matrix[rows]) for rows in blocks(matrix.shape[0], 128)], random_start(matrix.shape[0], width)
+    )
     return rows_of(found.right, np.arange(matrix.shape[1]))[:, : len(found.singular)], found.singular
 
 

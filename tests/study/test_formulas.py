@@ -91,7 +91,7 @@ def test_a_second_study_changes_nothing_that_the_first_gave(world):
 @pytest.mark.parametrize("options", [{"search": "heuristic"}, {"search": "adaptive"}, {"search": "tpe", "trials": 12}])
 def test_every_search_reads_the_study_s_names(world, options):
     space = {"VecSim": ["Mine", "Other"], "FeatTransf": "NoTransf", "MinWFWeight": ["NoLimit", "Zero 0"]}
-    sets = {"phase1": world.first, "phase2": world.second}
+    sets = {"phase1": [world.first], "phase2": [world.second]}
     study = world.vector_study(measures={"Mine": "dot", "Other": "-dot"}, space=space, benchmarks=sets)
     assert dsmopt.check(study).problem is None
     assert world.run(study, **options).best["VecSim"] == "Mine"

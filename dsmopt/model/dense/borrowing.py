@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from dsmopt.runtime.jit import summing_kernel
+from dsmopt.runtime.intrinsics import prefetch
+from dsmopt.runtime.jit import polynomial_kernel, summing_kernel
 
 _HALF_RELIABLE = 50  # occurrences
 _MARGIN = 0.2  # so far below the expected cosine, nothing is borrowed
@@ -27,4 +28,19 @@ def row_products(vectors: np.ndarray, first: np.ndarray, second: np.ndarray) -> 
         for at in range(len(one)):
             total += one[at] * other[at]
         out[pair] = total
+    return out
+
+
+@polynomial_kernel
+def weighted_sums(vectors: np.ndarray, starts: np.ndarray, lenders: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Return for each borrower the sum of its lenders' vectors, each times its share. They begin at its `starts`."""
+    out = np.zeros((len(starts) - 1, vectors.shape[1]), np.float32)
+    for row in range(len(out)):
+        total = out[row]
+        for at in range(starts[row], starts[row + 1]):
+            for ahead in range(0, len(total), 16):  # the vectors lie far apart in memory
+                prefetch(vectors, np.int64(lenders[min(at + 2, starts[-1] - 1)]) * len(total) + ahead)
+            vector, share = vectors[lenders[at]], np.float32(shares[at])
+            for dimension in range(len(total)):
+                total[dimension] += share * vector[dimension]
     return out

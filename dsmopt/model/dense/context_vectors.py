@@ -30,7 +30,7 @@ class ContextVec(Step):
         as_contexts = before.fit.context_vectors(rows if words.source_rows is None else words.source_rows[rows])
 
         def added(some: slice) -> np.ndarray:
-            vectors, contexts = unit_rows(own[some]), unit_rows(as_contexts[some])
+            vectors, contexts = unit_rows(own[some]), unit_rows(as_contexts(some))
             if words.source_rows is not None:  # the contexts are lemmas, and `US` is not `we`
                 contexts *= agreement(np.einsum("ij,ij->i", vectors, contexts), _EXPECTED_OF_A_FORM)[:, None]
             return vectors + self.weight * contexts

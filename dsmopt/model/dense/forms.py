@@ -4,10 +4,9 @@ So `developed` is close to `develop`, and a rare form is as good as its lemma; b
 """
 
 import numpy as np
-import scipy.sparse as sp
 
 from dsmopt.data.words.word_list import WordList
-from dsmopt.model.dense.borrowing import agreement, reliability, row_products
+from dsmopt.model.dense.borrowing import agreement, reliability, row_products, weighted_sums
 from dsmopt.model.dense.spellings import SPELLINGS, spelling_counts
 from dsmopt.model.dense.step import Embedding, Step
 from dsmopt.model.parameter import Stage, weight_parameter
@@ -49,8 +48,7 @@ class Forms(Step):
             first, second = np.repeat(own[some], np.diff(bounds)), lenders[bounds[0] : bounds[-1]]
             expected = np.where(is_capitalised[first] == is_capitalised[second], _EXPECTED, _EXPECTED_ACROSS_CASES)
             agreed = agreement(row_products(vectors, first, second), expected * reliable[first] * reliable[second])
-            shares = (self.weight * agreed * weights[second], second, bounds - bounds[0])
-            borrowed = sp.csr_array(shares, shape=(len(bounds) - 1, len(vectors))) @ vectors
+            borrowed = weighted_sums(vectors, bounds - bounds[0], second, self.weight * agreed * weights[second])
             return unit_rows(weights[own[some], None] * vectors[own[some]] + borrowed)
 
         return by_blocks(mixed, np.empty((len(rows), vectors.shape[1]), np.float32))

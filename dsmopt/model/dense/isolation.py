@@ -31,8 +31,11 @@ class Isolation(Step):
     seconds_per_word = 2e-5
 
     def vectors(self, before: Embedding, words: WordList, rows: np.ndarray) -> np.ndarray:
-        vectors = before.vectors(rows)
-        reference = as_reference(before.vectors(reliable_rows(words.frequencies, _REFERENCE_WORDS)))
+        commonest = reliable_rows(words.frequencies, _REFERENCE_WORDS)
+        needed = np.append(rows, np.setdiff1d(commonest, rows))  # in one pass through the earlier steps
+        vectors, order = before.vectors(needed), np.argsort(needed)
+        reference = as_reference(vectors[order[np.searchsorted(needed, commonest, sorter=order)]])
+        vectors = vectors[: len(rows)]
         crowded = crowdedness(vectors, reference, _NEIGHBOURS, _LEADING_DIMENSIONS)
         vectors[:, -1] = 0
         by_blocks(lambda some: unit_rows(vectors[some]), vectors)

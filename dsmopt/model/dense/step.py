@@ -1,6 +1,6 @@
 """What a dense step is, and what it may ask of the model before it."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol, TypeAlias
 
@@ -29,8 +29,8 @@ class Fit(Protocol):
     def vectors(self, rows: np.ndarray) -> np.ndarray:
         """Return the words' weighted contexts, projected."""
 
-    def context_vectors(self, rows: np.ndarray) -> np.ndarray:
-        """Return the coordinates that the words have as contexts; zeros for a word that is none."""
+    def context_vectors(self, rows: np.ndarray) -> Callable[[slice], np.ndarray]:
+        """Return a function that gives some of these words' coordinates as contexts; zeros for one that is none."""
 
     def spelling_vectors(self, rows: np.ndarray) -> np.ndarray:
         """Return the same as `vectors`, for rows of the counts' spellings."""

@@ -3,11 +3,10 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import scipy.sparse as sp
 
 from dsmopt.data.counts.spellings import SpellingCounts
 from dsmopt.data.words.word_list import WordList
-from dsmopt.model.dense.borrowing import agreement, reliability
+from dsmopt.model.dense.borrowing import agreement, reliability, weighted_sums
 from dsmopt.model.dense.spellings import SPELLINGS, spelling_counts
 from dsmopt.model.dense.step import Embedding, Step
 from dsmopt.model.parameter import Stage, weight_parameter
@@ -43,14 +42,15 @@ class Subwords(Step):
         is_needed[rows] = is_needed[shares.indices] = True
         vectors, places = before.vectors(np.flatnonzero(is_needed)), np.cumsum(is_needed, dtype=np.int32) - 1
         by_blocks(lambda some: unit_rows(vectors[some]), vectors)
-        shares = sp.csr_array((shares.data, places[shares.indices], shares.indptr), shape=(len(rows), len(vectors)))
+        lenders = places[shares.indices]
 
         frequencies = spelt.family_frequencies[spelt.families[rows]]
         expected = np.where(spelt.is_capitalised[rows], _EXPECTED_OF_NAMES, _EXPECTED) * reliability(frequencies)
         weights = (self.weight * (1 + _RARE / (frequencies + 5))).astype(np.float32)
 
         def mixed(some: slice) -> np.ndarray:
-            own, borrowed = vectors[places[rows[some]]], unit_rows(shares[some] @ vectors)
+            own, starts = vectors[places[rows[some]]], shares.indptr[some.start : some.stop + 1]
+            borrowed = unit_rows(weighted_sums(vectors, starts, lenders, shares.data))
             borrowed *= (weights[some] * agreement(np.einsum("ij,ij->i", own, borrowed), expected[some]))[:, None]
             return own + borrowed
 
