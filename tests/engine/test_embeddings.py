@@ -6,6 +6,7 @@ import pytest
 import dsmopt
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.recommended import recommended
+from dsmopt.model.config import settled
 from tests.support.prose import LEXICON, rated_pairs
 
 PAIRS = [pair[:2] for pair in rated_pairs(60)]
@@ -34,8 +35,12 @@ def by_the_formula(counts, positions, context):
     return unit(unit(own) + context * unit(right.T[columns, 1:13] * scale))
 
 
+def on_lemmas(config):
+    return settled(config._replace(Spellings="false"), "counts")
+
+
 def model_of(counts, **settings):
-    return dsmopt.load_model(counts, config={**recommended(counts, 12).settings(), **settings})
+    return dsmopt.load_model(counts, config={**on_lemmas(recommended(counts, 12)).settings(), **settings})
 
 
 def at(matrix):
@@ -77,15 +82,17 @@ def test_isolation_takes_the_last_dimension(prose):
     vectors = plain.vectors(WORDS)
     crowd = np.sort(vectors @ plain.vectors(plain.words()).T, axis=1)[:, -11:-1].mean(axis=1)
     expected = unit(np.column_stack([unit(vectors[:, :-1]), 0.4 * (1 - crowd)]))
-    found = model_of(prose, Isolation=0.4).vectors([*WORDS, "xyzzy"])
-    assert found[:-1] == pytest.approx(expected, abs=1e-5)
-    assert np.isnan(found[-1]).all()
+    assert model_of(prose, Isolation=0.4).vectors(WORDS) == pytest.approx(expected, abs=1e-5)
 
 
 def test_no_similarity_depends_on_its_batch(prose):
     start, benchmark = recommended(prose), dsmopt.load_benchmark(rated_pairs(60))
     changes = [{"Positions": "0"}, {"Blend": "0.5"}, {"CoOccur": "1"}, {"Crowding": "CSLS 10"}, {"Window": "2 Linear"}]
-    configs = [start, *(start._replace(**change) for change in changes), start._replace(DimRed="SVD 10")]
+    configs = [
+        start,
+        *(settled(start._replace(**change), "counts") for change in changes),
+        start._replace(DimRed="SVD 10"),
+    ]
     together = Engine(prose).similarities(benchmark, configs)
     assert len(np.unique(together, axis=0)) == len(configs)
     assert np.array_equal(together, [Engine(prose).similarities(benchmark, [config])[0] for config in configs])

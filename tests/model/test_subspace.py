@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dsmopt.model.dense.crowding import Crowding
-from dsmopt.model.dense.neighbourhoods import crowdedness
+from dsmopt.model.dense.neighbourhoods import as_reference, crowdedness
 from dsmopt.model.dense.step import Pairs
 from dsmopt.model.subspace import Strip, leading_directions, random_start
 from dsmopt.model.svd.bands import Banded, as_panels, rows_of
@@ -53,6 +53,15 @@ def test_a_matrix_gives_no_more_directions_than_its_rank():
 def test_crowdedness_is_the_mean_cosine_of_the_nearest_others():
     reference = np.array([[1, 0], [0.8, 0.6], [0.6, 0.8], [0, 1], [-1, 0]], np.float32)
     assert crowdedness(np.array([[2.0, 0], [0, 0]]), reference, 2) == pytest.approx([0.7, 0])
+
+
+@given(st.integers(2, 900), st.integers(1, 12))
+def test_crowdedness_finds_the_nearest_among_any_number(size, neighbours):
+    reference = as_reference(np.random.default_rng(size).normal(size=(size, 6)))
+    cosines = reference[:20] @ reference.T
+    np.fill_diagonal(cosines, 0)
+    expected = np.sort(cosines, axis=1)[:, -min(neighbours, size - 1) :].mean(axis=1).clip(0.01)
+    assert crowdedness(reference[:20], reference, neighbours) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(("setting", "expected"), [("Scale 10", 1.5), ("CSLS 10", 0.2)])
