@@ -1,12 +1,13 @@
 """Finding the known words that are spelt like a word, by the runs of four to six letters that they share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import scipy.sparse as sp
 
-from dsmopt.runtime.jit import compiled
-from dsmopt.runtime.threads import blocks, thread_map
+if TYPE_CHECKING:  # a saved model's first guesses are made before SciPy and Numba would have loaded
+    import scipy.sparse as sp
 
 MOST_LENDERS = 100_000  # the first words of a list
 _LENDERS_OF_A_WORD = 24
@@ -16,6 +17,7 @@ _MOST_WORDS_WITH_A_RUN = 400  # a commoner run, such as `tion`, says nothing of 
 _LEVELLING_FREQUENCY = 100  # a lender counts by the root of its frequency, up to here
 _LONGEST_WORD = 40
 _WORDS_AT_ONCE = 4096
+_WORTH_COMPILING = 200  # words
 
 
 class SpellingIndex:
@@ -24,57 +26,74 @@ class SpellingIndex:
     def __init__(self, words: Sequence[str], frequencies: np.ndarray) -> None:
         words = words[:MOST_LENDERS]
         lengths = np.fromiter(map(len, words), np.float32, len(words))
-        runs = _runs([word if "_" not in word else "" for word in words]).tocsc()
-        self._starts, self._lenders = runs.indptr, runs.indices
-        self._weights = np.sqrt(np.minimum(frequencies[: len(words)], _LEVELLING_FREQUENCY), dtype=np.float32)
-        self._brevity = 1 / np.maximum(lengths, 1)  # `quick` is nearer to `quickly` than `quicksilver` is
-        self._is_capitalised = np.array([word[:1].isupper() for word in words], bool)
+        starts, runs = _runs([word if "_" not in word else "" for word in words])
+        cells = runs.astype(np.int64) << 32
+        cells |= np.repeat(np.arange(len(words), dtype=np.int32), np.diff(starts))
+        cells.sort()
+        run_starts = np.zeros((1 << _BITS) + 1, np.int32)
+        np.add.at(run_starts[1:], cells >> 32, np.int32(1))
+        self._index = (
+            np.cumsum(run_starts, out=run_starts),
+            cells.astype(np.int32),  # the words that have each run
+            np.sqrt(np.minimum(frequencies[: len(words)], _LEVELLING_FREQUENCY), dtype=np.float32),
+            1 / np.maximum(lengths, 1),  # `quick` is nearer to `quickly` than `quicksilver` is
+            np.array([word[:1].isupper() for word in words], bool),
+        )
+        self._size, self._guesses = len(words), 0
 
-    def shares(self, words: Sequence[str], own_rows: np.ndarray | None = None) -> sp.csr_array:
+    def lenders_of(self, word: str) -> dict[int, float]:
+        """Return an unknown word's shares of the known words, by their positions."""
+        self._guesses += 1
+        search = _compiled_search() if self._guesses > _WORTH_COMPILING else _best_lenders
+        shares, lenders, _ = search(*_runs([word]), np.full(1, -1, np.int64), np.full(1, -1, np.int8), *self._index)
+        return dict(zip(lenders.tolist(), shares.tolist(), strict=True))
+
+    def shares(self, words: Sequence[str], own_rows: np.ndarray) -> "sp.csr_array":
         """Return each word's shares of the known words, which add up to 1 if it has any.
 
-        Words with `own_rows` do not borrow from themselves, nor across cases: `turkey` is not like `Turkish`.
+        A word does not borrow from its own row, nor across cases: `turkey` is not like `Turkish`.
         """
-        rows = np.full(len(words), -1) if own_rows is None else own_rows
-        cases = np.array([word[:1].isupper() for word in words], np.int8) - 2 * (rows < 0)
-        index = (self._starts, self._lenders, self._weights, self._brevity, self._is_capitalised)
+        import scipy.sparse as sp
+
+        from dsmopt.runtime.threads import blocks, thread_map
+
+        cases, search = np.array([word[:1].isupper() for word in words], np.int8), _compiled_search()
 
         def of_block(some: slice) -> sp.csr_array:
-            runs = _runs(words[some])
-            found = _best_lenders(runs.indptr, runs.indices, rows[some].astype(np.int64), cases[some], *index)
-            return sp.csr_array(found, shape=(runs.shape[0], len(self._weights)))
+            found = search(*_runs(words[some]), own_rows[some].astype(np.int64), cases[some], *self._index)
+            return sp.csr_array(found, shape=(len(cases[some]), self._size))
 
         return sp.vstack(thread_map(of_block, blocks(len(words), _WORDS_AT_ONCE) or [slice(0)]), format="csr")
 
 
-def _runs(words: Sequence[str]) -> sp.csr_array:
-    """A row for each word, with a cell for the hash of each of its runs. The word's ends count as letters."""
-    text = "\0".join([*words, ""]).lower().encode("utf-32-le", "surrogatepass")
-    starts, hashes = _hash_runs(np.frombuffer(text, np.uint32), len(words))
-    return sp.csr_array((np.ones(len(hashes), np.int8), hashes, starts), shape=(len(words), 1 << _BITS))
+def _runs(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Return where each word's runs start, and the hashes of all runs. A word's two ends count as letters."""
+    text = "\0".join(["", *(word.replace("\0", " ") for word in words), ""]).lower()
+    letters = np.frombuffer((text + "\0" * _LONGEST).encode("utf-32-le", "surrogatepass"), np.uint32)
+    size = len(text) - 1  # of the places where a run may start: each word's letters, and the end before them
+    ends = np.flatnonzero(letters[: size + 1] == 0)
+    places = np.diff(ends)
+    is_usable = places <= _LONGEST_WORD + 1
+    is_usable[np.searchsorted(ends, np.flatnonzero((letters >= ord("0")) & (letters <= ord("9")))) - 1] = False
+    room = np.repeat(np.where(is_usable, ends[1:], 0), places) - np.arange(size) + 1
+    codes, hashes = np.ones(size, np.uint64), np.empty((size, _LONGEST - _SHORTEST + 1), np.int32)
+    for length in range(1, _LONGEST + 1):
+        codes += letters[length - 1 : length - 1 + size]
+        codes *= np.uint64(0x9E3779B97F4A7C15)
+        if length >= _SHORTEST:
+            hashes[:, length - _SHORTEST] = codes >> np.uint64(64 - _BITS)
+    lengths = np.arange(_SHORTEST, _LONGEST + 1)
+    runs_of_word = is_usable * np.maximum(places[:, None] + 2 - lengths, 0).sum(axis=1)
+    return np.append(0, np.cumsum(runs_of_word)), hashes[room[:, None] >= lengths]
 
 
-@compiled()
-def _hash_runs(letters: np.ndarray, words: int) -> tuple[np.ndarray, np.ndarray]:
-    starts, hashes = np.zeros(words + 1, np.int32), np.empty((_LONGEST - _SHORTEST + 1) * len(letters), np.int32)
-    begin = size = 0
-    for word in range(words):
-        end, has_digit = begin, False
-        while letters[end]:
-            has_digit |= 48 <= letters[end] <= 57
-            end += 1
-        for first in range(begin - 1, end if not has_digit and end - begin <= _LONGEST_WORD else begin - 1):
-            code = np.uint64(1)
-            for at in range(first, min(first + _LONGEST, end + 1)):
-                code = (code + np.uint64(letters[at] if at >= begin else 0)) * np.uint64(0x9E3779B97F4A7C15)
-                if at - first + 1 >= _SHORTEST:
-                    hashes[size] = code >> np.uint64(64 - _BITS)
-                    size += 1
-        starts[word + 1], begin = size, end + 1
-    return starts, hashes[:size]
+@cache
+def _compiled_search() -> Callable[..., Any]:
+    from dsmopt.runtime.jit import compiled
+
+    return compiled()(_best_lenders)
 
 
-@compiled()
 def _best_lenders(
     run_starts: np.ndarray,
     runs: np.ndarray,

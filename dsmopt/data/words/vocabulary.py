@@ -70,24 +70,28 @@ class Vocabulary:
         """The exact spelling, lower case, any other case, or the first row that adds a part of speech."""
         row = self._exact.get(word, self._exact.get(word.lower()))
         if row is None:
-            row = self._capitalised.get(word.lower())
+            row = self._caseless.get(word.lower())
         return self._untagged.get(word.lower()) if row is None else row
 
     @cached_property
+    def _composed(self) -> Sequence[str]:
+        is_composed = is_normalized("NFC", "\n".join(self.words))
+        return self.words if is_composed else [normalize("NFC", word) for word in self.words]
+
+    @cached_property
     def _exact(self) -> dict[str, int]:
-        words = self.words
-        if not is_normalized("NFC", "\n".join(words)):
-            words = [normalize("NFC", word) for word in words]
-        return dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True))  # the first row wins
+        rows = range(len(self.words) - 1, -1, -1)
+        return dict(zip(reversed(self._composed), rows, strict=True))  # the first row wins
 
     @cached_property
     def _first_forms(self) -> dict[str, int]:
         return dict(zip(reversed(self._lemmas), range(len(self._lemmas) - 1, -1, -1), strict=True))
 
     @cached_property
-    def _capitalised(self) -> dict[str, int]:
-        rows = sorted(((row, word) for word, row in self._exact.items() if not word.islower()), reverse=True)
-        return {word.lower(): row for row, word in rows}
+    def _caseless(self) -> dict[str, int]:
+        """By lower-case spelling, the first row in any case."""
+        rows = range(len(self.words) - 1, -1, -1)
+        return dict(zip(map(str.lower, reversed(self._composed)), rows, strict=True))
 
     @cached_property
     def _untagged(self) -> dict[str, int]:
