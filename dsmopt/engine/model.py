@@ -381,7 +381,7 @@ class Model:
         if not found.unknown:
             return f"{found.note[0].upper()}{found.note[1:]}."
         reasons = " ".join(map(self.rows.wordbook.why_missing, found.unknown[:_EXPLAINED_WORDS]))
-        return f"The vector of {text!r} is a guess from its spelling: {reasons}" if found.is_guess else reasons
+        return f"{reasons} Its vector is a guess from its spelling." if found.is_guess else reasons
 
     def warn_of(self, unknown: Sequence[str], guessed: Sequence[str], prefix: str = "") -> None:
         """Name the texts that got no vector or a guessed one, and explain the first few."""

@@ -29,7 +29,10 @@ class Candidates:
         """Return for each query so many words with their similarities. None is a form of its text or its words."""
         if not queries:
             return []
-        own = [(text, *set(each.words).difference(each.lenders)) for text, each in zip(texts, queries, strict=True)]
+        own = [
+            (text, *text.split(), *set(each.words).difference(each.lenders))
+            for text, each in zip(texts, queries, strict=True)
+        ]
         if self._rows.about.is_dense_cosine:
             return self._by_cosine(self._vectors_of(queries), own, count)
         step = max(1, _PAIRS_AT_ONCE // len(self._words))

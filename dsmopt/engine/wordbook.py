@@ -1,12 +1,11 @@
 """What a model knows of its words besides their vectors: spellings, frequencies and lemmas, and why one is missing."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
+import orjson
 
 from dsmopt.data.sources.missing_words import MissingWords
 from dsmopt.data.vectors.model_file import Arrays, json_array, json_value, stored_vocabulary
@@ -14,15 +13,14 @@ from dsmopt.data.words.languages import guess_language
 from dsmopt.data.words.lemmas import Lemmatiser, dictionary_lemma, dictionary_spelling
 from dsmopt.data.words.normalising import normalised
 from dsmopt.data.words.vocabulary import UNKNOWN
-from dsmopt.data.words.word_list import ModelWords, WordList, ranked_words
-
-if TYPE_CHECKING:
-    from dsmopt.model.spelling_index import SpellingIndex
+from dsmopt.data.words.word_list import ModelWords, WordList, commonest_rows, ranked_words
+from dsmopt.model.spelling_index import MOST_LENDERS, SpellingIndex
 
 _WORDS_THAT_TELL_THE_LANGUAGE = 1000
 _LEMMAS_LOOKED_UP_FOR_SAVING = 20_000  # of a source that has none; a query that goes further opens the dictionary
 # No dictionary lists all of a noun's forms in these. Their stemmers strip its endings, but leave derived words alone.
 _STEMMERS = {"fi": "finnish", "hu": "hungarian"}
+_JOINT = re.compile("[ -]")
 _POSSESSIVE = re.compile(r"(?<=\w)['’][sS]$|(?<=s)['’]$")
 
 
@@ -41,7 +39,7 @@ class Wordbook:
     def of_arrays(cls, arrays: Arrays, language: str) -> "Wordbook":
         """Return the words that `arrays` were made of."""
         vocabulary, frequencies = stored_vocabulary(arrays, language), arrays["frequencies"]
-        lists = [WordList(vocabulary, frequencies, json_value(arrays["lemmas"]) if "lemmas" in arrays else None)]
+        lists = [WordList(vocabulary, frequencies, vocabulary.lemmas or None)]
         listed = json_value(arrays["dictionary_lemmas"]) if "dictionary_lemmas" in arrays else ()
         ranked = partial(ranked_words, lists) if len(frequencies) else lambda top: list(vocabulary.words[:top])
         return cls(ModelWords(lists, ranked), language, lambda: arrays["spellings"].tobytes(), listed)
@@ -84,7 +82,7 @@ class Wordbook:
     @cached_property
     def spellings(self) -> dict[str, int]:
         """How often the corpus had each spelling. It is empty where the source does not say."""
-        return json.loads(self._spellings_json())
+        return orjson.loads(self._spellings_json())
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """Return the words' rows in the first space, or UNKNOWN."""
@@ -116,8 +114,8 @@ class Wordbook:
             reason = f"is too rare for a vector of its own: the corpus has it {_times(frequency)}"
         elif cause.startswith("too rare"):
             reason = f"is {cause}"
-        elif self.spellings and (rarest := min(self.spellings.values())) > 1:
-            reason = f"was never seen in the corpus, or at most {_times(rarest - 1)}"
+        elif self.spellings and self._rarest > 1:
+            reason = f"was never seen in the corpus, or at most {_times(self._rarest - 1)}"
         else:
             reason = "was never seen in the corpus" if self.spellings else "is not in the source"
         return f"{word!r} {reason}." + (f" Did you mean {', '.join(near)}?" if near else "")
@@ -137,21 +135,20 @@ class Wordbook:
         if not self.has_spellings_as_rows:
             return {}
         lenders, index = self._spelling_index
-        shares = index.shares([normalised(word)])
-        return dict(zip(map(lenders.__getitem__, shares.indices.tolist()), shares.data.tolist(), strict=True))
+        return {lenders[at]: share for at, share in index.lenders_of(normalised(word)).items()}
 
     def owner(self, word: str) -> str:
         """Return the known word of which this is the possessive; empty if there is none."""
         return self.label(word[: ending.start()]) if (ending := _POSSESSIVE.search(word)) else ""
 
     def names(self, word: str) -> frozenset[str]:
-        """Return names that the word shares with just its other forms: other cases, inflections and possessives."""
+        """Return names that the word shares with just its forms: other cases, joints, inflections and possessives."""
         if word not in self._names:
             label = self.owner(word) or self.label(word)
             names = {plain(word), plain(label), lemma := label and self.lemma(label)}
             if self.language in _STEMMERS:
                 names.add(self._stem(lemma))
-            self._names[word] = frozenset(names - {""})
+            self._names[word] = frozenset(_JOINT.sub("_", name) for name in names if name)
         return self._names[word]
 
     def _frequency_as_spelt(self, word: str) -> int:
@@ -159,11 +156,17 @@ class Wordbook:
         return sum(self.spellings.get(each, 0) for each in {word, word.lower(), word.capitalize(), word.upper()})
 
     @cached_property
-    def _spelling_index(self) -> "tuple[list[str], SpellingIndex]":
-        from dsmopt.model.spelling_index import MOST_LENDERS, SpellingIndex  # it loads Numba
+    def _rarest(self) -> int:
+        """How often the rarest spelling on record occurs."""
+        return min(self.spellings.values())
 
-        lenders = self.ranked(MOST_LENDERS)
-        return lenders, SpellingIndex(lenders, self.lists[0].frequencies[self.rows(lenders)])
+    @cached_property
+    def _spelling_index(self) -> tuple[list[str], SpellingIndex]:
+        vocabulary, frequencies = self.vocabularies[0], self.lists[0].frequencies
+        rows = commonest_rows(frequencies, MOST_LENDERS)
+        rows = rows if vocabulary.too_rare is None else rows[~vocabulary.too_rare[rows]]
+        lenders = [vocabulary.words[row] for row in rows.tolist()]
+        return lenders, SpellingIndex(lenders, frequencies[rows])
 
     @cached_property
     def _missing_words(self) -> MissingWords:

@@ -78,6 +78,42 @@ def test_seed_words_and_vectors_have_neighbours(topic_counts, config):
         model.neighbours(np.ones(3))
 
 
+def test_an_unseen_word_is_guessed_and_said_to_be(model):
+    with pytest.warns(dsmopt.DsmoptWarning, match="'blackish' was never seen.*a guess"):
+        assert model["blackish"] @ model["black"] > 0.9
+    assert "blackish" not in model
+    estimates = model.estimate([("blackish", "dog"), ("blackish - cat", "dog")])
+    assert estimates.guessed == ["blackish", "blackish - cat"]
+    assert all("guessed blackish" in note for note in estimates.notes)
+    pairs = [("dog", "cat", 3), ("dog", "hole", 1), ("cat", "hole", 2), ("blackish", "dog", 4)]
+    assert dsmopt.evaluate(model, pairs).covered[0] == 3
+
+
+def test_an_unseen_inflection_takes_its_lemma_s_row_but_has_none(model):
+    assert (model["holes"] == model["hole"]).all()
+    assert ("holes" in model, model.frequencies(["holes"])) == (False, 0)
+
+
+def test_spellings_keep_their_case_and_each_word_is_listed_once():
+    words = ["US", "us", "Paris", "king", "kings", "King", "king's", "queen's", "Queens", "queen", "black_hole", "hole"]
+    vectors = np.random.default_rng(0).normal(size=(len(words), 5))
+    model = dsmopt.load_model(dsmopt.Vectors(vectors, words, language="en"), "VecNorm=NN")
+    assert (model[["US", "us", "paris", "black hole"]] == vectors[[0, 1, 2, 10]]).all()
+    listed = {word for word, _ in model.neighbours("king", 20)}
+    assert len(listed & {"queen", "Queens"}) == 1
+    assert listed - {"queen", "Queens", "us", "US"} == {"Paris", "black_hole", "hole"}
+    assert "hole" not in dict(model.neighbours("black hole", 20))
+
+
+def test_a_phrase_is_never_answered_from_a_rare_spelling_of_it():
+    texts = ["A black cat sat near a hole.", "The hole is deep and black."] * 20 + ["A blackhole or black-hole sat."]
+    for model in (
+        dsmopt.build(texts=texts, language="en"),
+        dsmopt.load_model(dsmopt.count(texts=texts, language="en")),
+    ):
+        assert model.estimate([("black hole", "cat")]).notes == ["used black + hole for black hole"]
+
+
 def test_gensim_gets_the_words_with_their_frequencies(model, gensim):
     keyed = model.to_gensim()
     assert keyed.similarity("dog", "Paris") == pytest.approx(model.similarities([("dog", "Paris")])[0], abs=1e-6)

@@ -124,13 +124,17 @@ def test_a_failed_save_leaves_the_older_file(saved, tmp_path, monkeypatch):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["older"]
 
 
-def test_a_dense_model_answers_without_the_slow_imports(saved):
+def test_a_dense_model_answers_without_the_slow_imports(tmp_path):
+    texts = ["The black cats saw a dog in Paris."] * 9
+    dsmopt.build(texts=texts, output=(saved := tmp_path / "m.dsmopt"), language="en")
     script = f"""
 import sys
 from dsmopt.cli import app
-for words in (["similarity", "w1 w2", "w3"], ["neighbours", "w1 - w2 + w3"]):
+for words in (["similarity", "black dog", "paris"], ["neighbours", "cats - dog + black"]):
     app([words[0], {str(saved)!r}, *words[1:]], standalone_mode=False)
 assert not {{"numba", "scipy", "pandas", "simplemma", "optuna"}} & set(sys.modules)
+app(["neighbours", {str(saved)!r}, "blackish"], standalone_mode=False)
+assert not {{"numba", "scipy"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 

@@ -32,10 +32,10 @@ class Vocabulary:
         self.words = words
         self.lemma = lemma
         self.too_rare = too_rare
-        self._lemmas = lemmas
+        self.lemmas = lemmas
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return Vocabulary, (self.words, self.lemma, self.too_rare, self._lemmas)  # indexes are quicker to rebuild
+        return Vocabulary, (self.words, self.lemma, self.too_rare, self.lemmas)  # indexes are quicker to rebuild
 
     def row(self, word: str) -> int:
         """Return the first row that exists of: the spelling, its words joined otherwise, the lemma. Else UNKNOWN."""
@@ -85,7 +85,7 @@ class Vocabulary:
 
     @cached_property
     def _first_forms(self) -> dict[str, int]:
-        return dict(zip(reversed(self._lemmas), range(len(self._lemmas) - 1, -1, -1), strict=True))
+        return dict(zip(reversed(self.lemmas), range(len(self.lemmas) - 1, -1, -1), strict=True))
 
     @cached_property
     def _caseless(self) -> dict[str, int]:
