@@ -106,7 +106,7 @@ def print_shuffled(arguments: argparse.Namespace) -> None:
     for seed in range(arguments.runs):
         table = news.sample(arguments.size, random_state=seed)
         table["label"] = np.random.default_rng(seed).permutation(table.label)
-        study = {"source": counts, "search": "adaptive", "benchmarks": {"split": table}, "space": {"Positions": 0.7}}
+        study = {"source": counts, "search": "adaptive", "benchmarks": {"split": table}}
         with tempfile.TemporaryDirectory() as folder:
             result = dsmopt.run(study, storage=Path(folder, "store.db"), jobs=1, quiet=True)
         winner, *rivals = result.tests[0].headline

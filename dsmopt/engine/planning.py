@@ -208,6 +208,8 @@ def _step_seconds(path: _Path, previous: _Path | None, size: Workload) -> float:
         seconds += cells * _PER_CELL_PREPARED + bool(path.freq_function) * size.table_cells * _PER_TABLE_CELL
     if not path.shares(previous, "weight"):
         seconds += cells * _PER_CELL_WEIGHED
+    if path != previous:  # the settings of texts share the words' vectors
+        seconds += size.words * sum(step.seconds_per_word for step in path.steps)
     is_new_fit = not path.shares(previous, "fit")
     if path.fit.basis and is_new_fit:
         seconds += _fit_seconds(path, size)
@@ -221,8 +223,7 @@ def _step_seconds(path: _Path, previous: _Path | None, size: Workload) -> float:
 def _finish_seconds(path: _Path, measures: list[str], size: Workload) -> float:
     cells = size.words * 300 if path.reduced else _cells(path, size)
     per_cell = _PER_CELL_FINISHED + _PER_CELL_FIRST_MEASURE * sum(map(_has_own_sums, measures)) ** 0.65
-    steps = size.words * sum(step.seconds_per_word for step in path.steps)
-    return 2e-4 + steps + cells * per_cell + len(measures) * (size.comparisons * _PER_COMPARISON + size.trial_seconds)
+    return 2e-4 + cells * per_cell + len(measures) * (size.comparisons * _PER_COMPARISON + size.trial_seconds)
 
 
 def batches(configs: Sequence[Config], size: Workload, seconds: float = 2.0) -> list[Batch]:

@@ -39,7 +39,9 @@ def same_words(words: Iterable[str], vocabularies: Sequence[Vocabulary] = ()) ->
 
 def item_keys(benchmark: Benchmark, spelling: dict[str, str]) -> list[tuple[str, ...]]:
     """Equal for pairs of the same words in any order, and for questions with the same word and answer."""
-    if _is_linked(benchmark):
+    if benchmark.kind == ANALOGIES:
+        return [tuple(map(spelling.__getitem__, item)) for item in benchmark.items]
+    if benchmark.holds_texts:
         return [tuple(sorted(links)) for links in shared_parts(benchmark, spelling)]
     return [tuple(sorted(spelling[word] for word in item[:2])) for item in benchmark.items]
 
