@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from dsmopt.engine.engine import Engine
     from dsmopt.model.config import Config
     from dsmopt.store.database import Storage
-    from dsmopt.store.runs import Run
     from dsmopt.study.study import Study, StudyLike
 
 Target: TypeAlias = "StudyLike | SourceLike | Model"
@@ -281,9 +280,3 @@ def _engine_of(target: "Target") -> "Engine":
 
     study = as_study(target)
     return study.sources[0].engine if study else Engine(load(cast("SourceLike", target)))
-
-
-def winner_of(study: "Study", run: "Run") -> Model:
-    from dsmopt.runs.winner import computed_winner
-
-    return computed_winner(study, run)

@@ -125,7 +125,7 @@ def run(
     study = launched.study_for(study)
     is_new = stored_result(study, launched) is None
     if is_new:
-        Display(quiet).say("Testing the winner against its rivals.")
+        Display(quiet).tell("Testing the winner against its rivals.")
     result = final_result(study, launched)
     save_winners(study, launched)
     if is_new:

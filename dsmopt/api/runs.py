@@ -173,6 +173,6 @@ def _runs_when_there(study: StudyLike | None, storage: Storage, wait: float) -> 
             if time.monotonic() >= end:
                 raise
             if not has_said:
-                Display().say(f"{error} Waiting up to {wait:.0f} s for one that is starting.")
+                Display().tell(f"{error} Waiting up to {wait:.0f} s for one that is starting.")
             has_said = True
             time.sleep(0.25)

@@ -67,6 +67,7 @@ def assess(study: Study, run: Run) -> Result:
         development_scored=sum(map(len, objective.sets)),
         unknown=study.file.unknown,
         evaluations=run.joint.evaluations,
+        cut_short=run.joint.cut_short,
         verdict=run.record.outcome.verdict,
         entrants=entrants,
         tests=[_held_out_test(study, scorer, test, unseen, score) for test, unseen in tests],

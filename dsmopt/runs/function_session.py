@@ -51,7 +51,7 @@ class FunctionSession(Session):
             self._try_function()
         super().announce(*plans)
         if self.study.benchmarks.of("phase2"):
-            self.display.say("  The function takes the place of the study's development sets.")
+            self.display.tell("  The function takes the place of the study's development sets.")
 
     def _try_function(self) -> None:
         """Raise, before anything is stored, if the function gives no score for any of a few configurations."""

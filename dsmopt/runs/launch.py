@@ -118,11 +118,11 @@ def _launch_one(study: Study, source: StudySource, todo: _Launch) -> Run:
     key, waiting = (study.name, run.label), f"Another launch is running the {run.label} search of {study.name}."
     with (
         closing(Display(todo.quiet)) as display,
-        store.database.lock(key, lambda: display.say(f"{waiting} Waiting for it to end.")),
+        store.database.lock(key, lambda: display.tell(f"{waiting} Waiting for it to end.")),
     ):
         run = resumed(run, study)
-        keep_counts(run, study)
         if has_nothing_to_do(run, study, trials):
+            keep_counts(run, study)
             run.save()  # its file has moved, or its source was touched but is the same
         else:
             run.record.budget = trials or run.budget or method.trials
@@ -134,7 +134,7 @@ def _launch_one(study: Study, source: StudySource, todo: _Launch) -> Run:
             finally:
                 note_function(run, study)
             if not is_whole:
-                display.say(f"Stopped after {run.evaluations:,} trials. The same command continues from here.")
+                display.tell(f"Stopped after {run.evaluations:,} trials. The same command continues from here.")
         restore_views(run)
     return run
 
@@ -161,7 +161,7 @@ def _search(run: Run, study: Study, todo: _Launch, display: Display) -> bool:
     if todo.scheduler:
         from dsmopt.runs.cluster_scorer import ClusterScorer
 
-        scorer: Scorer = ClusterScorer(study, source, todo.scheduler, run, display.say)
+        scorer: Scorer = ClusterScorer(study, source, todo.scheduler, run, display.tell)
     elif study.function and (todo.jobs or 1) == 1:
         scorer = CallerScorer(study, source)
     else:
@@ -177,7 +177,7 @@ def _finish(study: Study, run: Run, *, cut_short: bool) -> None:
     if run.ranking().empty:
         reason = next(iter(run.trials("phase2")["reason"]), "")
         raise DsmoptError(f"No configuration of this study applies, so there is no winner. {reason}")
-    run.record.outcome = choose_winner(study, run).model_copy(update={"cut_short": cut_short})
+    run.record.outcome = choose_winner(study, run, cut_short=cut_short)
     if not cut_short:
         run.record.planned = {phase: done for phase, (done, _) in run.progress().items()}
     run.save()

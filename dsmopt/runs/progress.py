@@ -29,7 +29,7 @@ class Display:
         )
         self._last_line = time.monotonic()
 
-    def say(self, message: str) -> None:
+    def tell(self, message: str) -> None:
         self._console.print(message)
 
     def show(self, phase: str, done: int, total: int, share: float) -> None:
@@ -44,7 +44,7 @@ class Display:
             self._bars.start()
         elif done == total or time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()
-            self.say(f"{title}: {trials}, {share:.0%} of the work")
+            self.tell(f"{title}: {trials}, {share:.0%} of the work")
 
     def close(self) -> None:
         if self._live:

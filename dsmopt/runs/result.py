@@ -105,6 +105,8 @@ class Result(BaseModel):
         In a study of several sources, the best model of each, with paired tests between them.
     evaluations : int
         The number of trials.
+    cut_short : bool
+        Whether a time limit or a callback ended the search, on any source.
     """
 
     study: str
@@ -116,6 +118,7 @@ class Result(BaseModel):
     development_scored: int  # the items that the phase-two scores rest on
     unknown: str
     evaluations: int
+    cut_short: bool = False
     verdict: str
     entrants: list[Entrant]  # the winner, the conventional configuration, then other rivals
     tests: list[HeldOutTest]

@@ -21,6 +21,7 @@ from dsmopt.model.reduction import is_svd
 from dsmopt.runs.assessment import named_rivals
 from dsmopt.runs.progress import PHASE_TITLES, Display, duration
 from dsmopt.runs.recording import Recorder
+from dsmopt.runs.resuming import keep_counts
 from dsmopt.runs.scorers import Scorer
 from dsmopt.runs.watching.overview import SAMPLE
 from dsmopt.runs.watching.settings import SettingViews
@@ -136,26 +137,28 @@ class Session:
 
     def announce(self, *plans: Plan) -> None:
         run, pending = self.run, sum(plan.pending for plan in plans)
-        self.display.say(f"Study {run.name}: {run.label} search on {run.kind}, stored in {run.store}")
+        self.display.tell(f"Study {run.name}: {run.label} search on {run.kind}, stored in {run.store}")
         for plan in plans:
             done = f", {plan.trials - plan.pending:,} of them done" if plan.pending < plan.trials else ""
             sets = " and ".join(run.record.sets[plan.phase])
-            self.display.say(f"  {PHASE_TITLES[plan.phase]}: {plan.trials:,} trials on {sets}{done}")
-        if self.study.file.wide and (missing := missing_from_recommended(self.source.data)):
+            self.display.tell(f"  {PHASE_TITLES[plan.phase]}: {plan.trials:,} trials on {sets}{done}")
+        is_around_recommended = self.study.file.wide or self.study.tunes_vectors
+        if is_around_recommended and (missing := missing_from_recommended(self.source.data)):
             warn(missing)
         if run.unknown == "zero":
-            self.display.say(f"  Items with an unknown word {UNKNOWN_RULES[run.unknown]}, in all runs of this study.")
+            self.display.tell(f"  Items with an unknown word {UNKNOWN_RULES[run.unknown]}, in all runs of this study.")
         needed, free = (pending + min(pending, SAMPLE)) * BYTES_PER_TRIAL, run.store.database.free_bytes()
         workers = f" on up to {self.scorer.count} cores" * (self.scorer.count > 1)
         estimate = f"{self._duration(*plans)}{workers} and {decimal(needed)} of disk"
-        self.display.say(f"  Estimate: {estimate}. Ctrl-C loses nothing.")
+        self.display.tell(f"  Estimate: {estimate}. Ctrl-C loses nothing.")
         if notice := first_run_notice():
-            self.display.say(f"  {notice}")
+            self.display.tell(f"  {notice}")
         if pending and free is not None and free < needed + _SPARE_BYTES:
             raise DsmoptError(
                 f"This run needs about {decimal(needed + _SPARE_BYTES)} of disk space, and {decimal(free)} is free at "
                 f"{run.store}. Free some, or name another place with --storage."
             )
+        keep_counts(run, self.study)
         run.forget_outcome()
         self.expect({plan.phase: plan.trials for plan in plans})
         self.recorder.overview.write()
@@ -165,7 +168,9 @@ class Session:
         """Replace the guess at a phase. Its time follows its number of SVDs, which may be far from the guess's."""
         self.expect({plan.phase: plan.trials})
         if plan.pending:
-            self.display.say(f"{PHASE_TITLES[plan.phase]}: {plan.pending:,} trials to go, about {self._duration(plan)}")
+            self.display.tell(
+                f"{PHASE_TITLES[plan.phase]}: {plan.pending:,} trials to go, about {self._duration(plan)}"
+            )
 
     def _duration(self, *plans: Plan) -> str:
         return duration(sum(map(self._seconds_of, plans)) + _SETUP_SECONDS)

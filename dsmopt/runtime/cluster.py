@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from dsmopt.errors import DsmoptError
-from dsmopt.runtime.processes import available_cores  # noqa: F401
 
 if TYPE_CHECKING:
     from distributed import Client

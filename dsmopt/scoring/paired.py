@@ -40,14 +40,14 @@ class SideBySide:
 
     def __init__(self, contenders: Sequence[Contender], benchmarks: Sequence[Benchmark]) -> None:
         self.contenders = contenders
-        self._answers: dict[tuple[int, Benchmark], np.ndarray] = {}
+        self.answers: dict[tuple[int, Benchmark], np.ndarray] = {}
         of_words = [benchmark for benchmark in benchmarks if task_of(benchmark).uses_measure]
         for engine in dict.fromkeys(each.engine for each in contenders if of_words):
             self._compare_words(engine, of_words)
         for at, each in enumerate(contenders):  # a model at a time, while its vectors are at hand
             for benchmark in benchmarks:
                 if benchmark not in of_words and at in self._competing(benchmark):
-                    self._answers[at, benchmark] = each.answers(benchmark)
+                    self.answers[at, benchmark] = each.answers(benchmark)
 
     def _compare_words(self, engine: Engine, benchmarks: Sequence[Benchmark]) -> None:
         """One pass serves all of a source's models and all the sets, so that each SVD is computed once."""
@@ -59,7 +59,7 @@ class SideBySide:
             fill_in_phrases(engine, benchmark, list(configs.values()), similarities)
             for at, own in zip(configs, similarities, strict=True):
                 scale = self.contenders[at].scale
-                self._answers[at, benchmark] = scale(own) if scale else own
+                self.answers[at, benchmark] = scale(own) if scale else own
 
     def rows(self, benchmark: Benchmark, unknown: str = "drop", peers: Sequence[Engine] = ()) -> list[ScoreRow]:
         """Return a row for each metric and model; none if no item counts. Holm's correction is within a metric.
@@ -95,7 +95,7 @@ class SideBySide:
         task, competing = task_of(benchmark.subset(np.flatnonzero(kept))), self._competing(benchmark)
         if not (kept.all() or task.items_stand_alone):
             return task, np.array([self.contenders[at].answers(task.benchmark) for at in competing])
-        answers = np.array([self._answers[at, benchmark] for at in competing])
+        answers = np.array([self.answers[at, benchmark] for at in competing])
         return task, answers if kept.all() else of_items(answers, benchmark, kept)
 
 

@@ -6,16 +6,19 @@ that do beat it, the winner has the most lead left once that luck is taken off.
 """
 
 import math
-from statistics import NormalDist
+from collections.abc import Iterable, Sequence
+from statistics import NormalDist, fmean
 from typing import NamedTuple
 
 import numpy as np
 
+from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.engine import Engine
 from dsmopt.model.config import RECOMMENDED, Config, baseline_name
 from dsmopt.model.parameters import saturates
 from dsmopt.scoring.metrics import mean_ranks
 from dsmopt.scoring.objective import Objective
+from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.search.variations import is_in
 from dsmopt.store.record import Outcome
 from dsmopt.store.runs import Run
@@ -37,49 +40,85 @@ class _Lead(NamedTuple):
         return self.value - luck * self.error
 
 
-def choose_winner(study: Study, run: Run) -> Outcome:
-    """Phase two must have a trial that applies."""
-    ranking = run.ranking().drop_duplicates(run.parameters)
+def choose_winner(study: Study, run: Run, *, cut_short: bool = False) -> Outcome:
+    """Return the answer of a run whose phase two has a trial with a score."""
+    source, ranking = study.source_named(run.source), run.ranking().drop_duplicates(run.parameters)
     scores = dict(zip(run.configs(ranking), ranking["score"].tolist(), strict=True))
-    if study.function:
-        return _by_function(study, run, scores)
-    is_wide = study.file.wide or study.tunes_vectors
-    best, verdict = _in_the_wider_space(study, run, list(scores)) if is_wide else (next(iter(scores)), "")
-    score = (
-        scores[best]
-        if best in scores
-        else study.objective("phase2").scores(study.source_named(run.source).engine, [best])[0, 0]
+
+    def score_of(config: Config) -> float:
+        return scores[config] if config in scores else study.objective("phase2").scores(source.engine, [config])[0, 0]
+
+    best, verdict, rivals, default = next(iter(scores)), "", {}, run.recommended(source)
+    if study.function:  # it has no standard error, so the highest score wins, and Recommended a tie
+        rivals = {baseline_name(run.kind): score_of(source.baseline), RECOMMENDED: score_of(default)}
+        if is_in(run.record.space, default, source.baseline) and rivals[RECOMMENDED] >= scores[best]:
+            best = default
+    elif study.file.wide or study.tunes_vectors:
+        best, verdict = _in_the_wider_space(study, run, list(scores), cut_short=cut_short)
+    return Outcome(
+        best=best._asdict(),
+        score=score_of(best),
+        evaluations=run.evaluations,
+        cut_short=cut_short,
+        verdict=verdict,
+        rivals={name: score for name, score in rivals.items() if not math.isnan(score)},
     )
-    return Outcome(best=best._asdict(), score=score, evaluations=run.evaluations, verdict=verdict)
 
 
-def _by_function(study: Study, run: Run, scores: dict[Config, float]) -> Outcome:
-    """A function has no standard error, so the highest score wins. `Recommended` wins a tie."""
+class _Development:
+    """The answers of some configurations on all development sets. Each one's vectors are made only once."""
+
+    def __init__(self, engine: Engine, objective: Objective, sample: Sequence[str]) -> None:
+        self._engine, self._objective, self._sample = engine, objective, sample
+        self._answers: dict[Config, dict[Benchmark, np.ndarray]] = {}
+
+    def answer(self, configs: Iterable[Config]) -> None:
+        new = [config for config in dict.fromkeys(configs) if config not in self._answers]
+        contenders = [Contender("", self._engine, config, sample=self._sample) for config in new]
+        together = SideBySide(contenders, self._objective.sets)
+        for at, config in enumerate(new):
+            self._answers[config] = {part: together.answers[at, part] for part in self._objective.sets}
+
+    def graded(self, ranked: list[Config], count: int) -> list[Config]:
+        """Return the first few that tell close words apart."""
+        if not (of_words := [task.benchmark for task in self._objective.tasks if task.uses_measure]):
+            return ranked[:count]
+        largest, found = max(of_words, key=len), list[Config]()
+        for begin in range(0, min(len(ranked), _MOST_EXAMINED), count):
+            self.answer(batch := ranked[begin : begin + count])
+            found += [config for config in batch if is_graded(self._answers[config][largest])]
+            if len(found) >= count:
+                break
+        return found[:count]
+
+    def leads(self, configs: list[Config], other: Config) -> dict[Config, _Lead]:
+        """Return each configuration's mean lead over `other`."""
+        self.answer([other, *configs])
+        by_set = []
+        for task, metric in zip(self._objective.tasks, self._objective.metrics, strict=True):
+            scores = task.scores(np.array([self._answers[config][task.benchmark] for config in (other, *configs)]))
+            by_set.append([scores.difference(row, 0, metric) for row in range(1, len(configs) + 1)])
+        leads = {}
+        for config, differences in zip(configs, zip(*by_set, strict=True), strict=True):
+            errors = [(each.high - each.low) / (2 * _NORMAL.inv_cdf(0.975)) for each in differences]
+            leads[config] = _Lead(fmean(each.value for each in differences), math.hypot(*errors) / len(errors))
+        return leads
+
+
+def _in_the_wider_space(study: Study, run: Run, ranked: list[Config], *, cut_short: bool) -> tuple[Config, str]:
     source = study.source_named(run.source)
-    rivals = {baseline_name(run.kind): source.baseline, RECOMMENDED: (default := run.recommended(source))}
-    new = [config for config in rivals.values() if config not in scores]
-    known = scores | dict(zip(new, study.objective("phase2").scores(source.engine, new)[:, 0], strict=True))
-    best = next(iter(scores))
-    if is_in(run.record.space, default, source.baseline) and known[default] >= known[best]:
-        best = default
-    scored = {name: known[config] for name, config in rivals.items() if not math.isnan(known[config])}
-    return Outcome(best=best._asdict(), score=known[best], evaluations=run.evaluations, rivals=scored)
-
-
-def _in_the_wider_space(study: Study, run: Run, ranked: list[Config]) -> tuple[Config, str]:
-    source = study.source_named(run.source)
-    engine, default = source.engine, run.recommended(source)
     sets = dict.fromkeys(part for phase in PHASES if run.done(phase) for part in study.objective(phase).sets)
-    development = Objective(list(sets), study.file.objective, study.sample)
-    finalists = _graded(engine, development, ranked, _FINALISTS)
+    development = _Development(source.engine, Objective(list(sets), study.file.objective, study.sample), study.sample)
+    default, unsaturated = run.recommended(source), [config for config in ranked if not saturates(config.VecSim)]
     if not is_in(run.record.space, default, source.baseline):
-        return next(iter(finalists), ranked[0]), ""
+        return next(iter(development.graded(unsaturated, 1)), ranked[0]), ""
+    near = [config for config in unsaturated if _changes(config, default) in (1, 2)]
+    development.answer([default, *unsaturated[:_FINALISTS], *near[:_NEAR]])  # together, so that they share work
+    finalists = [*development.graded(unsaturated, _FINALISTS), *development.graded(near, _NEAR)]
+    leads = development.leads(list(dict.fromkeys(finalists)), default)
     name, luck = "Recommended" if run.kind == "counts" else "the plain cosine", explained_by_luck(len(ranked))
-    near = _graded(engine, development, [config for config in ranked if _changes(config, default) in (1, 2)], _NEAR)
-    candidates = list(dict.fromkeys([*finalists, *near]))
-    leads = dict(zip(candidates, _leads(engine, development, candidates, default), strict=True))
     trials = f"the luck of trying {len(ranked):,} configurations"
-    if clear := [config for config in candidates if leads[config].beyond(luck) > 0]:
+    if clear := [config for config, lead in leads.items() if lead.beyond(luck) > 0]:
         winner = max(clear, key=lambda config: leads[config].beyond(luck))
         lead, error = leads[winner]
         return winner, (
@@ -87,7 +126,8 @@ def _in_the_wider_space(study: Study, run: Run, ranked: list[Config]) -> tuple[C
             f"which is more than {trials} explains ({luck * error:.3f})."
         )
     if not any(lead.value > 0 for lead in leads.values()):
-        return default, f"The answer is {name}, as the search found nothing better on the development sets."
+        ending = "was cut short before it found anything" if cut_short else "found nothing"
+        return default, f"The answer is {name}, as the search {ending} better on the development sets."
     lead, error = max(leads.values())
     return default, (
         f"The answer is {name}: the search's best leads it by {lead:.3f} on the development sets, "
@@ -102,36 +142,6 @@ def _changes(config: Config, other: Config) -> int:
 def explained_by_luck(trials: int) -> float:
     """In standard errors, the lead that the luckiest of so many equally good, independent trials would show."""
     return _NORMAL.inv_cdf(1 - 1 / max(trials, 20))
-
-
-def _leads(engine: Engine, development: Objective, configs: list[Config], other: Config) -> list[_Lead]:
-    """Each configuration's mean lead over `other`."""
-    by_set = []
-    for task, metric in zip(development.tasks, development.metrics, strict=True):
-        scores = task.scores(task.answers(engine, [other, *configs]))
-        by_set.append([scores.difference(row, 0, metric) for row in range(1, len(configs) + 1)])
-    found = []
-    for differences in zip(*by_set, strict=True):
-        errors = [(each.high - each.low) / (2 * _NORMAL.inv_cdf(0.975)) for each in differences]
-        found.append(_Lead(float(np.mean([each.value for each in differences])), math.hypot(*errors) / len(errors)))
-    return found
-
-
-def _graded(engine: Engine, development: Objective, ranked: list[Config], count: int) -> list[Config]:
-    """The first few that tell close words apart."""
-    candidates = [config for config in ranked if not saturates(config.VecSim)][:_MOST_EXAMINED]
-    if not (of_words := [task.benchmark for task in development.tasks if task.uses_measure]):
-        return candidates[:count]
-    largest = max(of_words, key=len)
-    found: list[Config] = []
-    for begin in range(0, len(candidates), count):
-        batch = candidates[begin : begin + count]
-        found += [
-            config for config, row in zip(batch, engine.similarities(largest, batch), strict=True) if is_graded(row)
-        ]
-        if len(found) >= count:
-            break
-    return found[:count]
 
 
 def is_graded(similarities: np.ndarray) -> bool:

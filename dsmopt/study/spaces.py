@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from dsmopt.data.sources.source import Source
 from dsmopt.engine.recommended import recommended
-from dsmopt.errors import DsmoptError
+from dsmopt.errors import DsmoptError, warn
 from dsmopt.model import parameters
 from dsmopt.model.config import Config, settled, why_not, why_not_dense
 from dsmopt.model.dense.pipeline import STEPS
@@ -55,7 +55,7 @@ def full_space(written: Mapping[str, Sequence[str]], kind: str, *, wide: bool = 
     if wide and "VecSim" not in written:
         space["VecSim"] = [measure for measure in space["VecSim"] if not parameters.saturates(measure)]
     if dense:
-        space = {name: _exportable(name, listed, kind) for name, listed in space.items()}
+        space = {name: _exportable(name, listed, kind, written.get(name, ())) for name, listed in space.items()}
     for name in searched:
         if name not in written and not _can_be_on(name, space, kind):
             del space[name]
@@ -117,12 +117,17 @@ def for_vector_tasks(written: Mapping[str, Sequence[str]], source: Source, *, of
     return lists | {each.name: list(each.listed) for each in TEXT_PARAMETERS if of_texts} | listed
 
 
-def _exportable(parameter: str, settings: list[str], kind: str) -> list[str]:
+def _exportable(parameter: str, settings: list[str], kind: str, written: Collection[str]) -> list[str]:
+    """Return the settings that `dense = true` allows, and name any other that was asked for by name."""
     exportable = Config(DimRed="SVD 100" if kind == "counts" else "NoDimRed")
-    if kept := [each for each in settings if not why_not_dense(exportable._replace(**{parameter: each}), kind)]:
-        return kept
-    reason = why_not_dense(exportable._replace(**{parameter: settings[0]}), kind)
-    raise DsmoptError(f"space.{parameter}: dense = true leaves no setting. With {settings[0]}, {reason}.")
+    reasons = {each: why_not_dense(exportable._replace(**{parameter: each}), kind) for each in settings}
+    if all(reasons.values()):
+        first = settings[0]
+        raise DsmoptError(f"space.{parameter}: dense = true leaves no setting. With {first}, {reasons[first]}.")
+    named = set(map(str.casefold, written))
+    if lost := [each for each in settings if reasons[each] and each.casefold() in named]:
+        warn(f"space.{parameter}: dense = true leaves out {', '.join(lost)}. With {lost[0]}, {reasons[lost[0]]}.")
+    return [each for each in settings if not reasons[each]]
 
 
 def _can_be_on(parameter: str, space: Choices, kind: str) -> bool:

@@ -43,7 +43,7 @@ def test_each_search_finds_the_best_although_some_trials_fail(study, search):
     result = dsmopt.run(study | {"basic": BASIC | {"VecSim": "L1"}}, objective=loss, **options)
     trials = dsmopt.results(study)
     assert result.score == trials["score"].max() == pytest.approx(loss(dsmopt.load_model(study)))
-    assert (result.best["VecSim"], result.test) == ("Pears", {})
+    assert (result.best["Weight"], result.test) == ("Pmi", {})
     assert set(trials["reason"]) == {"", "The objective raised KeyError: 'no cosine'", "The objective returned nan."}
     assert "untested" in str(result)
     assert result.optuna_study.best_value == pytest.approx(result.score)

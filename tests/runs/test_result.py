@@ -115,7 +115,7 @@ def test_a_result_shows_both_leads_in_a_terminal_and_a_notebook(finished):
 
 
 def test_the_winner_need_not_rank_first(world, monkeypatch):
-    def last(study, run):
+    def last(study, run, cut_short):
         row = run.ranking().tail(1)
         best = run.configs(row)[0]._asdict()
         return Outcome(best=best, score=row.score.item(), evaluations=run.evaluations, verdict="The others had luck.")

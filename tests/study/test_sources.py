@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dsmopt
+from dsmopt.engine.recommended import missing_from_recommended
 from dsmopt.study.sources import source_names
 from dsmopt.study.study import open_study
 from dsmopt.study.study_file import SourceFile
@@ -178,6 +179,7 @@ def test_init_sets_vectors_against_a_corpus_and_they_are_not_counted_with_it(fre
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
+        ({"source": ["good.txt"], "corpus": {"window": 2}}, "nothing to count"),
         ({"source": []}, "source: the list is empty"),
         ({"source": ["good.txt", {"name": "x"}]}, "give one of file, transformer and corpus"),
         ({"source": ["good.txt", "gone.txt"]}, "gone.txt"),
@@ -201,3 +203,39 @@ def test_names_are_distinct_and_fit_in_a_configuration_and_a_studys_name(paths):
     names = source_names([SourceFile(file=path) for path in paths])
     assert len(set(names)) == len(paths)
     assert all(name and not set(name) & set("/,") for name in names)
+
+
+def test_a_source_that_empties_the_sets_stops_the_run_and_is_named(fresh):
+    write_vectors(fresh.folder / "noise.txt", few := WORDS[: len(WORDS) // 2], np.eye(len(few)))
+    with pytest.raises(
+        dsmopt.DsmoptError, match=r"noise.txt knows only \d+, where counts.npz knows .* Leave noise.txt"
+    ):
+        fresh.run()
+
+
+def test_a_time_limit_is_recorded_for_each_source(fresh):
+    result = fresh.run(search="tpe", timeout=0)
+    assert result.cut_short
+    assert [(each.state, each.evaluations) for each in dsmopt.status(fresh.study, storage=fresh.storage)] == [
+        ("stopped", 8)
+    ] * 3
+    assert [each.trials for each in result.sources.sources] == [8] * 3
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"corpus": {"files": "a.txt"}}, {"source": ["a.txt"]}, {"source": ["a.txt"], "corpus": {"min_frequency": 2}}],
+)
+def test_wide_counts_a_corpus_for_the_whole_of_recommended(fresh, keys):
+    (fresh.folder / "a.txt").write_text("The cat sat on the mat and the dog saw it.\n" * 50)
+    [source] = open_study(keys | {"wide": True, "language": "en"}).sources
+    assert missing_from_recommended(source.data) is None
+
+
+def test_what_a_study_cannot_do_is_said(fresh):
+    study = {"source": "counts.npz", "benchmarks": {"split": "first.tsv"}, "wide": True, "dense": True}
+    with pytest.warns(dsmopt.DsmoptWarning) as caught:
+        dsmopt.run(study | {"space": {"VecSim": ["Cos", "L1"]}}, search="tpe", trials=1, jobs=1, quiet=True)
+    said = " ".join(str(each.message) for each in caught)
+    assert "dense = true leaves out L1" in said
+    assert "Positions" in said

@@ -20,7 +20,7 @@ from dsmopt.data.corpora.workers import Workers, open_workers
 from dsmopt.data.counts.distances import Distances
 from dsmopt.data.counts.source import Counts
 from dsmopt.errors import DsmoptError
-from dsmopt.runtime.cluster import available_cores
+from dsmopt.runtime.processes import available_cores
 
 _WORTH_WORKERS = 20_000_000  # bytes of files
 _MOST_USEFUL_JOBS = 4
