@@ -17,6 +17,7 @@ _LEAST_NPMI = 0.45
 _FEWEST_OCCURRENCES, _OCCURRENCES_PER_ROOT_TOKEN = 8, 0.004
 _FUNCTION_WORDS = 127  # so many of the commonest types may be; a key has seven bits for the one between two names
 _MOST_TOKENS_SAMPLED = 1 << 26
+_MOSTLY = 0.8  # a name that goes on this often, as `President Barack` does, is only a fragment
 _TYPE_BITS = 28
 
 # What a type may be in a phrase.
@@ -24,7 +25,10 @@ _FIRST, _LAST, _NAME = 1, 2, 4
 
 
 def with_phrases(corpus: Corpus, language: str) -> tuple[Corpus, list[tuple[int, ...]]]:
-    """Return the corpus with further types, and the types that make up the phrase of each. Its tokens are changed."""
+    """Return the corpus with further types, and the types that make up the phrase of each, if it is a whole one.
+
+    The corpus's tokens are changed.
+    """
     frequencies, old_types = corpus.frequencies(), len(corpus.forms)
     least = max(_FEWEST_OCCURRENCES, _OCCURRENCES_PER_ROOT_TOKEN * np.sqrt(frequencies.sum()))
     function_words = _function_words(corpus, frequencies, language)
@@ -46,6 +50,9 @@ def with_phrases(corpus: Corpus, language: str) -> tuple[Corpus, list[tuple[int,
         roles = np.concatenate([roles, np.where(is_name, _FIRST | _NAME, 0)]).astype(np.int8)
         base, frequencies = np.concatenate([base, lasts]), np.concatenate([frequencies, occurrences])
 
+    extended = np.bincount(firsts, occurrences, len(base))[old_types:]
+    for at in np.flatnonzero(extended > _MOSTLY * frequencies[old_types:]).tolist():
+        phrases[at] = ()
     copied = base[old_types:].tolist()
     lists = {name: getattr(corpus, name) for name in ("spellings", "forms", "tags", "lemmas")}
     longer = {name: own + [own[kind] for kind in copied] for name, own in lists.items() if own is not None}
@@ -64,7 +71,8 @@ def _roles(corpus: Corpus, frequencies: np.ndarray, least: float, function_words
     for kind in np.flatnonzero(frequencies >= least).tolist():
         spelling = corpus.spellings[kind]
         if spelling[0].isalpha() and JOINT not in spelling:
-            roles[kind] = _FIRST | _LAST | _NAME * spelling[0].isupper()
+            may_open = len(spelling) > 1 and "'" not in spelling.removesuffix("'s")  # not `I am` or `don't forget`
+            roles[kind] = _FIRST * may_open | _LAST | _NAME * spelling[0].isupper()
     roles[function_words] = 0
     opens_sentences = 2 * corpus.frequencies(first_in_sentence=True) > frequencies  # as `The` and `However` do
     roles[opens_sentences & (frequencies >= 20 * least)] = 0

@@ -38,9 +38,9 @@ def spelt_rows(
     lemma_ranks = lemmas.of_type[_commonest_types(words, counted)]
 
     first = len(written) - len(phrases)
-    spelt = [JOINT.join([*map(written.__getitem__, types[:-1]), bare[types[-1]]]) for types in phrases]
+    spelt = [JOINT.join([*map(written.__getitem__, types[:-1]), bare[first + at]]) for at, types in enumerate(phrases)]
     taken = {word for word in words.words if JOINT in word}
-    own = counted[first:] * np.array([phrase not in taken for phrase in spelt], bool)
+    own = counted[first:] * np.array([JOINT in phrase and phrase not in taken for phrase in spelt], bool)
     joined = DistinctWords(spelt).ranked(own, max(_FEWEST_OCCURRENCES, options.min_frequency))
     lemma_of_type = corpus.lemmas or corpus.forms
     phrase_lemmas = [

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from dsmopt.data.counts.distances import Distances
 from dsmopt.runtime.jit import kernel
 
 _GROWTH = 0.5  # a row's allowance of cells goes with its frequency to this power
 _LEVELLING_FREQUENCY = 10_000  # up to here
+_OCCURRENCE_BITS = 28
 
 
 @dataclass(eq=False)
@@ -45,17 +45,23 @@ class Summing:
     shares: np.ndarray
     allowance_scale: float
 
-    def sum_rows(self, distances: Distances, frequency: np.ndarray) -> SummedRows:
-        counts = distances.weighted_sum(self.weights)
-        plain = counts if self.weights.max() == 1 else distances.weighted_sum(np.ones_like(self.weights))
-        indptr, indices = distances.indptr, distances.indices
+    @property
+    def increments(self) -> np.ndarray:
+        """What a neighbour adds at each distance: its weight in the high bits, and one occurrence in the low ones."""
+        return self.weights.astype(np.int64) << _OCCURRENCE_BITS | 1
+
+    def rows(self, indptr: np.ndarray, indices: np.ndarray, sums: np.ndarray, frequency: np.ndarray) -> SummedRows:
+        """Return the rows whose cells have these sums of increments."""
+        counts = np.empty(len(sums), np.int32 if sums.max(initial=0) >> _OCCURRENCE_BITS < 2**31 else np.int64)
+        plain = np.empty(len(sums), np.uint16)
+        _split_sums(sums, counts, plain)
         by_word, by_feature = np.zeros(len(frequency)), np.zeros(len(self.shares))
         if self.allowance_scale < np.inf:
             allowed = _allowances(frequency, self.allowance_scale).astype(np.int64)
             kept = _best_cells(indptr, indices, counts, self.shares, allowed, by_word, by_feature)
             indptr, indices, counts, plain = np.searchsorted(kept, indptr), indices[kept], counts[kept], plain[kept]
         matrix = sp.csr_array((counts, indices, indptr.astype(np.int32)), shape=(len(frequency), len(self.shares)))
-        return SummedRows(matrix, np.minimum(plain, 65_535).astype(np.uint16), by_word, by_feature)
+        return SummedRows(matrix, plain, by_word, by_feature)
 
 
 def joined(parts: list[SummedRows]) -> SummedRows:
@@ -89,6 +95,13 @@ def allowance_scale(frequency: np.ndarray, expected: np.ndarray, most_cells: flo
 
 def _allowances(frequency: np.ndarray, allowance_scale: float) -> np.ndarray:
     return np.maximum(1, allowance_scale * np.minimum(frequency, _LEVELLING_FREQUENCY) ** _GROWTH)
+
+
+@kernel
+def _split_sums(sums: np.ndarray, counts: np.ndarray, occurrences: np.ndarray) -> None:
+    for cell in range(len(sums)):
+        counts[cell] = sums[cell] >> _OCCURRENCE_BITS
+        occurrences[cell] = min(sums[cell] & (1 << _OCCURRENCE_BITS) - 1, 65_535)
 
 
 @kernel

@@ -16,6 +16,7 @@ BAND_TOKENS = 1 << 23
 _MOST_BANDS = 24  # each band scans the whole corpus, so their number must not grow with it
 _BAND_CELLS = 20_000_000  # but this bounds a band's memory
 _AHEAD = 16
+_NO_DISTANCES = np.empty((0, 0), np.uint8), np.empty((0, 3), np.int64)
 
 
 @dataclass(eq=False)
@@ -39,10 +40,6 @@ class WindowJob:
     summing: Summing | None = None  # None keeps the distances apart
 
     def count(self, band: Band) -> Distances | SummedRows:
-        distances = self._by_distance(band)
-        return distances if self.summing is None else self.summing.sum_rows(distances, band.frequency)
-
-    def _by_distance(self, band: Band) -> Distances:
         bounds = np.concatenate([[0], np.cumsum(band.frequency)])
         rows = self.rows_of_type[band.space] - np.int32(band.start)
         positions = np.empty(bounds[-1], np.int64)
@@ -52,10 +49,14 @@ class WindowJob:
         most_cells = int(np.minimum(2 * self.window * band.frequency, columns).sum())
         # Pages of these arrays that are never written take no memory.
         indptr, indices = np.zeros(len(bounds), np.int64), np.empty(most_cells, np.int32)
-        capped = np.empty((self.window, most_cells), np.uint8)
+        inputs = (self.tokens, positions, bounds, self.context_of_type, self.positional, indptr, indices)
+        if self.summing:
+            tallies, sums = np.zeros((columns, 1), np.int64), np.empty(most_cells, np.int64)
+            _count_rows(*inputs, tallies, self.summing.increments, sums, *_NO_DISTANCES)
+            return self.summing.rows(indptr, indices[: indptr[-1]], sums[: indptr[-1]], band.frequency)
+        tallies, capped = np.zeros((columns, self.window), np.uint32), np.empty((self.window, most_cells), np.uint8)
         excess = np.empty((2 * self.window * len(positions) // BYTE_LIMIT + 1, 3), np.int64)
-        inputs = (self.tokens, positions, bounds, self.context_of_type, columns, self.positional)
-        excesses = _count_rows(*inputs, indptr, indices, capped, excess)
+        excesses = _count_rows(*inputs, tallies, np.ones(self.window, np.int64), None, capped, excess)
         return Distances(indptr, indices[: indptr[-1]], capped[:, : indptr[-1]], excess[:excesses])
 
 
@@ -106,16 +107,20 @@ def _count_rows(
     positions: np.ndarray,
     bounds: np.ndarray,
     context_of_type: np.ndarray,
-    columns: int,
     positional: bool,
     indptr: np.ndarray,
     indices: np.ndarray,
+    tallies: np.ndarray,
+    increments: np.ndarray,
+    sums: np.ndarray | None,
     capped: np.ndarray,
     excess: np.ndarray,
 ) -> int:
-    """Tally each row in a dense array. Two levels of bits mark the columns touched, and give them back in order."""
-    window = len(capped)
-    tallies = np.zeros((columns, window), np.uint32)
+    """Tally each row in a dense array. Two levels of bits mark the columns touched, and give them back in order.
+
+    A neighbour adds its distance's increment. The tallies go to `sums`, or else by distance to `capped` and `excess`.
+    """
+    window, columns = len(increments), len(tallies)
     touched = np.zeros(columns // 64 + 1, np.int64)
     touched_groups = np.zeros(len(touched) // 64 + 1, np.int64)
     cells = excesses = 0
@@ -134,7 +139,7 @@ def _count_rows(
                         continue
                     if positional:
                         column = column * 2 * window + (window + distance if side else window - 1 - distance)
-                    tallies[column, distance] += 1
+                    tallies[column, distance if sums is None else 0] += increments[distance]
                     touched[column >> 6] |= 1 << (column & 63)
                     touched_groups[column >> 12] |= 1 << (column >> 6 & 63)
 
@@ -147,7 +152,9 @@ def _count_rows(
                     column = 64 * block + lowest_bit(bits)
                     bits &= bits - 1
                     indices[cells] = column
-                    for distance in range(window):
+                    if sums is not None:
+                        sums[cells], tallies[column, 0] = tallies[column, 0], 0
+                    for distance in range(len(capped)):
                         tally, tallies[column, distance] = np.int64(tallies[column, distance]), 0
                         capped[distance, cells] = min(tally, BYTE_LIMIT)
                         if tally > BYTE_LIMIT:

@@ -26,7 +26,14 @@ class SpellingCounts:
 
     @cached_property
     def is_capitalised(self) -> np.ndarray:
-        return np.strings.isupper(np.array([word[0] for word in self.words]))
+        return self.capitals > 0
+
+    @cached_property
+    def capitals(self) -> np.ndarray:
+        """For each row, 0 if it starts in lower case, 1 for `Paris`, and 2 for `US` or `CDs`."""
+        first_two = np.array(self.words, "U2").view("U1").reshape(-1, 2)
+        first, second = np.strings.isupper(first_two).T
+        return first.astype(np.int8) + (first & second)
 
     @cached_property
     def family_frequencies(self) -> np.ndarray:

@@ -15,8 +15,8 @@ from dsmopt.runtime.threads import by_blocks
 
 _MOST_LENDERS = 20  # of a family, the commonest
 _LEVELLING_FREQUENCY = 1000  # a form counts by the root of its frequency, up to here
-# The cosine to expect between forms of one word. A capital often marks a name, so it must show more.
-_EXPECTED, _EXPECTED_ACROSS_CASES = 0.3, 0.65
+# The cosine to expect between forms of one word. Capitals often mark a name, so they must show more.
+_EXPECTED = np.array([[0.3, 0.75, 0.75], [0.75, 0.55, 0.75], [0.75, 0.75, 0.55]], np.float32)  # by each one's `capitals`
 
 
 class Forms(Step):
@@ -40,13 +40,13 @@ class Forms(Step):
         vectors, frequencies = before.vectors(needed), spelt.frequencies[needed]
         by_blocks(lambda some: unit_rows(vectors[some]), vectors)
         own, lenders = places[: len(rows)], places[len(rows) :]
-        reliable, is_capitalised = reliability(frequencies), spelt.is_capitalised[needed]
+        reliable, capitals = reliability(frequencies), spelt.capitals[needed]
         weights = np.sqrt(np.minimum(frequencies, _LEVELLING_FREQUENCY), dtype=np.float32)
 
         def mixed(some: slice) -> np.ndarray:
             bounds = starts[some.start : some.stop + 1]
             first, second = np.repeat(own[some], np.diff(bounds)), lenders[bounds[0] : bounds[-1]]
-            expected = np.where(is_capitalised[first] == is_capitalised[second], _EXPECTED, _EXPECTED_ACROSS_CASES)
+            expected = _EXPECTED[capitals[first], capitals[second]]
             agreed = agreement(row_products(vectors, first, second), expected * reliable[first] * reliable[second])
             borrowed = weighted_sums(vectors, bounds - bounds[0], second, self.weight * agreed * weights[second])
             return unit_rows(weights[own[some], None] * vectors[own[some]] + borrowed)
