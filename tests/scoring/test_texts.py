@@ -43,6 +43,12 @@ def test_labelled_texts_are_read_however_they_were_saved(tmp_path, name):
     assert (loaded.kind, loaded.items) == ("labelled", tuple(ROWS))
 
 
+def test_a_title_above_the_header_is_skipped(tmp_path):
+    (tmp_path / "set.csv").write_text("Our questions of last year\n\n" + FRAME.to_csv(index=False))
+    with pytest.warns(UserWarning, match="skipped the text above line 3"):
+        assert dsmopt.load_benchmark(tmp_path / "set.csv").items == tuple(ROWS)
+
+
 def test_frames_rows_and_numbers_as_labels():
     assert dsmopt.load_benchmark(FRAME).items == dsmopt.load_benchmark(ROWS).items == tuple(ROWS)
     numbered = FRAME.assign(label=[0.0, 1.0] * 19 + [1.0, np.nan])

@@ -16,6 +16,7 @@ _TEXT = re.compile(rf"(.*[ ._-])?({_TEXTS}|content|body|description|comment|abst
 _ONE_OF_TWO = re.compile(rf"({_TEXTS}|s|q)[ _.-]?[12ab]$|premise$|hypothesis$", re.I)
 _LABEL = re.compile(r"(.*[ ._-])?(label|category|class|topic|intent|sentiment|genre|target|tag|y)([ _.-]\w+)?$", re.I)
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]")  # about two of these make a word
+_MOST_ROWS_ABOVE = 4
 _LENGTHS_OF_A_PAIR = 2  # a headline and its article differ by more than this factor
 
 
@@ -35,13 +36,17 @@ def read_texts(sheet: Sheet, name: str, chosen: list[int], kind: str | None) -> 
 
 
 def with_titles(sheet: Sheet) -> Sheet:
-    """Return the sheet under its first row, if that has titles such as `text,label`."""
-    if sheet.header is not None or len(sheet.body) < 2:
-        return sheet
-    headed = headed_by(sheet, sheet.body[0])
-    are_short = all(len(title.split()) <= 2 for title in headed.titles)
-    is_header = are_short and any(_is_called_text(headed, column) for column in prose_columns(headed))
-    return headed if is_header else sheet
+    """Return the sheet under the first of its top rows that has titles such as `text,label`, if one has."""
+    for row in sheet.body[: min(_MOST_ROWS_ABOVE, len(sheet.body) - 1)] if sheet.header is None else ():
+        headed = headed_by(sheet, row)
+        called_text = [
+            at for at, title in enumerate(headed.titles) if len(title.split()) <= 2 and _is_called_text(headed, at)
+        ]
+        if called_text and sum(map(bool, headed.titles)) > 1 and not set(called_text).isdisjoint(prose_columns(headed)):
+            if row != sheet.body[0]:
+                warn(f"{sheet.origin}: skipped the text above {sheet.quote(row)}.")
+            return headed
+    return sheet
 
 
 def prose_columns(sheet: Sheet) -> list[int]:
