@@ -23,7 +23,7 @@ from pathlib import Path
 
 import optuna
 
-from dsmopt.runs import session, workers
+from dsmopt.runs import scorers, session
 from dsmopt.runs.launch import launch
 from dsmopt.store.deleting import delete_run
 from dsmopt.store.runs import Run, stored_runs
@@ -51,7 +51,7 @@ def victim(name: str, storage: str, jobs: int, writes: Connection) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
     fill = Store.fill
     Store.fill = lambda store, entries: (writes.send(None), fill(store, entries))
-    workers._GATHER_SECONDS = 0
+    scorers._GATHER_SECONDS = 0
     session.BATCH_SECONDS = 0.005
     try:
         launch({**STUDY, "name": name}, storage=storage, jobs=jobs, quiet=True)

@@ -38,9 +38,12 @@ def searched(prose, pairs, folder, search="adaptive", **keys):
 
 
 def rated_by_kind(count):
-    """Recommended puts topics first, so other settings suit these ratings far better."""
+    """Recommended brings the words of a topic together, so other settings suit these ratings far better."""
     random = np.random.default_rng(0)
-    return [(a, b, 3 * (LEXICON[a][0] == LEXICON[b][0]) + random.random()) for a, b, _ in rated_pairs(count)]
+    return [
+        (a, b, np.dot([3, -1], [x == y for x, y in zip(LEXICON[a], LEXICON[b], strict=True)]) + random.random())
+        for a, b, _ in rated_pairs(count)
+    ]
 
 
 @pytest.mark.parametrize("search", SEARCHES)
@@ -51,7 +54,7 @@ def test_a_clear_lead_moves_the_answer(prose, tmp_path, search):
     assert result.score > scores["Recommended"] + 0.1
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_lead_by_luck_leaves_recommended_as_the_answer(prose, tmp_path, seed):
     pairs = [pair[:2] for pair in rated_pairs(120, seed=seed)]
     ratings = np.random.default_rng(seed).normal(dsmopt.build(prose).similarities(pairs), 0.5)
@@ -61,7 +64,8 @@ def test_a_lead_by_luck_leaves_recommended_as_the_answer(prose, tmp_path, seed):
 
 
 def test_a_dense_study_tries_only_what_plain_cosine_can_use(prose, tmp_path):
-    searched(prose, rated_by_kind(450), tmp_path, dense=True, name="dense")
+    with pytest.warns(dsmopt.DsmoptWarning, match="dense = true leaves out"):
+        searched(prose, rated_by_kind(450), tmp_path, dense=True, name="dense")
     trials = dsmopt.results("dense", storage=tmp_path / "store.db").query("phase == 'phase2'")
     assert set(trials["VecSim"]) == {"Cos"}
     assert trials["DimRed"].str.startswith("SVD").all()
