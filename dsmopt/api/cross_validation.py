@@ -140,6 +140,8 @@ def fold_studies(study: Study, folds: int, vocabularies: Sequence[Vocabulary]) -
     """For each fold, a study that tests on it and develops on the other ratings. Words that share a row are one."""
     table = study.file.benchmarks
     wholes = study.sets("phase2") if (undivided := study.benchmarks.undivided) is None else [undivided]
+    if not wholes:
+        raise DsmoptError("Cross-validation divides a study's `split` or `phase2` sets, and this one has neither.")
     for whole in wholes:
         most = len(whole) // (1 if whole.ratings is None else FEWEST_PAIRS)
         if not 2 <= folds <= most:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from markupsafe import Markup
 from scipy.spatial.distance import pdist
 from sklearn.preprocessing import minmax_scale
 
@@ -55,7 +54,7 @@ def changes_page(comparison: Comparison, names: Sequence[str]) -> str:
         "room": _ROOM,
         "method": {"shuffles": SHUFFLES, "blocks": FEWEST_BLOCKS, "frequency": comparison.min_frequency},
     }
-    body = Markup(jinja.get_template("changes.html").render(values))
+    body = jinja.get_template("changes.html").render(values)
     sections = [(Section("changes", "Changes", {}), body)]
     return jinja.get_template("report.html").render(name=" against ".join(names), sections=sections)
 

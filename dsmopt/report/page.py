@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-from markupsafe import Markup
-
 from dsmopt.report.folder import PAGE
 from dsmopt.report.rendering import environment
 from dsmopt.report.section import Findings, Section
@@ -43,7 +41,7 @@ def report_files(findings: Findings) -> dict[str, str]:
     for section in filter(None, (make(findings) for make in SECTIONS)):
         template = jinja.get_template(f"{section.name}.html")
         body = template.render(section.values, findings=findings, files=section.files, parts=parts)
-        bodies.append((section, Markup(body)))
+        bodies.append((section, body))
         files.update(section.files)
     files[PAGE] = jinja.get_template("report.html").render(name=findings.study.name, sections=bodies)
     return files

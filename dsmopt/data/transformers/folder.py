@@ -2,14 +2,10 @@
 
 import hashlib
 import json
-import shlex
 from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, distribution
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 from dsmopt.errors import DsmoptError
 
@@ -17,28 +13,10 @@ _NEEDED = ["*.json", "*.safetensors", "*.txt", "*.model"]  # settings, weights a
 _SETTINGS = ["config.json", "tokenizer_config.json"]
 
 
-def require_extra() -> None:
-    if not (find_spec("torch") and find_spec("transformers")):
-        command = shlex.join(["pip", "install", _requirement("transformers")])
-        raise DsmoptError(f"A transformer as a source needs PyTorch and Transformers. Install them with: {command}")
-
-
-def _requirement(extra: str) -> str:
-    """This project with an extra, from where it was installed."""
-    origin: dict[str, Any] = {}
-    with suppress(PackageNotFoundError):
-        origin = json.loads(distribution("dsmopt").read_text("direct_url.json") or "{}")
-    if "vcs_info" in origin:
-        return f"dsmopt[{extra}] @ {origin['vcs_info']['vcs']}+{origin['url']}"
-    if (checkout := Path(__file__).parents[3]).joinpath("pyproject.toml").is_file():
-        return f"{checkout}[{extra}]"
-    url = urlparse(origin.get("url", "file:PATH-OF-DSMOPT"))
-    return f"{url2pathname(url.path)}[{extra}]" if url.scheme == "file" else f"dsmopt[{extra}] @ {origin['url']}"
-
-
 def model_folder(name: str | Path) -> Path:
     """A folder as it is, or a model of the Hugging Face Hub, which is downloaded once."""
-    require_extra()
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise DsmoptError("A transformer as a source needs two more libraries: pip install torch 'transformers>=5'")
     folder = name if isinstance(name, Path) else _from_hub(name)
     if not (folder / "config.json").is_file():
         raise DsmoptError(f"{name} is not a transformer's folder: it has no config.json.")

@@ -85,7 +85,7 @@ class Transformer(_Layers):
     vocabulary: _OpenVocabulary
 
     def __init__(self, folder: Path, name: str, language: str | None = None) -> None:
-        encoder = Encoder(folder)
+        encoder, self._folder = Encoder(folder), folder
         self.name, self.language, self.dimension = name, language, encoder.dimension
         self.variants = [f"{name} {variant}" for variant in encoder.variants]
         encoding = 2 if encoder.minds_spaces else 1  # version 1 had no space before a word, and serves if none counts
@@ -94,6 +94,9 @@ class Transformer(_Layers):
         for word in islice(encoder.whole_words(), LISTED_WORDS):
             self.vocabulary.row(word)
         self._listed = list(self.vocabulary.words)
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return Transformer, (self._folder, self.name, self.language)
 
     def __repr__(self) -> str:
         return f"<Transformer: {len(self.variants)} layers and poolings in {self.dimension} dimensions>"

@@ -107,6 +107,11 @@ def test_what_a_worker_gets_needs_no_model_and_no_library(tiny_model):
     assert json.loads(printed) == vectors(source, ["dogs"], "bert layer 1 cls").tolist()
 
 
+def test_a_whole_transformer_can_travel_to_a_worker(tiny_model):
+    source = opened(tiny_model)
+    assert vectors(pickle.loads(pickle.dumps(source)), ["dogs"]) == pytest.approx(vectors(source, ["dogs"]), abs=1e-5)
+
+
 def test_layers_and_poolings_are_searched_beside_another_source(tiny_model, world, encoded, cluster):
     sets = {"phase1": "first.tsv", "phase2": "second.tsv", "test": "=<u>test.tsv"}
     space = {"VecSim": "Cos", "FeatTransf": "NoTransf", "MinWFWeight": "NoLimit", "DimRed": ["NoDimRed", "Centre"]}
@@ -172,7 +177,7 @@ def test_a_damaged_folder_is_named_and_gives_no_random_vectors(own_copy):
 
 def test_without_the_extra_the_message_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setattr(folder, "find_spec", lambda name: None)
-    with pytest.raises(dsmopt.DsmoptError, match=r"pip install '.*/.*\[transformers\]'"):
+    with pytest.raises(dsmopt.DsmoptError, match="pip install torch 'transformers"):
         opened(tmp_path)
 
 
