@@ -47,6 +47,8 @@ def write_files(folder):
     )
     pairs = [(WORDS[i], WORDS[j], 5 * (i // 6 == j // 6) + (i * j) % 4) for i in range(len(WORDS)) for j in range(i)]
     pd.DataFrame(pairs, columns=["word1", "word2", "score"]).to_csv(folder / "ratings.csv", index=False)
+    labelled = [(line, at % 4) for at, line in enumerate(text.splitlines()[:120])]
+    pd.DataFrame(labelled, columns=["text", "label"]).to_csv(folder / "labelled.csv", index=False)
     pd.DataFrame(VALUES, WORDS).to_csv(folder / "vectors.txt", sep=" ", header=False)
     sp.save_npz(folder / "m.npz", sp.csr_array(np.eye(2)))
     (folder / "rows.txt").write_text("cat\ndog\n")

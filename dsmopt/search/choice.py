@@ -116,7 +116,9 @@ def _in_the_wider_space(study: Study, run: Run, ranked: list[Config], *, cut_sho
     development.answer([default, *unsaturated[:_FINALISTS], *near[:_NEAR]])  # together, so that they share work
     finalists = [*development.graded(unsaturated, _FINALISTS), *development.graded(near, _NEAR)]
     leads = development.leads(list(dict.fromkeys(finalists)), default)
-    name, luck = "Recommended" if run.kind == "counts" else "the plain cosine", explained_by_luck(len(ranked))
+    name = "Recommended" if run.kind == "counts" else "the plain cosine"
+    # A few dozen trials that each keep the last one's luck gain as much by chance as far more independent ones.
+    luck = explained_by_luck(len(ranked) ** 2 if study.tunes_vectors else len(ranked))
     trials = f"the luck of trying {len(ranked):,} configurations"
     if clear := [config for config, lead in leads.items() if lead.beyond(luck) > 0]:
         winner = max(clear, key=lambda config: leads[config].beyond(luck))
