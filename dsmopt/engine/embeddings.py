@@ -30,6 +30,7 @@ from dsmopt.model.subspace import Directions, Strip, fitted_width, leading_direc
 from dsmopt.model.svd.bands import Banded, rows_of
 from dsmopt.model.table import Table
 from dsmopt.runtime import array_cache
+from dsmopt.runtime.allocator import release_freed_memory
 from dsmopt.runtime.threads import in_background
 
 _WORTH_STORING = 1_000_000  # cells of the basis
@@ -214,6 +215,7 @@ class Fit:
 
         start = in_background(partial(random_start, len(rows), fitted_width(used_rank(self.config.DimRed))))
         directions = leading_directions(map_strips(strip_of, kinds, self.config, rows), start())
+        release_freed_memory()
         if path:
             array_cache.save(path, **directions._asdict())
         return directions

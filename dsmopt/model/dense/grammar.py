@@ -15,10 +15,12 @@ from dsmopt.data.counts.spaces import Space
 from dsmopt.data.counts.spellings import SpellingCounts
 from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.data.words.word_list import WordList
+from dsmopt.model.dense.borrowing import weighted_sums
 from dsmopt.model.dense.spellings import SPELLINGS, spelling_counts
 from dsmopt.model.dense.step import Embedding, Step
 from dsmopt.model.parameter import Stage, weight_parameter
 from dsmopt.model.reduction import unit_rows
+from dsmopt.runtime.jit import kernel
 from dsmopt.runtime.threads import by_blocks, thread_map
 
 _FEATURES = 800  # the first columns of the positions: 200 words, each at four places
@@ -28,6 +30,8 @@ _MOST_DIMENSIONS, _SHARE_OF_DIMENSIONS = 32, 0.08
 _DIFFERENCE, _ENDING = 0.6, 2.0  # their weights
 _ENDING_LENGTHS = (1, 2, 3)
 _HALF_RELIABLE = 100  # occurrences
+
+Shares = tuple[np.ndarray, np.ndarray, np.ndarray]  # a sparse matrix's row starts, columns and values
 
 _spaces: WeakKeyDictionary[SpellingCounts, "GrammarSpace"] = WeakKeyDictionary()
 
@@ -56,7 +60,7 @@ class Grammar(Step):
             grammar = space.coordinates(rows[some], lemma_rows[rows[some]], size)
             return np.hstack([unit_rows(vectors[some, :kept]), self.weight * grammar])
 
-        return by_blocks(joined, vectors)
+        return by_blocks(joined, vectors, 1024)
 
 
 class GrammarSpace:
@@ -64,10 +68,14 @@ class GrammarSpace:
 
     def __init__(self, counts: Counts) -> None:
         spelt = spelling_counts(counts)
+        self._is_capitalised = spelt.is_capitalised
         self._words, self._own, self._lemmas = spelt.words, spelt.spaces[POSITIONS], counts.companions[POSITIONS][0]
         rows = np.arange(min(_FITTED_WORDS, spelt.single_words))
         weights = (spelt.frequencies[rows] / (spelt.frequencies[rows] + _HALF_RELIABLE)).astype(np.float32)
-        commonest = _surroundings(self._own, rows[: _FITTED_WORDS // 4]).toarray()
+        starts, columns, roots = _surroundings(self._own, rows[: _FITTED_WORDS // 4])
+        commonest = sp.csr_array(
+            (roots, columns, starts), shape=(len(starts) - 1, min(_FEATURES, len(self._own.features)))
+        ).toarray()
         self._mean = commonest.mean(axis=0)
         self._directions = _principal_directions(commonest - self._mean, _SURROUNDINGS)[0]
 
@@ -77,46 +85,67 @@ class GrammarSpace:
         self._scales = np.repeat([1, _DIFFERENCE] / np.maximum(lengths, 1e-6), features.shape[1] // 2).astype("f4")
         features *= self._scales
 
-        endings = [ending for word in self._words[: len(rows)] for ending in _endings(word)]
-        self._ending_number = {ending: number for number, ending in enumerate(dict.fromkeys(endings), 1)}
-        members = self._ending_shares(rows).T.multiply(weights).tocsr()
+        endings = dict.fromkeys(word[-length:] for length in _ENDING_LENGTHS for word in self._words[: len(rows)])
+        self._ending_number = {ending: number for number, ending in enumerate(endings, 1)}
+        starts, numbers, shares = self._endings(rows)
+        members = sp.csr_array((shares, numbers, starts), (len(rows), 2 * len(endings) + 2)).T.multiply(weights).tocsr()
         self._of_ending = members @ features / (members.sum(axis=1)[:, None] + 2)  # a rare ending says less
-        pooled = (features + _ENDING * (self._ending_shares(rows) @ self._of_ending)) * np.sqrt(weights)[:, None]
+        pooled = features + _ENDING * weighted_sums(self._of_ending, starts, numbers, shares)
+        pooled *= np.sqrt(weights)[:, None]
         self._components, variances = _principal_directions(pooled, _MOST_DIMENSIONS)
         self._lengths = np.sqrt(np.maximum(np.cumsum(variances) / weights.sum(), 1e-12), dtype=np.float32)
 
     def coordinates(self, rows: np.ndarray, lemma_rows: np.ndarray, size: int) -> np.ndarray:
         """Return the rows' first `size` coordinates, whose usual length is 1."""
-        pooled = self._features(rows, lemma_rows) + _ENDING * (self._ending_shares(rows) @ self._of_ending)
-        out, found = np.zeros((len(rows), size), np.float32), self._components[:, :size]
-        # Unlike BLAS, a sparse product gives a row the same digits whichever others are asked for.
-        out[:, : found.shape[1]] = sp.csr_array(pooled) @ found / self._lengths[found.shape[1] - 1]
+        pooled = self._features(rows, lemma_rows) + _ENDING * weighted_sums(self._of_ending, *self._endings(rows))
+        # Unlike BLAS, these sums give a row the same digits whichever others are asked for.
+        found, every = self._components[:, :size], np.arange(pooled.size + 1, dtype=np.int32)
+        sums = weighted_sums(
+            self._components, every[:: pooled.shape[1]].copy(), every % pooled.shape[1], pooled.ravel()
+        )
+        out = np.zeros((len(rows), size), np.float32)
+        out[:, : found.shape[1]] = sums[:, :size] / self._lengths[found.shape[1] - 1]
         return out
 
     def _features(self, rows: np.ndarray, lemma_rows: np.ndarray) -> np.ndarray:
-        own = _surroundings(self._own, rows) @ self._directions
+        own = weighted_sums(self._directions, *_surroundings(self._own, rows))
         difference, has_lemma = np.zeros_like(own), lemma_rows != UNKNOWN
-        difference[has_lemma] = own[has_lemma] - _surroundings(self._lemmas, lemma_rows[has_lemma]) @ self._directions
+        of_lemmas = weighted_sums(self._directions, *_surroundings(self._lemmas, lemma_rows[has_lemma]))
+        difference[has_lemma] = own[has_lemma] - of_lemmas
         return np.hstack([own - self._mean @ self._directions, difference]) * self._scales
 
-    def _ending_shares(self, rows: np.ndarray) -> sp.csr_array:
-        """Column 0 stands for the endings that no common word has."""
-        words = map(self._words.__getitem__, rows.tolist())
-        numbers = [self._ending_number.get(ending, 0) for word in words for ending in _endings(word)]
-        each = len(_ENDING_LENGTHS)
-        cells = np.full(len(numbers), 1 / each, np.float32), numbers, np.arange(0, len(numbers) + 1, each)
-        return sp.csr_array(cells, shape=(len(rows), len(self._ending_number) + 1))
+    def _endings(self, rows: np.ndarray) -> Shares:
+        """Return each word's endings, apart for capitalised words. The first two stand for those of no common word."""
+        words, number_of, each = (
+            [self._words[row] for row in rows.tolist()],
+            self._ending_number.get,
+            len(_ENDING_LENGTHS),
+        )
+        numbers = np.array([[number_of(word[-length:], 0) for word in words] for length in _ENDING_LENGTHS], np.int32)
+        numbers = (2 * numbers + self._is_capitalised[rows]).T.ravel()
+        return np.arange(0, len(numbers) + 1, each, np.int32), numbers, np.full(len(numbers), 1 / each, np.float32)
 
 
-def _endings(word: str) -> list[tuple[str, bool]]:
-    return [(word[-length:], word[0].isupper()) for length in _ENDING_LENGTHS]
+def _surroundings(space: Space, rows: np.ndarray) -> Shares:
+    """Return the root of the share of each word's occurrences that have a common word at a place."""
+    matrix, frequencies = space.matrix, cast(np.ndarray, space.word_frequency)[rows].astype(np.float32)
+    return _roots_of_shares(matrix.indptr, matrix.indices, matrix.data, rows.astype(np.int64), frequencies)
 
 
-def _surroundings(space: Space, rows: np.ndarray) -> sp.csr_array:
-    """The root of the share of each word's occurrences that have a common word at a place."""
-    counts = space.matrix[rows][:, :_FEATURES].astype(np.float32)
-    counts.data /= np.repeat(cast(np.ndarray, space.word_frequency)[rows].astype(np.float32), np.diff(counts.indptr))
-    return counts.sqrt()
+@kernel
+def _roots_of_shares(
+    starts: np.ndarray, columns: np.ndarray, counts: np.ndarray, rows: np.ndarray, frequencies: np.ndarray
+) -> Shares:
+    new_starts, room = np.zeros(len(rows) + 1, np.int32), len(rows) * _FEATURES
+    new_columns, roots, size = np.empty(room, np.int32), np.empty(room, np.float32), 0
+    for at, row in enumerate(rows):
+        for cell in range(starts[row], starts[row + 1]):
+            if columns[cell] >= _FEATURES:
+                break
+            new_columns[size], roots[size] = columns[cell], np.sqrt(np.float32(counts[cell]) / frequencies[at])
+            size += 1
+        new_starts[at + 1] = size
+    return new_starts, new_columns[:size], roots[:size]
 
 
 def _principal_directions(matrix: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:

@@ -15,6 +15,7 @@ from dsmopt.runtime.threads import by_blocks
 
 _REFERENCE_WORDS, _NEIGHBOURS = 5000, 10
 _LEADING_DIMENSIONS = 96
+_RARE, _SAMPLED = 50, 5  # most spellings occur less often, and are set against every fifth of those words
 
 
 class Isolation(Step):
@@ -36,7 +37,12 @@ class Isolation(Step):
         vectors, order = before.vectors(needed), np.argsort(needed)
         reference = as_reference(vectors[order[np.searchsorted(needed, commonest, sorter=order)]])
         vectors = vectors[: len(rows)]
-        crowded = crowdedness(vectors, reference, _NEIGHBOURS, _LEADING_DIMENSIONS)
+        is_rare = (words.frequencies[rows] < _RARE) & (words.lemmas is not None) & (len(reference) == _REFERENCE_WORDS)
+        crowded = np.empty(len(rows))
+        for some, step in (np.flatnonzero(~is_rare), 1), (np.flatnonzero(is_rare), _SAMPLED):
+            crowded[some] = crowdedness(
+                vectors, reference[::step].copy(), _NEIGHBOURS // step, _LEADING_DIMENSIONS, some
+            )
         vectors[:, -1] = 0
         by_blocks(lambda some: unit_rows(vectors[some]), vectors)
         vectors[:, -1] = self.weight * (1 - crowded) * (crowded > 0)

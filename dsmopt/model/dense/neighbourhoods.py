@@ -16,8 +16,14 @@ def as_reference(vectors: np.ndarray) -> np.ndarray:
     return unit_rows(vectors).astype(np.float32, copy=False)
 
 
-def crowdedness(vectors: np.ndarray, reference: np.ndarray, neighbours: int, leading: int | None = None) -> np.ndarray:
-    """Return each vector's mean cosine with its nearest rows of `reference`, itself apart; 0 for a zero vector.
+def crowdedness(
+    vectors: np.ndarray,
+    reference: np.ndarray,
+    neighbours: int,
+    leading: int | None = None,
+    rows: np.ndarray | None = None,
+) -> np.ndarray:
+    """Return the mean cosine of each vector, or of these `rows`, with its nearest others in `reference`; 0 for zeros.
 
     If the strongest dimensions come first, as after an SVD, so many `leading` ones can find the candidates.
     """
@@ -25,8 +31,8 @@ def crowdedness(vectors: np.ndarray, reference: np.ndarray, neighbours: int, lea
     shortened = np.pad(reference[:, :leading], ((0, _GROUP * groups - len(reference)), (0, 0)))
     candidates = 2 * neighbours + 4
 
-    def of_block(rows: slice) -> np.ndarray:
-        own = as_reference(vectors[rows])
+    def of_block(some: slice) -> np.ndarray:
+        own = as_reference(vectors[some if rows is None else rows[some]])
         rough = own[:, :leading] @ shortened.T
         rough[:, len(reference) :] = -np.inf
         rough = rough.reshape(len(own), _GROUP, groups)
@@ -37,7 +43,7 @@ def crowdedness(vectors: np.ndarray, reference: np.ndarray, neighbours: int, lea
         least[~is_known] = 2
         return np.maximum(_mean_of_nearest(own, reference, rough, peaks, least, neighbours), _LEAST) * is_known
 
-    return by_blocks(of_block, np.empty(len(vectors)))
+    return by_blocks(of_block, np.empty(len(vectors if rows is None else rows)))
 
 
 @summing_kernel
