@@ -23,10 +23,11 @@ def print_account(account: Account) -> None:
         if part.duels:
             _print_duels(part.duels)
         else:
-            text = f"{part.title}: {part.text}" if part.title else part.text
-            print("\n" * bool(part.title) + textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False))
+            if part.title:
+                print()
+            print(textwrap.fill(part.titled, width, break_long_words=False, break_on_hyphens=False))
     active = [f"{name}={each}" for name, each in account.settings.items() if each != OFF[name] or name == "VecSim"]
-    rest = "; the others are off" * (len(active) < len(account.settings))
+    rest = "; the others are off" if len(active) < len(account.settings) else ""
     listed = ", ".join(setting.replace(" ", _UNBROKEN) for setting in active)
     print(textwrap.fill(f"Its settings: {listed}{rest}.", width, break_on_hyphens=False).replace(_UNBROKEN, " "))
 

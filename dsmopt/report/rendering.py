@@ -110,11 +110,8 @@ def _table_rows(frame: pd.DataFrame, classes: list[str]) -> list[Markup]:
 
 def _search(run: Run) -> str:
     """Name a run in a sentence. Its seed is told only where the user chose one."""
-    return (
-        phrases.search_title(run.search)
-        + f" with seed {run.seed}" * bool(run.seed)
-        + f" of {run.source}" * bool(run.source)
-    )
+    seed, source = f" with seed {run.seed}" if run.seed else "", f" of {run.source}" if run.source else ""
+    return f"{phrases.search_title(run.search)}{seed}{source}"
 
 
 def _base64(text: str) -> str:

@@ -35,7 +35,7 @@ def stored_result(study: Study, run: Run) -> Result | None:
 
 
 def _tied_to(run: Run, result: Result) -> Result:
-    return result.of(run, [f"{part.title}: " * bool(part.title) + part.text for part in Account(run, result).parts])
+    return result.of(run, [part.titled for part in Account(run, result).parts])
 
 
 def final_result(study: Study, run: Run) -> Result:

@@ -14,7 +14,7 @@ GLOSSARY = {
     "Recommended": "The model that `dsmopt build` makes without a search. A wide search has to beat it.",
     "wide study": "A study that also searches settings beyond the thesis's.",
     "mixture": "One model made of several sources, such as your corpus and downloaded vectors.",
-    "TF-IDF": "Comparing texts by weighted counts of their own words, with no word vectors.",
+    "TF-IDF": "Weighted counts of each text's own words, with no word vectors.",
     "cosine": "A measure of the angle between two vectors: 1 if they point the same way, 0 if they share nothing.",
     "PMI": (
         "Pointwise mutual information: the logarithm of how much more often a word and a context occur together than "

@@ -68,8 +68,9 @@ def _search(run: Run, result: Result) -> list[str]:
     seed = "" if run.seed is None else f", seed {run.seed}"
     varied = [name for name, settings in run.record.space.items() if len(settings) > 1]
     added = [name for name in varied if not PARAMETERS[name].in_thesis]
-    origins = [f"{counted(len(varied) - len(added), 'parameter')} of {_THESIS}"] * (len(added) < len(varied))
-    origins += [f"{counted(len(added), 'parameter')} that dsmopt adds ({joined(added)})"] * bool(added)
+    origins = [f"{counted(len(varied) - len(added), 'parameter')} of {_THESIS}"] if varied != added else []
+    if added:
+        origins.append(f"{counted(len(added), 'parameter')} that dsmopt adds ({joined(added)})")
     sentences = [
         f"We searched for a distributional semantic model of our {kinds} with dsmopt {run.record.version} and "
         f"Optuna (Akiba et al., 2019), by {stored_search(run.search).method}{seed}.",
@@ -95,7 +96,8 @@ def _settings(account: Account) -> list[str]:
     sentences = []
     for in_thesis, origin in ((True, f"of {_THESIS}"), (False, "that dsmopt adds")):
         own = [f"{name} = {each}" for name, each in account.settings.items() if PARAMETERS[name].in_thesis == in_thesis]
-        sentences += [f"In the parameters {origin}, its settings are {', '.join(own)}."] * bool(own)
+        if own:
+            sentences.append(f"In the parameters {origin}, its settings are {', '.join(own)}.")
     if is_svd(account.settings.get("DimRed", "")) and "Basis" not in account.settings:  # else that says which words
         basis = account.run.record.identity["svd_words"]
         fitted_on = f"up to {basis:,} of the most frequent words" if isinstance(basis, int) else "a fixed list of words"

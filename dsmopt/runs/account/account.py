@@ -38,6 +38,10 @@ class Part:
     def text(self) -> str:
         return " ".join(self.sentences)
 
+    @property
+    def titled(self) -> str:
+        return f"{self.title}: {self.text}" if self.title else self.text
+
 
 def introduced(parts: Sequence[Part]) -> list[Part]:
     """Return the parts that say anything, with `Recommended` explained where it first appears."""
@@ -88,7 +92,7 @@ class Account:
         table = verdict.duels if not verdict.stays and len(verdict.duels) > 1 else []
         return [
             Part("headline", headline),
-            Part("introduction", [_INTRODUCTION] * bool(table and verdict.against_build)),
+            Part("introduction", [_INTRODUCTION] if table and verdict.against_build else []),
             Part("score", verdict.scores, duels=table),
             Part("rivals", [*verdict.rivals, *verdict.notes]),
             Part("between", between, "The sources"),
@@ -133,7 +137,7 @@ class Account:
 
     @property
     def progress(self) -> str:
-        """Such as "152 of 152 trials in phase one and 20 of about 300 in phase two"."""
+        """Such as "152 of 152 trials in phase one and 20 of 300 trials in phase two"."""
         phases = self.run.progress().items()
         return joined([f"{done:,} of {planned:,} trials in {_PHASES[phase]}" for phase, (done, planned) in phases])
 
@@ -142,11 +146,12 @@ class Account:
         """How far the search went, and why this is its answer."""
         run, joint = self.run, self.run.joint
         on_each = joined([f"{each.evaluations:,} on {each.source}" for each in joint.runs])
-        trials = counted(joint.evaluations, "trial") + f": {on_each}" * (len(joint.runs) > 1)
+        trials = counted(joint.evaluations, "trial") + (f": {on_each}" if len(joint.runs) > 1 else "")
         search = f"The {search_title(run.search)}"
         if not run.concluded:
             sentences = [f"{search} has run {self.progress if len(joint.runs) == 1 else trials}."]
-            sentences += ["It has further sources to go."] * run.finished
+            if run.finished:
+                sentences.append("It has further sources to go.")
         else:
             sentences = [f"{search} {'was cut short after' if joint.cut_short else 'ran'} {trials}."]
         if self.verdict:
@@ -161,10 +166,12 @@ class Account:
     def _phases(self, result: Result) -> list[str]:
         run, is_joint = self.run, len(self.run.joint.runs) > 1
         compared = f"compared {counted(result.candidates, 'configuration')} {self._scored_on('phase2')}."
+        if run.done("phase2") - result.candidates > 0:
+            compared += " The other trials there were repeats, or had no score."
         if not (screened := run.done("phase1")):
             return [f"For {run.source} it {compared}" if is_joint else f"It {compared}"]
         those = f"those on {run.source}" if is_joint else "these"
-        return [f"Of {those}, {screened:,} tried out settings {self._scored_on('phase1')}.", f"The rest {compared}"]
+        return [f"Of {those}, {screened:,} tried out settings {self._scored_on('phase1')}.", f"It then {compared}"]
 
     def _choice(self, verdict: Verdict) -> list[str]:
         result, other = verdict.result, None if verdict.stays else verdict.alternative

@@ -80,7 +80,7 @@ class Duel:
     @property
     def standing_in_words(self) -> str:
         """For a table that shows only the test's own metric."""
-        return self.standing.value + " in order" * (self.deciding.metric != self.metric)
+        return self.standing.value if self.deciding.metric == self.metric else f"{self.standing.value} in order"
 
     @property
     def margin(self) -> str:
@@ -132,7 +132,7 @@ def outcome(duels: Sequence[Duel], verbs: Mapping[Standing, str] = _VERBS) -> st
         return {1: "", 2: " on both test sets"}.get(total, f" on all {total} test sets")
 
     if won:
-        return verbs[Standing.BETTER] + on(won) + f", but is worse on {lost}" * bool(lost)
+        return verbs[Standing.BETTER] + on(won) + (f", but is worse on {lost}" if lost else "")
     if lost:
         return verbs[Standing.WORSE] + on(lost)
     if in_scale := standings.count(Standing.BETTER_IN_SCALE):

@@ -2,6 +2,7 @@
 
 import re
 
+from dsmopt.model.words.glossary import GLOSSARY
 from dsmopt.model.words.settings import CONFIGURATIONS
 from dsmopt.runs.result import ONE_AT_A_TIME
 from dsmopt.scoring.names import CORRELATIONS, LETTERS, SENTENCES, TF_IDF
@@ -11,7 +12,7 @@ SIGNIFICANT = 0.05
 _RIVALS = {
     **CONFIGURATIONS,
     ONE_AT_A_TIME: "The settings that did best for each parameter alone, put together.",
-    TF_IDF: "Weighted counts of each text's own words, with no word vectors.",
+    TF_IDF: GLOSSARY[TF_IDF],
 }
 _RESCALED = "The conventional model, with its similarities mapped to the scale of the development ratings."
 
@@ -62,5 +63,5 @@ def described_rival(name: str) -> str:
 
 def metric_sentence(metric: str) -> str:
     sentence = SENTENCES[metric]
-    scale = " Chance gives 0, and 1 is perfect." * (metric in CORRELATIONS)
+    scale = " Chance gives 0, and 1 is perfect." if metric in CORRELATIONS else ""
     return f"{LETTERS[metric]} is {sentence[0].lower()}{sentence[1:]}{scale}"

@@ -26,7 +26,7 @@ def finding(comparison: SourceComparison) -> str:
     by_outcome: dict[str, list[str]] = {}
     for other in others:
         if met := duels(comparison.tests, other.name, by_order_alone=True):
-            by_outcome.setdefault(outcome(met), []).append(other.name + " alone" * (first.kind == "mixture"))
+            by_outcome.setdefault(outcome(met), []).append(other.name + (" alone" if first.kind == "mixture" else ""))
     if not by_outcome:
         lack = "they all know none of the test items" if comparison.tests else "the study has no test set"
         return f"{subject} was not tested against the other sources, as {lack}."

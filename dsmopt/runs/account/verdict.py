@@ -82,7 +82,7 @@ class Verdict:
         else:
             sentence = f"{winner} {'has no rival to be tested against' if self.tests else 'is untested'}"
         victors = list(dict.fromkeys(self.called(duel.name) for duel in self._losses))
-        return [f"{sentence}.", *[f"The winner loses to {joined(victors)}."] * bool(victors)]
+        return [f"{sentence}.", f"The winner loses to {joined(victors)}."] if victors else [f"{sentence}."]
 
     @property
     def _changed(self) -> str:

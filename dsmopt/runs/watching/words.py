@@ -64,7 +64,7 @@ def about_run(run: Run, answer: Account | None, facts: Mapping[str, Any]) -> tup
     attributes["Progress"] = progress
     paragraphs = [progress]
     if answer:
-        heading = "### The study's answer" + f", from {markdown_text(answer.run.label)}" * (not gives_the_answer)
+        heading = f"### The study's answer, from the {markdown_text(search_title(answer.run.search))}"
         paragraphs += [heading, *note_of(answer)]
         if answer.verdict and gives_the_answer:
             attributes["Test"] = " ".join(answer.verdict.scores)
@@ -78,7 +78,7 @@ def _plain(text: str) -> str:
 
 def note_of(account: Account) -> list[str]:
     """Return the account's paragraphs in Markdown."""
-    return [f"**{part.title}.** " * bool(part.title) + markdown_text(_plain(part.text)) for part in account.parts]
+    return [markdown_text(_plain(part.titled)) for part in account.parts]
 
 
 def markdown_text(text: str) -> str:
