@@ -36,6 +36,15 @@ class SpellingCounts:
         return first.astype(np.int8) + (first & second)
 
     @cached_property
+    def shares_of_lemma(self) -> np.ndarray:
+        """For each row, the share of its lemma's occurrences that have the same `capitals`; 0 for a phrase."""
+        lemmas, frequencies = self.lemma_rows + 1, self.frequencies[: self.single_words]
+        groups = 3 * lemmas + self.capitals[: self.single_words]
+        shares = np.zeros(len(self.words), np.float32)
+        shares[: self.single_words] = np.bincount(groups, frequencies)[groups] / np.bincount(lemmas, frequencies)[lemmas]
+        return shares
+
+    @cached_property
     def family_frequencies(self) -> np.ndarray:
         return np.bincount(self.families, self.frequencies)
 

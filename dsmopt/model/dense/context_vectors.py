@@ -4,13 +4,11 @@ import numpy as np
 
 from dsmopt.data.words.word_list import WordList
 from dsmopt.model.dense.basis import LARGE_BASIS
-from dsmopt.model.dense.borrowing import agreement
+from dsmopt.model.dense.spellings import spelling_counts
 from dsmopt.model.dense.step import Embedding, Step
 from dsmopt.model.parameter import Stage, weight_parameter
 from dsmopt.model.reduction import unit_rows
 from dsmopt.runtime.threads import by_blocks
-
-_EXPECTED_OF_A_FORM = 0.6  # its cosine with the context vector of its lemma
 
 
 class ContextVec(Step):
@@ -28,11 +26,12 @@ class ContextVec(Step):
     def vectors(self, before: Embedding, words: WordList, rows: np.ndarray) -> np.ndarray:
         own = before.vectors(rows)
         as_contexts = before.fit.context_vectors(rows if words.source_rows is None else words.source_rows[rows])
+        shares = None if words.source_rows is None else spelling_counts(before.fit.counts).shares_of_lemma
 
         def added(some: slice) -> np.ndarray:
             vectors, contexts = unit_rows(own[some]), unit_rows(as_contexts(some))
-            if words.source_rows is not None:  # the contexts are lemmas, and `US` is not `we`
-                contexts *= agreement(np.einsum("ij,ij->i", vectors, contexts), _EXPECTED_OF_A_FORM)[:, None]
+            if shares is not None:  # the contexts are lemmas, and `AIDS` is only a small part of `aid`
+                contexts *= shares[rows[some], None]
             return vectors + self.weight * contexts
 
         return by_blocks(added, own)

@@ -16,7 +16,7 @@ from dsmopt.runtime.threads import by_blocks
 _MOST_LENDERS = 20  # of a family, the commonest
 _LEVELLING_FREQUENCY = 1000  # a form counts by the root of its frequency, up to here
 # The cosine to expect between forms of one word. Capitals often mark a name, so they must show more.
-_EXPECTED = np.array([[0.3, 0.75, 0.75], [0.75, 0.55, 0.75], [0.75, 0.75, 0.55]], np.float32)  # by each one's `capitals`
+_EXPECTED = np.array([[0.3, 0.75, 0.75], [0.75, 0.65, 0.75], [0.75, 0.75, 0.55]], np.float32)  # by each one's `capitals`
 
 
 class Forms(Step):
@@ -48,7 +48,7 @@ class Forms(Step):
             first, second = np.repeat(own[some], np.diff(bounds)), lenders[bounds[0] : bounds[-1]]
             expected = _EXPECTED[capitals[first], capitals[second]]
             agreed = agreement(row_products(vectors, first, second), expected * reliable[first] * reliable[second])
-            borrowed = weighted_sums(vectors, bounds - bounds[0], second, self.weight * agreed * weights[second])
+            borrowed = weighted_sums(vectors, bounds - bounds[0], second, self.weight * agreed**2 * weights[second])
             return unit_rows(weights[own[some], None] * vectors[own[some]] + borrowed)
 
         return by_blocks(mixed, np.empty((len(rows), vectors.shape[1]), np.float32))
