@@ -1,5 +1,7 @@
 """What dsmopt raises and warns about when the cause lies in the user's input."""
 
+import inspect
+import traceback
 import warnings
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -36,4 +38,7 @@ def listed(things: Sequence[object], limit: int = 5) -> str:
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, DsmoptWarning, stacklevel=3)
+    """Warn, in the name of the user's line that led here."""
+    callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    level = next((level for level, module in enumerate(callers, 1) if module.partition(".")[0] != "dsmopt"), 1)
+    warnings.warn(message, DsmoptWarning, stacklevel=level)

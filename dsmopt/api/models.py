@@ -221,16 +221,20 @@ def _names_a_source(*configs: "ConfigLike | None") -> bool:
 
 
 def _configured_like(first: Model, engine: "Engine", name: str) -> Model:
-    """Return the first model's configuration on another source, with every setting that such a source can have."""
-    from dsmopt.model.parameters import why_not_on
+    """Return the first model's configuration on another source. Vectors take no setting that made vectors of counts."""
+    from dsmopt.model.parameter import Stage
+    from dsmopt.model.parameters import OFF, PARAMETERS, why_not_on
 
     settings, kind = first.settings, engine.source.kind
     if not hasattr(engine.source, "variants"):
         settings.pop("Source", None)  # only what a study calls its source
-    if idle := [key for key in settings if kind != first.kind and why_not_on(kind, key, settings[key])]:
-        warn(f"{name} holds {kind}, so it goes without {listed([f'{key} {settings.pop(key)}' for key in idle], 20)}.")
+    idle = {key: value for key, value in settings.items() if kind != first.kind and why_not_on(kind, key, value)}
+    if (first.kind, kind) == ("counts", "vectors"):
+        idle |= {key: value for key, value in settings.items() if PARAMETERS[key].stage_of(value) < Stage.COMPARISON}
+    if dropped := [f"{key} {value}" for key, value in settings.items() if key in idle and value != OFF[key]]:
+        warn(f"{name} holds {kind}, so it goes without {listed(dropped, len(dropped))}.")
     try:
-        return configured(engine, {key: getattr(first.config, key) for key in settings})
+        return configured(engine, {key: getattr(first.config, key) for key in settings if key not in idle})
     except NotApplicableError as error:
         raise NotApplicableError(f"{name} cannot take the first model's configuration: {error}") from None
 

@@ -283,7 +283,7 @@ class Model:
         """
         if isinstance(word, str):
             return self.neighbours_of([word], self._required([word]), count, among)[0]
-        given = _as_array(word.toarray() if hasattr(word, "toarray") else word)
+        given = _as_array(cast("sp.csr_array", word).toarray() if hasattr(word, "toarray") else word)
         if not given.size:
             raise DsmoptError("Give at least one word.")
         if all(isinstance(each, int | float | np.number) for each in given.flat):

@@ -130,6 +130,14 @@ def test_a_copy_of_a_corpus_has_all_the_same_neighbours(prose, tmp_path):
     assert {each.overlap for each in dsmopt.neighbours(models, first.words(30))} == {1}
 
 
+def test_a_model_and_its_export_have_the_same_neighbours(built, tmp_path):
+    dsmopt.export(built, tmp_path / "m.bin")
+    with pytest.warns(dsmopt.DsmoptWarning, match="goes without .*FeatTransf") as warned:
+        first, second = dsmopt.load_models([built, tmp_path / "m.bin"]).values()
+    assert dict(second.neighbours("dog", 3)) == pytest.approx(dict(first.neighbours("dog", 3)), abs=1e-6)
+    assert warned[0].filename == __file__
+
+
 def test_a_source_that_cannot_take_a_setting_says_so(prose, topic_counts):
     with pytest.raises(dsmopt.DsmoptError, match=r"plain cannot take .* needs counts that keep"):
         dsmopt.load_models({"wide": prose, "plain": topic_counts}, "Recommended")
