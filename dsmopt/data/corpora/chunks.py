@@ -33,7 +33,7 @@ class ChunkTable:
         return self._pool[self._starts[first] : self._starts[self._size]].tobytes()
 
     def number(self, text: bytes) -> np.ndarray:
-        """The number of each chunk of UTF-8 text, with one BREAK for each run of line ends."""
+        """The number of each chunk of UTF-8 text, with BREAK for a line end."""
         characters = np.frombuffer(text + b" ", np.uint8)
         if len(characters) > len(self._keys):
             self._keys, self._spans = np.empty(2 * len(text) + 2, np.uint64), np.empty((2 * len(text) + 2, 2), np.int32)
@@ -72,7 +72,7 @@ def _home(key: np.uint64, capacity: int) -> np.int64:
 @compiled()
 def _split(characters: np.ndarray, keys: np.ndarray, spans: np.ndarray) -> int:
     """Write the key, start and length of each chunk, and return how many there are. A break has length 0, END -1."""
-    found = newlines = start = 0
+    found = start = 0
     packed = hashed = np.uint64(0)
     for position in range(len(characters)):
         character = characters[position]
@@ -86,12 +86,9 @@ def _split(characters: np.ndarray, keys: np.ndarray, spans: np.ndarray) -> int:
             keys[found] = packed if length <= _KEY_BYTES else hashed << np.uint64(8)
             spans[found, 0], spans[found, 1] = start, length
             found += 1
-            newlines = 0
         if character == _NEWLINE:
-            newlines += 1
-            if newlines == 1:
-                keys[found] = spans[found, 0] = spans[found, 1] = 0
-                found += 1
+            keys[found] = spans[found, 0] = spans[found, 1] = 0
+            found += 1
         elif character == _RECORD_MARK:
             keys[found], spans[found, 0], spans[found, 1] = 0, 0, -END
             found += 1

@@ -4,6 +4,7 @@ One pass numbers the whitespace-separated chunks. Python splits each distinct ch
 the part that workers share. Types are numbered in the order of the text, so the workers' number changes nothing.
 """
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
@@ -18,6 +19,7 @@ from dsmopt.errors import DsmoptError
 from dsmopt.runtime.memory import require_memory
 
 BLOCK_CHARACTERS = 1 << 22
+_COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")  # as logs of a terminal have
 _LONGEST_CHUNK = 1 << 26
 _BYTES_PER_TYPE = 300  # its strings, and its place in the dictionaries that lemmatise and rank it
 
@@ -41,7 +43,8 @@ def whole_chunks(texts: Iterable[str]) -> Iterator[bytes]:
 
 
 def _encoded(texts: list[str]) -> bytes:
-    return "".join(texts).encode(errors="ignore")  # JSON can hold half of an emoji, which UTF-8 cannot
+    text = "".join(texts).encode(errors="ignore")  # JSON can hold half of an emoji, which UTF-8 cannot
+    return _COLOUR_CODE.sub(b"", text) if b"\x1b" in text else text
 
 
 def read_text(blocks: Iterator[bytes], tokeniser: Tokeniser, workers: Workers) -> tuple[Corpus, np.ndarray]:

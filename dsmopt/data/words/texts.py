@@ -73,7 +73,7 @@ def checked_texts(texts: Iterable[Any]) -> Iterator[str | list[str]]:
     if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
         raise DsmoptError(f"Texts must come as a list, a Series or another iterable, not as {type(texts).__name__}.")
     for position, text in enumerate(texts):
-        if isinstance(text, str) or (type(text) is list and all(map(str.__instancecheck__, text))):
+        if isinstance(text, str) or (type(text) is list and _are_strings(text)):
             yield text
         elif _is_missing(text):
             yield ""
@@ -84,6 +84,14 @@ def checked_texts(texts: Iterable[Any]) -> Iterator[str | list[str]]:
                 labels = getattr(texts, "index", None)
                 label = f" (index {labels[position]})" if hasattr(labels, "dtype") else ""  # type: ignore[index]
                 raise DsmoptError(f"The item at position {position}{label} {error}") from None
+
+
+def _are_strings(tokens: list[Any]) -> bool:
+    try:
+        "".join(tokens)  # several times as fast as asking each
+    except TypeError:
+        return False
+    return True
 
 
 def _is_missing(cell: object) -> bool:

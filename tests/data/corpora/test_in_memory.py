@@ -102,6 +102,11 @@ def test_a_batch_is_tokenised_as_the_corpus_is(texts):
     assert documents(corpus) == tokenise(texts, "en").lists()
 
 
+def test_a_lone_stop_after_another_ends_its_sentence_too():
+    corpus = read_corpus(texts=["Owls hunt ! ? They fly ? Bats too"], language="en", lemmas=False)
+    assert " ".join(corpus.spellings[token] or "|" for token in corpus.tokens) == "| Owls hunt | They fly | Bats too |"
+
+
 @given(st.lists(st.lists(st.text("aA .é\xa0", min_size=1, max_size=3).filter(str.strip), min_size=1), min_size=1))
 def test_any_lists_of_tokens_come_back(lists):
     assert documents(read_corpus(lists, language="en")) == lists == tokenise(lists, "en").lists()

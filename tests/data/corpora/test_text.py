@@ -118,11 +118,12 @@ def test_real_corpora_are_recognised(real_data, language):
         TEXT.replace(" ", "\0"),
         TEXT.replace("'", "’").upper(),
         normalize("NFD", TEXT),
+        TEXT.replace("dogs", "\x1b[1;32mdogs\x1b[0m"),
         gzip.compress(TEXT.encode(), mtime=0),
         bz2.compress(TEXT.encode()),
         lzma.compress(TEXT.encode()),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_the_way_a_text_is_saved_does_not_matter(count_text, saved):
     assert count_text(saved).fingerprint == count_text(TEXT).fingerprint
