@@ -141,7 +141,7 @@ def _of_study(
 
     named = source_in(settings) or source_in(config) if study.lists_sources else None
     if config is not None:
-        return _changed(configured(study.source_named(named).engine, config), settings), study
+        return _on_texts_of(study, _changed(configured(study.source_named(named).engine, config), settings)), study
     name = named and study.source_named(named).name
     runs = [run for run in load_runs(study, storage, search) if not name or run.source == name]
     if not runs:
@@ -149,8 +149,17 @@ def _of_study(
     run = best_run(runs)
     study = run.study_for(study)
     if _is_given(settings) and settings not in (f"Source={name}", {"Source": name}):
-        return _changed(computed_winner(study, run), settings), study
+        return _on_texts_of(study, _changed(computed_winner(study, run), settings)), study
     return winner_of(study, run), study
+
+
+def _on_texts_of(study: "Study", model: Model) -> Model:
+    """Return the model with the study's texts to fit its own on, if any setting is about texts."""
+    from dsmopt.engine.computed import model_of
+    from dsmopt.model.parameter import Stage
+
+    is_plain = model.config.before(Stage.TEXT) == model.config
+    return model if is_plain else model_of(model.engine, model.config, model.name, study.sample)
 
 
 def _paths(target: "Target", study: "Study | None") -> list[Path]:
