@@ -22,6 +22,8 @@ from xopen import xopen
 
 import dsmopt
 from dsmopt.api.pretrained import mixed_with
+from dsmopt.engine.mixture import Mixture, searched_shares
+from dsmopt.engine.sides import Side
 
 TESTS = ["men-test", "wordsim-353", "simlex-999", "simverb-test"]
 DEVELOPMENT = ["men-dev1", "men-dev2", "simverb-dev"]
@@ -56,9 +58,11 @@ def compare(own, vectors):
 
 
 def try_shares(own, vectors):
-    models = {share / 10: mixed_with(own, vectors, share / 10) for share in range(1, 8)}
-    alone = {"Corpus": own, "Download": dsmopt.load_model(vectors, "Cos")}
-    print(scores(alone | models | {"Default": mixed_with(own, vectors)}, DEVELOPMENT), end="\n\n")
+    sides = [Side.of_model("corpus", own), Side.of_vectors("download", vectors)]
+    mixture = Mixture(sides, searched_shares(sides))
+    models = {"Corpus": own, "Download": dsmopt.load_model(vectors, "Cos")}
+    models |= {variant: dsmopt.load_model(mixture, {"Source": variant}) for variant in mixture.variants}
+    print(scores(models, DEVELOPMENT), "The first mixture has the default shares.", sep="\n", end="\n\n")
 
 
 def write_full_size(path, vectors, corpus_words):
