@@ -1,7 +1,5 @@
 """The configuration to take without ratings, fitted to what a source keeps. docs/models.md has the measurements."""
 
-import math
-
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.sources.source import Source
 from dsmopt.model.config import RECOMMENDED, Config, resolve
@@ -9,7 +7,7 @@ from dsmopt.model.parameters import OFF, PARAMETERS
 
 _WINDOWS = ("Topics", "10 Linear", "5 Linear", "3 Linear", "2 Linear", "AsCounted")
 _RANKS = (10, 25, 50, 100, 200, 300, 400, 500, 600)
-_RANK_PER_ROOT_TOKEN = 0.2
+_RANK_SCALE, _RANK_GROWTH = 0.7, 0.4  # the best rank goes with the number of tokens to this power
 _ENOUGH_TO_SPARE_ONE = 100  # dimensions
 _COUNTS_PER_TOKEN = 10  # a guess, for counts that do not say how large their corpus was
 
@@ -20,7 +18,7 @@ def recommended(source: Source, dimensions: int | None = None) -> Config:
     if not isinstance(source, Counts):
         return config
     tokens = source.corpus_tokens or sum(space.matrix.sum() for space in source.spaces) / _COUNTS_PER_TOKEN
-    fitting = _RANK_PER_ROOT_TOKEN * math.sqrt(tokens)
+    fitting = _RANK_SCALE * tokens**_RANK_GROWTH
     rank = dimensions or min(_RANKS, key=lambda rank: abs(rank - fitting))
     config = config._replace(**{name: OFF[name] for name in _lacking(source)})
     if not (spelt := source.spellings):

@@ -31,12 +31,12 @@ def test_build_makes_the_configuration_recommended(prose_file, prose):
     assert built.similarities(pairs) == pytest.approx(named.similarities(pairs), abs=1e-6)
 
 
-def test_inflected_and_capitalised_forms_have_their_lemma_s_vector(tmp_path, cli):
+def test_inflected_and_capitalised_forms_have_vectors_of_their_own(tmp_path, cli):
     (tmp_path / "story.txt").write_text(STORY * 30)
     printed = cli("build", tmp_path / "story.txt", "--output", tmp_path / "v.txt", "--language", "en", "--json")
     rows = dict(line.split(" ", 1) for line in (tmp_path / "v.txt").read_text().splitlines()[1:])
-    assert rows["mice"] == rows["mouse"] != rows["cat"] == rows["cats"]
-    assert {"The", "Paris", "sleeps"} <= rows.keys()
+    assert len(set(rows.values())) == len(rows)
+    assert {"The", "the", "Paris", "sleeps", "mice", "mouse"} <= rows.keys()
     assert json.loads(printed)["settings"]["DimRed"] == "SVD 10 Exp 0.25 Skip 1"
 
 
@@ -48,7 +48,7 @@ def test_the_text_s_field_can_be_named(tmp_path, cli):
     assert not set(words) & set(LEXICON)
 
 
-@pytest.mark.parametrize(("sentences", "dimensions"), [(100, 10), (1500, 25), (6000, 50)])
+@pytest.mark.parametrize(("sentences", "dimensions"), [(100, 10), (600, 25), (3000, 50)])
 def test_the_dimensions_grow_with_the_corpus(tmp_path, sentences, dimensions):
     (tmp_path / "text.txt").write_text(text(sentences))
     assert dsmopt.build(tmp_path / "text.txt", language="en").vectors(["the"]).shape == (1, dimensions)

@@ -11,6 +11,7 @@ from dsmopt.data.corpora.phrases import JOINT
 from dsmopt.data.words.languages import lower_case
 
 _NO_POSSESSIVES = {f"{word}'s" for word in ["he", "here", "it", "let", "she", "that", "there", "what", "where", "who"]}
+_ACRONYM_SHARE = 0.1
 _FEWEST_OCCURRENCES = 5  # of a phrase, after longer ones have taken theirs
 
 
@@ -50,7 +51,17 @@ def spelt_rows(
     joined.of_type = np.concatenate([np.full(first, NONE, np.int32), joined.of_type])
 
     stems = DistinctWords([*map(corpus.stems.get, lemmas.words, lemmas.words), *phrase_lemmas]).of_type
-    return SpeltRows(words, joined, lemma_ranks, np.concatenate([stems[lemma_ranks], stems[len(lemmas.words) :]]))
+    families = np.concatenate([stems[lemma_ranks], stems[len(lemmas.words) :]])
+    acronyms = _acronyms(words, lemmas.frequency[lemma_ranks])
+    families[acronyms] = len(stems) + np.arange(len(acronyms))
+    return SpeltRows(words, joined, lemma_ranks, families)
+
+
+def _acronyms(words: Labels, lemma_frequencies: np.ndarray) -> list[int]:
+    """The spellings in capitals that are too large a part of their lemma to come from headings: `US`, but not `THE`."""
+    is_large = (words.frequency >= _ACRONYM_SHARE * lemma_frequencies) & (words.frequency < lemma_frequencies)
+    rows = np.flatnonzero(is_large & (words.frequency > 2)).tolist()
+    return [row for row in rows if len(words.words[row]) > 1 and words.words[row].isupper()]
 
 
 def _commonest_types(labels: Labels, frequencies: np.ndarray) -> np.ndarray:

@@ -40,9 +40,8 @@ class SpellingCounts:
         """For each row, the share of its lemma's occurrences that have the same `capitals`; 0 for a phrase."""
         lemmas, frequencies = self.lemma_rows + 1, self.frequencies[: self.single_words]
         groups = 3 * lemmas + self.capitals[: self.single_words]
-        shares = np.zeros(len(self.words), np.float32)
-        shares[: self.single_words] = np.bincount(groups, frequencies)[groups] / np.bincount(lemmas, frequencies)[lemmas]
-        return shares
+        shares = np.bincount(groups, frequencies)[groups] / np.bincount(lemmas, frequencies)[lemmas]
+        return np.pad(shares, (0, len(self.words) - len(shares))).astype(np.float32)
 
     @cached_property
     def family_frequencies(self) -> np.ndarray:

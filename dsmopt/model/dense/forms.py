@@ -16,7 +16,9 @@ from dsmopt.runtime.threads import by_blocks
 _MOST_LENDERS = 20  # of a family, the commonest
 _LEVELLING_FREQUENCY = 1000  # a form counts by the root of its frequency, up to here
 # The cosine to expect between forms of one word. Capitals often mark a name, so they must show more.
-_EXPECTED = np.array([[0.3, 0.75, 0.75], [0.75, 0.65, 0.75], [0.75, 0.75, 0.55]], np.float32)  # by each one's `capitals`
+_EXPECTED = np.array(
+    [[0.2, 0.75, 0.75], [0.75, 0.85, 0.75], [0.75, 0.75, 0.55]], np.float32
+)  # by each one's `capitals`
 
 
 class Forms(Step):

@@ -42,7 +42,7 @@ class Grammar(Step):
         "grammar",
         "How much weight goes to a few dimensions that show a spelling's part of speech, number and tense.",
         Stage.REDUCTION,
-        ["0.15", "0.32", "0.6"],
+        ["0.15", "0.35", "0.6"],
         needs=[SPELLINGS],
         when_off="keeps no dimensions for grammar",
         when_on="keeps a few dimensions for grammar",
@@ -53,7 +53,7 @@ class Grammar(Step):
         counts, vectors = before.fit.counts, before.vectors(rows)
         if (spelt := spelling_counts(counts)) not in _spaces:
             (_spaces[spelt],) = thread_map(GrammarSpace, [counts])  # with BLAS on one thread
-        size = min(_MOST_DIMENSIONS, int(_SHARE_OF_DIMENSIONS * vectors.shape[1]))
+        size = min(_MOST_DIMENSIONS, max(2, int(_SHARE_OF_DIMENSIONS * vectors.shape[1])), vectors.shape[1] // 4)
         kept, space, lemma_rows = vectors.shape[1] - size, _spaces[spelt], cast(np.ndarray, words.source_rows)
 
         def joined(some: slice) -> np.ndarray:

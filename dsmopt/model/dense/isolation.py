@@ -24,7 +24,7 @@ class Isolation(Step):
         "few close neighbours",
         "How much two words gain in similarity when both have few close neighbours, noted in one dimension.",
         Stage.REDUCTION,
-        ["0.4"],
+        ["0.25", "0.4"],
         needs=[LARGE_BASIS],
         when_off="does not note how close a word's neighbours are",
         when_on="notes in one dimension whether the word has few close neighbours",

@@ -15,6 +15,7 @@ from dsmopt.model.spelling_index import SpellingIndex
 from dsmopt.runtime.threads import by_blocks
 
 _RARE = 60  # a word whose forms occur this often borrows about twice as much as a common one
+_MOST = 1.2  # relative to its own vector, or a rare word would be a mere copy of a common one
 _EXPECTED, _EXPECTED_OF_NAMES = 0.15, 0.45  # the cosine with its likes in spelling; names are often alike by chance
 
 _indexes: WeakKeyDictionary[SpellingCounts, SpellingIndex] = WeakKeyDictionary()
@@ -26,7 +27,7 @@ class Subwords(Step):
         "similar spellings",
         "How much a word's vector borrows from words that are spelt alike.",
         Stage.REDUCTION,
-        ["0.15", "0.35", "0.7"],
+        ["0.15", "0.3", "0.6"],
         needs=[SPELLINGS],
         when_off="makes nothing of how a word is spelt",
         when_on="lets words borrow from those that are spelt alike, rare ones most",
@@ -46,7 +47,7 @@ class Subwords(Step):
 
         frequencies = spelt.family_frequencies[spelt.families[rows]]
         expected = np.where(spelt.is_capitalised[rows], _EXPECTED_OF_NAMES, _EXPECTED) * reliability(frequencies)
-        weights = (self.weight * (1 + _RARE / (frequencies + 5))).astype(np.float32)
+        weights = np.minimum(self.weight * (1 + _RARE / (frequencies + 5)), _MOST).astype(np.float32)
 
         def mixed(some: slice) -> np.ndarray:
             own, starts = vectors[places[rows[some]]], shares.indptr[some.start : some.stop + 1]
