@@ -64,7 +64,7 @@ def compare(
     """
     targets, listed = as_list(targets), each_config(configs)
     opened = list(map(as_study, targets))
-    studies, contenders = [], []
+    studies, contenders = list[Study](), list[Contender]()
     for target, study in zip(targets, opened, strict=True):
         if study and (search or not listed):
             winners, study = _winners(study, storage, search)

@@ -2,28 +2,39 @@
 
 from collections.abc import Hashable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from cachetools import LRUCache
 from threadpoolctl import threadpool_limits
 
+from dsmopt.data.sources.source import Source
+from dsmopt.data.words.word_list import ModelWords
 from dsmopt.engine.lexicon import Lexicon, bags_of
 from dsmopt.engine.stand_ins import StandIn
 from dsmopt.model.config import Config
 from dsmopt.model.parameter import Stage
+from dsmopt.model.sparse.rows import Matrix
 from dsmopt.model.texts import Bags, Composition, TextFit, WordFacts
 
-if TYPE_CHECKING:
-    from dsmopt.engine.engine import Engine
-
 _ANSWER_BYTES = 100 << 20
+
+
+class WordModels(Protocol):
+    """What texts need of an engine."""
+
+    @property
+    def source(self) -> Source: ...
+
+    def words(self, config: Config | None = None) -> ModelWords: ...
+
+    def vectors(self, config: Config, words: Sequence[str]) -> Matrix: ...
 
 
 class EngineTexts:
     """`saved_fit` is that of a saved model, which is never fitted again."""
 
-    def __init__(self, engine: "Engine", saved_fit: TextFit | None = None) -> None:
+    def __init__(self, engine: WordModels, saved_fit: TextFit | None = None) -> None:
         self._engine, self._saved_fit = engine, saved_fit
         self.phrases: LRUCache[Hashable, tuple[list[int], list[StandIn]]] = LRUCache(16)
         # A search asks again about its best models, to choose among them and to count ties.

@@ -140,8 +140,10 @@ class _Inputs:
         if not files or (files[0] == "demo" and not Path("demo").exists()):
             return cls([], files[1:] + ratings, [], load("demo"))
         first = Path(files[0])
-        if not (ratings or files[1:]) and (alone := _as_benchmark(first)) and alone.holds_texts:
-            return cls(files, files, [texts_file(alone)], None)
+        rivals = tuple(filter(_is_another_source, files[1:]))
+        tests = [name for name in files[1:] if name not in rivals]
+        if not ratings and (own_task := _as_own_corpus(first, tests)):
+            return cls(files[:1], [files[0], *tests], [texts_file(own_task)], None, rivals)
         is_pattern = not first.exists() and re.search(r"[*?\[]", files[0])
         has_corpus = is_pattern or first.is_dir() or is_corpus(existing_file(first))
         is_more_data = _is_more_corpus if has_corpus else _is_another_source
@@ -149,7 +151,7 @@ class _Inputs:
         sets = [name for name in files[1:] if name not in data] + ratings
         if has_corpus:
             own = [output, *(Path(name) for name in sets if not builtin.canonical_name(name))]
-            rivals = tuple(name for name in files[1:] if name not in data and _is_another_source(name))
+            rivals = tuple(name for name in rivals if name not in data)
             return cls(data, [name for name in sets if name not in rivals], find_files(data, exclude=own), None, rivals)
         try:
             return cls(data, sets, [], first_words(first, _FIRST_WORDS))
@@ -203,6 +205,18 @@ def _as_benchmark(path: Path) -> Benchmark | None:
         raise
     except DsmoptError:
         return None
+
+
+def _as_own_corpus(path: Path, others: list[str]) -> Benchmark | None:
+    """Return the table's texts if it stands alone, or with test sets of the same task."""
+    tests = [_as_benchmark(Path(name)) for name in others]
+    if not all(test and test.holds_texts for test in tests) or not (own := _as_benchmark(path)) or not own.holds_texts:
+        return None
+
+    def labels(benchmark: Benchmark) -> set[str]:
+        return {label for _, label in benchmark.items} if benchmark.ratings is None else {""}
+
+    return own if all(test and not labels(own).isdisjoint(labels(test)) for test in tests) else None
 
 
 def _is_table(path: Path) -> bool:

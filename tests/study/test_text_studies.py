@@ -68,6 +68,21 @@ def test_a_table_alone_is_its_own_corpus_and_its_labels_reach_no_vector(folder, 
     assert counts().fingerprint == before.fingerprint
 
 
+def test_what_init_makes_of_tables_of_texts(folder):
+    def understood(*files):
+        found = dsmopt.init(files, language="en", force=True).understood
+        return [found.get(key) for key in ("corpus", "source", "split", "test")]
+
+    frame = pd.read_csv("labelled.csv")
+    frame[:80].to_csv("test.csv", index=False)
+    frame.assign(label=2000 + frame.index % 3).rename(columns={"label": "year"}).to_csv("dated.csv", index=False)
+    dsmopt.export(dsmopt.load_model(topics.vectors()), "vectors.bin")
+    assert understood("labelled.csv", "vectors.bin") == [["labelled.csv"], ["vectors.bin"], ["labelled.csv"], None]
+    assert understood("labelled.csv", "test.csv") == [["labelled.csv"], None, ["labelled.csv"], ["test.csv"]]
+    assert understood("vectors.bin", "labelled.csv") == [None, ["vectors.bin"], ["labelled.csv"], None]
+    assert understood("corpus", "dated.csv", "rated.csv") == [["corpus", "dated.csv"], None, ["rated.csv"], None]
+
+
 def test_the_saved_winner_embeds_as_it_was_tested(folder):
     study = on_vectors("rated.csv", search="adaptive", space={"DimRed": "NoDimRed"})
     result, test = run(study), open_study(study).tests[0]

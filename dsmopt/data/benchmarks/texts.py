@@ -15,13 +15,14 @@ _TEXTS = "text[eos]?|sentence|sent|document|doc|question|query|utterance|review|
 _TEXT = re.compile(rf"(.*[ ._-])?({_TEXTS}|content|body|description|comment|abstract|title|headline|subject)s?$", re.I)
 _ONE_OF_TWO = re.compile(rf"({_TEXTS}|s|q)[ _.-]?[12ab]$|premise$|hypothesis$", re.I)
 _LABEL = re.compile(r"(.*[ ._-])?(label|category|class|topic|intent|sentiment|genre|target|tag|y)([ _.-]\w+)?$", re.I)
+_NO_LABEL = re.compile(r"(.*[ ._-])?(year|date|month|time|id|url|file|split|lang|language)$", re.I)
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]")  # about two of these make a word
 _MOST_ROWS_ABOVE = 4
 _LENGTHS_OF_A_PAIR = 2  # a headline and its article differ by more than this factor
 
 
 class UnclearTextsError(DsmoptError):
-    """A table has texts and labels or ratings, but cannot be read as it is."""
+    """A table has texts and a column titled as labels or ratings, but cannot be read as it is."""
 
 
 def read_texts(sheet: Sheet, name: str, chosen: list[int], kind: str | None) -> Benchmark | None:
@@ -32,7 +33,8 @@ def read_texts(sheet: Sheet, name: str, chosen: list[int], kind: str | None) -> 
             return _read_labelled(sheet, name, chosen)
         return _read_text_pairs(sheet, name, chosen) if kind == TEXT_PAIRS else None
     except DsmoptError as error:
-        raise UnclearTextsError(*error.args) from None
+        is_meant = sheet.titled(_LABEL, range(sheet.width)) or sheet.titled(titles.RATING, range(sheet.width))
+        raise (UnclearTextsError(*error.args) if is_meant else error) from None
 
 
 def with_titles(sheet: Sheet) -> Sheet:
@@ -154,8 +156,10 @@ def _label_columns(sheet: Sheet, prose: list[int]) -> list[int]:
         if not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in sheet.sampled(column))
     ]
     called_label = [column for column in whole if sheet.title(column).casefold() == "label"]
+    titled = sheet.titled(_LABEL, whole)
+    whole = [column for column in whole if not _NO_LABEL.match(sheet.title(column))]
     varied = [column for column in whole if _repeats(sheet, column) and len(set(sheet.sampled(column))) > 1]
-    return called_label or sheet.titled(_LABEL, whole) or varied
+    return called_label or titled or varied
 
 
 def _check_for_stray_separators(sheet: Sheet) -> None:

@@ -97,7 +97,7 @@ def _closeness(vectors: np.ndarray, identities: np.ndarray, rows: np.ndarray, ow
     for begin in range(0, len(vectors), _CANDIDATES_AT_ONCE):
         block = slice(begin, begin + _CANDIDATES_AT_ONCE)
         _raise_to_best_other(best, vectors[:own] @ vectors[block].T, identities[block], rows, excluded)
-    is_known = vectors[:own].any(axis=1)[rows].all(axis=1)
+    is_known = np.count_nonzero(vectors[:own], axis=1)[rows].all(axis=1)
     # To a model of lemmas, `walked` is `walk`, and a word of the question is no answer.
     is_possible = is_known & (excluded[:, :3] != excluded[:, 3:]).all(axis=1)
     return np.column_stack([np.where(is_possible, np.einsum("ij,ij->i", b - a + c, d), _NO_ANSWER), best])
