@@ -4,8 +4,9 @@
     python benchmarks/tasks.py embed MODEL CORPUS
     python benchmarks/tasks.py shuffled TEXTS
 
-TEXTS is a folder with ag-news/test.csv, banking77/{train,test}.csv and stsb/stsb-en-{dev,test}.csv. `gain` runs `init`
-and `run` with an empty cache. Each study splits one file; the table's scores are on a second, which no search saw.
+TEXTS is a folder with ag-news/test.csv, banking77/{train,test}.csv and stsb/stsb-en-{dev,test}.csv. `gain` runs `init`,
+`check` and `run`, by default with an empty cache. Each study splits one file, and is tested on its third part and on a
+second file, which no search saw.
 """
 
 import argparse
@@ -60,8 +61,10 @@ def trial_seconds(study_file: Path) -> float:
 
 
 def print_gain(arguments: argparse.Namespace) -> None:
-    print("| Task | Set | Metric | `build` | Winner | Gain (95% interval) | TF-IDF | Trials | s a trial | CPU s |")
-    print("|---" * 10 + "|")
+    print(
+        "| Task | Set | Metric | `build` | Winner | Gain (95% interval) | TF-IDF | Trials | s a trial | CPU s | Of it, check |"
+    )
+    print("|---" * 11 + "|")
     for task in arguments.tasks:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
@@ -69,9 +72,12 @@ def print_gain(arguments: argparse.Namespace) -> None:
             for table, file in zip(tables(arguments.texts)[task], ("own.csv", "unseen.csv"), strict=True):
                 table.to_csv(folder / file, index=False)
             seconds = command_seconds("init", arguments.corpus.resolve(), "own.csv", "unseen.csv", folder=folder)
+            seconds += (counting := command_seconds("check", "study.toml", folder=folder))
             seconds += command_seconds("run", "study.toml", "--storage", "store.db", "--jobs", 1, folder=folder)
             result = dsmopt.run(folder / "study.toml", storage=folder / "store.db", quiet=True)
-            costs = f"{result.evaluations} | {trial_seconds(folder / 'study.toml'):.2f} | {seconds:.0f}"
+            costs = (
+                f"{result.evaluations} | {trial_seconds(folder / 'study.toml'):.2f} | {seconds:.0f} | {counting:.0f}"
+            )
             for test in result.tests:
                 for metric in ["spearman"] if task == "sentences" else ["precision", "accuracy"]:
                     rows = {row.model: row for row in test.rows(metric)}

@@ -7,7 +7,7 @@ nothing, another choice of coordinates a little, and another fit as much as all 
 from dsmopt.engine.planning import fit_key_of
 from dsmopt.model.config import Config, settled
 from dsmopt.model.parameter import Stage
-from dsmopt.model.parameters import PARAMETERS
+from dsmopt.model.parameters import OFF, PARAMETERS
 from dsmopt.search.racing import Races
 from dsmopt.search.session import Session
 from dsmopt.search.variations import varied
@@ -36,6 +36,8 @@ def ascend(session: Session, races: Races, start: Config) -> None:
     for races.group, turn in turns:
         for name in turn:
             leader = next(iter(races.leaders(races.is_in_space)), start)
+            if name == "Numbers" and leader.Identity == OFF["Identity"]:
+                continue
             may_refit = alone <= allowance or name in session.study.file.space or name == "Source"
             affordable = [each for each in changes(leader, name) if may_refit or fit_key_of(each) == fit_key_of(leader)]
             races.run(filter(races.is_in_space, affordable), leader if leader in races.first else None)

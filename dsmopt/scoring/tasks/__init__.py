@@ -6,7 +6,7 @@ from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.errors import DsmoptError, warn
 from dsmopt.model.config import Config
 from dsmopt.model.parameter import Stage
-from dsmopt.model.parameters import PARAMETERS
+from dsmopt.model.parameters import OFF, PARAMETERS
 from dsmopt.scoring.tasks.analogies import Analogies
 from dsmopt.scoring.tasks.labelled import LabelledTexts
 from dsmopt.scoring.tasks.questions import Questions
@@ -37,13 +37,15 @@ def task_of(benchmark: Benchmark, sample: Sequence[str] = ()) -> Task:
 
 def warn_of_idle_settings(configs: Iterable[Config], benchmarks: Sequence[Benchmark]) -> None:
     """Warn of the settings that act on none of these sets."""
-    idle: list[Stage] = []
+    configs, idle = list(configs), list[Stage]()
     if not any(task_of(benchmark).uses_measure for benchmark in benchmarks):
         idle += [Stage.COMPARISON, Stage.RESCALING]
     if not any(benchmark.holds_texts for benchmark in benchmarks):
         idle += [Stage.TEXT]
     parameters = [each for each in PARAMETERS.values() if each.stage in idle]
     names = {each.name for config in configs for each in parameters if getattr(config, each.name) != each.off}
+    if any(config.Numbers != OFF["Numbers"] and config.Identity == OFF["Identity"] for config in configs):
+        warn("Numbers has no effect while Identity is 0.")
     if names:
         warn(
             f"{', '.join(sorted(names))}: no effect on {', '.join(each.name for each in benchmarks)}. Texts and "
