@@ -61,9 +61,8 @@ def trial_seconds(study_file: Path) -> float:
 
 
 def print_gain(arguments: argparse.Namespace) -> None:
-    print(
-        "| Task | Set | Metric | `build` | Winner | Gain (95% interval) | TF-IDF | Trials | s a trial | CPU s | Of it, check |"
-    )
+    titles = "Task | Set | Metric | `build` | Winner | Gain (95% interval) | TF-IDF | Trials | s a trial | CPU s"
+    print(f"| {titles} | Of it, check |")
     print("|---" * 11 + "|")
     for task in arguments.tasks:
         with tempfile.TemporaryDirectory() as name:

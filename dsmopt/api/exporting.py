@@ -20,6 +20,7 @@ from dsmopt.data.vectors.writing import write_sparse, write_word2vec
 from dsmopt.engine.exported import FEWER_WORDS, caveat, dense_table, with_forms
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, warn
+from dsmopt.model.texts import Composition
 from dsmopt.runtime.memory import require_memory, size_text
 from dsmopt.runtime.writing import replacing
 
@@ -97,6 +98,8 @@ def export(
         places["configuration"].write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
     if description["caveat"]:
         warn(description["caveat"])
+    if Composition.of(model.settings) != Composition.of({}):
+        warn(f"{path} has only the words' vectors. Export a .dsmopt file to keep the settings of `embed`.")
     return description
 
 

@@ -88,6 +88,8 @@ def test_the_saved_winner_embeds_as_it_was_tested(folder):
     result, test = run(study), open_study(study).tests[0]
     assert result.best["Whitening"] != "0"
     saved = dsmopt.load_model(dsmopt.status(study, storage="store.db")[0].model)
+    with pytest.warns(UserWarning, match="only the words' vectors"):
+        dsmopt.export(saved, "vectors.bin")
     first, second = map(saved.embed, zip(*test.items, strict=True))
     tested = result.tests[0].rows("pearson")[0].score
     assert np.corrcoef((first * second).sum(axis=1), test.ratings)[0, 1] == pytest.approx(tested, abs=1e-5)
