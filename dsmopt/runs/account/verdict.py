@@ -52,7 +52,7 @@ class Verdict:
     def called(self, rival: str) -> str:
         """Beside a corpus, "the conventional model" would be taken for the corpus's."""
         if rival != self._conventional:
-            return rival
+            return f"the rescaled {self._conventional}" if rival == f"{self._conventional}, rescaled" else rival
         if self.result.sources and rival == baseline_name("vectors"):
             return f"the plain cosine of {source_title(self.result.sources, self.result.sources.winner)}"
         return "the conventional model"
@@ -82,7 +82,8 @@ class Verdict:
         else:
             sentence = f"{winner} {'has no rival to be tested against' if self.tests else 'is untested'}"
         victors = list(dict.fromkeys(self.called(duel.name) for duel in self._losses))
-        return [f"{sentence}.", f"The winner loses to {joined(victors)}."] if victors else [f"{sentence}."]
+        loses = "also loses" if any(duel.standing is Standing.WORSE for duel in self.duels) else "loses"
+        return [f"{sentence}.", f"The winner {loses} to {joined(victors)}."] if victors else [f"{sentence}."]
 
     @property
     def _changed(self) -> str:
