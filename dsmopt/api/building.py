@@ -25,6 +25,7 @@ from dsmopt.engine.recommended import missing_from_recommended, recommended
 from dsmopt.errors import DsmoptError, did_you_mean, warn
 from dsmopt.model.config import RECOMMENDED
 from dsmopt.model.settings import MAX_SVD_RANK
+from dsmopt.runtime.threads import at_most_threads
 
 _READING_OPTIONS = (
     "format",
@@ -84,7 +85,7 @@ def build(
     overwrite : bool
         Replace `output` if it exists, unless it is an input.
     jobs : int, optional
-        Read and count in this many processes; by default as `count` does.
+        Use this many cores; by default all. The vectors do not depend on it.
     notify : callable, optional
         Hears a line of text at each step. Counting then shows its progress too.
     **reading : str or bool
@@ -111,7 +112,8 @@ def build(
     inputs = _paths_in(given) + _paths_in(pretrained)
     if output is not None:
         check_output(output, inputs, overwrite=overwrite)
-    model = model_of_counts(_counts_of(given, language, jobs, notify, reading), dimensions, min_frequency, notify)
+    with at_most_threads(jobs):
+        model = model_of_counts(_counts_of(given, language, jobs, notify, reading), dimensions, min_frequency, notify)
     if pretrained is not None:
         model = mixed_with(model, pretrained, share, dimensions, notify)
     model = replace(model, inputs=inputs)
@@ -165,7 +167,7 @@ def _counts_of(
             f"{given[0]} holds word vectors already. `build` takes a corpus or counts. If it is text, such as "
             "sequences of ids, give the format as raw."
         )
-    if unused := [*reading, *(["jobs"] if jobs else [])]:
+    if unused := list(reading):
         raise DsmoptError(f"The option {unused[0]} is for reading text, and these are counts. Leave it out.")
     return loaded
 

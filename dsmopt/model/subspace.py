@@ -92,7 +92,7 @@ def _to_principal_axes(matrix: np.ndarray, precision: type) -> np.ndarray:
     """Return the matrix's extent along each axis, the longest first, and write the axes into its first columns."""
 
     def gram_of(rows: slice) -> np.ndarray:
-        piece = matrix[rows].astype(precision, copy=False)
+        piece: np.ndarray = matrix[rows].astype(precision, copy=False)
         return piece.T @ piece
 
     pieces, gram = blocks(len(matrix), _ROWS_AT_ONCE), np.zeros((matrix.shape[1], matrix.shape[1]))

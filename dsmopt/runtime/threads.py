@@ -1,9 +1,8 @@
 """Spreading work over this process's cores, in pieces that do not depend on how many there are."""
 
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
@@ -12,6 +11,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from dsmopt.runtime.memory import require_memory, room_under_ulimit
+from dsmopt.runtime.processes import available_cores
 
 Piece = TypeVar("Piece")
 Outcome = TypeVar("Outcome")
@@ -20,6 +20,7 @@ _MOST_THREADS = 16  # each holds a piece's temporary arrays
 _BYTES_PER_THREAD = 500 << 20  # of address space: those, its stack, its heap and BLAS's buffer
 _BLAS_BYTES = 160 << 20
 _limit: int | None = None
+_cores = cache(available_cores)
 _is_inside = ContextVar("is_inside", default=False)
 
 
@@ -29,11 +30,21 @@ def use_threads(count: int | None) -> None:
     _limit = count
 
 
+@contextmanager
+def at_most_threads(count: int | None) -> Iterator[None]:
+    """Do the same for a while. None changes nothing."""
+    before = _limit
+    use_threads(count or before)
+    try:
+        yield
+    finally:
+        use_threads(before)
+
+
 def thread_count() -> int:
     """Return how many threads `thread_map` uses."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     affordable = [max(1, room // _BYTES_PER_THREAD) for room in room_under_ulimit()]
-    return 1 if _is_inside.get() else min([_limit or min(cores, _MOST_THREADS), *affordable])
+    return 1 if _is_inside.get() else min([_limit or min(_cores(), _MOST_THREADS), *affordable])
 
 
 def blocks(length: int, size: int) -> list[slice]:

@@ -123,7 +123,11 @@ class GrammarSpace:
         )
         numbers = np.array([[number_of(word[-length:], 0) for word in words] for length in _ENDING_LENGTHS], np.int32)
         numbers = (2 * numbers + self._is_capitalised[rows]).T.ravel()
-        return np.arange(0, len(numbers) + 1, each, np.int32), numbers, np.full(len(numbers), 1 / each, np.float32)
+        return (
+            np.arange(0, len(numbers) + 1, each, dtype=np.int32),
+            numbers,
+            np.full(len(numbers), 1 / each, np.float32),
+        )
 
 
 def _surroundings(space: Space, rows: np.ndarray) -> Shares:
