@@ -14,23 +14,21 @@ from cachetools import LRUCache
 from dsmopt.data.words.exact_vocabulary import ExactVocabulary
 from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
 from dsmopt.data.words.word_list import WordList
-from dsmopt.engine.sides import Side, check_languages, joined_words
-from dsmopt.errors import DsmoptError
+from dsmopt.engine.sides import Side, check_mixable, joined_words
 from dsmopt.model.alignment import AnchorOffsets, Placement, aligned, whitening
 from dsmopt.model.reduction import unit_rows
-from dsmopt.model.words.description import joined
 from dsmopt.runtime.threads import blocks, thread_map
 
 Shares = tuple[int, ...]  # per cent, for each side
 
 _VERSION = 1
-_FEWEST_ANCHORS, _MOST_ANCHORS = 20, 10_000
+_MOST_ANCHORS = 10_000
 _WHITENED_ON = 5000  # a download's first words, beside the anchors
 _ESTIMATED_WORDS = 200_000  # past these, a word that one side lacks is only rotated, which is 20 times as quick
 _MOST_CELLS = 1 << 30  # 4 GB
 _WORDS_AT_ONCE, _CACHED_BYTES = 1024, 1 << 27
 # A corpus of this size gets the same share as a download. Chosen on MEN's and SimVerb's development pairs.
-_EVEN_TOKENS = 20e6
+_EVEN_TOKENS = 50e6
 _LEAST_WEIGHT, _MOST_WEIGHT = 0.11, 2.5  # beside a download's 1
 _MOST_VARIANTS = 70
 
@@ -65,7 +63,7 @@ class Mixture:
     def __init__(
         self, sides: Sequence[Side], shares: Sequence[Shares], name: str = "mixture", dimensions: int | None = None
     ) -> None:
-        check_languages(sides)
+        check_mixable(sides)
         self.word_list, rows = joined_words(sides)
         self.shared_words = int((rows != UNKNOWN).all(axis=0).sum())
         self.language = next((side.language for side in sides if side.language), None)
@@ -120,12 +118,6 @@ class _Placing:
     def __init__(self, sides: Sequence[Side], rows: np.ndarray, dimensions: int | None) -> None:
         self._sides, self._rows, self._dimensions = sides, rows, dimensions
         self._anchors = np.flatnonzero((rows != UNKNOWN).all(axis=0))[:_MOST_ANCHORS]
-        needed = max(_FEWEST_ANCHORS, *(side.dimension for side in sides if not side.corpus_tokens), 0)
-        if len(self._anchors) < needed:
-            raise DsmoptError(
-                f"{joined([side.name for side in sides])} share only {len(self._anchors):,} words, and mixing them "
-                f"takes {needed:,}. Are they of one language, with their words spelt alike?"
-            )
 
     def __getstate__(self) -> dict[str, object]:
         """A worker gets the fitted maps, and none of the caches."""

@@ -15,8 +15,12 @@ from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
 from dsmopt.data.words.word_list import WordList, commonest_rows
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError
+from dsmopt.model.reduction import unit_rows
+from dsmopt.model.words.description import joined
 
 _SAMPLED_WORDS, _COMMON_WORDS, _COMMONEST_WORDS = 10_000, 500, 100
+_ALIKE = 0.6  # the cosine above which two cases of a spelling are one word
+_FEWEST_SHARED, _MATCHED_WORDS = 20, 100_000
 _LEMMATISED_WORDS = 30_000  # neighbours are looked for among the first words, and leave out other forms
 _LEAST_COVERED = 0.2  # of a corpus's common words
 _STOP_WORD_SHARE = 0.35  # of the commonest words. Their own language's list has twice that
@@ -95,11 +99,14 @@ class Side:
     def keeps_case(self) -> bool:
         return self.capitals > _CASED_SHARE
 
-    def has_as_one_word(self, first: str, second: str) -> bool:
-        """Tell whether two spellings have rows of their own, and one lemma."""
-        vocabulary, lemmas = self.words.vocabulary, self.words.lemmas
-        rows = {vocabulary.row(first), vocabulary.row(second)} - {UNKNOWN}
-        return lemmas is not None and len(rows) == 2 and len({lemmas[row] for row in rows}) == 1
+    def uses_alike(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
+        """Tell for pairs of spellings whether each has a row of its own, and their vectors are close."""
+        rows = np.array([self.rows_of(firsts), self.rows_of(seconds)])
+        are_alike = (rows != UNKNOWN).all(axis=0) & (rows[0] != rows[1])
+        if are_alike.any():
+            first, second = (unit_rows(self.take(each[are_alike])) for each in rows)
+            are_alike[are_alike] = np.einsum("ij,ij->i", first, second) > _ALIKE
+        return are_alike
 
     def rows_of(self, words: Sequence[str]) -> np.ndarray:
         """Return the rows of another model's words, in any case and however a phrase is joined; or UNKNOWN."""
@@ -154,12 +161,12 @@ def _rows_in(side: Side, words: list[str], places: np.ndarray, case_counts: np.n
     foreign = np.flatnonzero(rows == UNKNOWN)
     rows[foreign] = side.rows_of([words[at] for at in foreign.tolist()])
     is_first = np.isin(np.arange(len(words)), np.unique(rows, return_index=True)[1])
-    for at in foreign[case_counts[foreign] & (rows[foreign] != UNKNOWN)].tolist():
-        # Turkey is not turkey. A side without capitals speaks for the commonest case, and not for a rarer Bush.
-        word, found = words[at], side.words.vocabulary.words[rows[at]]
-        is_doubtful = word.islower() != found.islower() and (side.keeps_case or not is_first[at])
-        if is_doubtful and not judge.has_as_one_word(word, found):
-            rows[at] = UNKNOWN
+    # Turkey is not turkey. A side without capitals speaks for the commonest case, and not for a rarer Bush.
+    in_doubt = case_counts & (rows != UNKNOWN) & (side.keeps_case | ~is_first)
+    found = side.words.vocabulary.words
+    other_case = [at for at in foreign[in_doubt[foreign]].tolist() if words[at].islower() != found[rows[at]].islower()]
+    are_one = judge.uses_alike([words[at] for at in other_case], [found[rows[at]] for at in other_case])
+    rows[other_case] = np.where(are_one, rows[other_case], UNKNOWN)
     return rows
 
 
@@ -175,7 +182,21 @@ def _lemmas(words: list[str], side: Side, rows: np.ndarray) -> list[str] | None:
     return lemmas
 
 
-def check_languages(sides: Sequence[Side]) -> None:
+def check_mixable(sides: Sequence[Side]) -> None:
+    """Raise unless the sides are of one language, and share enough words to be aligned. No model is fitted."""
+    _check_languages(sides)
+    words = list(
+        dict.fromkeys(word.lower() for word in min(sides, key=lambda side: len(side.rows)).ranked(_MATCHED_WORDS))
+    )
+    shared = np.all([side.rows_of(words) != UNKNOWN for side in sides], axis=0).sum()
+    if shared < (needed := max([_FEWEST_SHARED, *(side.dimension for side in sides if not side.corpus_tokens)])):
+        raise DsmoptError(
+            f"{joined([side.name for side in sides])} share only {shared:,} words, and mixing them takes {needed:,}. "
+            "Are they of one language, with their words spelt alike?"
+        )
+
+
+def _check_languages(sides: Sequence[Side]) -> None:
     """Raise if two sides are plainly of different languages. They would still share names, numbers and loans."""
     for first, second in permutations(sides, 2):
         own, other = first.told_language, second.told_language

@@ -34,13 +34,14 @@ class MixedSource(StudySource):
     @cached_property
     def why_impossible(self) -> str | None:
         """Why the members cannot be mixed; None if they can."""
+        from dsmopt.engine.sides import check_mixable
+
         for member in self.members:
             member.data  # noqa: B018  (a source that cannot be read is an error of its own)
         try:
-            self.settings  # noqa: B018
+            check_mixable([_side(member) for member in self.members])
         except DsmoptError as error:
             return str(error)
-        del self.data  # it would keep the counts in memory while workers hold them
         return None
 
 

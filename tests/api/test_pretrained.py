@@ -31,8 +31,8 @@ def noisy_view(dimension, seed, noise=0.15):
     return MEANINGS @ axes + noise * random.normal(size=(len(WORDS), dimension))
 
 
-def corpus_side(words, matrix, tokens=20e6, name="corpus", lemmas=None):
-    listed = WordList(Vocabulary(words), np.arange(len(words), 0, -1), lemmas)
+def corpus_side(words, matrix, tokens=20e6, name="corpus"):
+    listed = WordList(Vocabulary(words), np.arange(len(words), 0, -1))
     return Side(name, name, None, listed, np.arange(len(words)), matrix.__getitem__, tokens)
 
 
@@ -85,8 +85,11 @@ def test_a_model_mixed_with_a_rotated_copy_is_itself(seed, share):
     assert cosines(mixed) == pytest.approx(cosines(own), abs=1e-4)
 
 
-def matches(corpus, download, lemmas=None):
-    sides = [corpus_side(corpus, np.eye(len(corpus)), lemmas=lemmas), download_side(download, np.eye(len(download)))]
+def matches(corpus, download, vectors=None):
+    sides = [
+        corpus_side(corpus, np.eye(len(corpus)) if vectors is None else vectors),
+        download_side(download, np.eye(len(download))),
+    ]
     words, rows = joined_words(sides)
     return {
         word: tuple(
@@ -109,7 +112,7 @@ def test_case_counts_only_where_both_sides_keep_it():
     assert [without_case[word][1] for word in ("Paris", "New_York", "bush", "Bush")] == [
         *("paris", "new_york", "bush", None)
     ]
-    assert matches(["water", "Water"], ["water"], lemmas=["water", "water"])["Water"] == ("Water", "water")
+    assert matches(["water", "Water"], ["water"], np.ones((2, 2)))["Water"] == ("Water", "water")
     assert matches(["paris", "bush"], ["Paris", "Bush", "bush", "Rome"]) == {
         "paris": ("paris", "Paris"),
         "bush": ("bush", "bush"),
@@ -119,8 +122,8 @@ def test_case_counts_only_where_both_sides_keep_it():
 
 def test_the_default_share_grows_with_the_corpus():
     download = download_side(WORDS, MEANINGS)
-    shares = [default_shares([corpus_side(WORDS, MEANINGS, 10**power), download]) for power in (3, 6, 7, 10)]
-    assert shares == [(10, 90), (20, 80), (40, 60), (70, 30)]
+    shares = [default_shares([corpus_side(WORDS, MEANINGS, size), download]) for size in (1e3, 4e6, 1e7, 1e10)]
+    assert shares == [(10, 90), (20, 80), (30, 70), (70, 30)]
 
 
 @pytest.mark.parametrize("count", [2, 3, 4, 7])
