@@ -90,9 +90,10 @@ class StudySource:
         """All that a corpus's counts depend on, beside its files."""
         return self.table.corpus and (self._corpus[1].model_dump(exclude_unset=True), COUNTING_VERSION, __version__)
 
-    def with_counts(self, path: Path) -> "StudySource":
-        """Return this corpus as it was counted into that file, whatever has become of its text."""
-        return replace(self, table=SourceFile(file=path, name=self.table.name))
+    def with_counts(self, path: Path | None) -> "StudySource":
+        """Return this corpus as it was counted into that file, whatever has become of its text. None leaves it."""
+        is_same = path is None or (isinstance(self.table.file, Path) and self.table.file == path)
+        return self if is_same else replace(self, table=SourceFile(file=path, name=self.table.name))
 
     def _counted(self, *, again: bool = False) -> Path:
         return cached_counts(*self._corpus, exclude=self.not_corpus, again=again, **self.counting)
@@ -185,11 +186,8 @@ def study_sources(
     tables = [file.source] if file.source else list(file.sources)
     if file.corpus and file.corpus.files:
         tables.insert(0, SourceFile(corpus=file.corpus))
-    names: Sequence[str | None] = [None]
-    if file.sources:
-        names, tables = source_names(tables), [_with_corpus(table, file, folder) for table in tables]
-    if file.corpus and all(table.corpus is None and table.texts is None for table in tables):
-        raise DsmoptError("The [corpus] table has nothing to count, as no source is text. Give it files, or remove it.")
+    names: Sequence[str | None] = source_names(tables) if file.sources else [None]
+    tables = [_with_corpus(table, file, folder) for table in tables]
     named = [each for table in tables for each in (table.file, table.words, table.features, table.transformer)]
     named += [file.stop_words, file.svd_words]
     not_corpus = [*own_files, *(folder / Path(each).expanduser() for each in named if isinstance(each, str | PathLike))]

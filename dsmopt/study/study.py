@@ -75,12 +75,7 @@ class Study:
 
     def on_counts(self, files: Mapping[str, Path]) -> "Study":
         """The study with these counts in place of its corpora. A lone source has the name ""."""
-        sources = [
-            source.with_counts(files[source.name or ""])
-            if source.table.corpus and (source.name or "") in files
-            else source
-            for source in self.sources
-        ]
+        sources = [source.with_counts(files.get(source.name or "")) for source in self.sources]
         if sources == self.sources:
             return self
         changed = self.changed()
@@ -260,6 +255,9 @@ class Study:
                 f"{self.label} has nothing to search on. Under [benchmarks], give phase1, phase2 and test, or one set "
                 "as split. In Python, `dsmopt.run(study, objective=function)` needs none."
             )
+        is_text = [each.table.corpus or each.table.texts is not None for each in self.sources]
+        if self.file.corpus and not any(is_text) and self.engines:  # a missing source has its own message
+            raise DsmoptError("The [corpus] table has nothing to count, as no source is text.")
         written = self.benchmarks.as_written
         for source in self.sources:
             self.quotas(source, self.basic(source))

@@ -259,10 +259,10 @@ class StudyFile(_Table):
             if self.source is not None:
                 raise ValueError("list all sources under one key, source")
             return self
-        if self.source and self.source.texts is not None and not (self.corpus and self.corpus.files):
-            return self  # a [corpus] table says how they are counted
+        if self.source and not (self.corpus and self.corpus.files):
+            return self  # any [corpus] table says how it is counted
         if (self.source is None) == (self.corpus is None):
-            raise ValueError('give either source = "FILE" (counts or vectors) or a [corpus] table')
+            raise ValueError('give either source = "FILE" (text, counts or vectors) or a [corpus] table with files')
         if self.corpus and not self.corpus.files:
             raise ValueError('[corpus] needs files = ["FILE, FOLDER or PATTERN", ...]')
         return self

@@ -224,7 +224,7 @@ def test_a_time_limit_is_recorded_for_each_source(fresh):
 
 @pytest.mark.parametrize(
     "keys",
-    [{"corpus": {"files": "a.txt"}}, {"source": ["a.txt"]}, {"source": ["a.txt"], "corpus": {"min_frequency": 2}}],
+    [{"corpus": {"files": "a.txt"}}, {"source": "a.txt"}, {"source": ["a.txt"], "corpus": {"min_frequency": 2}}],
 )
 def test_wide_counts_a_corpus_for_the_whole_of_recommended(fresh, keys):
     (fresh.folder / "a.txt").write_text("The cat sat on the mat and the dog saw it.\n" * 50)
