@@ -29,6 +29,7 @@ _NEAR = 6  # further finalists, within two settings of Recommended, whose leads 
 _MOST_EXAMINED = 200  # for saturation
 _CLOSEST_SHARE = 0.1  # of the development pairs, by the model's own similarities
 _FEWEST_DISTINCT = 0.8  # of those similarities
+_LUCK_OF_A_CLIMB = 2000  # independent trials; a few dozen that each keep the luck of the last gain as much
 _NORMAL = NormalDist()
 
 
@@ -117,8 +118,7 @@ def _in_the_wider_space(study: Study, run: Run, ranked: list[Config], *, cut_sho
     finalists = [*development.graded(unsaturated, _FINALISTS), *development.graded(near, _NEAR)]
     leads = development.leads(list(dict.fromkeys(finalists)), default)
     name = "Recommended" if run.kind == "counts" else "the plain cosine"
-    # A few dozen trials that each keep the last one's luck gain as much by chance as far more independent ones.
-    luck = explained_by_luck(len(ranked) ** 2 if study.tunes_vectors else len(ranked))
+    luck = explained_by_luck(max(len(ranked), _LUCK_OF_A_CLIMB if study.tunes_vectors else 0))
     trials = f"the luck of trying {len(ranked):,} configurations"
     if clear := [config for config, lead in leads.items() if lead.beyond(luck) > 0]:
         winner = max(clear, key=lambda config: leads[config].beyond(luck))
