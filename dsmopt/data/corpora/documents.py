@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from dsmopt.data.corpora.files import NOT_BY_ITS_NAME, Paths, each_path, find_files, is_beside_a_corpus
+from dsmopt.data.corpora.files import NOT_BY_ITS_NAME, Paths, each_path, find_files
 from dsmopt.data.corpora.formats import open_document, open_texts
 from dsmopt.data.corpora.formats.reading import Document, NotACorpusError
 from dsmopt.data.corpora.formats.tabular import SUFFIXES
@@ -81,6 +81,7 @@ class Documents:
                     break
         if seen:
             return seen
+        refused.sort(key=lambda error: NOT_BY_ITS_NAME in str(error))
         raise refused[0] if refused else DsmoptError("The corpus holds no words.")
 
     def _each(
@@ -91,8 +92,6 @@ class Documents:
             for stream in streams(file, advance):
                 is_chosen = file in self._named and not stream.is_member
                 try:
-                    if stream.is_member and is_beside_a_corpus(stream.name.rpartition("/")[2]):
-                        raise NotACorpusError(f"{stream.name} {NOT_BY_ITS_NAME}. To count it, unpack it and name it.")
                     document = open_document(stream, self.options, self._errors)
                     if document and not is_chosen and _is_misnamed(document, stream.suffix):
                         raise NotACorpusError(f"{stream.name} is not what its name says. To count it, name it.")

@@ -55,7 +55,7 @@ def text_sheet(text: str, origin: str) -> Sheet:
     starts, records = _records(lines, separator) if '"' in text else (range(1, len(lines) + 1), lines)
     width = usual_width(trimmed(saved_cells(line, separator)) for line in sample if not line.startswith("#"))
     rows = [saved_cells(record, separator) for record in records]
-    body = []
+    body: list[int] = []
     holds_texts = False  # which may start with any character
     for row, cells in enumerate(rows):
         if "".join(cells).strip() and (holds_texts or not _is_comment(records[row], cells, width, separator)):

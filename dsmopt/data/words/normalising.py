@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 _PLAIN_MARKS = {
-    **dict.fromkeys("’‘ʼ׳", "'"),
+    **dict.fromkeys("’‘ʼ´׳", "'"),
     **dict.fromkeys("”״", '"'),
     **dict.fromkeys("‐‑", "-"),
     **dict.fromkeys("\N{ARABIC TATWEEL}\N{VARIATION SELECTOR-15}\N{VARIATION SELECTOR-16}", ""),

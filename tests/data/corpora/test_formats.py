@@ -87,6 +87,7 @@ def saved(folder, name, content):
 MEMBERS = {"./c/a.txt": DOCUMENTS[0], "./c/b.jsonl.bz2": bz2.compress(as_lines(RECORDS[1:]).encode())}
 BESIDE = {"README": "Read me first", "__MACOSX/._a.txt": "\0\5\26\7", "c/metadata.csv": as_table()}
 REVIEWS = [{"review": escape(each).replace("\n", "<br />"), "stars": 5} for each in DOCUMENTS]
+EITHER = [{"text": DOCUMENTS[0], "body": None}, *({"text": None, "body": each} for each in DOCUMENTS[1:])]
 WRAPPED = [textwrap.fill(paragraph, 40) for paragraph in PARAGRAPHS]
 TEI = f"""<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE TEI SYSTEM "tei.dtd">
@@ -107,6 +108,8 @@ SAVED = {
     "nested.jsonl": ("json", as_lines({"meta": {"by": "A. N. Other"}, "doc": {"prose": each}} for each in DOCUMENTS)),
     "lists.jsonl": ("json", as_lines({"paragraphs": each.split("\n")} for each in DOCUMENTS)),
     "renamed.jsonl": ("json", as_lines([RECORDS[0], *({"title": "Notes", "body": each} for each in DOCUMENTS[1:])])),
+    "either.jsonl": ("json", as_lines(EITHER)),
+    "either.csv": ("table", as_table(EITHER)),
     "renamed.xml": ("xml", f"<a><n>{in_elements('text', DOCUMENTS[:1])}</n>{in_elements('body', DOCUMENTS[1:])}</a>"),
     "renamed.xlsx": ("table", as_sheets({"text": DOCUMENTS[:1]}, {"answer": DOCUMENTS[1:]})),
     "logs.zip": ("raw", as_zip({"chat.log": DOCUMENTS[0], "sources.txt": DOCUMENTS[1], "a.txt": DOCUMENTS[2]})),
@@ -257,9 +260,10 @@ def test_what_is_no_corpus_is_refused_by_name(name, content, tmp_path):
         ('{"a":' * 500 + '"a few words here"' + "}" * 500, "nested too deeply"),
         (as_lines([*RECORDS * 100, {"story": PLAIN}]), "theirs in story, which would be left out"),
         (f"<all><n><story>{DOCUMENTS[1]}</story></n><n><text>Owls hunt</text></n></all>", "theirs in <story>"),
+        (as_table(EITHER).replace("body", "story"), "theirs in story"),
         (as_lines([{"tokens": ["a", "b"]}] * 300 + [{"tokens": "c d"}]), "lists of tokens, and then the string"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_faults_are_named(count_text, content, message):
     with pytest.raises(DsmoptError, match=message):

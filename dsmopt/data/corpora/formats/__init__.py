@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from dsmopt.data.corpora.files import NOT_BY_ITS_NAME, is_beside_a_corpus
 from dsmopt.data.corpora.formats import plain
 from dsmopt.data.corpora.formats.columns import is_tagged, joined_columns, share
 from dsmopt.data.corpora.formats.markup import looks_like_markup, markup_document
@@ -50,6 +51,8 @@ def corpus_format(path: Path) -> str | None:
 
 def open_document(stream: Stream, options: CountOptions, errors: str = "strict") -> Document | None:
     """Return None for an empty file. `errors` says what becomes of bytes that are not in the encoding."""
+    if stream.is_member and is_beside_a_corpus(stream.name.rpartition("/")[2]):
+        raise NotACorpusError(f"{stream.name} {NOT_BY_ITS_NAME}. To count it, unpack it and name it.")
     if stream.package == WORKBOOK:
         document = workbook_document(stream.content, stream.name, options.text_field)
         document.texts = stream.watched(document.texts)

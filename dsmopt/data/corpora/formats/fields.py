@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from dsmopt.data.corpora.formats.reading import NotACorpusError, UnclearFieldError
+from dsmopt.data.corpora.formats.reading import Document, NotACorpusError, UnclearFieldError
 from dsmopt.data.tables import titles
 from dsmopt.errors import DsmoptError, did_you_mean, listed
 
@@ -53,9 +53,18 @@ def text_fields(samples: Mapping[str, Sequence[str]], asked: str | None, file: s
 
 
 def choice_in_words(chosen: list[str], samples: Mapping[str, Sequence[str]], noun: str) -> list[str]:
-    """Return the details of a format, such as `field text` and `not abstract`."""
+    """Return the details of a format, such as `field text, in preference to abstract`."""
     others = [name for name, words in _mean_words(samples).items() if words >= WORDS_IN_PROSE and name not in chosen]
-    return [f"{noun} {' and '.join(chosen)}", *([f"not {listed(others)}"] if others else [])]
+    return [f"{noun} {' and '.join(chosen)}", *([f"in preference to {listed(others)}"] if others else [])]
+
+
+def text_elsewhere(document: Document, place: str) -> UnclearFieldError:
+    """Return the refusal of a file in which some records have their text in an unexpected place."""
+    return UnclearFieldError(
+        f"{document.name} has text in the {document.details[0]}, but some records have theirs in {place}, which would "
+        "be left out. Name one, or several between commas, with --text-field.",
+        document.format,
+    )
 
 
 def _mean_words(samples: Mapping[str, Sequence[str]]) -> dict[str, float]:

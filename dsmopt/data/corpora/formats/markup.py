@@ -7,9 +7,9 @@ from html.entities import html5
 from itertools import repeat
 from xml.parsers import expat
 
-from dsmopt.data.corpora.formats.fields import WORDS_IN_PROSE
+from dsmopt.data.corpora.formats.fields import WORDS_IN_PROSE, text_elsewhere
 from dsmopt.data.corpora.formats.plain import HYPHENS
-from dsmopt.data.corpora.formats.reading import DOCUMENT_END, PARAGRAPH_END, Document, UnclearFieldError
+from dsmopt.data.corpora.formats.reading import DOCUMENT_END, PARAGRAPH_END, Document
 from dsmopt.data.corpora.tags import is_known
 from dsmopt.data.words.tokens import FIELD_MARK
 from dsmopt.errors import DsmoptError
@@ -20,10 +20,10 @@ INLINE = {
     "em", "emph", "ex", "expan", "font", "foreign", "g", "gap", "hi", "i", "ins", "lb", "mark", "milestone", "mw",
     "mwe", "name", "ne", "num", "orgname", "pause", "pb", "pc", "persname", "phr", "placename", "q", "ref",
     "reg", "rs", "said", "small", "span", "strong", "sub", "sup", "supplied", "term", "time", "title", "tok", "token",
-    "trunc", "u", "unclear", "w", "wbr", "word",
+    "trunc", "u", "unclear", "w", "wbr", "word", "am", "app", "damage", "lem", "rdggrp", "subst",
 }  # fmt: skip
 _BLOCKS = {
-    "ab", "article", "blockquote", "body", "br", "cell", "dd", "div", "doc", "dt", "h1", "h2", "h3", "h4", "h5", "h6",
+    "ab", "article", "blockquote", "body", "cell", "dd", "div", "doc", "dt", "h1", "h2", "h3", "h4", "h5", "h6",
     "head", "hr", "item", "l", "lg", "li", "p", "row", "s", "section", "sentence", "sp", "td", "text", "th", "tr",
 }  # fmt: skip
 _NEVER_TEXT = {
@@ -279,12 +279,7 @@ class _TextCollector(_Collector):
 
     def close(self) -> str:
         if not self._is_asked and (records := sorted(self._records & self._unwrapped.keys())):
-            raise UnclearFieldError(
-                f"{self._document.name} has text in the {self._document.details[0]}, but some <{records[0]}> have "
-                f"theirs in <{self._unwrapped[records[0]]}>, which would be left out. Name one element, or several "
-                "between commas, with --text-field.",
-                "xml",
-            )
+            raise text_elsewhere(self._document, f"<{self._unwrapped[records[0]]}>")
         return super().close()
 
     def _is_left_out(self, name: str) -> bool:
@@ -310,6 +305,8 @@ class _TextCollector(_Collector):
             self._wanted += 1
         if name in ("lb", "pb", "cb"):
             self._pieces.append(_WITHIN_WORD if attributes.get("break") == "no" else _LINE_END)
+        elif name == "br":
+            self._pieces.append(" " if self._sentences else "\n")
         elif name in _BLOCKS or not (name in INLINE or self._is_after_text) or (name == "u" and not self._is_html):
             self._break(name)
         self._sentences += name in _SENTENCES and not self._is_html

@@ -85,7 +85,7 @@ def is_table_of_numbers(start: str) -> bool:
     """Vectors, counts, ratings and frequency lists: each line has a number, and few words or mostly numbers."""
 
     def is_row(line: str) -> bool:
-        fields = re.findall(r'[^\s,;:|"]+', line[:2000])
+        fields = re.findall(r'(?:[A-Z]:\d|[^\s,;:|"])+', line[:2000])
         numbers = sum(map(is_number, fields))
         if not numbers:
             return False
@@ -175,7 +175,7 @@ def unwrapped(texts: Iterable[str], width: int | None) -> Iterator[str]:
 
     before = ""
     for block in whole_lines(texts):
-        pieces = []
+        pieces: list[str] = []
         for line in block[:-1].split("\n"):
             stripped = line.rstrip()
             pieces += (joint(before, stripped), stripped or line)

@@ -7,8 +7,15 @@ from itertools import islice
 from statistics import fmean
 from typing import Any
 
-from dsmopt.data.corpora.formats.fields import WORDS_IN_PROSE, choice_in_words, is_text_name, text_fields, word_count
-from dsmopt.data.corpora.formats.reading import DOCUMENT_END, EMPTY, Document, UnclearFieldError, peek
+from dsmopt.data.corpora.formats.fields import (
+    WORDS_IN_PROSE,
+    choice_in_words,
+    is_text_name,
+    text_elsewhere,
+    text_fields,
+    word_count,
+)
+from dsmopt.data.corpora.formats.reading import DOCUMENT_END, EMPTY, Document, peek
 from dsmopt.data.tables.json_records import json_records
 from dsmopt.data.words.texts import as_line
 from dsmopt.errors import DsmoptError, listed
@@ -36,11 +43,11 @@ def json_document(blocks: Iterator[str], file: str, asked: str | None) -> Docume
     names = text_fields(samples, asked, file, "json")
     chosen = [keys_of[name] for name in names]
     document = Document(file, "json", iter(()), details=choice_in_words(names, samples, "field"))
-    if _are_tokens([value for keys in chosen for value in values[keys]]):
+    if _are_tokens([value for keys in chosen for value in values[keys]], names[0]):
         document.kind = "given"
         document.details.append("lists of tokens")
     parents = (parent for record in first for parent in _at(record, chosen[0][:-1]) if isinstance(parent, dict))
-    beside = {key for parent in parents if chosen[0] and chosen[0][-1] in parent for key in parent}
+    beside = {key for parent in parents if chosen[0] and parent.get(chosen[0][-1]) for key in parent if parent[key]}
     document.texts = _texts(document, records, chosen, None if asked else beside)
     return document
 
@@ -83,15 +90,16 @@ def _in_words(value: str | list[str | int], for_numbers: str) -> str:
     )
 
 
-def _are_tokens(values: list[Any]) -> bool:
+def _are_tokens(values: list[Any], name: str) -> bool:
     """Return whether these are lists of tokens, and not strings or lists of sentences."""
     if not all(isinstance(value, list) for value in values):
         return False
-    return fmean(len(str(each).split()) for value in values for each in value[:100]) < WORDS_IN_PROSE
+    words = fmean(len(str(each).split()) for value in values for each in value[:100])
+    return words < WORDS_IN_PROSE or "token" in name.lower()
 
 
 def _at(value: Any, keys: Keys) -> Iterator[Any]:
-    """Yield what stands under these keys. A record that lacks one comes back itself."""
+    """Yield what stands under these keys. A record with nothing under one comes back itself."""
     pending = [(value, keys)]
     while pending:
         value, keys = pending.pop()
@@ -99,7 +107,7 @@ def _at(value: Any, keys: Keys) -> Iterator[Any]:
             pending += [(inner, keys) for inner in reversed(value)]
         elif keys and isinstance(value, dict) and keys[0] == _ANY_KEY:
             pending += [(inner, keys[1:]) for inner in reversed(value.values())]
-        elif keys and isinstance(value, dict) and keys[0] in value:
+        elif keys and isinstance(value, dict) and value.get(keys[0]):
             pending.append((value[keys[0]], keys[1:]))
         else:
             yield value
@@ -133,9 +141,5 @@ def _text_elsewhere(document: Document, record: dict[str, Any], beside: set[str]
     if named := [value for name, value in others if is_text_name(name)]:
         return named
     if prose := [name for name, value in others if word_count(_in_words(value, "")) >= WORDS_IN_PROSE]:
-        raise UnclearFieldError(
-            f"{document.name} has text in the {document.details[0]}, but some records have theirs in {listed(prose)}, "
-            "which would be left out. Name one field, or several between commas, with --text-field.",
-            "json",
-        )
+        raise text_elsewhere(document, listed(prose))
     return []

@@ -2,12 +2,18 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
-from dsmopt.data.corpora.formats.fields import WORDS_IN_PROSE, choice_in_words, is_text_name, text_fields, word_count
+from dsmopt.data.corpora.formats.fields import (
+    WORDS_IN_PROSE,
+    choice_in_words,
+    is_text_name,
+    text_elsewhere,
+    text_fields,
+    word_count,
+)
 from dsmopt.data.corpora.formats.reading import DOCUMENT_END, EMPTY, Document, NotACorpusError, UnclearFieldError, peek
 from dsmopt.data.corpora.streams import lines
 from dsmopt.data.tables.cells import DELIMITERS, find_separator, table_lines, usual_width
@@ -29,6 +35,7 @@ class _Layout(NamedTuple):
     first_row: int
     header: list[str] | None
     details: list[str]
+    spare: dict[int, str]  # the columns that are empty beside the text, and so may hold it where it is missing
 
 
 def table_document(
@@ -43,9 +50,10 @@ def table_document(
     if delimiter != _ONE_COLUMN and not _is_table(rows, delimiter, is_expected):
         return None
     layout = _layout(rows, asked, file)
-    left_out: Counter[str] = Counter()
+    document = Document(file, "table", iter(()), details=layout.details)
     rows_of_text = _even_rows(_rows(lines(blocks), delimiter, is_quoted), layout, delimiter, file)
-    return Document(file, "table", _texts(rows_of_text, layout, left_out), None, layout.details, left_out)
+    document.texts = _texts(rows_of_text, layout, document)
+    return document
 
 
 def _delimiter(start: str, is_expected: bool) -> str | None:
@@ -116,7 +124,12 @@ def _layout(rows: Rows, asked: str | None, file: str) -> _Layout:
     names, first_row = _column_names(header or [""] * width), top + bool(header)
     samples = {name: [row[place] for row in rows[first_row:] if place < len(row)] for place, name in enumerate(names)}
     chosen = text_fields(samples, asked, file, "table")
-    return _Layout(list(map(names.index, chosen)), width, first_row, header, choice_in_words(chosen, samples, "column"))
+    places = list(map(names.index, chosen))
+    beside = {
+        at for row in rows[first_row:] if _cells(row, places) for at, cell in enumerate(row) if cell not in _MISSING
+    }
+    spare = {} if asked else {at: name for at, name in enumerate(names) if at not in beside}
+    return _Layout(places, width, first_row, header, choice_in_words(chosen, samples, "column"), spare)
 
 
 def _column_names(header: list[str]) -> list[str]:
@@ -149,13 +162,22 @@ def _even_rows(rows: Any, layout: _Layout, delimiter: str, file: str) -> Iterato
         ) from None
 
 
-def _texts(rows: Iterable[list[str]], layout: _Layout, left_out: Counter[str]) -> Iterator[str]:
-    for row in rows:
-        if any(row) and row != layout.header:  # joined files repeat the header
-            if cells := [row[place] for place in layout.places if place < len(row) and row[place] not in _MISSING]:
-                yield "\n".join(cells) + DOCUMENT_END
-            else:
-                left_out[EMPTY] += 1
+def _cells(row: list[str], places: Iterable[int]) -> list[str]:
+    return [row[place] for place in places if place < len(row) and row[place] not in _MISSING]
+
+
+def _texts(rows: Iterable[list[str]], layout: _Layout, document: Document) -> Iterator[str]:
+    named = [place for place, name in layout.spare.items() if is_text_name(name)]
+    for row in filter(any, rows):
+        if row == layout.header:  # joined files repeat it
+            continue
+        if cells := _cells(row, layout.places) or _cells(row, named):
+            yield "\n".join(cells) + DOCUMENT_END
+            continue
+        for place, name in layout.spare.items():
+            if word_count("".join(_cells(row, [place]))) >= WORDS_IN_PROSE:
+                raise text_elsewhere(document, name)
+        document.left_out[EMPTY] += 1
 
 
 def workbook_document(content: IO[bytes], file: str, asked: str | None) -> Document:
@@ -177,7 +199,7 @@ def workbook_document(content: IO[bytes], file: str, asked: str | None) -> Docum
                     document.left_out[f"sheet without such text ({sheet.title})"] += any(map(any, first))
                     continue
                 document.details += [detail for detail in layout.details if detail not in document.details]
-                yield from _texts(islice(rows, layout.first_row, None), layout, document.left_out)
+                yield from _texts(islice(rows, layout.first_row, None), layout, document)
         if len(faults) == len(sheets):
             raise max(faults, key=lambda fault: not isinstance(fault, NotACorpusError))
 
