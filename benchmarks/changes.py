@@ -143,7 +143,7 @@ def planted_changes(documents, options):
 
 
 def coverage(documents, options):
-    """How often one sample's interval holds the similarity of a disjoint sample, for near and random pairs and for neighbours."""
+    """How often one sample's interval holds a disjoint sample's similarity, for three kinds of pair."""
     random = np.random.default_rng([options.seed, 2])
     shuffled = [documents[at] for at in random.permutation(len(documents))]
     sample_of = np.cumsum([len(document.split()) for document in shuffled]) // options.sample_tokens

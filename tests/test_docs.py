@@ -41,6 +41,12 @@ def write_files(folder):
     for name in ("corpus", "wiki/aa"):
         (folder / name).mkdir(parents=True)
     (folder / "corpus/text.txt").write_text(text)
+    early, late = 2 * text.replace("cow", "she").replace("bus", "he").replace("fox", "nurse"), 2 * text
+    (folder / "early.txt").write_text(early)
+    (folder / "late.txt").write_text(late)
+    speeches = {"party": np.repeat(["left", "right"], 1200), "text": (early + late).splitlines()}
+    pd.DataFrame(speeches).to_csv(folder / "speeches.csv", index=False)
+    (folder / "stimuli.csv").write_text("word\ncat\nmoon\n")
     (folder / "wiki/aa/00.bz2").write_bytes(bz2.compress(text.encode()))
     (folder / "treebank.conllu").write_text(
         "1\tdogs\tdog\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tbark\tbark\tVERB\t_\t_\t0\troot\t_\t_\n\n"

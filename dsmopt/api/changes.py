@@ -73,8 +73,8 @@ def changes(
         For each `word`: the size of its `change`, from 0 to about 1; `p`; the false discovery rate `q`; `frequency_a`
         and `frequency_b`; and the neighbours that it `lost` and `gained` from `a` to `b`.
     """
-    reading = {name: value for name, value in reading.items() if value is not None}
-    if unknown := [name for name in reading if name not in READING_OPTIONS]:
+    options: dict[str, Any] = {name: value for name, value in reading.items() if value is not None}
+    if unknown := [name for name in options if name not in READING_OPTIONS]:
         raise DsmoptError(f"`changes` has no option {unknown[0]}.")
     if (b is None) == (by is None) or (groups and by is None):
         raise DsmoptError("Give two corpora; or one table, and with --by the column that parts it into groups.")
@@ -83,11 +83,11 @@ def changes(
     for file in (files := output_files(output) if output else []):
         check_output_file(file, [a, b], overwrite=overwrite)
     if by is None:
-        sources = dict(zip(_names(a, b), (a, b), strict=True))
+        sources: dict[str, Any] = dict(zip(_names(a, b), (a, b), strict=True))
     else:
-        rows = labelled_texts(a, by, reading.pop("text_field", None), reading.pop("encoding", None))
+        rows = labelled_texts(a, by, options.pop("text_field", None), options.pop("encoding", None))
         sources = two_groups(rows, by, groups)
-    corpora = [_read(source, name, notify, lemmas=lemmas, **reading) for name, source in sources.items()]
+    corpora = [_read(source, name, notify, lemmas=lemmas, **options) for name, source in sources.items()]
     joined = joined_by_word(corpora)
     comparison = Comparison(corpora, joined, _vectors(joined), min_frequency, seed)
     if files or notify:

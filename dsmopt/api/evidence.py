@@ -42,7 +42,9 @@ def reasons(model: Model, pairs: Sequence[Sequence[str]], corpus: Corpus | None 
         if not all(each.words for each in stand_ins) or (features and any(each.is_guess for each in stand_ins)):
             yield Reasons([], [])
         elif features is None:
-            first, second = (dict(each) for each in model.neighbours_of(pair, stand_ins, _NEIGHBOURS, NEIGHBOUR_CANDIDATES))
+            first, second = (
+                dict(each) for each in model.neighbours_of(pair, stand_ins, _NEIGHBOURS, NEIGHBOUR_CANDIDATES)
+            )
             shared = sorted(first.keys() & second.keys(), key=lambda word: (-min(first[word], second[word]), word))
             yield Reasons(shared[:_SHOWN], [], are_neighbours=True)
         else:

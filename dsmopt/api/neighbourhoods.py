@@ -34,12 +34,15 @@ class Neighbourhood:
     frequencies: dict[str, dict[str, float]] = field(default_factory=dict)  # of the word and its neighbours
     chance_overlap: float | None = None
     certainties: dict[str, list[Certainty]] = field(default_factory=dict)  # in the order of the list
+    lemmas: dict[str, str] = field(default_factory=dict)  # of the neighbours, where models have a row for each form
 
     @property
     def shared(self) -> list[str]:
-        """The neighbours that all lists have, whatever their letter case, in the order of the first."""
-        in_all = set.intersection(*self._sets())
-        return [word for word, _ in next(iter(self.lists.values())) if word.lower() in in_all]
+        """The neighbours that all lists have, in any form or letter case, in the order of the first."""
+        return [word for word, _ in next(iter(self.lists.values())) if self.is_shared(word)]
+
+    def is_shared(self, neighbour: str) -> bool:
+        return all(self._key(neighbour) in keys for keys in self._sets())
 
     @property
     def overlap(self) -> float | None:
@@ -49,7 +52,10 @@ class Neighbourhood:
         return sum(shares) / len(shares) if shares else None
 
     def _sets(self) -> list[set[str]]:
-        return [{word.lower() for word, _ in found} for found in self.lists.values()]
+        return [{self._key(word) for word, _ in found} for found in self.lists.values()]
+
+    def _key(self, neighbour: str) -> str:
+        return self.lemmas.get(neighbour) or neighbour.lower()
 
 
 def neighbours(
@@ -121,7 +127,11 @@ def neighbours(
             _add_certainties(found, name, own, count, candidates)
     if plot:
         lists = {name: {each.word: [word for word, _ in each.lists[name]] for each in found} for name in named}
-        draw_map(Path(plot).expanduser(), named, lists, {each.word: each.shared for each in found})
+        shared = {
+            each.word: [word for own in lists.values() for word in own[each.word] if each.is_shared(word)]
+            for each in found
+        }
+        draw_map(Path(plot).expanduser(), named, lists, shared)
     return found
 
 
@@ -134,7 +144,12 @@ def _side_by_side(
         lists[name] = dict(
             zip(known, model.neighbours_of(list(known), list(known.values()), count, among), strict=True)
         )
-    return [Neighbourhood(word, {name: lists[name].get(word, []) for name in models}) for word in words]
+    found = [Neighbourhood(word, {name: lists[name].get(word, []) for name in models}) for word in words]
+    for name, model in models.items():
+        if len(models) > 1 and (wordbook := model.rows.wordbook).has_spellings_as_rows:
+            for each in found:
+                each.lemmas.update({word: wordbook.lemma(word) for word, _ in each.lists[name]})
+    return found
 
 
 def _frequencies(models: dict[str, Model], found: Neighbourhood) -> dict[str, dict[str, float]]:

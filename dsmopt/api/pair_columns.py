@@ -1,6 +1,7 @@
 """What can stand beside a similarity: its interval, and each word's frequency and neighbourhood density."""
 
 from collections.abc import Iterable, Sequence
+from math import isnan
 from statistics import fmean
 
 import numpy as np
@@ -22,7 +23,7 @@ def further_columns(
     if resampled is not None:
         values = np.array([unguessed_similarities(each, estimates.pairs) for each in resampled])
         ends = interval(estimates.similarities, values)
-        columns["low"], columns["high"] = (np.where(np.isnan(end), None, end).tolist() for end in ends)  # type: ignore[call-overload]
+        columns["low"], columns["high"] = ([None if isnan(value) else value for value in end] for end in ends.tolist())
         if too_rare := np.count_nonzero(np.isnan(ends[0]) & ~np.isnan(estimates.similarities)):
             warn(f"{too_rare:,} of {len(estimates.pairs):,} pairs have a word that is too rare for an interval.")
     if norms:

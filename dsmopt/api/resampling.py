@@ -66,7 +66,7 @@ def resample(
         for number in range(1, n + 1):
             if notify:
                 notify(f"Resampling {blocks}: {number} of {n}.")
-            yield build(random_half(corpus, blocks, random), **options)
+            yield build(random_half(corpus, blocks, random), **options)  # type: ignore[arg-type]
 
     return models()
 

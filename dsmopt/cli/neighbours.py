@@ -114,9 +114,10 @@ def _print_side_by_side(found: "list[Neighbourhood]", as_json: bool) -> None:
         print_json(list(map(_record, found)))
         return
     for each in found:
-        shared = {word.lower() for word in each.shared}
-        columns = [[_cell(entry, shared) for entry in _entries(each, name)] or ["(unknown)"] for name in each.lists]
-        overlap = "" if each.overlap is None else f": overlap {each.overlap:.0%}, with {len(shared)} in all lists (*)"
+        columns = [[_cell(entry, each) for entry in _entries(each, name)] or ["(unknown)"] for name in each.lists]
+        overlap = (
+            "" if each.overlap is None else f": overlap {each.overlap:.0%}, with {len(each.shared)} in all lists (*)"
+        )
         if each.chance_overlap is not None:
             overlap += f". By chance, words of like frequency have {each.chance_overlap:.0%}"
         print(f"{each.word}{overlap}")
@@ -126,8 +127,8 @@ def _print_side_by_side(found: "list[Neighbourhood]", as_json: bool) -> None:
             print()
 
 
-def _cell(entry: dict[str, Any], shared: set[str]) -> str:
-    parts = [f"{entry['similarity']:z.3f}", entry["neighbour"], "*" * (entry["neighbour"].lower() in shared)]
+def _cell(entry: dict[str, Any], found: "Neighbourhood") -> str:
+    parts = [f"{entry['similarity']:z.3f}", entry["neighbour"], "*" * found.is_shared(entry["neighbour"])]
     if "frequency" in entry:
         parts.append(f"({entry['frequency']:,.0f})")
     if entry.get("low") is not None:

@@ -58,6 +58,8 @@ class Comparison:
             frequencies[:RESERVED] = 0
             self.sides.append(Side(corpus, blocks, frequencies, Usage(tokens, blocks.bounds, contexts)))
         self.min_frequency = min_frequency
+        self._types: np.ndarray  # of the table's words
+        self._means: np.ndarray  # their mean contexts on either side
         self.table = self._tested(seed)
 
     def evidence(self, row: int) -> Evidence:
@@ -71,7 +73,7 @@ class Comparison:
     def _tested(self, seed: int) -> pd.DataFrame:
         types, differences, means = [], [], []
         for word in np.flatnonzero(np.min([side.frequencies for side in self.sides], axis=0) >= self.min_frequency):
-            first, second = (side.usage.by_block(word) for side in self.sides)
+            first, second = (side.usage.by_block(int(word)) for side in self.sides)
             if min(len(first.weights), len(second.weights)) >= FEWEST_BLOCKS:
                 types.append(word)
                 differences.append(change_of(first, second, seed))

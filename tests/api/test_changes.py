@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -175,6 +176,14 @@ def test_side_by_side_shows_frequencies_and_the_overlap_of_chance(early, late):
     assert mouse.overlap < 0.3 and mouse.chance_overlap > 0.7
     assert mouse.frequencies["late"]["mouse"] == late.str.count("mouse").sum()
     assert dsmopt.neighbours({"early": models["early"], "copy": models["early"]}, "mouse")[0].chance_overlap == 1
+
+
+def test_two_forms_of_one_word_are_a_shared_neighbour(early):
+    texts = early.str.replace("farma", "horse").str.replace("farmc", "horses")
+    models = dict.fromkeys(["one", "other"], dsmopt.build(texts, language="en"))
+    (found,) = dsmopt.neighbours(models, "farmb", 3, among=["horses"])
+    mixed = replace(found, lists={"one": [("horse", 0.9)], "other": [("horses", 0.8)]})
+    assert (mixed.shared, mixed.overlap) == (["horse"], 1)
 
 
 @pytest.mark.parametrize(

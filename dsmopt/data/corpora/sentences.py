@@ -43,7 +43,7 @@ class Concordance:
         """Return the first sentence that has the word with the context at its usual place; empty if there is none."""
         tokens, distances = self._corpus.tokens, np.arange(1, self._window + 1)
         places = np.flatnonzero((self._words == word)[tokens])
-        near = tokens.take(places[:, None, None] + [-distances, distances], mode="clip")
+        near = tokens.take(places[:, None, None] + np.array([-distances, distances]), mode="clip")
         is_context = (self._words == context)[near] & np.logical_and.accumulate(near != BREAK, axis=2)
         by_offset = is_context.reshape(len(places), 2 * self._window)
         found = places[by_offset[:, by_offset.sum(axis=0).argmax()]]
