@@ -51,6 +51,8 @@ def command(
     seed: Annotated[int, Option(help="The seed of subsampling.")] = 0,
     lemmas: Annotated[bool | None, Option(help="Count lemmas, not surface forms.")] = None,
     pos: Annotated[bool | None, Option(help="With tagged input, make a space for each part of speech.")] = None,
+    lowercase: Annotated[bool | None, Option(help="With the preset wide, make one row for all cases.")] = None,
+    phrases: Annotated[bool | None, Option(help="With the preset wide, learn phrases. Default: yes.")] = None,
     sentences: Annotated[bool | None, Option(help="Stop windows at sentence ends as well as line ends.")] = None,
     join_lines: Annotated[
         bool | None, Option(help="Let only an empty line stop a window. Default: where lines are seen to be wrapped.")

@@ -101,7 +101,8 @@ def _in_order_of_content(corpus: Corpus, file_ends: np.ndarray) -> Corpus:
             tokens = corpus.tokens[start : min(start + _TOKENS_AT_ONCE, file_ends[file])].copy()
             used = _renumber(tokens, numbers, used)
             spool.append(tokens)
-            release_pages(corpus.tokens)
+            if spool.size % _TOKENS_AT_ONCE < len(tokens):
+                release_pages(corpus.tokens)
 
     def moved(positions: np.ndarray) -> np.ndarray:
         return positions + shifts[np.searchsorted(file_ends, positions, side="right")]

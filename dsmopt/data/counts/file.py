@@ -1,4 +1,24 @@
-"""The counts file: a NumPy archive with a JSON header, which needs no pickle. docs/corpora.md gives the layout."""
+"""The counts file: a NumPy archive with a JSON header, which needs no pickle.
+
+JSON members are arrays of UTF-8 bytes. Version 2 added `spellings` and the companions, and version 3 `spelt`.
+
+dsmopt_counts            The first member. JSON: version, fingerprint, language, corpus_tokens, window (size and
+                         weights, or null), word_limit, companions (for each kind, whether its features are prefixed),
+                         spelt, and spaces, each with name and prefixed (features start with an offset or relation)
+N/parts                  JSON: the members that space number N has
+N/words, features        JSON: the labels, commonest first
+N/indptr, indices        The cells, as compressed sparse rows
+N/capped, excess         Window counts: capped[d - 1, cell] occurrences at distance d, up to 255. Each row
+                         (d - 1, cell, amount) of excess adds the rest
+N/counts, occurrences    Other counts: each cell's value and, if they differ, its unweighted occurrences
+N/word_frequency         And feature_frequency: in the corpus, before subsampling; optional
+N/relations              Dependency counts: the relation of each feature
+N/forms                  JSON: the lemma of each inflected form; under `as_written` where case mattered
+N/unlisted_by_word       And unlisted_by_feature: in a thinned table, the totals of the cells that were left out
+N/Topics/, N/Positions/  The companions, laid out likewise
+spelt/                   The fields of `SpellingCounts`, with its own two companions
+spellings                JSON: how often each token was written so, case kept
+"""
 
 import json
 import lzma
