@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from unicodedata import normalize
@@ -17,6 +17,7 @@ from dsmopt.model.parameters import parameter_name
 from dsmopt.model.reduction import MAX_SVD_BASIS_WORDS
 
 _LONGEST_NAME = 200
+_LONGEST_FILE_NAME = 255
 MOST_SOURCES = 100
 
 
@@ -36,6 +37,10 @@ def _as_source(value: Any) -> Any:
     if isinstance(value, Mapping) and (isinstance(value.get("corpus"), Mapping | list) or set(value) == {"texts"}):
         return value
     return _as_table(value)
+
+
+def _path_parts(entries: Iterable[object]) -> list[str]:
+    return [part for entry in entries if isinstance(entry, str) for part in Path(entry).parts]
 
 
 def _as_settings(value: Any) -> list[Any]:
@@ -197,7 +202,7 @@ class StudyFile(_Table):
 
     name: str = "study"
     source: Annotated[SourceFile | None, BeforeValidator(_as_source)] = None
-    sources: list[Annotated[SourceFile, BeforeValidator(_as_source)]] = Field([], min_length=1, max_length=MOST_SOURCES)
+    sources: list[Annotated[SourceFile, BeforeValidator(_as_source)]] = Field([], min_length=1)
     corpus: CountOptions | None = None
     language: Annotated[str | None, AnyCase] = None
     objective: Annotated[Literal["h", "pearson", "spearman"], AnyCase] = "h"
@@ -251,6 +256,10 @@ class StudyFile(_Table):
             given = [given]
         if not isinstance(given, list | tuple) or "sources" in table or is_text_in_memory(given):
             return table
+        if len(given) > MOST_SOURCES or any(len(part) > _LONGEST_FILE_NAME for part in _path_parts(given)):
+            raise ValueError(
+                f'source: a list names up to {MOST_SOURCES} files. In Python, give texts as {{"texts": strings}}.'
+            )
         return {**table, "source": None, "sources": given}
 
     @model_validator(mode="after")

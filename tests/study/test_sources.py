@@ -180,6 +180,7 @@ def test_init_sets_vectors_against_a_corpus_and_they_are_not_counted_with_it(fre
     ("keys", "message"),
     [
         ({"source": ["good.txt"], "corpus": {"window": 2}}, "nothing to count"),
+        ({"source": ["A text. " * 40]}, "give texts as"),
         ({"source": []}, "source: the list is empty"),
         ({"source": ["good.txt", {"name": "x"}]}, "give one of file, transformer and corpus"),
         ({"source": ["good.txt", "gone.txt"]}, "gone.txt"),
