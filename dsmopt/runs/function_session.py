@@ -59,6 +59,8 @@ class FunctionSession(Session):
         draws = chain([conventional(self.space, self.recommended)], random_configs(self.space, self.source.baseline, 0))
         settled = dict.fromkeys(settled_in(self.space, config, kind) for config in islice(draws, 100))
         configs = [config for config in settled if not engine.why_not(config)][:_FIRST_TRIES]
+        if configs:  # the first model's fit is no part of a call's time
+            engine.vectors(configs[0], self.source.data.ranked_words()[:1])
         if configs and all(objective.why_not(engine, config) for config in configs):
             reason = objective.why_not(engine, configs[0])
             message = f"The function failed on each of the first {len(configs)} models, so the run stops. {reason}"

@@ -13,8 +13,7 @@ import pandas as pd
 from rich.filesize import decimal
 
 from dsmopt.engine.planning import Batch, Workload, batches
-from dsmopt.engine.recommended import missing_from_recommended
-from dsmopt.errors import DsmoptError, warn
+from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import Choices
 from dsmopt.model.reduction import is_svd
@@ -142,9 +141,7 @@ class Session:
             done = f", {plan.trials - plan.pending:,} of them done" if plan.pending < plan.trials else ""
             sets = " and ".join(run.record.sets[plan.phase])
             self.display.tell(f"  {PHASE_TITLES[plan.phase]}: {plan.trials:,} trials on {sets}{done}")
-        is_around_recommended = self.study.file.wide or self.study.tunes_vectors
-        if is_around_recommended and (missing := missing_from_recommended(self.source.data)):
-            warn(missing)
+        self.study.warn_of_missing(self.source)
         if run.unknown == "zero":
             self.display.tell(f"  Items with an unknown word {UNKNOWN_RULES[run.unknown]}, in all runs of this study.")
         needed, free = (pending + min(pending, SAMPLE)) * BYTES_PER_TRIAL, run.store.database.free_bytes()

@@ -30,7 +30,7 @@ def file_name(store: Store, title: str, content: object, suffix: str) -> str:
 def keep_counts(store: Store, study_name: str, cached: Path, fingerprint: str) -> str:
     """Keep a counts file of the cache, and return its new name. On one disk, that takes no room while both exist."""
     kept = folder_of(store) / file_name(store, f"{study_name}-counts", fingerprint, ".npz")
-    if not kept.exists():
+    if not kept.exists() or kept.stat().st_size != cached.stat().st_size:
         kept.parent.mkdir(parents=True, exist_ok=True)
         with replacing(kept) as partial:
             try:

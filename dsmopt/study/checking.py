@@ -101,6 +101,7 @@ def check(study: StudyLike) -> StudyCheck:
 
 
 def _of_one_source(study: Study, source: StudySource) -> StudyCheck:
+    study.warn_of_missing(source)
     sets = _check_sets(study, [source.engine], MissingWords(source.data.vocabularies, source.language or "en"))
     about = repr(source.data).strip("<>")
     return StudyCheck(study.name, source.kind, about, source.what_was_read(), study.file.unknown, sets, None)

@@ -88,7 +88,9 @@ class StudySource:
     @property
     def counting_recipe(self) -> tuple[object, ...] | None:
         """All that a corpus's counts depend on, beside its files."""
-        return self.table.corpus and (self._corpus[1].model_dump(exclude_unset=True), COUNTING_VERSION, __version__)
+        if not self.table.corpus:
+            return None
+        return self._corpus[1].model_dump(exclude_unset=True), COUNTING_VERSION, __version__
 
     def with_counts(self, path: Path | None) -> "StudySource":
         """Return this corpus as it was counted into that file, whatever has become of its text. None leaves it."""

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from dsmopt.data.benchmarks import splits
 from dsmopt.data.benchmarks.benchmark import ANALOGIES, CATEGORIES, Benchmark, distinct_names, sample_of
 from dsmopt.data.words.vocabulary import Vocabulary
+from dsmopt.engine.recommended import missing_from_recommended
 from dsmopt.errors import DsmoptError, did_you_mean, warn
 from dsmopt.model.formulas.catalogue import in_scope
 from dsmopt.model.parameters import Choices
@@ -243,6 +244,11 @@ class Study:
         can_mix = patterns and self.mixture and not self.mixture.why_impossible
         of_all = [setting for each in (self.searched if can_mix else self.sources) for setting in each.settings]
         return spaces.chosen_settings(table, patterns, source.settings, of_all)
+
+    def warn_of_missing(self, source: StudySource) -> None:
+        """Say what ready-made counts lack of `Recommended`, if the search starts from it."""
+        if (self.file.wide or self.tunes_vectors) and (missing := missing_from_recommended(source.data)):
+            warn(missing)
 
     def check(self) -> None:
         """Raise for the first thing that would stop a search."""

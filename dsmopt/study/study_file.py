@@ -140,7 +140,7 @@ class Benchmarks(_Table):
     phase2: Sets = []
     test: Sets = []
     split: OneSet | None = None
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     disjoint_words: bool = False
     # By "rows", words that share a row of the source stay together. By "spelling", any source gets the same parts.
     split_by: Annotated[Literal["rows", "spelling"], AnyCase] = "rows"

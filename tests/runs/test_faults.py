@@ -84,7 +84,10 @@ with watchdog():
     assert (process.returncode, messages) == (-signal.SIGKILL, b"Stopped. The same command continues from here.\n")
 
 
-def test_workers_open_no_port_and_the_run_outlives_one(tiny, uninterrupted, monkeypatch):
+def test_workers_open_no_port_and_a_run_outlives_one_with_no_memory_to_spare(tiny, uninterrupted, monkeypatch):
+    monkeypatch.setattr(scorers, "shared_free_memory", lambda: 0)
+    monkeypatch.setattr(session, "BATCH_SECONDS", 0.01)
+
     def kill_one():
         assert not [link for worker in our_workers() for link in worker.net_connections()]
         our_workers()[0].kill()
@@ -340,12 +343,6 @@ def test_svds_that_do_not_fit_side_by_side_take_turns(tiny, monkeypatch):
         assert pool._next([other, small], [large]) == 1
         assert pool._next([other], [large]) is None
         assert pool._next([other], [small]) == 0
-
-
-def test_a_run_ends_however_little_memory_is_free(tiny, uninterrupted, monkeypatch):
-    monkeypatch.setattr(scorers, "shared_free_memory", lambda: 0)
-    monkeypatch.setattr(session, "BATCH_SECONDS", 0.01)
-    assert_same(run_alone(tiny, jobs=2), uninterrupted)
 
 
 def test_a_cluster_whose_workers_are_paused_is_one_message(tiny, uninterrupted, monkeypatch, cluster, capsys):
