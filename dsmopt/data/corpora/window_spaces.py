@@ -44,7 +44,7 @@ class WindowCounter:
             plan = _Plan(self._rows, frequencies, contexts, options.window, positional)
             weights = distance_weights(options.window, options.weights)
         spaces: list[Space | WindowSpace] = []
-        for name, table in self._count(plan, weights).items():
+        for name, table in self._count(plan, weights, self._max_cells).items():
             starts = table.indptr if isinstance(table, Distances) else table.matrix.indptr
             self._filled[name] = filled = np.flatnonzero(np.diff(starts))
             labels = self._rows[name]
@@ -63,7 +63,7 @@ class WindowCounter:
     ) -> tuple[Space, ...]:
         """For each of the main spaces, another with the same rows."""
         plan = _Plan(self._rows, frequencies, contexts, window, positional)
-        tables = self._count(plan, plan.companion_weights)
+        tables = self._count(plan, plan.companion_weights, self._max_cells)
         return tuple(self._summed_space(space.name, space.vocabulary, tables[space.name], plan) for space in spaces)
 
     def beside(
@@ -78,7 +78,9 @@ class WindowCounter:
         """Return the counts of other rows, one list after another, in the columns that a companion has."""
         named = {str(at): labels for at, labels in enumerate(rows) if labels.words}
         plan = _Plan(named, frequencies, contexts, window, positional)
-        table = joined(list(self._count(plan, plan.companion_weights).values()))
+        # Where the lemmas' cells were expected to fit, so do the few more of their spellings.
+        most_cells = np.inf if companion.unlisted_by_word is None else self._max_cells
+        table = joined(list(self._count(plan, plan.companion_weights, most_cells).values()))
         if len(companion.features) < len(plan.shares):
             kept = set(companion.features)
             is_kept = np.array([name in kept for name in plan.features(np.ones(len(plan.shares), bool))[0]])
@@ -100,9 +102,9 @@ class WindowCounter:
         rows[self._filled[space]] = np.arange(len(self._filled[space]))
         return rows[ranks]
 
-    def _count(self, plan: "_Plan", weights: np.ndarray | None) -> dict[str, Any]:
+    def _count(self, plan: "_Plan", weights: np.ndarray | None, most_cells: float) -> dict[str, Any]:
         """Each space's `Distances`, or with distance `weights` its `SummedRows`."""
-        summing = None if weights is None else Summing(weights, plan.shares, plan.allowance_scale(self._max_cells))
+        summing = None if weights is None else Summing(weights, plan.shares, plan.allowance_scale(most_cells))
         rows_of_type = {name: labels.of_type for name, labels in plan.rows.items()}
         job = WindowJob(self._corpus.tokens, rows_of_type, plan.contexts.of_type, plan.window, plan.positional, summing)
         work = [band for name in plan.rows for band in bands(name, plan.tokens[name], plan.cells[name], self._workers)]

@@ -113,11 +113,11 @@ class Counts:
     def fingerprint(self) -> str:
         """A digest of everything that a score can depend on, whatever file it came from."""
         digest = hashlib.sha256(json.dumps([self.corpus_tokens, self.language, self.window, self.word_limit]).encode())
-        spaces = [*self.counted, *(space for spaces in self.companions.values() for space in spaces)]
-        if self.spellings:
-            spaces += self.spellings.spaces.values()
-            digest.update(self.spellings.lemma_rows.tobytes() + self.spellings.families.tobytes())
-        for space in spaces:
+        if spelt := self.spellings:  # their cells add up to the lemmas', so the rows' lengths are enough
+            digest.update(json.dumps(spelt.words).encode())
+            for numbers in (spelt.frequencies, spelt.families, *(each.matrix.indptr for each in spelt.spaces.values())):
+                digest.update(numbers.tobytes())
+        for space in (*self.counted, *(space for spaces in self.companions.values() for space in spaces)):
             digest.update(json.dumps([space.name, list(space.vocabulary.words), list(space.features)]).encode())
             if isinstance(space, WindowSpace):
                 arrays = list(vars(space.distances).values())
