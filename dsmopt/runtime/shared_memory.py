@@ -66,5 +66,7 @@ class SharedObject:
 
     def __setstate__(self, state: tuple[Any, list[slice]]) -> None:
         file, self._places = state
-        descriptor = os.open(file, os.O_RDONLY | os.O_TEMPORARY) if sys.platform == "win32" else file.detach()
-        self._file = os.fdopen(descriptor, "rb")
+        if sys.platform == "win32":
+            self._file = os.fdopen(os.open(file, os.O_RDONLY | os.O_TEMPORARY), "rb")
+        else:
+            self._file = os.fdopen(file.detach(), "rb")
