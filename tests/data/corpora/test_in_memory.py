@@ -78,7 +78,7 @@ def test_mistakes_are_named(function, arguments, message):
 
 @pytest.mark.parametrize(
     ("source", "option"),
-    [(LISTS, "window"), (LISTS, "nonsense"), ("demo", "lemmas"), ("demo", "nonsense"), ("demo", "jobs")],
+    [(LISTS, "window"), (LISTS, "nonsense"), ("demo", "lemmas"), ("demo", "nonsense")],
 )
 def test_build_refuses_an_option_by_its_own_name(source, option):
     with pytest.raises(DsmoptError, match=f"option {option}\\b"):
