@@ -215,4 +215,4 @@ class CountModels:
 
     @cached_property
     def _stop_list(self) -> Collection[str]:
-        return stop_list(self._source.told_language()) if self._stop_words is None else self._stop_words
+        return stop_list(self._source.stop_list_language()) if self._stop_words is None else self._stop_words

@@ -12,7 +12,6 @@ from cachetools import LRUCache
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.counts.source import Counts
 from dsmopt.data.sources.source import Source, VectorSource, variants_of
-from dsmopt.data.words.languages import stop_words as stop_list
 from dsmopt.data.words.word_list import ModelWords, ranked_words
 from dsmopt.engine.comparisons import Comparisons
 from dsmopt.engine.count_models import CountModels
@@ -70,15 +69,16 @@ class Engine:
         """Why the configuration does not apply to this source; None if it does."""
         if reason := why_not(config, self.source.kind):
             return reason
-        if config.StopW == "true" and self.stop_words is None and self.source.language:
-            try:
-                stop_list(self.source.language)
-            except DsmoptError as missing:
-                return str(missing)
+        if config.StopW == "true" and self._why_no_stop_list:
+            return self._why_no_stop_list
         if (variant := _variant_of(config)) not in self._missing_variants:
             reasons = map(self.source.why_not, _VARIANTS, variant)
             self._missing_variants[variant] = next(filter(None, reasons), self._why_no_variant(config.Source))
         return self._missing_variants[variant]
+
+    @cached_property
+    def _why_no_stop_list(self) -> str | None:
+        return self.source.why_not("StopW", "true") if self.stop_words is None else None
 
     def _why_no_variant(self, setting: str) -> str | None:
         """To a source without variants, Source is only what a study calls it."""

@@ -62,10 +62,12 @@ def full_space(written: Mapping[str, Sequence[str]], kind: str, *, wide: bool = 
     return space
 
 
-def possible_on(source: Source, space: Choices, written: Collection[str]) -> Choices:
+def possible_on(source: Source, space: Choices, written: Collection[str], *, own_stop_words: bool) -> Choices:
     """The space without the settings that the source cannot give. A written one is refused."""
-    possible = {}
+    possible = dict(space)
     for name, listed in space.items():
+        if name == "StopW" and (own_stop_words or name in written):  # without a list, its trials say why they fail
+            continue
         reasons = {setting: source.why_not(name, setting) for setting in listed}
         if name in written and (reason := next(filter(None, reasons.values()), None)):
             raise DsmoptError(f"space.{name}: {reason}")

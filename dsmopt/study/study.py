@@ -211,7 +211,7 @@ class Study:
                     lists = {name: lists[name] for name in lists if name in written or name not in _FITTED_ON_TEXTS}
             with self.own_names():
                 space = spaces.full_space(lists, source.kind, wide=self.file.wide, dense=self.file.dense)
-            space = spaces.possible_on(source.data, space, written)
+            space = spaces.possible_on(source.data, space, written, own_stop_words=source.stop_words is not None)
             if self.file.wide and source.kind == "counts" and {part.kind for part in self.development} == {CATEGORIES}:
                 space = spaces.for_categories(space, written, source.data)
             self._spaces[source.name] = space | {"Source": own} if own else space

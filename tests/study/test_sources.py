@@ -11,6 +11,7 @@ from dsmopt.engine.recommended import missing_from_recommended
 from dsmopt.study.sources import source_names
 from dsmopt.study.study import open_study
 from dsmopt.study.study_file import SourceFile
+from tests.support.studies import space_of
 from tests.support.world import STUDY, WORDS, World
 
 NAMES = ["counts.npz", "good.txt", "noise.txt"]
@@ -240,3 +241,9 @@ def test_what_a_study_cannot_do_is_said(fresh):
     said = " ".join(str(each.message) for each in caught)
     assert "dense = true leaves out L1" in said
     assert "Positions" in said
+
+
+def test_text_in_no_known_language_is_searched_without_a_stop_list():
+    keys = {"source": [[f"id{number}" for number in range(9)]] * 20}
+    assert space_of(keys)["StopW"] == ["false"]
+    assert space_of(keys | {"stop_words": ["id1"]})["StopW"] == ["false", "true"]

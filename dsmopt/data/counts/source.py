@@ -16,7 +16,7 @@ from dsmopt.data.counts.checking import checked_counts
 from dsmopt.data.counts.distances import distance_weights
 from dsmopt.data.counts.spaces import Space, WindowSpace
 from dsmopt.data.counts.spellings import SpellingCounts
-from dsmopt.data.words.languages import guess_language, language_code
+from dsmopt.data.words.languages import UNKNOWN_LANGUAGE, guess_language, has_stop_list, language_code
 from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.data.words.word_list import WordList, ranked_words
 from dsmopt.errors import DsmoptError, NotApplicableError
@@ -164,6 +164,8 @@ class Counts:
 
     def why_not(self, parameter: str, setting: str) -> str | None:
         """Why these counts have no such variant; None if they have."""
+        if (parameter, setting) == ("StopW", "true") and not has_stop_list(language := self.stop_list_language()):
+            return f"There is no stop list for the language {language!r}. Give your own, or keep StopW false."
         needed = POSITIONS if parameter == "Positions" and setting != "0" else setting
         if needed in (TOPICS, POSITIONS) and needed not in self.companions:
             return f"{parameter} {setting} needs counts that keep {needed.lower()}. Count with the preset wide."
@@ -224,6 +226,11 @@ class Counts:
         space = self.spaces[0]
         frequency = space.matrix.sum(axis=0) if space.feature_frequency is None else space.feature_frequency
         return guess_language(space.features[at] for at in np.argsort(-frequency.astype(float), kind="stable")[:50])
+
+    def stop_list_language(self) -> str:
+        """Return the language of the stop list. Counts that name none, and suggest none, take the English one."""
+        told = self.told_language()
+        return "en" if told == UNKNOWN_LANGUAGE and not self.language else told
 
     def _only_space(self) -> Space:
         if len(self.spaces) > 1:

@@ -38,7 +38,7 @@ def methods(findings: Findings) -> Section | None:
     if not account.verdict:
         return None
     paragraph = methods_paragraph(account, account.verdict)
-    works = cited(paragraph, REFERENCES)
+    works = cited(paragraph, [*REFERENCES, *stored_search(account.run.search).references.values()])
     references = [work.reference for work in works]
     files = {
         "methods.txt": "\n\n".join([paragraph, *references]) + "\n",
