@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +32,12 @@ def bags_of(texts: Iterable[Any], language: str | None) -> Bags:
     return Bags(types[1:], counts)
 
 
+class _Entry(NamedTuple):
+    label: str = ""  # the model's own spelling; empty for an unknown word
+    share: float = 0.0
+    name: str = ""  # what the word's forms have in common
+
+
 class Lexicon:
     """What one model knows of the words in texts. `vectors_of` takes known words, and `tokens` is the corpus's size."""
 
@@ -44,12 +49,13 @@ class Lexicon:
     ) -> None:
         self._lists, self._vectors_of = lists, vectors_of
         self._tokens = tokens or sum(float(each.frequencies.sum()) for each in lists)
+        self._entries: dict[str, _Entry] = {}
         self._row_of: dict[str, int] = {}  # in `_vectors`, by the model's own spelling
         self._vectors: np.ndarray | None = None
 
     def labels(self, words: Iterable[str]) -> list[str]:
         """Return the model's own spelling of each word, or the empty string for an unknown one."""
-        return [next((each.vocabulary.words[row] for each, row in self._rows(word)), "") for word in words]
+        return [self._entry(word).label for word in words]
 
     def parts(self, words: Sequence[str]) -> list[list[str]]:
         """Return each word's label. An unknown `top-up` or `Ann's` has its parts' labels, if they all have one."""
@@ -61,7 +67,7 @@ class Lexicon:
 
     def shares(self, words: Iterable[str]) -> np.ndarray:
         """Return each word's share of the corpus. `The` is as common as `the`, whatever rows they have."""
-        return np.array([max(map(self._share, {word, word.lower()})) for word in words])
+        return np.array([max(self._entry(word).share, self._entry(word.lower()).share) for word in words])
 
     def shares_of_parts(self, parts: Sequence[str]) -> np.ndarray:
         """Return how much of a word's vector comes from each of its parts."""
@@ -72,11 +78,15 @@ class Lexicon:
         """Return a vector of length 1 for each label, and zeros for the empty one. They are kept for the next call."""
         missing = [label for label in dict.fromkeys(labels) if label and label not in self._row_of]
         if missing or self._vectors is None:
-            found = dense_unit_rows(self._vectors_of(missing))
-            earlier = np.zeros((1, found.shape[1]), np.float32) if self._vectors is None else self._vectors
-            self._row_of.update(zip(missing, range(len(earlier), len(earlier) + len(missing)), strict=True))
-            self._vectors = np.concatenate([earlier, found])
-        return self._vectors[[self._row_of.get(label, 0) for label in labels]]
+            found, start = dense_unit_rows(self._vectors_of(missing)), len(self._row_of)
+            self._row_of.update(zip(missing, range(start, start + len(missing)), strict=True))
+            self._vectors = found if self._vectors is None else np.concatenate([self._vectors, found])
+        if not self._row_of:
+            return np.zeros((len(labels), self._vectors.shape[1]), np.float32)
+        rows = np.array([self._row_of.get(label, UNKNOWN) for label in labels], np.intp)
+        vectors = self._vectors.take(rows, axis=0, mode="clip")
+        vectors[rows == UNKNOWN] = 0
+        return vectors
 
     def facts(self, words: Sequence[str]) -> WordFacts:
         """Return the words' vectors, shares and names."""
@@ -87,22 +97,26 @@ class Lexicon:
             if len(own) > 1:
                 vectors[at] = self.shares_of_parts(own) @ self.vectors(own)
         names = [
-            self._name(own[0]) if len(own) == 1 else word.casefold() for own, word in zip(parts, words, strict=True)
+            self._entry(own[0]).name if len(own) == 1 else word.casefold()
+            for own, word in zip(parts, words, strict=True)
         ]
         return WordFacts(vectors, self.shares(words), names)
 
-    def _name(self, label: str) -> str:
-        """Return what a word's forms have in common."""
-        each, row = self._rows(label)[0]
-        return (each.lemmas[row] if each.lemmas else label).casefold()
-
-    def _rows(self, word: str) -> list[tuple[WordList, int]]:
-        return [(each, row) for each in self._lists if (row := each.vocabulary.row(word)) != UNKNOWN]
-
-    def _share(self, word: str) -> float:
-        if len(self._lists[0].frequencies):
-            return math.fsum(each.frequencies[row] for each, row in self._rows(word)) / self._tokens
-        return sum(_ZIPF_HEAD / (row + 1) for _, row in self._rows(word)) if self._is_ranked else 0.0
+    def _entry(self, word: str) -> _Entry:
+        if word in self._entries:
+            return self._entries[word]
+        entry = _Entry()
+        for each in reversed(self._lists):  # the first space gives the label, and all give their share
+            if (row := each.vocabulary.row(word)) == UNKNOWN:
+                continue
+            if len(each.frequencies):
+                share = each.frequencies.item(row) / self._tokens
+            else:
+                share = _ZIPF_HEAD / (row + 1) * self._is_ranked
+            label = each.vocabulary.words[row]
+            entry = _Entry(label, entry.share + share, (each.lemmas[row] if each.lemmas else label).casefold())
+        self._entries[word] = entry
+        return entry
 
     @cached_property
     def _is_ranked(self) -> bool:
