@@ -1,15 +1,16 @@
 """Texts and lists of tokens that are given in Python. Importing this takes no compiler."""
 
 import re
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain, count, pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dsmopt.data.words.tokens import INNER_SPACE, RECORD_MARK, SENTENCE_END, Tokeniser
+from dsmopt.data.words.tokens import INNER_SPACE, SENTENCE_END, Tokeniser
 from dsmopt.errors import DsmoptError
 
 _CONTROL = re.compile(r"[\x00-\x20]")
@@ -40,29 +41,33 @@ def tokenise(texts: Iterable[Any], language: str | None) -> TokenisedTexts:
     >>> tokenise(["She writes C++. O’Brien doesn't!", None, ["ice cream", 7]], "en").lists()
     [['She', 'writes', 'C++', "O'Brien", "doesn't"], [], ['ice cream', '7']]
     """
-    # Each distinct chunk between spaces is split only once. A token that was given is told from one by its mark.
-    chunks: dict[str, int] = defaultdict(count().__next__)
-    numbers: list[int] = []
-    ends = [0]
+    # Each distinct chunk between spaces is split only once. Given tokens are numbered along with the chunks.
+    numbering = count().__next__
+    chunks, given = defaultdict[str, int](numbering), defaultdict[str, int](numbering)
+    numbers, ends = array("i"), [0]
     for text in checked_texts(texts):
         if isinstance(text, str):
-            numbers.extend(map(chunks.__getitem__, text.replace("\n", f" {_LINE_END} ").split()))
+            numbers.fromlist([*map(chunks.__getitem__, text.replace("\n", f" {_LINE_END} ").split())])
         else:
-            numbers.extend([chunks[RECORD_MARK + token] for token in text if token.strip()])
+            numbers.fromlist([*map(given.__getitem__, text)])
         ends.append(len(numbers))
 
     split = Tokeniser(language or "en").split
-    of_chunks = [
-        [chunk[1:]] if chunk[0] == RECORD_MARK else [SENTENCE_END] if chunk == _LINE_END else split(chunk)
-        for chunk in chunks
-    ]
+    of_chunks: list[Sequence[str]] = [()] * (len(chunks) + len(given))
+    for chunk, number in chunks.items():
+        of_chunks[number] = (SENTENCE_END,) if chunk == _LINE_END else tuple(split(chunk))
+    for token, number in given.items():
+        of_chunks[number] = (token,) if token.strip() else ()
     types: dict[str, int] = defaultdict(count(1).__next__, {SENTENCE_END: 0})
     pooled = np.fromiter(map(types.__getitem__, chain.from_iterable(of_chunks)), np.int32)
     sizes = np.fromiter(map(len, of_chunks), np.int64, len(of_chunks))
-    in_order = np.array(numbers, np.int64)
-    starts = np.concatenate([[0], np.cumsum(sizes[in_order])])
-    shifts = (np.cumsum(sizes) - sizes)[in_order] - starts[:-1]
-    tokens = pooled[np.arange(starts[-1]) + np.repeat(shifts, sizes[in_order])]
+    in_order = np.asarray(numbers)
+    lengths, firsts = sizes.take(in_order), (np.cumsum(sizes) - sizes).take(in_order)
+    starts = np.concatenate([[0], np.cumsum(lengths)])
+    firsts -= starts[:-1]
+    places = np.repeat(firsts, lengths)
+    places += np.arange(len(places))
+    tokens = pooled.take(places)
     return TokenisedTexts(list(types), tokens, starts[ends])
 
 
