@@ -185,9 +185,8 @@ def _lemmas(words: list[str], side: Side, rows: np.ndarray) -> list[str] | None:
 def check_mixable(sides: Sequence[Side]) -> None:
     """Raise unless the sides are of one language, and share enough words to be aligned. No model is fitted."""
     _check_languages(sides)
-    words = list(
-        dict.fromkeys(word.lower() for word in min(sides, key=lambda side: len(side.rows)).ranked(_MATCHED_WORDS))
-    )
+    smallest = min(sides, key=lambda side: len(side.rows))
+    words = list(dict.fromkeys(map(str.lower, smallest.ranked(_MATCHED_WORDS))))
     shared = np.all([side.rows_of(words) != UNKNOWN for side in sides], axis=0).sum()
     if shared < (needed := max([_FEWEST_SHARED, *(side.dimension for side in sides if not side.corpus_tokens)])):
         raise DsmoptError(
