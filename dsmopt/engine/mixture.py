@@ -68,7 +68,7 @@ class Mixture:
         self.shared_words = int((rows != UNKNOWN).all(axis=0).sum())
         self.language = next((side.language for side in sides if side.language), None)
         self.corpus_tokens = round(sum(side.corpus_tokens or 0 for side in sides)) or None
-        self._shares = {_variant_name(name, sides, each): np.float32(each) / 100 for each in shares}
+        self._shares = {_variant_name(name, sides, each): np.divide(each, 100) for each in shares}
         self.variants = list(self._shares)
         content = _VERSION, [side.fingerprint for side in sides], dimensions
         self.fingerprint = hashlib.sha256(repr(content).encode()).hexdigest()[:16]
