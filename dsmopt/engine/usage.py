@@ -19,7 +19,8 @@ _ADJACENT_WEIGHT = 0.5
 _OCCURRENCES_FOR_THE_MEAN = 3000  # of a block
 
 _DISTANCES = np.arange(1, _WINDOW + 1)
-_BY_DISTANCE = np.tile(_DISTANCES[::-1] / np.sqrt(2 * np.sum(_DISTANCES**2)), 2).astype(np.float32)
+_OFFSETS = np.array([-_DISTANCES, _DISTANCES])
+_BY_DISTANCE = (_DISTANCES[::-1] / np.sqrt(2 * np.sum(_DISTANCES**2))).astype(np.float32)
 
 
 class Contexts:
@@ -27,21 +28,25 @@ class Contexts:
 
     def __init__(self, vectors: np.ndarray, frequencies: np.ndarray) -> None:
         """`vectors` has a row for each type, of length 1 or 0."""
-        self._around = (vectors * (_DAMPING / (_DAMPING + frequencies / frequencies.sum()))[:, None]).astype(np.float32)
-        self._adjacent = (_ADJACENT_WEIGHT * vectors).astype(np.float32)
-        self._adjacent[BREAK] = _ADJACENT_WEIGHT / np.sqrt(vectors.shape[1])  # a sentence's edge is a context too
+        self._vectors = vectors.astype(np.float32)
+        self._around = (vectors.any(axis=1) * _DAMPING / (_DAMPING + frequencies / frequencies.sum())).astype(
+            np.float32
+        )
+        self._vectors[BREAK] = 1 / np.sqrt(vectors.shape[1])  # next to a word, a sentence's edge is a context too
 
     def sums(self, tokens: np.ndarray, places: np.ndarray, bounds: np.ndarray) -> np.ndarray:
         """Return the summed vectors of each run of `places` between two `bounds`."""
-        near = tokens.take(places[:, None, None] + [-_DISTANCES, _DISTANCES], mode="clip")
+        near = tokens.take(places[:, None, None] + _OFFSETS, mode="clip")
         near *= np.logical_and.accumulate(near != BREAK, axis=2)
-
-        def summed(types: np.ndarray, weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-            cells = (np.tile(weights, len(places)), types.ravel(), (bounds * len(weights)).astype(np.int32))
-            return sp.csr_array(cells, shape=(len(bounds) - 1, len(vectors))) @ vectors
-
-        adjacent = [summed(near[:, side, 0], np.ones(1, np.float32), self._adjacent) for side in range(2)]
-        return np.hstack([summed(near, _BY_DISTANCE, self._around), *adjacent])
+        # One product serves all three kinds of context: first every run's window, then its words before, and after.
+        types = np.concatenate([near.ravel(), near[:, 0, 0], near[:, 1, 0]])
+        adjacent = np.full(2 * len(places), _ADJACENT_WEIGHT, np.float32)
+        weights = np.concatenate([(self._around[near] * _BY_DISTANCE).ravel(), adjacent])
+        starts = [bounds * _OFFSETS.size, near.size + bounds[1:], near.size + len(places) + bounds[1:]]
+        runs = len(bounds) - 1
+        cells = sp.csr_array((weights, types, np.concatenate(starts, dtype=np.int32)), (3 * runs, len(self._vectors)))
+        cells.eliminate_zeros()
+        return np.hstack((cells @ self._vectors).reshape(3, runs, -1))
 
 
 class ByBlock(NamedTuple):

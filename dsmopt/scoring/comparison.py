@@ -18,7 +18,7 @@ from dsmopt.scoring.shuffles import change_of, p_values
 FALSE_DISCOVERY_RATE = 0.05
 FEWEST_BLOCKS = 5  # of each side, that a word must occur in
 _BLOCKS, _BLOCKS_OF_THE_SMALLER, _MOST_BLOCKS_OF_A_SIDE = 100, 20, 150
-_CANDIDATES, _NEAREST, _LISTED = 20_000, 20, 5
+_CANDIDATES, _NEAREST, _LISTED = 15_000, 20, 5
 _LEAST_FREQUENCY_OF_A_NEIGHBOUR = 5
 _WORDS_AT_ONCE = 500
 _EXAMPLES = 2
