@@ -1,6 +1,6 @@
 """Comparing finished vectors, of words or of phrases, without their source. A saved model answers from here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -61,13 +61,6 @@ class Finished:
         for step in steps_of(self.config, Rescaling):
             similarities = step.rescaled(similarities, pairs, self.arrays)
         return similarities
-
-
-def equal_shares(phrases: Sequence[Sequence[int]], words: int) -> sp.csr_array:
-    """Return the shares that give each phrase, a list of rows, the mean of its words' vectors."""
-    sizes = np.array([len(phrase) for phrase in phrases])
-    members = [word for phrase in phrases for word in phrase]
-    return sp.csr_array((np.repeat(1 / sizes, sizes), members, np.cumsum([0, *sizes])), (len(phrases), words))
 
 
 def _lengths(matrix: Matrix, order: int) -> np.ndarray:

@@ -6,7 +6,6 @@ from html import escape
 
 import jinja2
 import pandas as pd
-from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
 from dsmopt import __version__
@@ -93,8 +92,8 @@ def meaning_of(code: str) -> str | None:
     return GLOSSARY.get(code) or of_letter.get(code) or _COLUMNS.get(code) or phrases.rival_sentence(code)
 
 
-def _table_rows(frame: pd.DataFrame, classes: list[str]) -> list[Markup]:
-    """Return each row's cells, in which a setting tells its meaning. A template would be three times slower."""
+def _table_rows(frame: pd.DataFrame, classes: list[str]) -> list[str]:
+    """Return each row as escaped HTML, in which a setting tells its meaning. A template is three times slower."""
 
     def cell(column: str, value: object) -> str:
         if column in PARAMETERS and isinstance(value, str):
@@ -105,7 +104,7 @@ def _table_rows(frame: pd.DataFrame, classes: list[str]) -> list[Markup]:
         [f"<td{attribute}>{cell(str(name), value)}</td>" for value in values.tolist()]
         for (name, values), attribute in zip(frame.items(), classes, strict=True)
     ]
-    return [Markup("".join(cells)) for cells in zip(*columns, strict=True)]
+    return ["".join(cells) for cells in zip(*columns, strict=True)]
 
 
 def _search(run: Run) -> str:

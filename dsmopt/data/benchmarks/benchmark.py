@@ -162,10 +162,6 @@ class Benchmark:
         return f"<Benchmark {self.name}: {classes}{len(self):,} {self.unit}>"
 
     @property
-    def is_questions(self) -> bool:
-        return self.kind == QUESTIONS
-
-    @property
     def unit(self) -> str:
         """What the items are called."""
         return _UNITS.get(self.kind, "pairs")

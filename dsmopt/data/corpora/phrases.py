@@ -86,8 +86,8 @@ def _collocations(
     step = -(-len(corpus.tokens) // _MOST_TOKENS_SAMPLED)
     sample = [tokens for at, tokens in enumerate(corpus.slices()) if at % step == 0]
     keys = np.concatenate([_candidates(tokens, base, roles, links)[1] for tokens in sample])
-    keys, counts = np.unique(keys, return_counts=True)
-    counts = counts * (len(corpus.tokens) / sum(map(len, sample)))
+    keys, in_sample = np.unique(keys, return_counts=True)
+    counts = in_sample * (len(corpus.tokens) / sum(map(len, sample)))
     keys, counts = keys[counts >= least], counts[counts >= least]
     (firsts, _, lasts), tokens = _parts(keys), len(corpus.tokens)
     npmi = np.log(counts * tokens / frequencies[firsts] / frequencies[lasts]) / np.log(tokens / counts)
