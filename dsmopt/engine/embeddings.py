@@ -34,7 +34,6 @@ from dsmopt.runtime.allocator import release_freed_memory
 from dsmopt.runtime.threads import in_background
 
 _WORTH_STORING = 1_000_000  # cells of the basis
-_ROWS_AT_ONCE = 256
 
 
 def has_large_basis(config: Config) -> bool:

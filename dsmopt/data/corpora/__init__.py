@@ -134,11 +134,11 @@ def _with_settings(options: CountOptions | None, settings: dict[str, Any]) -> Co
     return CountOptions.of(**(options.model_dump(exclude_unset=True) if options else {}) | settings)
 
 
-def corpus_language(paths: Paths, exclude: Paths = ()) -> str:
+def corpus_language(paths: Paths) -> str:
     """The language that `count` takes a corpus to be in, whatever its encoding."""
     from dsmopt.data.corpora.documents import Documents
 
-    return Documents(paths, CountOptions(), exclude, errors="replace").tokeniser.language
+    return Documents(paths, CountOptions(), (), errors="replace").tokeniser.language
 
 
 def cached_counts(
