@@ -70,8 +70,8 @@ def changes(
     Returns
     -------
     pandas.DataFrame
-        For each `word`: the size of its `change`, from 0 to about 1; `p`; the false discovery rate `q`; `frequency_a`
-        and `frequency_b`; and the neighbours that it `lost` and `gained` from `a` to `b`.
+        For each `word`: its `change`, which is about 1 for unrelated contexts; `p`; the false discovery rate `q`;
+        `frequency_a` and `frequency_b`; and the neighbours that it `lost` and `gained` from `a` to `b`.
     """
     options: dict[str, Any] = {name: value for name, value in reading.items() if value is not None}
     if unknown := [name for name in options if name not in READING_OPTIONS]:

@@ -52,6 +52,8 @@ class Comparison:
         # Blocks are of one size on both sides, so that they can change places, unless a side would have too many.
         sizes = [len(corpus.tokens) for corpus in corpora]
         block_size = min(sum(sizes) / _BLOCKS, min(sizes) / _BLOCKS_OF_THE_SMALLER)
+        if not all(blocks_of(corpus, _BLOCKS).keeps_documents for corpus in corpora):
+            block_size *= 2  # so that a document seldom spans several
         for corpus, tokens in zip(corpora, np.split(joined.tokens, sizes[:1]), strict=True):
             blocks = blocks_of(corpus, min(round(len(tokens) / block_size), _MOST_BLOCKS_OF_A_SIDE))
             frequencies = np.bincount(tokens, minlength=len(vectors))
