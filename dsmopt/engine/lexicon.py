@@ -38,6 +38,9 @@ class _Entry(NamedTuple):
     name: str = ""  # what the word's forms have in common
 
 
+_UNKNOWN_WORD = _Entry()
+
+
 class Lexicon:
     """What one model knows of the words in texts. `vectors_of` takes known words, and `tokens` is the corpus's size."""
 
@@ -57,22 +60,27 @@ class Lexicon:
         """Return the model's own spelling of each word, or the empty string for an unknown one."""
         return [self._entry(word).label for word in words]
 
-    def parts(self, words: Sequence[str]) -> list[list[str]]:
+    def parts(self, words: Sequence[str]) -> list[tuple[str, ...]]:
         """Return each word's label. An unknown `top-up` or `Ann's` has its parts' labels, if they all have one."""
-        found = [[label] if label else [] for label in self.labels(words)]
-        for word, own in zip(words, found, strict=True):
-            if not own and _JOINT.search(word) and all(labels := self.labels(filter(None, _JOINT.split(word)))):
-                own += labels
-        return found
+        return [
+            (label,) if label else self._parts_of(word) for word, label in zip(words, self.labels(words), strict=True)
+        ]
+
+    def _parts_of(self, word: str) -> tuple[str, ...]:
+        labels = self.labels(filter(None, _JOINT.split(word))) if _JOINT.search(word) else []
+        return tuple(labels) if all(labels) else ()
 
     def shares(self, words: Iterable[str]) -> np.ndarray:
         """Return each word's share of the corpus. `The` is as common as `the`, whatever rows they have."""
-        return np.array([max(self._entry(word).share, self._entry(word.lower()).share) for word in words])
+        entries = ((self._entry(word), word.lower()) for word in words)
+        return np.array([max(own.share, self._entry(lower).share) if own.label else 0.0 for own, lower in entries])
 
     def shares_of_parts(self, parts: Sequence[str]) -> np.ndarray:
         """Return how much of a word's vector comes from each of its parts."""
-        weights = Composition.of({}).weights(np.ones(len(parts)), self.shares(parts))
-        return weights / weights.sum()
+        return (weights := self._weights(parts)) / weights.sum()
+
+    def _weights(self, parts: Sequence[str]) -> np.ndarray:
+        return Composition.of({}).weights(np.ones(len(parts)), self.shares(parts))
 
     def vectors(self, labels: Sequence[str]) -> np.ndarray:
         """Return a vector of length 1 for each label, and zeros for the empty one. They are kept for the next call."""
@@ -93,9 +101,11 @@ class Lexicon:
         parts = self.parts(words)
         further = [label for own in parts for label in own[1:]]  # asked for together, as each call may take seconds
         vectors = self.vectors([*(own[0] if own else "" for own in parts), *further])[: len(words)]
-        for at, own in enumerate(parts):
-            if len(own) > 1:
-                vectors[at] = self.shares_of_parts(own) @ self.vectors(own)
+        if compounds := [at for at, own in enumerate(parts) if len(own) > 1]:
+            labels, sizes = [label for at in compounds for label in parts[at]], [len(parts[at]) for at in compounds]
+            weights, starts = self._weights(labels), np.cumsum(sizes) - sizes
+            sums = np.add.reduceat(weights[:, None].astype(np.float32) * self.vectors(labels), starts)
+            vectors[compounds] = sums / np.add.reduceat(weights, starts)[:, None]
         names = [
             self._entry(own[0]).name if len(own) == 1 else word.casefold()
             for own, word in zip(parts, words, strict=True)
@@ -105,7 +115,7 @@ class Lexicon:
     def _entry(self, word: str) -> _Entry:
         if word in self._entries:
             return self._entries[word]
-        entry = _Entry()
+        entry = _UNKNOWN_WORD
         for each in reversed(self._lists):  # the first space gives the label, and all give their share
             if (row := each.vocabulary.row(word)) == UNKNOWN:
                 continue

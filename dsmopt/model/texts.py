@@ -145,7 +145,9 @@ def dense_unit_rows(vectors: np.ndarray | sp.csr_array) -> np.ndarray:
     """Return word vectors of length 1 in single precision. Sparse ones are hashed, which nearly keeps their cosines."""
     if not isinstance(vectors, np.ndarray):
         vectors = (vectors @ hashing(map(str, range(vectors.shape[1])), _HASHED_DIMENSIONS)).toarray()
-    return _to_unit_length(np.array(vectors, dtype=np.float32))
+    vectors = np.asarray(vectors, dtype=np.float32)
+    is_done = (abs(np.einsum("ij,ij->i", vectors, vectors) - 1) < 1e-5).all()  # as most are, which saves a copy
+    return vectors if is_done else _to_unit_length(vectors.copy())
 
 
 def tf_idf(bags: Bags) -> sp.csr_array:

@@ -39,8 +39,12 @@ _CORPUS = """
 [corpus]
 files = {files}
 preset = "wide"  # counts what every setting of a wide search needs
-# min_frequency = 1
+{windows}# min_frequency = 1
 # lemmas = true
+"""
+_AS_BUILD = """\
+window = 1  # as `build` counts: quick and small. Here only the conventional rival uses this window
+max_window = 1
 """
 _ROLES = {
     "split": "divided at random: two parts to choose the winner, one to test it",
@@ -104,9 +108,10 @@ def init(
         raise DsmoptError(f"A study file's name ends in .toml, unlike {output}.")
     inputs = _Inputs.of(_as_names(files), _as_names(ratings), output)
     language = language_code(language) if language else inputs.language()
+    as_build = False
     if inputs.sets:
         sets = {builtin.canonical_name(name) or _relative(name, output): load_benchmark(name) for name in inputs.sets}
-        roles = roles_of_own_sets(sets)
+        roles, as_build = roles_of_own_sets(sets), all(each.holds_texts for each in sets.values())
         advice = (
             [] if {"test", "split"} & set(roles) else ["No set is left to test the winner. Name a second for that."]
         )
@@ -119,7 +124,9 @@ def init(
     paths = [_relative(name, output) for name in inputs.data] or ["demo"]
     rivals = [_relative(name, output) for name in inputs.rivals]
     data = {"corpus": paths, "source": rivals} if inputs.corpus_files else {"source": paths}
-    text = _study_text(_study_name(inputs.data, output), language, data.get("corpus", []), data["source"], roles)
+    text = _study_text(
+        _study_name(inputs.data, output), language, data.get("corpus", []), data["source"], roles, as_build=as_build
+    )
     parse_study(tomllib.loads(text), str(output))
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(text, encoding="utf-8")
@@ -238,7 +245,9 @@ def _study_name(data: list[str], output: Path) -> str:
     return re.sub(r"[^\w .-]", "", name).strip(". ") or "study"
 
 
-def _study_text(name: str, language: str, corpus: list[str], sources: list[str], roles: Roles) -> str:
+def _study_text(
+    name: str, language: str, corpus: list[str], sources: list[str], roles: Roles, *, as_build: bool
+) -> str:
     source = _toml(sources[0] if len(sources) == 1 and not corpus else sources)
     template = Template(Path(__file__).with_name("starter.toml").read_text(encoding="utf-8"))
     lines = [
@@ -249,7 +258,7 @@ def _study_text(name: str, language: str, corpus: list[str], sources: list[str],
         name=_toml(name),
         language=_toml(language),
         source=f"source = {source}  # counts or word vectors\n" if sources else "",
-        corpus=_CORPUS.format(files=_toml(corpus)) if corpus else "",
+        corpus=_CORPUS.format(files=_toml(corpus), windows=_AS_BUILD * as_build) if corpus else "",
         benchmarks="\n".join(lines),
     )
 
