@@ -10,14 +10,14 @@ from dsmopt.errors import DsmoptError, warn
 from dsmopt.store.runs import Run
 from dsmopt.study.study import Study
 
-_MOST_DOWNLOADED_WORDS = 200_000  # a copy of millions would take gigabytes, and hours with Crowding
+_MOST_WORDS = 200_000  # of a download, or of spellings: all would take gigabytes, and hours with Crowding
 _MOST_WORDS_FOR_TEXTS = 100_000  # of counts: about what `build` keeps of a large corpus
 
 
 def winner_of(study: Study, run: Run) -> Model:
     """Return the saved winner, which needs no source. Where there is none, it is computed, and saved if it can be."""
     if saved := _saved(run):
-        if run.kind == "vectors" and len(saved) >= _MOST_DOWNLOADED_WORDS:
+        if run.kind == "vectors" and len(saved) >= _MOST_WORDS:
             with suppress(DsmoptError):  # while the source is there, it answers for its rarer words too
                 return computed_winner(study, run)
         return saved
@@ -69,8 +69,10 @@ def _save(study: Study, run: Run, model: Model) -> None:
 
 def _words_to_save(study: Study, model: Model) -> list[str] | None:
     """Return the commonest words and those that the study's sets use; None for all."""
-    most = _MOST_DOWNLOADED_WORDS if model.kind == "vectors" else _MOST_WORDS_FOR_TEXTS
-    if len(model) <= most or not (model.kind == "vectors" or study.tunes_vectors) or model.rows.about.has_spaces:
+    is_for_texts = model.kind == "counts" and study.tunes_vectors
+    most = _MOST_WORDS_FOR_TEXTS if is_for_texts else _MOST_WORDS
+    may_be_cut = is_for_texts or model.kind == "vectors" or model.rows.wordbook.has_spellings_as_rows
+    if len(model) <= most or not may_be_cut or model.rows.about.has_spaces:
         return None
     entries = [entry for part in study.benchmarks.as_written for entry in part.texts or part.words]
     used = [*entries, *tokenise(entries, model.language).types]
