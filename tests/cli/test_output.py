@@ -8,4 +8,4 @@ def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):
     command = [sys.executable, "-m", "dsmopt", "similarity", tmp_path / "v.txt", "kő", "fű", "kő", "őz"]
     done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
     assert done.stdout.decode().split()[3:6] == ["kő", "fű", "0.8"]
-    assert "Unknown: őz" in done.stderr.decode()
+    assert "'őz' is not in the source" in done.stderr.decode()
