@@ -14,7 +14,7 @@ from dsmopt.data.sources.loading import SourceLike, load
 from dsmopt.data.sources.source import Source
 from dsmopt.engine.configs import ConfigsLike, as_configs
 from dsmopt.engine.engine import Engine
-from dsmopt.errors import DsmoptError
+from dsmopt.errors import DsmoptError, warn
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import OFF, THESIS_PARAMETERS
 from dsmopt.model.reduction import BasisWords
@@ -63,6 +63,8 @@ def score_table(engine: Engine, benchmark: Benchmark, configs: list[Config], unk
     benchmark = counted_items(benchmark, [engine], "zero")
     covered = task_of(benchmark).covered(engine)
     warn_of_idle_settings(configs, [benchmark])
+    if engine.svd_words is not None and all(config.Basis != OFF["Basis"] for config in configs):
+        warn("svd_words has no effect where Basis is a number, which says how many words the SVD is fitted on.")
     whole, known = task_of(benchmark), task_of(benchmark.subset(np.flatnonzero(covered)))
     on_all, on_known = np.full((2, len(configs), len(whole.metrics)), np.nan)
     for positions, similarities in similarities_in_pieces(engine, whole, configs):

@@ -81,8 +81,9 @@ def is_text(target: object) -> bool:
 
 def corpus_of(source: Any, notify: Callable[[str], None] | None, **reading: Any) -> Corpus:
     """Return the text as numbers. `notify` hears how it was read."""
-    if not (reading.get("format") or is_text(source)):
-        raise DsmoptError(f"{source} holds no text, and this needs the corpus itself: its files or its folder.")
+    if isinstance(source, Model) or not (reading.get("format") or is_text(source)):
+        name = "A model" if isinstance(source, Model) else source
+        raise DsmoptError(f"{name} holds no text, and this needs the corpus itself: its files or its folder.")
     on_read = (lambda summary: notify("\n".join(summary.lines()))) if notify else CorpusSummary.warn
     given: dict[str, Any] = {name: value for name, value in reading.items() if value is not None}
     return read_corpus(source, on_read=on_read, **{"lemmas": True, **given})  # as for `build`, also in lists of tokens

@@ -120,7 +120,7 @@ class TextVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             As from `transform`.
         """
         texts = list(checked_texts(_texts(X)))
-        return self.fit(texts).transform(texts)
+        return self.fit(texts).model_.embed(texts, unknown=self.unknown)  # `transform` would lose a Series' index
 
 
 def _texts(given: Any) -> Any:

@@ -106,11 +106,10 @@ class Model:
         return iter(self.words())
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self.rows.wordbook.has_row(word)
+        return isinstance(word := self._id_as_word(word), str) and self.rows.wordbook.has_row(word)
 
     def __getitem__(self, word: "str | WordsLike") -> np.ndarray:
-        if not isinstance(word, str | Iterable):
-            raise UnknownWordError(f"Give a word or a list of words, not {word!r}. `model.words()` lists them.")
+        word = self._query(word)
         texts = [word] if isinstance(word, str) else as_words(word)
         vectors = vectors_of(self.rows, self._required(texts))
         dense = vectors if isinstance(vectors, np.ndarray) else vectors.toarray()
@@ -281,7 +280,7 @@ class Model:
         list of (str, float)
             Each neighbour with its similarity, best first.
         """
-        if isinstance(word, str):
+        if isinstance(word := self._query(word), str):
             return self.neighbours_of([word], self._required([word]), count, among)[0]
         given = _as_array(cast("sp.csr_array", word).toarray() if hasattr(word, "toarray") else word)
         if not given.size:
@@ -399,6 +398,15 @@ class Model:
         """Return the neighbours of each text, given what stands in for it."""
         return list(map(self._on_scale, self._candidates_for(count, among).nearest(stand_ins, texts, count)))
 
+    def _id_as_word(self, word: object) -> object:
+        """Among ids, 7 is the word "7". Among words it could be meant as a row's number, as in gensim."""
+        return str(word) if isinstance(word, Integral) and self.words(1)[0].isdecimal() else word
+
+    def _query(self, word: object) -> "str | WordsLike":
+        if not isinstance(word := self._id_as_word(word), str | Iterable):
+            raise UnknownWordError(f"Give a word or a list of words, not {word!r}. `model.words()` lists them.")
+        return word
+
     def _checked(self, text: str, found: StandIn) -> StandIn:
         if found.words and not found.is_word and (reason := self.rows.about.why_no_sums):
             return StandIn(note=f"no vector for {text}, as {reason}", unknown=found.unknown)
@@ -470,12 +478,12 @@ def as_words(words: WordsLike) -> list[str]:
         raise DsmoptError(f"Give a list of words, such as [{words!r}].")
     table = _as_array(words)
     if table.size != len(table) or not _are_strings(table):
-        raise DsmoptError("Give a list of words, each a string.")
+        raise DsmoptError("Give a list of words, each a string, even if it is an id.")
     return table.ravel().tolist()
 
 
 def _pairs(pairs: PairsLike) -> list[tuple[str, ...]]:
     table = _as_array(cast("Benchmark", pairs).items if hasattr(pairs, "fingerprint") else pairs)
     if table.size and (table.shape[1:] != (2,) or not _are_strings(table)):
-        raise DsmoptError('Give a list of pairs of words, such as [("cat", "dog")].')
+        raise DsmoptError('Give a list of pairs of words, such as [("cat", "dog")], with any ids as strings.')
     return list(zip(*table.T.tolist(), strict=True))

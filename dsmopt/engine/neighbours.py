@@ -74,7 +74,7 @@ class Candidates:
         found = []
         rankings = self._index.rankings(queries, _FORMS_PER_WORD * (count + 1))
         for query, words, ranking in zip(queries, own, rankings, strict=True):
-            chosen = self._distinct(ranking, words, count)
+            chosen = self._distinct(ranking, words, count) if query.any() else []  # `a - a` is near to nothing
             values = cosines(self._vectors[chosen], query).tolist()  # in full precision, as for pairs
             listed = zip(map(self._words.__getitem__, chosen), values, strict=True)
             found.append(sorted(listed, key=lambda neighbour: -neighbour[1]))

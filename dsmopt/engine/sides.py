@@ -149,6 +149,7 @@ def joined_words(sides: Sequence[Side]) -> tuple[WordList, np.ndarray]:
     first = next(iter(corpora), sides[0])
     rows = np.array([_rows_in(side, words, places[side], case_counts, first) for side in sides])
     lemmas = _lemmas(words, first, rows[sides.index(first)])
+    _part_twins(rows, [places[side] for side in sides])
     return WordList(Vocabulary(words, first.words.vocabulary.lemma), frequencies, lemmas), rows
 
 
@@ -168,6 +169,14 @@ def _rows_in(side: Side, words: list[str], places: np.ndarray, case_counts: np.n
     are_one = judge.uses_alike([words[at] for at in other_case], [found[rows[at]] for at in other_case])
     rows[other_case] = np.where(are_one, rows[other_case], UNKNOWN)
     return rows
+
+
+def _part_twins(rows: np.ndarray, places: Sequence[np.ndarray]) -> None:
+    """Leave a word only its own rows if it has all those of an earlier one, as `paris` would have those of `Paris`."""
+    shared = np.flatnonzero((rows != UNKNOWN).sum(axis=0) > 1)
+    twins = np.delete(shared, np.unique(rows[:, shared], axis=1, return_index=True)[1])
+    for side_rows, own in zip(rows, places, strict=True):
+        side_rows[np.setdiff1d(twins, own)] = UNKNOWN
 
 
 def _lemmas(words: list[str], side: Side, rows: np.ndarray) -> list[str] | None:

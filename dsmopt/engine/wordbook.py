@@ -17,6 +17,7 @@ from dsmopt.data.words.word_list import ModelWords, WordList, commonest_rows, ra
 from dsmopt.model.spelling_index import MOST_LENDERS, SpellingIndex
 
 _WORDS_THAT_TELL_THE_LANGUAGE = 1000
+_SPELLINGS_SURELY_KEPT = 10_000  # a longer record may have left out the rarest
 _LEMMAS_LOOKED_UP_FOR_SAVING = 20_000  # of a source that has none; a query that goes further opens the dictionary
 # No dictionary lists all of a noun's forms in these. Their stemmers strip its endings, but leave derived words alone.
 _STEMMERS = {"fi": "finnish", "hu": "hungarian"}
@@ -114,7 +115,7 @@ class Wordbook:
             reason = f"is too rare for a vector of its own: the corpus has it {_times(frequency)}"
         elif cause.startswith("too rare"):
             reason = f"is {cause}"
-        elif self.spellings and self._rarest > 1:
+        elif len(self.spellings) > _SPELLINGS_SURELY_KEPT and self._rarest > 1:
             reason = f"was never seen in the corpus, or at most {_times(self._rarest - 1)}"
         else:
             reason = "was never seen in the corpus" if self.spellings else "is not in the source"

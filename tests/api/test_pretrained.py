@@ -106,7 +106,7 @@ def test_case_counts_only_where_both_sides_keep_it():
         "New_York": ("New_York", "New York"),
         "turkey": (None, "turkey"),
         "Bush": (None, "Bush"),
-        "New York": ("New_York", "New York"),
+        "New York": (None, "New York"),  # or else two rows would be equal
     }
     without_case = matches(["Paris", "New_York", "bush", "Bush"], ["paris", "new_york", "bush"])
     assert [without_case[word][1] for word in ("Paris", "New_York", "bush", "Bush")] == [

@@ -23,7 +23,7 @@ _BESIDE_A_CORPUS = re.compile(
 _STUDY_OR_STORE = re.compile(r".*\.(toml|dsmopt|np[yz]|(db|sqlite3?)(-wal|-shm|-journal)?)", re.I)
 _REPORT_MANIFEST = ".dsmopt-report.json"
 _START_BYTES = 4096
-_USE_TEXTS = "In Python, give text itself as `texts=`."
+_USE_TEXTS = "In Python, give text itself as a pandas Series, or as `texts=`."
 
 
 def each_path(paths: Paths) -> list[Path]:
@@ -54,8 +54,8 @@ def find_files(paths: Paths, exclude: Paths = (), left_out: list[str] | None = N
             continue
         files = _files_matching(glob.escape(str(path)) if is_folder else str(path))
         if not files:
-            name = shorten(str(path), 300, placeholder="…")
-            raise DsmoptError(f"The folder {path} is empty." if is_folder else f"No file matches {name}. {_USE_TEXTS}")
+            name, hint = shorten(str(path), 300, placeholder="…"), f" {_USE_TEXTS}" * (" " in str(path))
+            raise DsmoptError(f"The folder {path} is empty." if is_folder else f"No file matches {name}.{hint}")
         # A report may be written to the folder that the corpus is in, or above it.
         others = _without_own_files(files, excluded - {path.resolve(), *path.resolve().parents})
         texts = [file for file in others if not is_beside_a_corpus(file.name)]

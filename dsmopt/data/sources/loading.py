@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     import scipy.sparse as sp
     from numpy.typing import ArrayLike
 
-_COUNT_IT = "{path} is a corpus ({corpus}), not counts or vectors. Count it first with `dsmopt count`."
+_COUNT_IT = "{path} is a corpus ({corpus}), not counts or vectors. Run `dsmopt build` or `dsmopt count` on it first."
 _IN_COLUMNS = "vertical", "conllu", "numbered", "ids"
 
 

@@ -1,0 +1,53 @@
+"""Where building, mixing, querying and scikit-learn meet."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dsmopt
+from dsmopt import DsmoptError, DsmoptWarning
+
+RANDOM = np.random.default_rng(0)
+WALKS = (RANDOM.integers(1, 11, (300, 8)) + 10 * RANDOM.integers(0, 4, (300, 1))).tolist()
+
+
+@pytest.fixture(scope="module")
+def ids():
+    return dsmopt.build(WALKS)
+
+
+def test_ids_are_asked_for_as_they_were_given(ids):
+    assert 7 in ids
+    assert 77 not in ids
+    assert np.array_equal(ids[7], ids["7"])
+    assert ids.neighbours(7) == ids.neighbours("7")
+    with pytest.raises(KeyError, match=r"'77' was never seen in the corpus\."):
+        ids[77]
+
+
+def test_a_sum_that_cancels_out_has_no_neighbours(ids):
+    assert ids.neighbours("7 - 7") == []
+
+
+def test_a_lower_case_download_makes_no_copies_of_names():
+    names = [f"Name{a}{b}" for a in "abcde" for b in "abcdefgh"]
+    download = {name.lower(): RANDOM.normal(size=8) for name in names}
+    model = dsmopt.build([[names[at - 1] for at in walk] for walk in WALKS], pretrained=download)
+    assert set(model) == {*names, *download}
+    assert len(np.unique(model.vectors(model.words()), axis=0)) == len(model)
+
+
+def test_text_vectors_keep_the_index_of_a_series(ids):
+    texts = pd.Series(["1 2", "11 12"], index=[9, 4])
+    assert dsmopt.TextVectors(ids).set_output(transform="pandas").fit_transform(texts).index.tolist() == [9, 4]
+
+
+def test_a_model_is_no_corpus_to_compare(ids):
+    with pytest.raises(DsmoptError, match="A model holds no text"):
+        dsmopt.changes(ids, ids)
+
+
+def test_svd_words_that_cannot_act_are_named():
+    pairs = dsmopt.Benchmark("tiny", (("1", "2"), ("1", "12"), ("3", "25")), (9, 2, 1))
+    with pytest.warns(DsmoptWarning, match="svd_words has no effect"):
+        dsmopt.evaluate(dsmopt.count(WALKS, preset="wide"), pairs, "Recommended", svd_words=10)
