@@ -126,6 +126,8 @@ def model_of_counts(
     counts: Counts, dimensions: int | None, min_frequency: int | None, notify: Callable[[str], None] | None = None
 ) -> Model:
     """Return `build`'s model of these counts, which needs them no longer."""
+    if all(len(space.vocabulary.words) == 1 for space in counts.counted):
+        raise DsmoptError("The corpus has only one distinct word, and a vector says which others a word occurs with.")
     if missing := missing_from_recommended(counts):
         (notify or warn)(missing)
     engine = Engine(counts, is_reused=len(counts.counted) > 1)  # a model of several spaces stays with its counts

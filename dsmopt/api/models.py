@@ -117,6 +117,8 @@ def load_model(
     >>> load_model({"cat": [1, 0], "dog": [4, 3], "sun": [0, 1]}).neighbours("cat", 1)
     [('dog', 0.8)]
     """
+    if hasattr(target, "cut_short"):
+        raise DsmoptError("A result holds scores, and no vectors. For its winner, give the study that was run.")
     study = as_study(target)
     if search and not (study and config is None):
         raise DsmoptError("`search` picks a study's winner, so it goes with a study and no configuration.")

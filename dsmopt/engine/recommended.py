@@ -40,7 +40,7 @@ def missing_from_recommended(source: Source) -> str | None:
     changes = ", ".join(f"{name} {used[name]} for {whole[name]} ({PARAMETERS[name].title})" for name in lacking)
     return (
         f"These counts do not keep all that {RECOMMENDED} needs, so it has {changes}. "
-        "For the whole of it, start from the text, or count with the preset wide."
+        "For the whole of it, start from the text (in a study, with wide = true), or count with the preset wide."
     )
 
 

@@ -51,3 +51,13 @@ def test_svd_words_that_cannot_act_are_named():
     pairs = dsmopt.Benchmark("tiny", (("1", "2"), ("1", "12"), ("3", "25")), (9, 2, 1))
     with pytest.warns(DsmoptWarning, match="svd_words has no effect"):
         dsmopt.evaluate(dsmopt.count(WALKS, preset="wide"), pairs, "Recommended", svd_words=10)
+
+
+def test_ids_may_have_commas_between_them(ids, tmp_path):
+    (tmp_path / "walks.csv").write_text("".join(",".join(map(str, walk)) + "\n" for walk in WALKS))
+    assert np.array_equal(dsmopt.build(tmp_path / "walks.csv").frequencies(ids), ids.frequencies(ids))
+
+
+def test_one_word_alone_is_refused():
+    with pytest.raises(DsmoptError, match="only one distinct word"):
+        dsmopt.build(texts=["the the the"] * 5)

@@ -177,7 +177,7 @@ def _lines_of_text(start: str, blocks: Iterator[str], stream: Stream, options: C
     """Return ids, labelled lines, tokens on a line each or a table; None for running text."""
     file, asked, is_table = stream.name, options.text_field, stream.suffix in SUFFIXES
     if not asked and plain.are_ids(start):
-        return Document(file, "ids", blocks, "tokenised")
+        return Document(file, "ids", (block.replace(",", " ") for block in blocks), "tokenised")
     if not asked and plain.is_transcript(start):
         return Document(file, "transcript", plain.without_labels(blocks, "transcript"))
     is_prose = plain.is_prose(start)

@@ -63,9 +63,9 @@ def has_vector_header(start: bytes) -> bool:
 
 def are_ids(start: str) -> bool:
     """Return whether the lines are walks or baskets: whole numbers that recur, too many for triples, and few 0s."""
-    if not re.fullmatch(r"[\d\s]*", start[:20_000]):
+    if not re.fullmatch(r"[\d\s,]*", start[:20_000]):
         return False
-    rows = [line.split() for line in first_lines(start)]
+    rows = [line.replace(",", " ").split() for line in first_lines(start)]
     ids = [each for row in rows for each in row]
     return (
         share(lambda row: len(row) == 3, rows) < 0.9 and len(ids) > 2 * len(rows) > 2 and ids.count("0") < len(ids) / 4
