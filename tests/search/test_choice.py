@@ -14,7 +14,7 @@ SPACE = {
     "VecSim": ["Cos", "Pears", "L1"],
     "Weight": ["Pmi", "NPmi"],
     "FeatTransf": ["NoTransf", "Weight BefNorm Pow"],
-    "DimRed": ["NoDimRed", "SVD 10 Exp 0.25 Skip 1", "SVD 25 Exp 0.25 Skip 1"],
+    "DimRed": ["NoDimRed", "SVD 10 Exp 0.25 Skip 1", "SVD 50 Exp 0.25 Skip 1"],  # the last is Recommended's
     "Window": ["AsCounted", "1 Uniform", "Topics"],
     "MinWFWeight": "Zero 0",
     "Smooth": "NoSmooth",

@@ -47,7 +47,7 @@ def test_every_search_tries_the_shares(two, search):
 
 
 def test_the_winner_is_the_tested_mixture_and_the_summary_sets_it_against_each_source(two, cli, tmp_path):
-    summary = cli("run", two.study, "--storage", two.storage, "--search", "grid")
+    summary = " ".join(cli("run", two.study, "--storage", two.storage, "--search", "grid").split())
     assert summary.startswith("The mixture ") and "a.txt alone" in summary and "b.txt alone" in summary
     result = two.run(search="grid")
     mixed, *alone = result.sources.tests[0].rows("spearman")
