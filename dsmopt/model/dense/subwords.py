@@ -15,6 +15,7 @@ from dsmopt.model.spelling_index import SpellingIndex
 from dsmopt.runtime.threads import by_blocks
 
 _RARE = 60  # a word whose forms occur this often borrows about twice as much as a common one
+_SHORT, _LONG = 4, 7  # letters. A short word is mostly a stem, and borrows only if it is rare: `king` is no `kingdom`
 _MOST = 1.2  # relative to its own vector, or a rare word would be a mere copy of a common one
 _EXPECTED, _EXPECTED_OF_NAMES = 0.15, 0.45  # the cosine with its likes in spelling; names are often alike by chance
 
@@ -38,7 +39,8 @@ class Subwords(Step):
         spelt = spelling_counts(before.fit.counts)
         if spelt not in _indexes:
             _indexes[spelt] = SpellingIndex(spelt.words[: spelt.single_words], spelt.frequencies)
-        shares = _indexes[spelt].shares([*map(spelt.words.__getitem__, rows.tolist())], rows)
+        asked = [*map(spelt.words.__getitem__, rows.tolist())]
+        shares = _indexes[spelt].shares(asked, rows)
         is_needed = np.zeros(len(spelt.words), bool)
         is_needed[rows] = is_needed[shares.indices] = True
         vectors, places = before.vectors(np.flatnonzero(is_needed)), np.cumsum(is_needed, dtype=np.int32) - 1
@@ -47,7 +49,9 @@ class Subwords(Step):
 
         frequencies = spelt.family_frequencies[spelt.families[rows]]
         expected = np.where(spelt.is_capitalised[rows], _EXPECTED_OF_NAMES, _EXPECTED) * reliability(frequencies)
-        weights = np.minimum(self.weight * (1 + _RARE / (frequencies + 5)), _MOST).astype(np.float32)
+        length = np.clip((np.fromiter(map(len, asked), np.float32, len(asked)) - _SHORT) / (_LONG - _SHORT), 0, 1)
+        always = length * (rows < spelt.single_words)  # a common phrase is more than its words
+        weights = np.minimum(self.weight * (always + _RARE / (frequencies + 5)), _MOST).astype(np.float32)
 
         def mixed(some: slice) -> np.ndarray:
             own, starts = vectors[places[rows[some]]], shares.indptr[some.start : some.stop + 1]
