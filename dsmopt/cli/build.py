@@ -32,7 +32,7 @@ def command(
     text_field: Annotated[str | None, Option(help="The field or column that holds the text, if unclear.")] = None,
     encoding: Annotated[str | None, Option(help="The encoding of the files. Default: UTF-8.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace files that exist.")] = False,
-    jobs: Annotated[int | None, Option(min=1, help="Processes. Default: 1, or up to 4 for a large corpus.")] = None,
+    jobs: Annotated[int | None, Option(min=1, help="How many cores to use. Default: all.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make word vectors from a corpus or counts, with no ratings and no search."""
@@ -59,4 +59,5 @@ def command(
     if as_json:
         print_json({"output": str(output), "settings": model.settings})
     else:
-        print(f"Wrote {output}. Try it: dsmopt neighbours {output} WORD")
+        is_for_scipy = output.suffix.lower() == ".npz"
+        print(f"Wrote {output}." + ("" if is_for_scipy else f" Try it: dsmopt neighbours {output} WORD"))

@@ -61,3 +61,11 @@ def test_ids_may_have_commas_between_them(ids, tmp_path):
 def test_one_word_alone_is_refused():
     with pytest.raises(DsmoptError, match="only one distinct word"):
         dsmopt.build(texts=["the the the"] * 5)
+
+
+def test_an_export_for_scipy_says_how_to_read_it_back(ids, tmp_path):
+    dsmopt.export(ids, file := tmp_path / "m.npz")
+    with pytest.raises(DsmoptError, match="exported for SciPy"):
+        dsmopt.load_model(file)
+    again = dsmopt.load_model(dsmopt.load(file, words=tmp_path / "m.npz.words.list", kind="vectors"))
+    assert again["7"] == pytest.approx(ids["7"], abs=1e-6)

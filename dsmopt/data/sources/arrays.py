@@ -37,6 +37,11 @@ def read_array(path: Path, *, words: LabelsLike, features: LabelsLike, **options
             matrix, inside = _read_npz(path) if is_npz(path) else (_read_npy(path), {})
     words = _labels(words, path, WORD_LISTS, inside)
     features = _labels(features, path, FEATURE_LISTS, inside)
+    if words is None and path.with_name(f"{path.name}.words.list").is_file():
+        raise DsmoptError(
+            f"{path} was exported for SciPy. Export a .dsmopt file to use in dsmopt, or load this one with the options "
+            f'words = "{path.name}.words.list" and kind = "vectors".'
+        )
     if words is None:
         raise DsmoptError(
             f"{path} is a {'Matrix Market' if is_market else 'NumPy'} matrix without its words. "
