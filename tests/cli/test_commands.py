@@ -1,9 +1,6 @@
 import csv
 import io
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -93,11 +90,13 @@ def test_a_study_file_in_place_of_a_source_is_named_as_such(tiny):
         dsmopt.evaluate(tiny, "pairs.tsv")
 
 
-def test_only_the_first_run_says_that_it_compiles_even_after_a_check(tiny, tmp_path):
+def test_only_the_first_run_says_that_it_compiles_even_after_a_check(tiny, tmp_path, monkeypatch):
     def messages(*arguments):
-        command, environment = [sys.executable, "-m", "dsmopt", *arguments], {"NUMBA_CACHE_DIR": str(tmp_path / "jit")}
-        return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True).stderr
+        done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert done.exit_code == 0
+        return " ".join(done.stderr.split())
 
+    monkeypatch.setattr("numba.core.config.CACHE_DIR", str(tmp_path / "jit"))  # as after a new install
     messages("check", tiny)
     assert "first run compiles" in messages("run", tiny, "--search", "random", "--trials", "1", "--jobs", "1")
     assert "first run compiles" not in messages("evaluate", "counts.tsv", "pairs.tsv")
