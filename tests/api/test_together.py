@@ -69,3 +69,10 @@ def test_an_export_for_scipy_says_how_to_read_it_back(ids, tmp_path):
         dsmopt.load_model(file)
     again = dsmopt.load_model(dsmopt.load(file, words=tmp_path / "m.npz.words.list", kind="vectors"))
     assert again["7"] == pytest.approx(ids["7"], abs=1e-6)
+
+
+def test_a_possessive_that_is_a_token_keeps_its_spelling():
+    tagged = ["The/DT king/NN 's/POS dog/NN barks/VBZ ./.", "A/DT cat/NN sees/VBZ the/DT dog/NN 's/POS bone/NN ./."]
+    words = dsmopt.build(texts=tagged * 3, format="tagged", language="en").words()
+    assert "'s" in words
+    assert "" not in words

@@ -33,7 +33,7 @@ def spelt_rows(
     )
     bare = written
     if options.language == "en" and not corpus.as_given:  # `king's` counts as `king`, and so crowds no list
-        bare = [word[:-2] if word.endswith("'s") and word.lower() not in _NO_POSSESSIVES else word for word in written]
+        bare = [word if word.lower() in _NO_POSSESSIVES else word.removesuffix("'s") or word for word in written]
     counted = frequencies * (lemmas.of_type != NONE)
     words = commonest(DistinctWords(bare).ranked(counted, options.min_frequency), options.most_words)
     lemma_ranks = lemmas.of_type[_commonest_types(words, counted)]

@@ -120,6 +120,7 @@ class Account:
         """What the model does. Where texts are scored, that includes the steps for them that no setting changed."""
         unchanged = [PARAMETERS[name] for name in self.run.parameters if self.settings and name not in self.settings]
         for_texts = [each for each in unchanged if each.stage is Stage.TEXT and each.off not in ("0", "false")]
+        for_texts = [each for each in for_texts if each.name != "Numbers" or "Identity" in self.settings]
         return [
             *describe(self.settings, self.run.kind),
             *(f"It {own_clause(each.name, each.off)}." for each in for_texts),
