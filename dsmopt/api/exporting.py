@@ -179,7 +179,14 @@ def _write_labels(path: Path, labels: list[str]) -> None:
 
 def _without_spaces(words: list[str]) -> list[str]:
     space = re.compile(r"[ \t\r\n]")
-    if changed := [word for word in words if space.search(word)]:
-        warn(f"The format has no room for spaces, so {len(changed):,} words such as {changed[0]!r} got an _.")
-        return [space.sub("_", word) for word in words]
-    return words
+    if not (changed := [word for word in words if space.search(word)]):
+        return words
+    warn(f"The format has no room for spaces, so {len(changed):,} words such as {changed[0]!r} got an _.")
+    taken, renamed = set(words), {}
+    for word in changed:
+        name = space.sub("_", word)
+        while name in taken:  # of `ice cream` and `ice_cream`, readers would keep only one
+            name += "_"
+        taken.add(name)
+        renamed[word] = name
+    return [renamed.get(word, word) for word in words]

@@ -76,3 +76,10 @@ def test_a_possessive_that_is_a_token_keeps_its_spelling():
     words = dsmopt.build(texts=tagged * 3, format="tagged", language="en").words()
     assert "'s" in words
     assert "" not in words
+
+
+def test_an_export_keeps_both_of_two_words_that_differ_in_their_joint(tmp_path):
+    with pytest.warns(DsmoptWarning, match="no room for spaces"):
+        dsmopt.export({"ice cream": [1, 0], "ice_cream": [0, 1]}, tmp_path / "v.txt")
+    again = dsmopt.load_model(tmp_path / "v.txt")
+    assert again[["ice_cream_", "ice_cream"]].tolist() == [[1, 0], [0, 1]]
