@@ -27,7 +27,7 @@ class Forms(Step):
         "other forms",
         "How much a spelling's vector borrows from the other forms of its word, where the corpus uses them alike.",
         Stage.REDUCTION,
-        ["0.3", "0.95"],
+        ["0.3", "0.7", "0.95"],
         needs=[SPELLINGS],
         when_off="keeps the forms of a word apart",
         when_on="lets the forms of a word borrow from each other, where the corpus uses them alike",

@@ -42,7 +42,7 @@ class Grammar(Step):
         "grammar",
         "How much weight goes to a few dimensions that show a spelling's part of speech, number and tense.",
         Stage.REDUCTION,
-        ["0.15", "0.35", "0.6"],
+        ["0.15", "0.38", "0.6"],
         needs=[SPELLINGS],
         when_off="keeps no dimensions for grammar",
         when_on="keeps a few dimensions for grammar",

@@ -28,7 +28,7 @@ class Subwords(Step):
         "similar spellings",
         "How much a word's vector borrows from words that are spelt alike.",
         Stage.REDUCTION,
-        ["0.15", "0.3", "0.6"],
+        ["0.15", "0.38", "0.6"],
         needs=[SPELLINGS],
         when_off="makes nothing of how a word is spelt",
         when_on="lets words borrow from those that are spelt alike, rare ones most",
