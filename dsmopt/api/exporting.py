@@ -14,6 +14,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from dsmopt import __version__
+from dsmopt.api.models import Target, load_model
 from dsmopt.data.sources.outputs import check_output_file
 from dsmopt.data.vectors.model_file import FORMAT_VERSION, SUFFIX
 from dsmopt.data.vectors.writing import write_sparse, write_word2vec
@@ -33,7 +34,7 @@ _SURPRISING_BYTES = 1e9
 
 
 def export(
-    model: Model,
+    model: Target,
     output: str | os.PathLike[str],
     words: Iterable[str] | None = None,
     *,
@@ -47,7 +48,7 @@ def export(
     Parameters
     ----------
     model
-        What `load_model` returns.
+        A model, or what `load_model` takes, such as a finished study.
     output
         The file. Its suffix picks the format: a saved model (.dsmopt), word2vec text (.txt, .vec), word2vec binary
         (.bin), or a SciPy sparse matrix (.npz), with its words in `<output>.words.list` and any features in
@@ -69,6 +70,7 @@ def export(
     dict
         The content of `<output>.json`: the settings, `words`, `dimension`, `files` and any `caveat`.
     """
+    model = model if isinstance(model, Model) else load_model(model)
     path = check_output(output, model.inputs, overwrite=overwrite)
     if top is not None and top < 1:
         raise DsmoptError(f"The number of words must be 1 or more, not {top}.")
