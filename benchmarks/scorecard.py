@@ -13,7 +13,6 @@ import lzma
 import os
 import subprocess
 import sys
-import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -178,6 +177,11 @@ def main():
     parser.add_argument("--dimensions", nargs="*", default=[], help="also build with each of these")
     options = parser.parse_args()
     os.environ["DSMOPT_DATA"] = str(options.data)
+    options.folder.mkdir(parents=True, exist_ok=True)
+    built = {}  # first, as a child's peak memory starts at its parent's
+    for extra in [[], *(["--dimensions", number] for number in options.dimensions)]:
+        path = options.folder / f"build{len(built)}.dsmopt"
+        built[" ".join(["build", *extra])] = path, timed_build(options.corpus, "-o", path, "--overwrite", *extra)
     scorecard, rows = Scorecard(options.corpus, options.language, options.data, options.development), {}
 
     for peer in options.peers:
@@ -186,13 +190,11 @@ def main():
         for path in sorted(options.folder.glob(f"{peer}*.kv"), reverse=True):
             vectors = KeyedVectors.load(str(path), mmap="r")
             rows[path.stem] = scorecard.of(lookup(vectors, vectors.key_to_index, spell)) | {"CPU s": seconds}
-    for extra in [[], *(["--dimensions", number] for number in options.dimensions)]:
-        with tempfile.TemporaryDirectory() as folder:
-            cost = timed_build(options.corpus, "--output", path := Path(folder, "model.dsmopt"), *extra)
-            model = dsmopt.load_model(path)
-            listed = set(model.words())
-            found = sum(frequency for word, frequency in scorecard.written.items() if word in listed) / scorecard.tokens
-            rows[" ".join(["build", *extra])] = scorecard.of(lookup(model, listed)) | cost | {"found": found}
+    for name, (path, cost) in built.items():
+        model = dsmopt.load_model(path)
+        listed = set(model.words())
+        found = sum(frequency for word, frequency in scorecard.written.items() if word in listed) / scorecard.tokens
+        rows[name] = scorecard.of(lookup(model, listed)) | cost | {"found": found}
     print(pd.DataFrame(rows).T.round(3).to_string())
 
 
