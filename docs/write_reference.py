@@ -40,7 +40,8 @@ def arguments(thing):
 
 def _call(name, thing):
     bare = [argument.replace(annotation=argument.empty) for argument in arguments(thing)]
-    return f"{name if '.' in name else f'dsmopt.{name}'}{inspect.Signature(bare)}"
+    signature = re.sub(r"<function (\S+) at \w+>", r"\1", str(inspect.Signature(bare)))  # the address varies
+    return f"{name if '.' in name else f'dsmopt.{name}'}{signature}"
 
 
 def _entry(name, thing):

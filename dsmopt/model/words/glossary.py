@@ -11,7 +11,7 @@ GLOSSARY = {
     "study": "Your data, your task and the settings to search, as named in a study file.",
     "trial": "One configuration, scored once.",
     "conventional model": "What most people use: the cosine of PPMI weights (Cos-PPmi), or of the given vectors (Cos).",
-    "Recommended": "The model that `dsmopt build` makes without a search. A wide search has to beat it.",
+    "Recommended": "As much of the model of `dsmopt build` as the counts allow. A wide search has to beat it.",
     "wide study": "A study that also searches settings beyond the thesis's.",
     "mixture": "One model made of several sources, such as your corpus and downloaded vectors.",
     "TF-IDF": "Weighted counts of each text's own words, with no word vectors.",

@@ -20,5 +20,5 @@ CONFIGURATIONS = {
     "BestSv2": "The winner of Dobó (2019) on Numberbatch vectors.",
     "BestPmMv2OnCvbm": "A winner of Dobó (2019) on word2vec vectors, carried over to counts.",
     "BestCvbmDcBnc2OnPm": "A winner of Dobó (2019) on English counts, carried over to vectors.",
-    "Recommended": "The dense model that `dsmopt build` makes, which needs no ratings and no search.",
+    "Recommended": "As much of the dense model of `dsmopt build` as the counts allow, with no search.",
 }

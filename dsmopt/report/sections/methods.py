@@ -59,7 +59,7 @@ def methods_paragraph(account: Account, verdict: Verdict) -> str:
         *findings,
         Part("tests", _tests(verdict)),
     ]
-    return " ".join(part.text for part in introduced(parts)).replace("`", "")
+    return " ".join(part.text for part in introduced(parts, verdict)).replace("`", "")
 
 
 def _search(run: Run, result: Result) -> list[str]:

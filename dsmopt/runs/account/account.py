@@ -15,14 +15,13 @@ from dsmopt.model.words.description import describe, joined, own_clause
 from dsmopt.runs.account import sources
 from dsmopt.runs.account.duels import Duel
 from dsmopt.runs.account.phrases import counted, search_title
-from dsmopt.runs.account.verdict import BUILD, Verdict
+from dsmopt.runs.account.verdict import Verdict
 from dsmopt.runs.result import Result
 from dsmopt.scoring.names import LETTERS, TITLES
 from dsmopt.store.runs import Run
 
 _PHASES = {"phase1": "phase one", "phase2": "phase two"}
 _FAILED = "The objective "  # how the reason of a failed trial begins
-_INTRODUCTION = f"{RECOMMENDED} is the model that {BUILD} makes without a search."
 
 
 @dataclass(frozen=True)
@@ -43,13 +42,15 @@ class Part:
         return f"{self.title}: {self.text}" if self.title else self.text
 
 
-def introduced(parts: Sequence[Part]) -> list[Part]:
+def introduced(parts: Sequence[Part], verdict: Verdict | None) -> list[Part]:
     """Return the parts that say anything, with `Recommended` explained where it first appears."""
     parts = [part for part in parts if part.sentences]
+    if not verdict:
+        return parts
     for place, part in enumerate(parts):
         if first := next((at for at, sentence in enumerate(part.sentences, 1) if RECOMMENDED in sentence), None):
-            if _INTRODUCTION not in part.sentences and f"{RECOMMENDED} (" not in part.sentences[first - 1]:
-                sentences = [*part.sentences[:first], _INTRODUCTION, *part.sentences[first:]]
+            if verdict.introduction not in part.sentences:
+                sentences = [*part.sentences[:first], verdict.introduction, *part.sentences[first:]]
                 parts[place] = replace(part, sentences=sentences)
             break
     return parts
@@ -73,7 +74,8 @@ class Account:
                 Part("changes", self.changes, "What the search changed"),
                 Part("description", self.description, title),
                 Part("ending", self.ending, "How it was found" if self.run.concluded else ""),
-            ]
+            ],
+            self.verdict,
         )
 
     @property
@@ -92,7 +94,7 @@ class Account:
         table = verdict.duels if not verdict.stays and len(verdict.duels) > 1 else []
         return [
             Part("headline", headline),
-            Part("introduction", [_INTRODUCTION] if table and verdict.against_build else []),
+            Part("introduction", [verdict.introduction] if table and verdict.against_build else []),
             Part("score", verdict.scores, duels=table),
             Part("rivals", [*verdict.rivals, *verdict.notes]),
             Part("between", between, "The sources"),
@@ -128,7 +130,7 @@ class Account:
 
     @property
     def changes(self) -> list[str]:
-        """Each setting in which the winner differs from what `build` makes."""
+        """Each setting in which the winner differs from `Recommended`."""
         if not (self.verdict and self.verdict.against_build):
             return []
         return [

@@ -32,6 +32,11 @@ def differences(own: Mapping[str, str], other: Mapping[str, str]) -> dict[str, t
     return {"Source": differing["Source"]} if "Source" in differing else differing
 
 
+def _is_narrowed(recommended: Mapping[str, str]) -> bool:
+    """Return whether these settings lack a part of `Recommended` that only counts with the preset wide can give."""
+    return recommended.get("Window") != "Topics" or not {"Positions", "Spellings"} <= set(recommended)
+
+
 class Verdict:
     """The winner against its rivals, and first against the one that the user would take without a search.
 
@@ -44,10 +49,19 @@ class Verdict:
         self._conventional = next((name for name in map(baseline_name, KINDS) if name in self._rivals), None)
         self.against_build = wide and RECOMMENDED in self._rivals
         self.alternative = self._rivals.get(RECOMMENDED if self.against_build else self._conventional or "")
+        self._is_narrowed = RECOMMENDED in self._rivals and _is_narrowed(self._rivals[RECOMMENDED].settings)
+        self._build = RECOMMENDED if self._is_narrowed else BUILD
         self.changes = differences(result.best, self.alternative.settings) if self.alternative else {}
         self.stays = self.alternative is not None and not self.changes  # the alternative is the answer
         self.tests = [test for test in result.tests if test.scores]
         self.duels = duels(self.tests, self.alternative.name) if self.alternative else []
+
+    @property
+    def introduction(self) -> str:
+        """What `Recommended` is in this run."""
+        if self._is_narrowed:
+            return f"{RECOMMENDED} here has only some of the steps that {BUILD} takes on text."
+        return f"{RECOMMENDED} is the model that {BUILD} makes without a search."
 
     def called(self, rival: str) -> str:
         """Beside a corpus, "the conventional model" would be taken for the corpus's."""
@@ -67,7 +81,9 @@ class Verdict:
         conventional = self.called(self._conventional or "")
         if self.stays:
             gain = "was cut short before it gained anything" if self._cut_short else "gained nothing"
-            sentence = f"The search {gain} over {BUILD if self.against_build else conventional}, so that model stays"
+            sentence = (
+                f"The search {gain} over {self._build if self.against_build else conventional}, so that model stays"
+            )
         elif self.against_build:
             search = "the search, which was cut short," if self._cut_short else "the search"
             if self.duels:
@@ -75,7 +91,8 @@ class Verdict:
             else:
                 lead = self.result.score - self._rivals[RECOMMENDED].score
                 sentence = (
-                    f"{winner} is untested: its lead over {BUILD} is {lead:+z.3f} where it was chosen, {self._changed}"
+                    f"{winner} is untested: its lead over {self._build} is {lead:+z.3f} where it was chosen, "
+                    f"{self._changed}"
                 )
         elif self.duels:
             sentence = f"{winner} {outcome(self.duels).format(conventional)}"
@@ -100,12 +117,14 @@ class Verdict:
     def _gain(self) -> str:
         if len(self.duels) > 1:
             leads = [duel.judged().difference or 0 for duel in self.duels]
-            return f"{outcome(self.duels, _GAINS).format(BUILD)} (from {min(leads):+z.3f} to {max(leads):+z.3f})"
+            return f"{outcome(self.duels, _GAINS).format(self._build)} (from {min(leads):+z.3f} to {max(leads):+z.3f})"
         [duel] = self.duels
         margin = {Standing.BETTER: f"gained {duel.margin} over", Standing.WORSE: f"lost {duel.margin} against"}
         if duel.standing in margin:
-            return f"{margin[duel.standing]} {BUILD}"
-        return f"{_GAINS[duel.standing].format(BUILD)} ({duel.judged().difference:+z.3f} in {TITLES[duel.metric]})"
+            return f"{margin[duel.standing]} {self._build}"
+        return (
+            f"{_GAINS[duel.standing].format(self._build)} ({duel.judged().difference:+z.3f} in {TITLES[duel.metric]})"
+        )
 
     @property
     def scores(self) -> list[str]:

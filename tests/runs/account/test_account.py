@@ -105,7 +105,8 @@ def test_a_heuristic_run(tiny, cli):
     assert "the conventional model" in told.terminal.partition(".")[0]
     assert f"ran {told.result.evaluations} trials. Of these, 152 tried" in told.terminal
     assert "that dsmopt adds" not in told.methods
-    assert told.terminal.count("Recommended is the model") == ("Recommended" in told.terminal)
+    assert told.terminal.count("Recommended here has only some of the steps") == ("Recommended" in told.terminal)
+    assert "Recommended is the model" not in told.terminal + told.methods
 
 
 def test_an_adaptive_run_that_loses_to_build_and_is_repeated_by_its_command(prose, cli):
@@ -125,6 +126,15 @@ def test_a_run_in_which_recommended_stays(prose, cli):
     assert "in place of" not in told.terminal
     assert "The SVD was fitted on" not in told.methods
     assert told.run.overview().user_attrs["Answer's model"].startswith("Not Best Trial")
+
+
+def test_a_narrowed_recommended_is_not_called_the_model_of_build(prose_file, cli):
+    narrow = dsmopt.count(prose_file, language="en", lemmas=False)
+    told = Told(cli, write_wide_study(narrow, windows=["AsCounted"]), "--search", "random", "--trials", 6)
+    assert re.match(r"[^:]*? (over|against) Recommended\b", told.terminal)
+    for text in (told.terminal, told.methods):
+        assert text.count("Recommended here has only some of the steps that dsmopt build takes on text.") == 1
+        assert not re.search(r"(over|against|that) dsmopt build(?! takes on text)", text)
 
 
 def test_a_run_on_two_sources_that_is_cut_short_and_continued_by_its_command(prose, cli):
