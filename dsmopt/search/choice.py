@@ -2,7 +2,8 @@
 
 In the thesis's space it is the best of phase two. In the wider space the answer must also tell close words apart, and
 `Recommended` stays the answer unless it is beaten by more than the luck of so many trials explains. Of those
-that do beat it, the winner has the most lead left once that luck is taken off.
+that do beat it, the winner has the most lead left once that luck is taken off. Where the study's space lacks some of
+its settings, the nearest model within the space takes its place.
 """
 
 import math
@@ -14,12 +15,14 @@ import numpy as np
 
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.engine import Engine
+from dsmopt.errors import listed
 from dsmopt.model.config import RECOMMENDED, Config, baseline_name
 from dsmopt.model.parameters import saturates
 from dsmopt.scoring.metrics import mean_ranks
 from dsmopt.scoring.objective import Objective
 from dsmopt.scoring.paired import Contender, SideBySide
-from dsmopt.search.variations import is_in
+from dsmopt.search.dimensions import settled_in
+from dsmopt.search.variations import outside
 from dsmopt.store.record import Outcome
 from dsmopt.store.runs import Run
 from dsmopt.study.study import PHASES, Study
@@ -52,7 +55,7 @@ def choose_winner(study: Study, run: Run, *, cut_short: bool = False) -> Outcome
     best, verdict, rivals, default = next(iter(scores)), "", {}, run.recommended(source)
     if study.function:  # it has no standard error, so the highest score wins, and Recommended a tie
         rivals = {baseline_name(run.kind): score_of(source.baseline), RECOMMENDED: score_of(default)}
-        if is_in(run.record.space, default, source.baseline) and rivals[RECOMMENDED] >= scores[best]:
+        if not outside(run.record.space, default, source.baseline) and rivals[RECOMMENDED] >= scores[best]:
             best = default
     elif study.file.wide or study.tunes_vectors:
         best, verdict = _in_the_wider_space(study, run, list(scores), cut_short=cut_short)
@@ -107,32 +110,37 @@ class _Development:
 
 
 def _in_the_wider_space(study: Study, run: Run, ranked: list[Config], *, cut_short: bool) -> tuple[Config, str]:
-    source = study.source_named(run.source)
+    source, space = study.source_named(run.source), run.record.space
     sets = dict.fromkeys(part for phase in PHASES if run.done(phase) for part in study.objective(phase).sets)
     development = _Development(source.engine, Objective(list(sets), study.file.objective, study.sample), study.sample)
     default, unsaturated = run.recommended(source), [config for config in ranked if not saturates(config.VecSim)]
-    if not is_in(run.record.space, default, source.baseline):
-        return next(iter(development.graded(unsaturated, 1)), ranked[0]), ""
+    name, opening = "Recommended" if run.kind == "counts" else "the plain cosine", ""
+    if lacking := outside(space, default, source.baseline):
+        opening = f"The study's space leaves out {name}, by its {listed(lacking)}. "
+        best = next(iter(development.graded(unsaturated, 1)), ranked[0])
+        within = {each: getattr(default, each) for each in space if each not in lacking}
+        default, name = settled_in(space, best._replace(**within), run.kind), f"the model nearest to {name}"
+        if source.engine.why_not(default) or saturates(default.VecSim):
+            return best, f"{opening}So the answer is the best of phase two, and its lead may be luck."
     near = [config for config in unsaturated if _changes(config, default) in (1, 2)]
     development.answer([default, *unsaturated[:_FINALISTS], *near[:_NEAR]])  # together, so that they share work
     finalists = [*development.graded(unsaturated, _FINALISTS), *development.graded(near, _NEAR)]
     leads = development.leads(list(dict.fromkeys(finalists)), default)
-    name = "Recommended" if run.kind == "counts" else "the plain cosine"
     luck = explained_by_luck(max(len(ranked), _LUCK_OF_A_CLIMB if study.tunes_vectors else 0))
     trials = f"the luck of trying {len(ranked):,} configurations"
     if clear := [config for config, lead in leads.items() if lead.beyond(luck) > 0]:
         winner = max(clear, key=lambda config: leads[config].beyond(luck))
         lead, error = leads[winner]
         return winner, (
-            f"On the development sets the winner leads {name} by {lead:.3f}, "
+            f"{opening}On the development sets the winner leads {name} by {lead:.3f}, "
             f"which is more than {trials} explains ({luck * error:.3f})."
         )
     if not any(lead.value > 0 for lead in leads.values()):
         ending = "was cut short before it found anything" if cut_short else "found nothing"
-        return default, f"The answer is {name}, as the search {ending} better on the development sets."
+        return default, f"{opening}The answer is {name}, as the search {ending} better on the development sets."
     lead, error = max(leads.values())
     return default, (
-        f"The answer is {name}: the search's best leads it by {lead:.3f} on the development sets, "
+        f"{opening}The answer is {name}: the search's best leads it by {lead:.3f} on the development sets, "
         f"and {trials} explains up to {luck * error:.3f}."
     )
 

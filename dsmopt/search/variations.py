@@ -25,9 +25,9 @@ def leading(ranked: Iterable[Config], parameter: str, count: int, *, by_family: 
     return list(found.values())
 
 
-def is_in(space: Choices, config: Config, rest: Config) -> bool:
-    """Whether a search of this space could find the configuration. `rest` has the parameters that it leaves out."""
-    return all(setting in space.get(name, [getattr(rest, name)]) for name, setting in config._asdict().items())
+def outside(space: Choices, config: Config, rest: Config) -> list[str]:
+    """Return the parameters whose settings no search of this space could try. `rest` has those that it leaves out."""
+    return [name for name, setting in config._asdict().items() if setting not in space.get(name, [getattr(rest, name)])]
 
 
 def anchor(session: Session) -> Config | None:

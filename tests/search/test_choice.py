@@ -54,13 +54,32 @@ def test_a_clear_lead_moves_the_answer(prose, tmp_path, search):
     assert result.score > scores["Recommended"] + 0.1
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_lead_by_luck_leaves_recommended_as_the_answer(prose, tmp_path, seed):
+def rated_as_recommended(prose, seed=0):
     pairs = [pair[:2] for pair in rated_pairs(120, seed=seed)]
     ratings = np.random.default_rng(seed).normal(dsmopt.build(prose).similarities(pairs), 0.5)
-    result = searched(prose, [(*pair, rating) for pair, rating in zip(pairs, ratings, strict=True)], tmp_path)
+    return [(*pair, rating) for pair, rating in zip(pairs, ratings, strict=True)]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_lead_by_luck_leaves_recommended_as_the_answer(prose, tmp_path, seed):
+    result = searched(prose, rated_as_recommended(prose, seed), tmp_path)
     assert result.verdict.startswith("The answer is Recommended: the search's best leads it")
     assert result.best == recommended(prose).settings()
+
+
+def test_a_space_without_recommended_keeps_the_nearest_model_unless_it_is_clearly_beaten(prose, tmp_path):
+    space, opening = SPACE | {"Weight": "NPmi"}, "The study's space leaves out Recommended, by its Weight. "
+    lucky = searched(prose, rated_as_recommended(prose), tmp_path, space=space)
+    assert lucky.verdict.startswith(f"{opening}The answer is the model nearest to Recommended")
+    assert lucky.best == recommended(prose)._replace(Weight="NPmi").settings()
+    assert lucky.verdict in str(lucky)
+    clear = searched(prose, rated_by_kind(450), tmp_path, space=space, name="clear")
+    assert clear.verdict.startswith(f"{opening}On the development sets the winner leads the model nearest to")
+
+
+def test_a_space_of_saturating_measures_says_that_its_best_may_be_luck(prose, tmp_path):
+    result = searched(prose, rated_as_recommended(prose), tmp_path, "random", space=SPACE | {"VecSim": "AdjCos"})
+    assert result.verdict.endswith("by its VecSim. So the answer is the best of phase two, and its lead may be luck.")
 
 
 def test_a_dense_study_tries_only_what_plain_cosine_can_use(prose, tmp_path):
