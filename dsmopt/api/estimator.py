@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from dsmopt.api.evaluation import engine_for
+from dsmopt.api.evaluation import check_svd_words, engine_for
 from dsmopt.data.sources.loading import SourceLike, load, source_files
 from dsmopt.data.sources.source import Source
 from dsmopt.engine.computed import model_of
@@ -113,6 +113,7 @@ class WordSimilarity(RegressorMixin, TransformerMixin, BaseEstimator):
         source = _loaded(cast("SourceLike", X) if self.source is None else self.source)
         changes = {name: getattr(self, name) for name in PARAMETERS}
         self.source_, self.config_ = source, as_config(changes, source, base=as_config(self.config, source))
+        check_svd_words(self.svd_words, [self.config_])
         self.settings_ = self._model().settings
         return self
 

@@ -14,7 +14,7 @@ from dsmopt.data.sources.loading import SourceLike, load
 from dsmopt.data.sources.source import Source
 from dsmopt.engine.configs import ConfigsLike, as_configs
 from dsmopt.engine.engine import Engine
-from dsmopt.errors import DsmoptError, warn
+from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import OFF, THESIS_PARAMETERS
 from dsmopt.model.reduction import BasisWords
@@ -58,13 +58,21 @@ def _word_set(name: str, words: Iterable[str] | None) -> frozenset[str] | None:
     return None if words is None else frozenset(words)
 
 
+def check_svd_words(svd_words: object, configs: list[Config]) -> None:
+    """Raise if the words are given, but every configuration chooses its own."""
+    if svd_words is not None and configs and all(config.Basis != OFF["Basis"] for config in configs):
+        raise DsmoptError(
+            f"svd_words does not go with Basis {configs[0].Basis}, which says how many words the SVD is fitted on. "
+            "Leave it out, or set Basis=Exact."
+        )
+
+
 def score_table(engine: Engine, benchmark: Benchmark, configs: list[Config], unknown: str) -> dict[str, list[Any]]:
     """The columns of `evaluate`'s result."""
     benchmark = counted_items(benchmark, [engine], "zero")
     covered = task_of(benchmark).covered(engine)
     warn_of_idle_settings(configs, [benchmark])
-    if engine.svd_words is not None and all(config.Basis != OFF["Basis"] for config in configs):
-        warn("svd_words has no effect where Basis is a number, which says how many words the SVD is fitted on.")
+    check_svd_words(engine.svd_words, configs)
     whole, known = task_of(benchmark), task_of(benchmark.subset(np.flatnonzero(covered)))
     on_all, on_known = np.full((2, len(configs), len(whole.metrics)), np.nan)
     for positions, similarities in similarities_in_pieces(engine, whole, configs):

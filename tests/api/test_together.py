@@ -47,10 +47,14 @@ def test_a_model_is_no_corpus_to_compare(ids):
         dsmopt.changes(ids, ids)
 
 
-def test_svd_words_that_cannot_act_are_named():
+def test_svd_words_that_cannot_act_are_refused():
     pairs = dsmopt.Benchmark("tiny", (("1", "2"), ("1", "12"), ("3", "25")), (9, 2, 1))
-    with pytest.warns(DsmoptWarning, match="svd_words has no effect"):
-        dsmopt.evaluate(dsmopt.count(WALKS, preset="wide"), pairs, "Recommended", svd_words=10)
+    counts = dsmopt.count(WALKS, preset="wide")
+    with pytest.raises(DsmoptError, match="svd_words does not go with Basis"):
+        dsmopt.evaluate(counts, pairs, "Recommended", svd_words=10)
+    with pytest.raises(DsmoptError, match="svd_words does not go with Basis"):
+        dsmopt.WordSimilarity(counts, "Recommended", svd_words=10).fit()
+    assert len(dsmopt.evaluate(counts, pairs, ["Recommended", "DimRed=SVD 5"], svd_words=10)) == 2
 
 
 def test_ids_may_have_commas_between_them(ids, tmp_path):
