@@ -3,7 +3,7 @@
 import inspect
 import traceback
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -30,6 +30,11 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     spellings = {candidate.casefold(): candidate for candidate in known}
     matches = get_close_matches(name.casefold(), spellings, n=4)
     return f" Did you mean {', '.join(spellings[match] for match in matches)}?" if matches else ""
+
+
+def check_choice(name: str, given: object, choices: Collection[str]) -> None:
+    if given not in choices:
+        raise DsmoptError(f"{name} must be one of {', '.join(choices)}, not {given!r}.")
 
 
 def listed(things: Sequence[object], limit: int = 5) -> str:

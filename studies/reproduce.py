@@ -17,7 +17,7 @@ from rich.progress import track
 import dsmopt
 from dsmopt.model.config import resolve
 from dsmopt.model.parameters import representative, settings
-from dsmopt.scoring.batch_scores import batch_scores
+from dsmopt.scoring.tasks import task_of
 from dsmopt.study.study import open_study
 
 STUDIES = ("english", "spanish", "hungarian", "vectors")
@@ -59,7 +59,7 @@ def short(*scores):
 
 
 def named_configurations(title, study, winner, published):
-    frame = dsmopt.evaluate(study.source, study.tests[0], [*published, winner])
+    frame = dsmopt.evaluate(study.sources[0].data, study.tests[0], [*published, winner])
     names, theirs = [*published, "our winner"], [*published.values(), ""]
     ours = [short(*row) for row in frame[["pearson", "spearman", "h"]].to_numpy()]
     show(title, ["Configuration", "P / S / H here", "In the thesis"], zip(names, ours, theirs, strict=True))
@@ -68,7 +68,7 @@ def named_configurations(title, study, winner, published):
 def other_sets(study):
     rows = []
     for name, published in OTHER_SETS.items():
-        ours = dsmopt.evaluate(study.source, name, ["BestCvbmDcBnc2", "BestCvbmDcBnc"]).h
+        ours = dsmopt.evaluate(study.sources[0].data, name, ["BestCvbmDcBnc2", "BestCvbmDcBnc"]).h
         rows.append([name, *(f"{short(h)} ({theirs})" for h, theirs in zip(ours, published, strict=True))])
     show("H on the other English sets (the thesis's in brackets)", ["Set", "BestCvbmDcBnc2", "BestCvbmDcBnc"], rows)
 
@@ -84,7 +84,9 @@ def across_languages(studies, results):
     languages = STUDIES[:3]
     configs = {name: name for name in ("Cos-PPmi", *ACROSS_LANGUAGES)}
     configs |= {f"our {name.title()} winner": results[name].best for name in languages}
-    columns = [dsmopt.evaluate(studies[name].source, studies[name].tests[0], configs.values()).h for name in languages]
+    columns = [
+        dsmopt.evaluate(studies[name].sources[0].data, studies[name].tests[0], configs.values()).h for name in languages
+    ]
     rows = []
     for row, name in enumerate(configs):
         published = [f" ({h})" for h in ACROSS_LANGUAGES.get(name, ())] or [""] * len(languages)
@@ -98,19 +100,17 @@ def heuristic_against_full_grid(study, trials):
     measures = sorted({representative("VecSim", name) for name in settings("VecSim", "vectors")})
     others = ("FeatTransf", "VecNorm", "MinWFWeight")
     cells = list(itertools.product(*(settings(name, "vectors") for name in others)))
-    scores = []
+    task, engine, scores = task_of(study.sets("phase2")[0]), study.sources[0].engine, []
     for cell in track(cells, "The full grid", console=Console(stderr=True)):
         rest = resolve(dict(zip(others, cell, strict=True)), "vectors")
-        scores.append(
-            batch_scores(study.engine, study.sets("phase2")[0], [rest._replace(VecSim=name) for name in measures])[:, 2]
-        )
+        scores.append(task.batch_values(engine, [rest._replace(VecSim=name) for name in measures])[:, 2])
     index = pd.MultiIndex.from_tuples([(name, *cell) for cell in cells for name in measures], names=["VecSim", *others])
     full = pd.Series(np.concatenate(scores), index).sort_values(ascending=False, kind="stable")
     searched = trials[trials.phase == "phase2"]
     tried = {(representative("VecSim", name), *cell) for name, *cell in searched[index.names].to_numpy().tolist()}
     place = next(place for place, config in enumerate(full.index) if config in tried)
     best, found = (dict(zip(index.names, full.index[at], strict=True)) for at in (0, place))
-    test = dsmopt.evaluate(study.source, study.tests[0], [best, found]).h
+    test = dsmopt.evaluate(study.sources[0].data, study.tests[0], [best, found]).h
     rows = [
         ["Configurations scored on the phase-two set", f"{len(full):,}", f"{len(searched):,}"],
         ["Winner", *(", ".join(config.values()) for config in (best, found))],

@@ -9,8 +9,8 @@ from typing import Any, Literal
 from dsmopt.data.benchmarks import splits
 from dsmopt.data.benchmarks.benchmark import Benchmark, distinct_names
 from dsmopt.data.benchmarks.loading import BenchmarkLike, load_benchmark
-from dsmopt.errors import warn
-from dsmopt.scoring.known import checked_rule
+from dsmopt.errors import check_choice, warn
+from dsmopt.scoring.names import UNKNOWN_RULES
 from dsmopt.study.study import Study
 
 UnknownRule = Literal["drop", "zero"]
@@ -27,9 +27,10 @@ def source_name(source: object) -> str:
 
 def rule_for(unknown: str | None, studies: Sequence[Study]) -> str:
     """The rule for unknown words: the one given, or else the thesis's only if every study asks for it."""
-    if unknown is not None:
-        return checked_rule(unknown)
-    return "zero" if {study.file.unknown for study in studies} == {"zero"} else "drop"
+    if unknown is None:
+        return "zero" if {study.file.unknown for study in studies} == {"zero"} else "drop"
+    check_choice("unknown", unknown, UNKNOWN_RULES)
+    return unknown
 
 
 def loaded_sets(

@@ -91,16 +91,21 @@ def changes(
     joined = joined_by_word(corpora)
     comparison = Comparison(corpora, joined, _vectors(joined), min_frequency, seed)
     if files or notify:
-        from dsmopt.report.changes_page import changes_page, verdict  # Matplotlib is slow to import
+        _report(comparison, list(sources), files, notify)
+    return comparison.table
+
+
+def _report(comparison: Comparison, names: list[str], files: list[Path], notify: Callable[[str], None] | None) -> None:
+    from dsmopt.report.changes_page import changes_page, verdict  # Matplotlib is slow to import
+
     if files:
         files[0].parent.mkdir(parents=True, exist_ok=True)
         write_text(files[0], csv_text(comparison.table))
-        write_text(files[1], changes_page(comparison, list(sources)))
+        write_text(files[1], changes_page(comparison, names))
     if notify:
-        for name, side in zip(sources, comparison.sides, strict=True):
+        for name, side in zip(names, comparison.sides, strict=True):
             notify(f"Shuffled {name} in {side.blocks}.")
-        notify(verdict(comparison, list(sources)))
-    return comparison.table
+        notify(verdict(comparison, names))
 
 
 def output_files(output: str | os.PathLike[str]) -> list[Path]:

@@ -1,7 +1,6 @@
 """Configurations and searches side by side."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 
 import pandas as pd
 
@@ -12,7 +11,6 @@ from dsmopt.data.benchmarks.loading import BenchmarkLike
 from dsmopt.data.sources.loading import SourceLike, load
 from dsmopt.engine.configs import ConfigLike, ConfigsLike, as_config, each_config, source_in
 from dsmopt.engine.engine import Engine
-from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import baseline_name
 from dsmopt.runs.winner import computed_winner
@@ -66,13 +64,15 @@ def compare(
     opened = list(map(as_study, targets))
     studies, contenders = list[Study](), list[Contender]()
     for target, study in zip(targets, opened, strict=True):
-        if study and (search or not listed):
+        prefix = f"{study.name if study else source_name(target)}: " * (len(targets) > 1)
+        if study is None:
+            contenders += _on_source(target, listed, prefix)
+            continue
+        if search or not listed:
             winners, study = _winners(study, storage, search)
             contenders += winners
-        prefix = f"{study.name if study else source_name(target)}: " * (len(targets) > 1)
-        with study.own_names() if study else nullcontext():
-            contenders += _on_study(study, listed, prefix) if study else _on_source(target, listed, prefix)
-        studies += filter(None, [study])
+        contenders += _on_study(study, listed, prefix)
+        studies.append(study)
     tests = loaded_sets(benchmarks, lower_is_similar) or [test for study in studies[:1] for test in study.tests]
     if not tests:
         raise DsmoptError("There is no test set to compare on. Name one with --benchmark.")
@@ -91,30 +91,24 @@ def _winners(study: Study, storage: Storage, search: str | None) -> tuple[list[C
     runs = load_runs(study, storage, None if search == "all" else search)
     best = best_run(runs)
     study = best.study_for(study)
-    winners = [
-        computed_winner(study, run) for run in (best, *(run for run in runs if run.finished and run is not best))
-    ]
-    return [_contender(model.name, model) for model in winners], study
+    ordered = [best, *(run for run in runs if run.finished and run is not best)]
+    return [Contender.of(computed_winner(study, run)) for run in ordered], study
 
 
 def _on_study(study: Study, configs: Sequence[ConfigLike], prefix: str) -> list[Contender]:
     """Return each configuration on the source that it names, or else on the first."""
-    models = [configured(study.source_named(source_in(each)).engine, each) for each in configs]
-    return [_contender(prefix + model.name, model)._replace(sample=study.sample) for model in models]
+    with study.own_names():
+        models = [configured(study.source_named(source_in(each)).engine, each) for each in configs]
+    return [Contender(prefix + model.name, model.engine, model.config, sample=study.sample) for model in models]
 
 
 def _on_source(target: SourceLike, configs: Sequence[ConfigLike], prefix: str) -> list[Contender]:
     """Return each configuration. Without any, a model stands as it is, and a source as the conventional model."""
     if is_model(target) and not configs:
-        model = load_model(target)
-        return [_contender(model.name if model is target else source_name(target), model)]
+        return [Contender.of(load_model(target), getattr(target, "name", "") or source_name(target))]
     engine = Engine(load(target))
     models = [configured(engine, each) for each in configs or [baseline_name(engine.source.kind)]]
-    return [_contender(prefix + model.name, model) for model in models]
-
-
-def _contender(name: str, model: Model) -> Contender:
-    return Contender(name, model.engine, model.config, sample=getattr(model.rows, "sample", ()))
+    return [Contender.of(model, prefix + model.name) for model in models]
 
 
 def _with_rivals(contenders: list[Contender], tests: Sequence[Benchmark]) -> list[Contender]:

@@ -106,19 +106,18 @@ def cross_validate(
 
 
 def _tested(fold: Study, source: StudySource, winner: Config, development: float) -> Fold:
-    counted = Objective(
-        [counted_items(test, fold.engines, fold.file.unknown) for test in fold.tests], fold.file.objective, fold.sample
-    )
-    held_out, baseline = counted.scores(source.engine, [winner, source.baseline])[:, 0]
+    known = [counted_items(test, fold.engines, fold.file.unknown) for test in fold.tests]
+    on_known, on_all = (Objective(sets, fold.file.objective, fold.sample) for sets in (known, fold.tests))
+    held_out, baseline = on_known.scores(source.engine, [winner, source.baseline])[:, 0]
     return Fold(
         study=fold.name,
         items=sum(map(len, fold.tests)),
-        scored=sum(map(len, counted.sets)),
+        scored=sum(map(len, known)),
         best=winner.settings(source.kind),
         development=development,
         held_out=held_out,
         baseline=baseline,
-        whole=Objective(fold.tests, fold.file.objective, fold.sample).scores(source.engine, [winner])[0, 0],
+        whole=on_all.scores(source.engine, [winner])[0, 0],
     )
 
 

@@ -20,9 +20,10 @@ from dsmopt.data.sources.source import Source
 from dsmopt.engine.computed import model_of
 from dsmopt.engine.configs import ConfigLike, as_config
 from dsmopt.engine.model import Model, PairsLike, WordsLike
-from dsmopt.errors import DsmoptError, did_you_mean
+from dsmopt.errors import check_choice, did_you_mean
 from dsmopt.model.parameters import PARAMETERS
 from dsmopt.scoring.metrics import correlations
+from dsmopt.scoring.names import UNKNOWN_RULES
 
 
 @lru_cache(maxsize=1)
@@ -108,8 +109,7 @@ class WordSimilarity(RegressorMixin, TransformerMixin, BaseEstimator):
         WordSimilarity
             Itself, with `source_` and `settings_`.
         """
-        if self.unknown not in ("drop", "zero"):
-            raise DsmoptError(f"unknown must be one of drop, zero, not {self.unknown!r}.")
+        check_choice("unknown", self.unknown, UNKNOWN_RULES)
         source = _loaded(cast("SourceLike", X) if self.source is None else self.source)
         changes = {name: getattr(self, name) for name in PARAMETERS}
         self.source_, self.config_ = source, as_config(changes, source, base=as_config(self.config, source))

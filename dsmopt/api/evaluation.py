@@ -12,29 +12,23 @@ from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.benchmarks.loading import BenchmarkLike, load_benchmark
 from dsmopt.data.sources.loading import SourceLike, load
 from dsmopt.data.sources.source import Source
-from dsmopt.engine.configs import ConfigsLike, as_configs
+from dsmopt.engine.configs import ConfigsLike, as_config, each_config
 from dsmopt.engine.engine import Engine
-from dsmopt.errors import DsmoptError
+from dsmopt.errors import DsmoptError, check_choice
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import OFF, THESIS_PARAMETERS
 from dsmopt.model.reduction import BasisWords
-from dsmopt.scoring.batch_scores import similarities_in_pieces
-from dsmopt.scoring.known import checked_rule, counted_items, of_items
+from dsmopt.scoring.known import counted_items
+from dsmopt.scoring.names import UNKNOWN_RULES
 from dsmopt.scoring.signature import signature
-from dsmopt.scoring.tasks import task_of, warn_of_idle_settings
+from dsmopt.scoring.tasks import Task, task_of, warn_of_idle_settings
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class _Engines(threading.local):
-    """Each source's last engine, for as long as the source lives: a second call reuses the statistics."""
-
-    def __init__(self) -> None:
-        self.of: weakref.WeakKeyDictionary[Source, Engine] = weakref.WeakKeyDictionary()
-
-
-_engines = _Engines()
+# Each source's last engine in this thread, for as long as the source lives: a second call reuses the statistics.
+_thread = threading.local()
 
 
 def engine_for(
@@ -46,9 +40,10 @@ def engine_for(
     """An engine that may be warm from an earlier call. It does not keep `source` alive; the caller must."""
     stop = _word_set("stop_words", stop_words)
     basis = svd_words if isinstance(svd_words, int) else _word_set("svd_words", svd_words)
-    engine = _engines.of.get(source)
+    engines = vars(_thread).setdefault("engines", weakref.WeakKeyDictionary())
+    engine = engines.get(source)
     if engine is None or (engine.stop_words, engine.svd_words) != (stop, basis):
-        engine = _engines.of[source] = Engine(weakref.proxy(source), stop_words=stop, svd_words=basis)
+        engine = engines[source] = Engine(weakref.proxy(source), stop_words=stop, svd_words=basis)
     return engine
 
 
@@ -68,34 +63,38 @@ def check_svd_words(svd_words: object, configs: list[Config]) -> None:
 
 
 def score_table(engine: Engine, benchmark: Benchmark, configs: list[Config], unknown: str) -> dict[str, list[Any]]:
-    """The columns of `evaluate`'s result."""
-    benchmark = counted_items(benchmark, [engine], "zero")
-    covered = task_of(benchmark).covered(engine)
-    warn_of_idle_settings(configs, [benchmark])
+    """Return the columns of `evaluate`'s result."""
+    check_choice("unknown", unknown, UNKNOWN_RULES)
     check_svd_words(engine.svd_words, configs)
-    whole, known = task_of(benchmark), task_of(benchmark.subset(np.flatnonzero(covered)))
+    benchmark = counted_items(benchmark, [engine], "zero")
+    warn_of_idle_settings(configs, [benchmark])
+    task, used = task_of(benchmark), [config.effective() for config in configs]
+    covered = task.covered(engine)
+    on_all, on_known = _scores(engine, task, covered, configs)
+    settings = {name: [config[at] for config in used] for at, name in enumerate(Config._fields)}
+    return {
+        **{name: own for name, own in settings.items() if name in THESIS_PARAMETERS or set(own) - {OFF[name]}},
+        **dict(zip(task.metrics, (on_all if unknown == "zero" else on_known).T.tolist(), strict=True)),
+        "items": [len(benchmark)] * len(used),
+        "covered": [int(covered.sum())] * len(used),
+        "signature": [signature(engine, benchmark, config, unknown) for config in used],
+        **{f"known_{metric}": own for metric, own in zip(task.metrics, on_known.T.tolist(), strict=True)},
+    }
+
+
+def _scores(engine: Engine, whole: Task, covered: np.ndarray, configs: list[Config]) -> tuple[np.ndarray, np.ndarray]:
+    """Return arrays [configuration, metric] of the scores on all items, and of those on the covered ones."""
+    known = task_of(whole.benchmark.subset(np.flatnonzero(covered)))
     on_all, on_known = np.full((2, len(configs), len(whole.metrics)), np.nan)
-    for positions, similarities in similarities_in_pieces(engine, whole, configs):
-        on_all[positions] = whole.values(similarities)
+    for positions, answers in whole.answers_in_pieces(engine, configs):
+        on_all[positions] = whole.values(answers)
         if covered.all():
             on_known[positions] = on_all[positions]
         elif covered.any() and not whole.items_stand_alone:
             on_known[positions] = known.values(known.answers(engine, [configs[at] for at in positions]))
         elif covered.any():
-            on_known[positions] = known.values(of_items(similarities, benchmark, covered))
-    used = [config.effective() for config in configs]
-    settings = {name: [config[at] for config in used] for at, name in enumerate(Config._fields)}
-    columns: dict[str, list[Any]] = {
-        name: column for name, column in settings.items() if name in THESIS_PARAMETERS or set(column) - {OFF[name]}
-    }
-    columns.update(
-        zip(whole.metrics, (on_all if checked_rule(unknown) == "zero" else on_known).T.tolist(), strict=True)
-    )
-    columns["items"] = [len(benchmark)] * len(used)
-    columns["covered"] = [len(known.benchmark)] * len(used)
-    columns["signature"] = [signature(engine, benchmark, config, unknown) for config in used]
-    columns.update(zip([f"known_{metric}" for metric in whole.metrics], on_known.T.tolist(), strict=True))
-    return columns
+            on_known[positions] = known.values(whole.of_items(answers, covered))
+    return on_all, on_known
 
 
 def evaluate(
@@ -143,4 +142,5 @@ def evaluate(
         return pd.DataFrame(score_table(model.engine, load_benchmark(benchmark), [model.config], unknown))
     loaded = load(source)
     engine = engine_for(loaded, stop_words=stop_words, svd_words=svd_words)
-    return pd.DataFrame(score_table(engine, load_benchmark(benchmark), as_configs(configs, loaded), unknown))
+    chosen = [as_config(each, loaded) for each in ([None] if configs is None else each_config(configs))]
+    return pd.DataFrame(score_table(engine, load_benchmark(benchmark), chosen, unknown))

@@ -15,6 +15,7 @@ from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
 from dsmopt.engine.neighbours import NEIGHBOUR_CANDIDATES
 from dsmopt.engine.phrases import vectors_of
+from dsmopt.engine.stand_ins import StandIn
 
 _WINDOW = 5
 _TYPICAL_CONTEXTS = "Cos-PPmi,Weight=MinPmiTTest-1"  # plain PMI puts contexts first that were seen once
@@ -39,22 +40,25 @@ def reasons(model: Model, pairs: Sequence[Sequence[str]], corpus: Corpus | None 
     concordance = Concordance(corpus, _WINDOW) if corpus else None
     for pair in pairs:
         stand_ins = model.stand_ins(pair)
-        if not all(each.words for each in stand_ins) or (features and any(each.is_guess for each in stand_ins)):
+        if not all(each.words and not (features and each.is_guess) for each in stand_ins.values()):
             yield Reasons([], [])
         elif features is None:
-            first, second = (
-                dict(each) for each in model.neighbours_of(pair, stand_ins, _NEIGHBOURS, NEIGHBOUR_CANDIDATES)
-            )
+            lists = model.neighbours_of(stand_ins, _NEIGHBOURS, NEIGHBOUR_CANDIDATES)
+            first, second = (dict(lists[text]) for text in pair)
             shared = sorted(first.keys() & second.keys(), key=lambda word: (-min(first[word], second[word]), word))
             yield Reasons(shared[:_SHOWN], [], are_neighbours=True)
         else:
-            products = np.prod(np.maximum(vectors_of(model.rows, stand_ins).toarray(), 0), axis=0)  # type: ignore[union-attr]
-            wordbook = model.rows.wordbook
-            parts = [sorted(map(wordbook.label, each.words), key=wordbook.frequency) for each in stand_ins]
-            ranked = (features[at] for at in np.argsort(-products, kind="stable")[: np.count_nonzero(products)])
-            contexts = list(islice((each for each in ranked if each not in parts[0] + parts[1]), _SHOWN))
-            sentences = [[_sentence(concordance, own, context) for own in parts] for context in contexts if concordance]
-            yield Reasons(contexts, sentences)
+            yield _in_common(model, [stand_ins[text] for text in pair], features, concordance)
+
+
+def _in_common(model: Model, pair: list[StandIn], features: list[str], concordance: Concordance | None) -> Reasons:
+    products = np.prod(np.maximum(vectors_of(model.rows, pair).toarray(), 0), axis=0)  # type: ignore[union-attr]
+    wordbook = model.rows.wordbook
+    parts = [sorted(map(wordbook.label, each.words), key=wordbook.frequency) for each in pair]
+    ranked = (features[at] for at in np.argsort(-products, kind="stable")[: np.count_nonzero(products)])
+    contexts = list(islice((each for each in ranked if each not in parts[0] + parts[1]), _SHOWN))
+    sentences = [[_sentence(concordance, own, context) for own in parts] for context in contexts if concordance]
+    return Reasons(contexts, sentences)
 
 
 def _of_typical_contexts(engine: Engine) -> Model:

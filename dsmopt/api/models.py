@@ -44,9 +44,9 @@ def as_study(target: "Target") -> "Study | None":
 
 def is_model(target: object) -> bool:
     """Tell whether `target` is a model, or the path of a saved one."""
-    return (
-        is_model_file(Path(target).expanduser()) if isinstance(target, str | os.PathLike) else isinstance(target, Model)
-    )
+    if isinstance(target, str | os.PathLike):
+        return is_model_file(Path(target).expanduser())
+    return isinstance(target, Model)
 
 
 def _is_vector(value: object) -> bool:
@@ -65,9 +65,8 @@ def configured(engine: "Engine", config: "ConfigLike | None", base: "Config | No
     chosen = as_config(config, engine.source, base=base)
     if any(variant.startswith(f"{chosen.Source} layer ") for variant in variants_of(engine.source)):
         chosen = chosen._replace(Source=base.Source)  # a transformer's name alone leaves the layer and pooling
-    return model_of(
-        engine, chosen, name or (config if isinstance(config, str) else config_text(chosen, engine.source.kind))
-    )
+    written = config if isinstance(config, str) else config_text(chosen, engine.source.kind)
+    return model_of(engine, chosen, name or written)
 
 
 def _changed(model: Model, settings: "ConfigLike | None") -> Model:
@@ -137,11 +136,10 @@ def _of_study(
     study: "Study", config: "ConfigLike | None", settings: "ConfigLike | None", storage: "Storage", search: str | None
 ) -> "tuple[Model, Study]":
     """Return the model, and the study with the sets that it was tuned on."""
-    from dsmopt.engine.configs import source_in
     from dsmopt.runs.winner import computed_winner, winner_of
     from dsmopt.store.runs import best_run, load_runs
 
-    named = source_in(settings) or source_in(config) if study.lists_sources else None
+    named = _source_in(study, config, settings)
     if config is not None:
         return _on_texts_of(study, _changed(configured(study.source_named(named).engine, config), settings)), study
     name = named and study.source_named(named).name
@@ -153,6 +151,12 @@ def _of_study(
     if _is_given(settings) and settings not in (f"Source={name}", {"Source": name}):
         return _on_texts_of(study, _changed(computed_winner(study, run), settings)), study
     return winner_of(study, run), study
+
+
+def _source_in(study: "Study", config: "ConfigLike | None", settings: "ConfigLike | None") -> str | None:
+    from dsmopt.engine.configs import source_in
+
+    return source_in(settings) or source_in(config) if study.lists_sources else None
 
 
 def _on_texts_of(study: "Study", model: Model) -> Model:
@@ -214,7 +218,7 @@ def load_models(
         raise DsmoptError("Give at least one study or source.")
     first_name, *other_names = named
     study = None if other_names else as_study(named[first_name])
-    if study and len(study.sources) > 1 and not _names_a_source(config, settings):
+    if study and len(study.sources) > 1 and not _source_in(study, config, settings):
         with study.own_names():
             return _of_each_source(study, config, settings, storage, search)
     first = load_model(named[first_name], config, settings=settings, storage=storage, search=search)
@@ -223,12 +227,6 @@ def load_models(
         is_own = is_model(named[name]) and not is_configured
         models[name] = load_model(named[name]) if is_own else _configured_like(first, _engine_of(named[name]), name)
     return models
-
-
-def _names_a_source(*configs: "ConfigLike | None") -> bool:
-    from dsmopt.engine.configs import source_in
-
-    return any(map(source_in, configs))
 
 
 def _configured_like(first: Model, engine: "Engine", name: str) -> Model:
@@ -264,19 +262,17 @@ def _of_each_source(
     study = runs[0].study_for(study)
     for run in runs:
         leader = best_run([each for each in runs if each.kind == run.kind])
-        models[run.source] = winner_of(study, run)
         if leader is not run and leader.winner and run.winner:
             try:
                 own = computed_winner(study, run)
-                shared = leader.winner._replace(Source=run.winner.Source)
-                models[run.source] = configured(own.engine, shared, name=own.name)
+                shared = configured(own.engine, leader.winner._replace(Source=run.winner.Source), name=own.name)
             except DsmoptError as error:
                 warn(f"{run.source} keeps its own best configuration, as it cannot take the others': {error}")
-                leader = run
-        if _is_given(settings):
-            models[run.source] = _changed(
-                computed_winner(study, run) if leader is run else models[run.source], settings
-            )
+            else:
+                models[run.source] = _changed(shared, settings)
+                continue
+        is_changed = _is_given(settings)
+        models[run.source] = _changed(computed_winner(study, run), settings) if is_changed else winner_of(study, run)
     return {str(source.name): models[source.name] for source in study.sources if source.name in models}
 
 

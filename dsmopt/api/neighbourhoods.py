@@ -113,12 +113,7 @@ def neighbours(
     found = _side_by_side(named, asked, count, candidates)
     if len(named) > 1:
         chances = _chance_overlaps(named, asked, count, candidates)
-        found = [
-            replace(
-                each, frequencies=_frequencies(named, each), chance_overlap=None if each.overlap is None else chance
-            )
-            for each, chance in zip(found, chances, strict=True)
-        ]
+        found = [_with_frequencies(each, named, chance) for each, chance in zip(found, chances, strict=True)]
     if resampled is not None:
         by_name = resampled if isinstance(resampled, Mapping) else {next(iter(named)): resampled}
         if by_name.keys() != named.keys():
@@ -126,11 +121,8 @@ def neighbours(
         for name, own in by_name.items():
             _add_certainties(found, name, own, count, candidates)
     if plot:
-        lists = {name: {each.word: [word for word, _ in each.lists[name]] for each in found} for name in named}
-        shared = {
-            each.word: [word for own in lists.values() for word in own[each.word] if each.is_shared(word)]
-            for each in found
-        }
+        lists = {name: {each.word: list(dict(each.lists[name])) for each in found} for name in named}
+        shared = [word for each in found for own in lists.values() for word in own[each.word] if each.is_shared(word)]
         draw_map(Path(plot).expanduser(), named, lists, shared)
     return found
 
@@ -138,12 +130,7 @@ def neighbours(
 def _side_by_side(
     models: dict[str, Model], words: list[str], count: int, among: "int | list[str]"
 ) -> list[Neighbourhood]:
-    lists = {}
-    for name, model in models.items():
-        known = {word: each for word, each in zip(words, model.stand_ins(words), strict=True) if each.words}
-        lists[name] = dict(
-            zip(known, model.neighbours_of(list(known), list(known.values()), count, among), strict=True)
-        )
+    lists = {name: model.neighbours_of(model.stand_ins(words), count, among) for name, model in models.items()}
     found = [Neighbourhood(word, {name: lists[name].get(word, []) for name in models}) for word in words]
     for name, model in models.items():
         if len(models) > 1 and (wordbook := model.rows.wordbook).has_spellings_as_rows:
@@ -152,14 +139,13 @@ def _side_by_side(
     return found
 
 
-def _frequencies(models: dict[str, Model], found: Neighbourhood) -> dict[str, dict[str, float]]:
-    """Return them by model, for those that know their corpus."""
-    words = {name: [found.word, *dict(found.lists[name])] for name in models}
-    return {
-        name: dict(zip(words[name], model.frequencies(words[name]).tolist(), strict=True))
-        for name, model in models.items()
-        if model.rows.wordbook.has_frequencies
-    }
+def _with_frequencies(found: Neighbourhood, models: dict[str, Model], chance: float | None) -> Neighbourhood:
+    """Return it with the overlap by chance, and with the frequencies in those models that know their corpus."""
+    for name, model in models.items():
+        if model.rows.wordbook.has_frequencies:
+            words = [found.word, *dict(found.lists[name])]
+            found.frequencies[name] = dict(zip(words, model.frequencies(words).tolist(), strict=True))
+    return found if found.overlap is None else replace(found, chance_overlap=chance)
 
 
 def _chance_overlaps(
@@ -176,7 +162,7 @@ def _chance_overlaps(
     logs = np.log([[own[word] for word in shared] for own in ranks])
     peers = []
     for word in words:
-        rows = [list(map(model.rows.wordbook.label, model.stand_ins([word])[0].words)) for model in models.values()]
+        rows = [list(map(model.rows.wordbook.label, model.stand_ins([word])[word].words)) for model in models.values()]
         rarest = [
             max((own.get(row, 0) for row in each), default=0) or len(own) for own, each in zip(ranks, rows, strict=True)
         ]
@@ -193,7 +179,7 @@ def _add_certainties(
     pairs = [(each.word, neighbour) for each in found for neighbour, _ in each.lists[name]]
     values, recurrences = [], []
     for model in resampled:
-        known = among if isinstance(among, int) else model.known_and_unknown(among)[0]
+        known = among if isinstance(among, int) else list(filter(model.rows.wordbook.label, among))
         again = _side_by_side({name: model}, [each.word for each in found], count, known)
         forms = model.rows.wordbook.names  # a list shows a word in one of its forms only
         listed_forms = {each.word: set().union(*map(forms, dict(each.lists[name]))) for each in again}
@@ -207,13 +193,13 @@ def _add_certainties(
 
 def _tell_of_stand_ins(models: dict[str, Model], asked: list[str]) -> None:
     """Raise if no model has a vector for any word. Otherwise warn of each word that is not used as written."""
-    stand_ins = {name: dict(zip(asked, model.stand_ins(asked), strict=True)) for name, model in models.items()}
+    stand_ins = {name: model.stand_ins(asked) for name, model in models.items()}
     if not any(each.words for found in stand_ins.values() for each in found.values()):
         name = next(iter(models))
         raise UnknownWordError(" ".join(models[name].why_unknown(*each) for each in islice(stand_ins[name].items(), 3)))
     for name, found in stand_ins.items():
         prefix = f"{name}: " if len(models) > 1 else ""
-        models[name].warn_of(*unknown_and_guessed(found, list(found.values())), prefix)
+        models[name].warn_of(*unknown_and_guessed(found), prefix)
         if notes := [each.note for each in found.values() if each.words and each.note and not each.is_guess]:
             text = listed(notes)
             warn(f"{prefix}{text}." if prefix else f"{text[0].upper()}{text[1:]}.")

@@ -15,21 +15,23 @@ DENSITY_NEIGHBOURS = 10
 Column = Sequence[float | None]
 
 
-def further_columns(
-    model: Model, estimates: Estimates, *, norms: bool, resampled: Iterable[Model] | None
-) -> dict[str, Column]:
-    """Return the columns by title, with None where there is no value."""
+def with_columns(model: Model, estimates: Estimates, *, norms: bool, resampled: Iterable[Model] | None) -> Estimates:
+    """Return the estimates with these further columns, which hold None where there is no value."""
     columns: dict[str, Column] = {}
     if resampled is not None:
         values = np.array([unguessed_similarities(each, estimates.pairs) for each in resampled])
         ends = interval(estimates.similarities, values)
-        columns["low"], columns["high"] = ([None if isnan(value) else value for value in end] for end in ends.tolist())
+        columns["low"], columns["high"] = map(without_nan, ends)
         if too_rare := np.count_nonzero(np.isnan(ends[0]) & ~np.isnan(estimates.similarities)):
             warn(f"{too_rare:,} of {len(estimates.pairs):,} pairs have a word that is too rare for an interval.")
     if norms:
         for number, words in enumerate(zip(*estimates.pairs, strict=True), 1):
             columns |= {f"{title}{number}": values for title, values in norms_of(model, words).items()}
-    return columns
+    return estimates._replace(columns=columns)
+
+
+def without_nan(values: np.ndarray) -> Column:
+    return [None if isnan(value) else value for value in values.tolist()]
 
 
 def norms_of(model: Model, words: Sequence[str]) -> dict[str, Column]:
@@ -37,11 +39,9 @@ def norms_of(model: Model, words: Sequence[str]) -> dict[str, Column]:
 
     Ready-made vectors have no frequencies, and a guessed vector has no density.
     """
-    distinct = list(dict.fromkeys(words))
-    known = {word: each for word, each in zip(distinct, model.stand_ins(distinct), strict=True) if each.words}
-    known = {word: each for word, each in known.items() if not each.is_guess}
-    lists = model.neighbours_of(list(known), list(known.values()), DENSITY_NEIGHBOURS, NEIGHBOUR_CANDIDATES)
-    density = {word: fmean(value for _, value in found) for word, found in zip(known, lists, strict=True) if found}
+    unguessed = {word: each for word, each in model.stand_ins(words).items() if not each.is_guess}
+    lists = model.neighbours_of(unguessed, DENSITY_NEIGHBOURS, NEIGHBOUR_CANDIDATES)
+    density = {word: fmean(value for _, value in found) for word, found in lists.items() if found}
     densities = {"density": list(map(density.get, words))}
     if not model.rows.wordbook.has_frequencies:
         warn("Ready-made vectors do not say how often their words occur, so there are no frequencies.")

@@ -2,7 +2,6 @@
 
 import codecs
 import csv
-import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,7 +9,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
-from dsmopt.api.pair_columns import Column, further_columns, norms_of
+from dsmopt.api.pair_columns import norms_of, with_columns, without_nan
 from dsmopt.data.sources.outputs import check_output_file
 from dsmopt.data.tables import titles
 from dsmopt.data.tables.cells import trimmed
@@ -69,37 +68,22 @@ def add_similarities(
     Returns
     -------
     Estimates
-        The `pairs`, their `similarities` and `notes`, and the `unknown` words, as from `Model.estimate`.
+        The `pairs`, their `similarities` and `notes`, and the `unknown` words, as from `Model.estimate`. Any
+        intervals and norms are in `columns`, by title.
     """
-    return extend_table(model, file, output, columns, sheet, norms=norms, resampled=resampled, overwrite=overwrite)[0]
-
-
-def extend_table(
-    model: Model,
-    file: str | os.PathLike[str],
-    output: str | os.PathLike[str] | IO[str] | None,
-    columns: Columns | str | None,
-    sheet: str | None,
-    *,
-    norms: bool,
-    resampled: Iterable[Model] | None,
-    overwrite: bool,
-) -> tuple[Estimates, dict[str, Column]]:
-    """Return the estimates of `add_similarities`, and also the further columns that it writes."""
     inputs = [file, model.inputs]
     target = _checked(Path(output).expanduser(), inputs, overwrite) if isinstance(output, str | os.PathLike) else output
     original = existing_file(file)
     table = read_pair_sheet(original, columns, sheet, or_words=norms and resampled is None)
+    values: dict[str, Sequence[Value]]
     if len(table.columns) == 1:
-        with_themselves = model.estimate([(word, word) for (word,) in table.pairs])
-        estimates = with_themselves._replace(pairs=table.pairs)
-        further = norms_of(model, [word for (word,) in table.pairs])
-        values: dict[str, Sequence[Value]] = {**further}
+        words = [word for (word,) in table.pairs]
+        with_themselves = model.estimate(zip(words, words, strict=True))
+        estimates = with_themselves._replace(pairs=table.pairs, columns=norms_of(model, words))
+        values = {**estimates.columns}
     else:
-        estimates = model.estimate(table.pairs)
-        further = further_columns(model, estimates, norms=norms, resampled=resampled)
-        values = {"similarity": [None if math.isnan(each) else each for each in estimates.similarities.tolist()]}
-        values |= further
+        estimates = with_columns(model, model.estimate(table.pairs), norms=norms, resampled=resampled)
+        values = {"similarity": without_nan(estimates.similarities), **estimates.columns}
     if any(estimates.notes):
         values["similarity_note" if "similarity" in values else "density_note"] = estimates.notes
     added = _AddedColumns(table, values)
@@ -109,7 +93,7 @@ def extend_table(
             _write_file(partial, target.suffix.lower(), original, added)
     elif target is not None:
         _write_text(target, added, _separator(table.sheet, ".csv"))
-    return estimates, further
+    return estimates
 
 
 class _AddedColumns:
@@ -128,9 +112,8 @@ class _AddedColumns:
         sheet, place = self.sheet, self.place
         for row, cells in enumerate(sheet.rows):
             if sheet.header is None and row == sheet.body[0]:
-                names = dict(
-                    zip(self.word_columns, ("word1", "word2") if self.word_columns[1:] else ["word"], strict=True)
-                )
+                heads = ["word1", "word2"] if len(self.word_columns) == 2 else ["word"]
+                names = dict(zip(self.word_columns, heads, strict=True))
                 yield [names.get(column, f"column{column + 1}") for column in range(place)], self.titles
             if row == sheet.header and len(sheet.titles) > len(cells):  # R gives its row names no title
                 cells = ["", *cells]

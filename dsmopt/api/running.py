@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
 from dsmopt.errors import DsmoptError
 from dsmopt.runs.final import final_result, stored_result
@@ -21,37 +21,29 @@ if TYPE_CHECKING:
     from dsmopt.runs.callbacks import Callback
 
 
+class _Options(TypedDict, total=False):
+    """The arguments of `run` under which it always has a result."""
+
+    objective: "Callable[[Model], float] | None"
+    storage: Storage
+    search: str | None
+    sampler: "str | BaseSampler | None"
+    trials: int | None
+    seed: int | None
+    jobs: int | None
+    scheduler: str | None
+    quiet: bool
+
+
+@overload
+def run(study: StudyLike, *, timeout: None = None, callbacks: None = None, **options: Unpack[_Options]) -> Result: ...
 @overload
 def run(
     study: StudyLike,
     *,
-    objective: "Callable[[Model], float] | None" = None,
-    storage: Storage = None,
-    search: str | None = None,
-    sampler: "str | BaseSampler | None" = None,
-    trials: int | None = None,
-    seed: int | None = None,
-    timeout: None = None,
-    callbacks: None = None,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    quiet: bool = False,
-) -> Result: ...
-@overload
-def run(
-    study: StudyLike,
-    *,
-    objective: "Callable[[Model], float] | None" = None,
-    storage: Storage = None,
-    search: str | None = None,
-    sampler: "str | BaseSampler | None" = None,
-    trials: int | None = None,
-    seed: int | None = None,
     timeout: float | None = None,
     callbacks: "Sequence[Callback] | None" = None,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    quiet: bool = False,
+    **options: Unpack[_Options],
 ) -> Result | None: ...
 def run(
     study: StudyLike,

@@ -13,7 +13,7 @@ from dsmopt.api.building import build
 from dsmopt.api.models import load_model
 from dsmopt.data.words.texts import checked_texts
 from dsmopt.engine.model import Model
-from dsmopt.errors import DsmoptError
+from dsmopt.errors import DsmoptError, check_choice
 
 
 class TextVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -76,8 +76,7 @@ class TextVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         TextVectors
             Itself.
         """
-        if self.unknown not in ("nan", "zero"):
-            raise DsmoptError(f"unknown must be one of nan, zero, not {self.unknown!r}.")
+        check_choice("unknown", self.unknown, ("nan", "zero"))
         options = {name: getattr(self, name) for name in ("language", "dimensions", "min_frequency")}
         if self.model is None:
             self.model_ = build(texts=_texts(X), **options)

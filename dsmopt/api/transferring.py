@@ -15,25 +15,18 @@ from dsmopt.engine.configs import ConfigLike, ConfigsLike, each_config
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.model import Model
 from dsmopt.errors import DsmoptError, NotApplicableError
-from dsmopt.model.config import Config, resolve
+from dsmopt.model.config import resolve
 from dsmopt.model.parameters import OFF, VECTOR_PARAMETERS
 from dsmopt.model.text_parameters import TEXT_PARAMETERS
 from dsmopt.runs.winner import computed_winner
-from dsmopt.scoring.known import knows_enough
+from dsmopt.scoring.known import are_enough
 from dsmopt.scoring.paired import Contender, SideBySide
+from dsmopt.scoring.tasks import task_of
 from dsmopt.store.database import Storage
 from dsmopt.store.runs import best_run, load_runs
 from dsmopt.study.study import StudyLike, open_study
 
-_COUNTS = ["items", "covered", "scored"]
-
-
-def carried_over(config: Config, origin: str, kind: str) -> Config:
-    """As in the thesis: vectors take the four parameters that they have, and counts the rest from BestCvbmDcBnc2."""
-    if origin == kind:
-        return config
-    names = [*VECTOR_PARAMETERS, *(each.name for each in TEXT_PARAMETERS)]
-    return resolve({name: getattr(config, name) for name in names}, kind, base="BestCvbmDcBnc2")
+_SIZES = ["items", "covered", "scored"]
 
 
 def transfer(
@@ -94,40 +87,42 @@ def transfer(
     rows = []
     for name, engine, test in cases:
         # A source in another language must not leave the others with nothing to be scored on.
-        peers = [other for _, other, its in cases if its == test and knows_enough(other, test)]
+        peers = [
+            other for _, other, its in cases if its == test and are_enough(task_of(test).covered(other).sum(), test)
+        ]
         for entrant in entrants:
             rows.append({"source": name, "benchmark": test.name, **_transferred(entrant, engine, test, peers, rule)})
     table = pd.DataFrame(rows)
-    last = [name for name in (*_COUNTS, "signature", "reason") if name in table]
-    return table[[*table.columns.drop(last), *last]].astype({name: "Int64" for name in _COUNTS if name in table})
+    last = [name for name in (*_SIZES, "signature", "reason") if name in table]
+    return table[[*table.columns.drop(last), *last]].astype({name: "Int64" for name in _SIZES if name in table})
 
 
 def _transferred(
     entrant: "Model | ConfigLike", engine: Engine, test: Benchmark, peers: list[Engine], unknown: str
 ) -> dict[str, object]:
-    name = entrant.name if isinstance(entrant, Model) else str(entrant)
     try:
-        if isinstance(entrant, Model):
-            config = carried_over(entrant.config, entrant.kind, engine.source.kind)
-            if config.Source not in variants_of(engine.source):
-                config = config._replace(Source=OFF["Source"])
-            model = model_of(engine, config, name)
-        else:
-            model = configured(engine, entrant)
+        model = _carried_over(entrant, engine) if isinstance(entrant, Model) else configured(engine, entrant)
     except NotApplicableError as error:
-        return {"configuration": name, "reason": str(error)}
-    rows = []
-    if unknown == "zero" or engine in peers:
-        sample = getattr(entrant.rows, "sample", ()) if isinstance(entrant, Model) else ()
-        rows = SideBySide([Contender(model.name, engine, model.config, sample=sample)], [test]).rows(
-            test, unknown, peers
-        )
+        return {"configuration": entrant.name if isinstance(entrant, Model) else str(entrant), "reason": str(error)}
+    can_score = unknown == "zero" or engine in peers
+    rows = SideBySide([Contender.of(model)], [test]).rows(test, unknown, peers) if can_score else []
     if not rows:
         return {"configuration": model.name, "reason": f"Too few known items of {test.name} are left to score."}
     return {
         "configuration": model.name,
         **{row.metric: row.score for row in rows},
         **{f"whole_{row.metric}": row.whole_score for row in rows},
-        **rows[0].model_dump(include={*_COUNTS, "signature"}),
+        **rows[0].model_dump(include={*_SIZES, "signature"}),
         "reason": "",
     }
+
+
+def _carried_over(winner: Model, engine: Engine) -> Model:
+    """As in the thesis: vectors take the four parameters that they have, and counts the rest from BestCvbmDcBnc2."""
+    config, kind = winner.config, engine.source.kind
+    if winner.kind != kind:
+        names = [*VECTOR_PARAMETERS, *(each.name for each in TEXT_PARAMETERS)]
+        config = resolve({name: getattr(config, name) for name in names}, kind, base="BestCvbmDcBnc2")
+    if config.Source not in variants_of(engine.source):
+        config = config._replace(Source=OFF["Source"])
+    return model_of(engine, config, winner.name, Contender.of(winner).sample)

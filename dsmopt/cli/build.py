@@ -3,18 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Option
+from typer import Argument, Option
 
-from dsmopt.cli.output import JsonOption, print_json, say
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json, say
 
 
 def command(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files or folders of text; or counts.")],
-    output: Annotated[
-        Path, Option("--output", "-o", help="Ends in .dsmopt, or in .bin, .txt or .vec (word2vec), or .npz.")
-    ],
-    language: Annotated[str | None, Option(help="An ISO code such as en. Default: told from the text.")] = None,
+    sources: Annotated[list[str], Argument(metavar="SOURCE...", help="Files or folders of text; or counts.")],
+    output: options.ModelOutput,
+    language: options.Language = None,
     dimensions: Annotated[int | None, Option(help="Default: from 10 to 600, by the size of the corpus.")] = None,
     min_frequency: Annotated[
         int | None, Option(min=1, help="How often the rarest word with a row occurs. Default: 1 to 5, by the corpus.")
@@ -28,12 +26,12 @@ def command(
     lemmas: Annotated[bool | None, Option(help="Let a word's forms borrow from each other. Default: yes.")] = None,
     lowercase: Annotated[bool, Option("--lowercase", help="Make one row, in lower case, for all cases.")] = False,
     phrases: Annotated[bool | None, Option(help="Learn phrases, such as New_York. Default: yes.")] = None,
-    format: Annotated[str | None, Option(help="As for `dsmopt count`. Default: told from the text.")] = None,
-    text_field: Annotated[str | None, Option(help="The field or column that holds the text, if unclear.")] = None,
-    encoding: Annotated[str | None, Option(help="The encoding of the files. Default: UTF-8.")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace files that exist.")] = False,
+    format: options.Format = None,
+    text_field: options.TextField = None,
+    encoding: options.Encoding = None,
+    overwrite: options.Overwrite = False,
     jobs: Annotated[int | None, Option(min=1, help="How many cores to use. Default: all.")] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Make word vectors from a corpus or counts, with no ratings and no search."""
     from dsmopt.api.building import build

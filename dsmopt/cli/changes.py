@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dsmopt.cli.models import OverwriteOption
-from dsmopt.cli.output import JsonOption, print_json, print_table, say
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json, print_table, say
 
 _PRINTED = 15
 
@@ -23,13 +23,13 @@ def command(
     ] = Path("changes"),
     min_frequency: Annotated[int, Option(help="Test the words that each corpus has this often.")] = 20,
     lemmas: Annotated[bool, Option(help="Compare lemmas, and not words in lower case.")] = False,
-    language: Annotated[str | None, Option(help="An ISO code such as en. Default: told from the text.")] = None,
-    format: Annotated[str | None, Option(help="As for `dsmopt count`. Default: told from the text.")] = None,
-    text_field: Annotated[str | None, Option(help="The field or column that holds the text, if unclear.")] = None,
-    encoding: Annotated[str | None, Option(help="The encoding of the files. Default: UTF-8.")] = None,
+    language: options.Language = None,
+    format: options.Format = None,
+    text_field: options.TextField = None,
+    encoding: options.Encoding = None,
     seed: Annotated[int, Option(min=0, help="It picks the shuffles.")] = 0,
-    overwrite: OverwriteOption = False,
-    as_json: JsonOption = False,
+    overwrite: options.Overwrite = False,
+    as_json: options.Json = False,
 ) -> None:
     """Rank the words of two corpora by how surely their use differs, against shuffles of their documents."""
     from dsmopt.api.changes import changes, output_files

@@ -3,9 +3,10 @@
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option
 
-from dsmopt.cli.output import JsonOption, print_json, print_table, say
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json, print_table, say
 from dsmopt.errors import DsmoptError
 from dsmopt.scoring.names import UNKNOWN_RULES
 
@@ -16,9 +17,9 @@ _SHOWN = 20
 
 
 def command(
-    study: Annotated[str, typer.Argument(help="A study file, or `demo`.")],
-    everything: Annotated[bool, typer.Option("--all", help="List every missing word and repeated pair.")] = False,
-    as_json: JsonOption = False,
+    study: Annotated[str, Argument(help="A study file, or `demo`.")],
+    everything: Annotated[bool, Option("--all", help="List every missing word and repeated pair.")] = False,
+    as_json: options.Json = False,
 ) -> None:
     """Show how the data was read: coverage, missing words, repeated pairs and sets that are too small."""
     from dsmopt.study.checking import check

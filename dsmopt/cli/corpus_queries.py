@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
-
-from typer import Option
+from typing import TYPE_CHECKING, NamedTuple
 
 from dsmopt.cli.output import say
 from dsmopt.errors import DsmoptError
@@ -13,12 +11,6 @@ from dsmopt.errors import DsmoptError
 if TYPE_CHECKING:
     from dsmopt.data.corpora.corpus import Corpus
     from dsmopt.engine.model import Model
-
-IntervalsOption = Annotated[
-    bool, Option("--intervals", help="Add 95% intervals by resampling. MODEL is then a corpus, for `build`'s model.")
-]
-ResamplesOption = Annotated[int | None, Option(min=5, help="How many models the intervals rest on. [default: 20]")]
-LanguageOption = Annotated[str | None, Option(help="The corpus's language, as an ISO code. Default: told from it.")]
 
 
 class Built(NamedTuple):

@@ -4,18 +4,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Option
+from typer import Argument, Option
 
-from dsmopt.cli.output import JsonOption, print_json, print_table, say
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json, print_table, say
 
 _NOT_OPTIONS = ("corpus", "output", "jobs", "scheduler", "as_json")
 
 
 def command(
-    corpus: Annotated[
-        list[str], typer.Argument(help="Files, folders, archives or quoted patterns; plain or compressed.")
-    ],
+    corpus: Annotated[list[str], Argument(help="Files, folders, archives or quoted patterns; plain or compressed.")],
     output: Annotated[Path, Option("--output", "-o", help="The counts file to write.")],
     language: Annotated[str | None, Option(help="en, es, hu or another ISO code. Default: told from the text.")] = None,
     preset: Annotated[str, Option(help="dc, lc, ec or wide: the defaults of the options below.")] = "dc",
@@ -59,7 +57,7 @@ def command(
     ] = None,
     jobs: Annotated[int | None, Option(min=1, help="Processes. Default: 1, or up to 4 for a large corpus.")] = None,
     scheduler: Annotated[str | None, Option(help="Count on the Dask cluster at this address.")] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Count the co-occurrences in a corpus."""
     settings = {name: value for name, value in locals().items() if name not in _NOT_OPTIONS}
@@ -68,9 +66,9 @@ def command(
     from dsmopt.data.counts.file import check_destination, save_counts
 
     check_destination(output.expanduser())
-    options = CountOptions.of(**settings)
     summaries: list[CorpusSummary] = []
-    counts = count(corpus, options, jobs=jobs, scheduler=scheduler, progress=True, on_read=summaries.append)
+    chosen = CountOptions.of(**settings)
+    counts = count(corpus, chosen, jobs=jobs, scheduler=scheduler, progress=True, on_read=summaries.append)
     [read] = summaries
     save_counts(counts, output)
 

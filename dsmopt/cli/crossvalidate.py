@@ -3,24 +3,24 @@
 from statistics import fmean
 from typing import Annotated
 
-import typer
+from typer import Option
 
-from dsmopt.cli.launching import JobsOption, MethodOption, SchedulerOption, SeedOption, TrialsOption, stoppable
-from dsmopt.cli.options import StorageOption, StudyArgument
-from dsmopt.cli.output import JsonOption, print_json, print_table
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json, print_table
+from dsmopt.cli.stopping import stoppable
 from dsmopt.scoring.names import LETTERS
 
 
 def command(
-    study: StudyArgument,
-    folds: Annotated[int, typer.Option(help="How many parts to divide the ratings into.")] = 5,
-    storage: StorageOption = None,
-    search: MethodOption = "adaptive",
-    trials: TrialsOption = None,
-    seed: SeedOption = None,
-    jobs: JobsOption = None,
-    scheduler: SchedulerOption = None,
-    as_json: JsonOption = False,
+    study: options.Study,
+    folds: Annotated[int, Option(help="How many parts to divide the ratings into.")] = 5,
+    storage: options.Storage = None,
+    search: Annotated[str, Option(help=options.SEARCH_NAMES)] = "adaptive",
+    trials: options.Trials = None,
+    seed: options.Seed = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
 ) -> None:
     """Repeat a search without each part of the ratings, and test on that part."""
     with stoppable():
@@ -37,17 +37,9 @@ def command(
         [number, f"{fold.scored} of {fold.items}", fold.development, fold.held_out, fold.baseline, fold.whole]
         for number, fold in enumerate(result.folds, 1)
     ]
-    means = [
-        "Mean",
-        "",
-        result.development,
-        result.held_out,
-        result.baseline,
-        fmean(fold.whole for fold in result.folds),
-    ]
-    print_table(
-        ["Fold", "Items", "Development", "Held out", result.baseline_name, "Held out, all items"], [*rows, means]
-    )
+    whole = fmean(fold.whole for fold in result.folds)
+    rows.append(["Mean", "", result.development, result.held_out, result.baseline, whole])
+    print_table(["Fold", "Items", "Development", "Held out", result.baseline_name, "Held out, all items"], rows)
     print(
         f"\nOn held-out items the search leads {result.baseline_name} by {result.held_out - result.baseline:+z.3f} "
         f"(standard deviation over the folds: {result.lead_deviation:.3f}).\n"

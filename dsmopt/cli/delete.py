@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from dsmopt.cli.options import SearchOption, StorageOption
+from dsmopt.cli import options
 from dsmopt.cli.output import say
 
 
 def command(
     study: Annotated[str, typer.Argument(help="A study's file or name. `dsmopt status` lists the names.")],
-    storage: StorageOption = None,
-    search: SearchOption = None,
+    storage: options.Storage = None,
+    search: options.Search = None,
     phase_two: Annotated[bool, typer.Option("--phase-two", help="Keep phase one, to select from it anew.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:

@@ -4,43 +4,38 @@ import math
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from dsmopt.cli.compare import LowerIsSimilarOption
-from dsmopt.cli.models import SetOption
-from dsmopt.cli.output import JsonOption, print_json, print_table, say
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json, print_table, say
 from dsmopt.scoring.names import UNKNOWN_RULES
 
 
 def command(
-    source: Annotated[str, typer.Argument(help="A saved model, or a file of counts or word vectors.")],
+    source: Annotated[str, Argument(help="A saved model, or a file of counts or word vectors.")],
     benchmark: Annotated[
-        str, typer.Argument(help="A built-in benchmark, or a file of pairs, labelled texts, categories and so on.")
+        str, Argument(help="A built-in benchmark, or a file of pairs, labelled texts, categories and so on.")
     ],
-    config: Annotated[str | None, typer.Option(help="A named configuration. [default: Cos-PPmi or Cos]")] = None,
-    settings: SetOption = None,
-    unknown: Annotated[
-        str, typer.Option(help="An unknown word has similarity `zero`, or we `drop` its item.")
-    ] = "zero",
-    columns: Annotated[
-        str | None, typer.Option(help="The benchmark's columns, as in word1,word2,score or 1,2,4.")
-    ] = None,
-    sheet: Annotated[str | None, typer.Option(help="The benchmark's sheet, in an Excel file.")] = None,
-    lower_is_similar: LowerIsSimilarOption = False,
+    config: Annotated[str | None, Option(help="A named configuration. [default: Cos-PPmi or Cos]")] = None,
+    settings: options.Set = None,
+    unknown: Annotated[str, Option(help="An unknown word has similarity `zero`, or we `drop` its item.")] = "zero",
+    columns: Annotated[str | None, Option(help="The benchmark's columns, as in word1,word2,score or 1,2,4.")] = None,
+    sheet: Annotated[str | None, Option(help="The benchmark's sheet, in an Excel file.")] = None,
+    lower_is_similar: options.LowerIsSimilar = False,
     kind: Annotated[
         str | None,
-        typer.Option(
+        Option(
             help="The benchmark's kind, if it cannot be told: pairs, questions, yes-no, categories, labelled, "
             "text-pairs or analogies."
         ),
     ] = None,
-    seed: Annotated[int, typer.Option(help="Picks the unrelated pairs, where the benchmark lists none.")] = 0,
-    language: Annotated[str | None, typer.Option(help="Picks the stop list. [default: the source's]")] = None,
-    stop_words: Annotated[Path | None, typer.Option(metavar="FILE", help="A stop list, a word on each line.")] = None,
+    seed: Annotated[int, Option(help="Picks the unrelated pairs, where the benchmark lists none.")] = 0,
+    language: Annotated[str | None, Option(help="Picks the stop list. [default: the source's]")] = None,
+    stop_words: Annotated[Path | None, Option(metavar="FILE", help="A stop list, a word on each line.")] = None,
     svd_words: Annotated[
-        str | None, typer.Option(metavar="N|FILE", help="Fit SVD on this many frequent words, or on a list of words.")
+        str | None, Option(metavar="N|FILE", help="Fit SVD on this many frequent words, or on a list of words.")
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Score one configuration on one benchmark."""
     from dsmopt.api.evaluation import engine_for, score_table

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-import typer
+from typer import Argument
 
-from dsmopt.cli.output import JsonOption, print_json
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json
 from dsmopt.errors import listed
 
 
 def command(
-    name: Annotated[list[str], typer.Argument(help="A setting, family, parameter, named configuration or term.")],
-    as_json: JsonOption = False,
+    name: Annotated[list[str], Argument(help="A setting, family, parameter, named configuration or term.")],
+    as_json: options.Json = False,
 ) -> None:
     """Say what a code or a term means, with a setting's formula and traits."""
     from dsmopt.model.explanation import explain

@@ -3,15 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Option
+from typer import Argument, Option
 
 from dsmopt.cli.output import say
 
 
 def command(
     files: Annotated[
-        list[str] | None, typer.Argument(help="Counts, vectors or a corpus; then any ratings or labelled texts.")
+        list[str] | None, Argument(help="Counts, vectors or a corpus; then any ratings or labelled texts.")
     ] = None,
     ratings: Annotated[
         list[str] | None, Option(help="A file, a folder of word lists or a built-in name; may be repeated.")

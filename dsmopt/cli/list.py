@@ -3,19 +3,20 @@
 import sys
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from dsmopt.cli.output import JsonOption, print_json, print_table, say
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json, print_table, say
 
 
 def command(
     what: Annotated[
-        str, typer.Argument(help="A parameter, `parameters`, `families`, `configs`, `benchmarks` or `glossary`.")
+        str, Argument(help="A parameter, `parameters`, `families`, `configs`, `benchmarks` or `glossary`.")
     ] = "parameters",
-    pattern: Annotated[str, typer.Argument(help="Part of a name, or a whole name with * and ?.")] = "*",
-    vectors: Annotated[bool, typer.Option("--vectors", help="Only the settings that apply to word vectors.")] = False,
-    wide: Annotated[bool, typer.Option("--wide", help="Also the settings beyond the thesis's space.")] = False,
-    as_json: JsonOption = False,
+    pattern: Annotated[str, Argument(help="Part of a name, or a whole name with * and ?.")] = "*",
+    vectors: Annotated[bool, Option("--vectors", help="Only the settings that apply to word vectors.")] = False,
+    wide: Annotated[bool, Option("--wide", help="Also the settings beyond the thesis's space.")] = False,
+    as_json: options.Json = False,
 ) -> None:
     """List a parameter's settings, or the parameters, families, named configurations, benchmarks or terms."""
     from dsmopt.api.listing import LISTS, catalogue

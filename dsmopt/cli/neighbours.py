@@ -5,19 +5,11 @@ from itertools import takewhile, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, Option
 
-from dsmopt.cli.corpus_queries import (
-    IntervalsOption,
-    LanguageOption,
-    ResamplesOption,
-    built_from_text,
-    refuse_with_text,
-    refuse_without_text,
-)
-from dsmopt.cli.models import ConfigOption, SetOption, TargetArgument, words_in
-from dsmopt.cli.options import SearchOption, StorageOption
-from dsmopt.cli.output import JsonOption, print_json, print_table, say
+from dsmopt.cli import options
+from dsmopt.cli.corpus_queries import built_from_text, refuse_with_text, refuse_without_text
+from dsmopt.cli.output import print_json, print_table, say
 from dsmopt.errors import DsmoptError
 
 if TYPE_CHECKING:
@@ -25,29 +17,29 @@ if TYPE_CHECKING:
 
 
 def command(
-    target: TargetArgument,
+    target: options.Model,
     words: Annotated[
         list[str],
-        typer.Argument(
+        Argument(
             metavar="[SOURCE]... WORD...",
             help="Any further models' or sources' files; then words, quoted phrases or sums: 'king - man + woman'.",
         ),
     ],
     sources: Annotated[
-        list[str] | None, typer.Option("--source", help="A further source, to set side by side. May be repeated.")
+        list[str] | None, Option("--source", help="A further source, to set side by side. May be repeated.")
     ] = None,
-    count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many neighbours.")] = 10,
-    among: Annotated[int, typer.Option(min=1, help="Look among this many of the most frequent words.")] = 20_000,
-    candidates: Annotated[Path | None, typer.Option(help="Look among the words of this file, one a line.")] = None,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Also draw a map: .png, .svg or .pdf.")] = None,
-    intervals: IntervalsOption = False,
-    resamples: ResamplesOption = None,
-    language: LanguageOption = None,
-    config: ConfigOption = None,
-    settings: SetOption = None,
-    storage: StorageOption = None,
-    search: SearchOption = None,
-    as_json: JsonOption = False,
+    count: Annotated[int, Option("--count", "-n", min=1, help="How many neighbours.")] = 10,
+    among: Annotated[int, Option(min=1, help="Look among this many of the most frequent words.")] = 20_000,
+    candidates: Annotated[Path | None, Option(help="Look among the words of this file, one a line.")] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Also draw a map: .png, .svg or .pdf.")] = None,
+    intervals: options.Intervals = False,
+    resamples: options.Resamples = None,
+    language: options.Language = None,
+    config: options.Config = None,
+    settings: options.Set = None,
+    storage: options.Storage = None,
+    search: options.Search = None,
+    as_json: options.Json = False,
 ) -> None:
     """List the most similar words in a saved model, a study's winner or any configuration, or in several."""
     files = list(takewhile(lambda argument: _is_source(Path(argument), intervals), words))
@@ -56,7 +48,7 @@ def command(
     from dsmopt.api.models import load_models
     from dsmopt.api.neighbourhoods import neighbours
 
-    pool = among if candidates is None else words_in(candidates)
+    pool = among if candidates is None else _words_in(candidates)
     asked, others, changes = words[len(files) :], [*files, *(sources or [])], ",".join(settings or [])
     resampled = None
     if intervals:
@@ -76,6 +68,12 @@ def command(
         say("This model gives several of the nearest words the same similarity. The cosine puts those in order.")
     if plot:
         say(f"Drew {plot}.")
+
+
+def _words_in(file: Path) -> list[str]:
+    from dsmopt.data.tables.labels import read_word_list
+
+    return read_word_list(file)
 
 
 def _is_source(path: Path, may_be_folder: bool) -> bool:

@@ -2,12 +2,11 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
-from typing import Annotated, Any
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
-import typer
-
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def say(message: str) -> None:
@@ -17,6 +16,11 @@ def say(message: str) -> None:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, ensure_ascii=False, allow_nan=False, indent=2))
+
+
+def records_of(frame: "pd.DataFrame") -> list[dict[Hashable, Any]]:
+    """Return a table's rows as JSON can hold them, with None for what is missing."""
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
-from dsmopt.cli.options import StorageOption, StudyArgument
-from dsmopt.cli.output import JsonOption, print_json, say
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json, say
 
 
 def command(
-    study: StudyArgument,
-    storage: StorageOption = None,
-    output: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder. [default: reports/NAME]")] = None,
-    as_json: JsonOption = False,
+    study: options.Study,
+    storage: options.Storage = None,
+    output: Annotated[Path | None, Option(metavar="DIR", help="The folder. [default: reports/NAME]")] = None,
+    as_json: options.Json = False,
 ) -> None:
     """Write one offline HTML page on a study, finished or not, with its tables as CSV and LaTeX."""
     from dsmopt.api.reporting import report_and_commands

@@ -2,12 +2,12 @@
 
 import sys
 
-from dsmopt.cli.options import SearchOption, StorageOption, StudyArgument
-from dsmopt.cli.output import JsonOption, print_json
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json, records_of
 
 
 def command(
-    study: StudyArgument, storage: StorageOption = None, search: SearchOption = None, as_json: JsonOption = False
+    study: options.Study, storage: options.Storage = None, search: options.Search = None, as_json: options.Json = False
 ) -> None:
     """Print every trial of a study as CSV, in order of evaluation."""
     from dsmopt.report.tables import write_csv
@@ -15,6 +15,6 @@ def command(
 
     trials = results(study, storage=storage, search=search)
     if as_json:
-        print_json(trials.astype(object).where(trials.notna(), None).to_dict("records"))
+        print_json(records_of(trials))
     else:
         write_csv(trials, sys.stdout)

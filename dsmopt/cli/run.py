@@ -1,37 +1,35 @@
 """`dsmopt run`: launch or resume a search."""
 
-from dsmopt.cli.launching import (
-    JobsOption,
-    SamplerOption,
-    SchedulerOption,
-    SearchToRunOption,
-    SeedOption,
-    TimeoutOption,
-    TrialsOption,
-    stoppable,
-)
-from dsmopt.cli.options import StorageOption, StudyArgument
-from dsmopt.cli.output import JsonOption, print_json
+from typing import Annotated
+
+from typer import Option
+
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json
+from dsmopt.cli.stopping import stoppable
+from dsmopt.search.searches import SAMPLERS, short_name
+
+_SAMPLERS = ", ".join(["tpe", "random", *map(short_name, SAMPLERS)])
 
 
 def command(
-    study: StudyArgument,
-    storage: StorageOption = None,
-    search: SearchToRunOption = None,
-    sampler: SamplerOption = None,
-    trials: TrialsOption = None,
-    seed: SeedOption = None,
-    timeout: TimeoutOption = None,
-    jobs: JobsOption = None,
-    scheduler: SchedulerOption = None,
-    as_json: JsonOption = False,
+    study: options.Study,
+    storage: options.Storage = None,
+    search: Annotated[str | None, Option(help=f"{options.SEARCH_NAMES} [default: the study's key `search`]")] = None,
+    sampler: Annotated[str | None, Option(help=f"One of Optuna's samplers as the search: {_SAMPLERS}.")] = None,
+    trials: options.Trials = None,
+    seed: options.Seed = None,
+    timeout: Annotated[float | None, Option(metavar="SECONDS", help="Stop then. The same command resumes.")] = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
 ) -> None:
     """Search for the best model and test it. The same command resumes an interrupted run."""
     with stoppable():
         from dsmopt.api.reporting import account_of, write_report
         from dsmopt.api.running import run
         from dsmopt.api.runs import status
-        from dsmopt.cli.summary import print_account, print_commands
+        from dsmopt.cli.summary import print_account
         from dsmopt.study.study import open_study
 
         opened = open_study(study)
@@ -56,4 +54,5 @@ def command(
         account, commands = account_of(opened, storage, result)
         print_account(account)
         print(f"\nReport: {write_report(opened, storage)}")
-        print_commands("Use the winner", commands)
+        if commands:
+            print("\nUse the winner:", *commands, sep="\n  ")

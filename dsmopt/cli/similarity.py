@@ -5,60 +5,51 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option
 
-from dsmopt.cli.corpus_queries import (
-    IntervalsOption,
-    LanguageOption,
-    ResamplesOption,
-    built_from_text,
-    refuse_with_text,
-    refuse_without_text,
-)
-from dsmopt.cli.models import ConfigOption, OverwriteOption, SetOption, TargetArgument
-from dsmopt.cli.options import SearchOption, StorageOption
-from dsmopt.cli.output import JsonOption, print_json, print_table, say
+from dsmopt.cli import options
+from dsmopt.cli.corpus_queries import built_from_text, refuse_with_text, refuse_without_text
+from dsmopt.cli.output import print_json, print_table, say
 from dsmopt.errors import DsmoptError, warn
 
 if TYPE_CHECKING:
     from dsmopt.api.evidence import Reasons
-    from dsmopt.api.pair_columns import Column
     from dsmopt.data.corpora.corpus import Corpus
     from dsmopt.engine.model import Estimates, Model
 
 
 def command(
-    target: TargetArgument,
-    words: Annotated[list[str] | None, typer.Argument(help="Words or quoted phrases, two for each pair.")] = None,
+    target: options.Model,
+    words: Annotated[list[str] | None, Argument(help="Words or quoted phrases, two for each pair.")] = None,
     file: Annotated[
-        Path | None, typer.Option(help="A table of pairs (CSV, TSV, xlsx). It comes back with a column `similarity`.")
+        Path | None, Option(help="A table of pairs (CSV, TSV, xlsx). It comes back with a column `similarity`.")
     ] = None,
     columns: Annotated[
-        str | None, typer.Option(metavar="A,B", help="The table's two columns of words: titles, or positions from 1.")
+        str | None, Option(metavar="A,B", help="The table's two columns of words: titles, or positions from 1.")
     ] = None,
-    sheet: Annotated[str | None, typer.Option(help="The workbook's sheet.")] = None,
+    sheet: Annotated[str | None, Option(help="The workbook's sheet.")] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write the table here: .csv, .tsv or .xlsx. [default: print]")
+        Path | None, Option("--output", "-o", help="Write the table here: .csv, .tsv or .xlsx. [default: print]")
     ] = None,
-    overwrite: OverwriteOption = False,
+    overwrite: options.Overwrite = False,
     rating_scale: Annotated[
-        bool, typer.Option("--rating-scale", help="Give values on the scale of the study's ratings, in the same order.")
+        bool, Option("--rating-scale", help="Give values on the scale of the study's ratings, in the same order.")
     ] = False,
     norms: Annotated[
-        bool, typer.Option("--norms", help="Add each word's frequency and density. A table may have one word a row.")
+        bool, Option("--norms", help="Add each word's frequency and density. A table may have one word a row.")
     ] = False,
-    intervals: IntervalsOption = False,
-    resamples: ResamplesOption = None,
+    intervals: options.Intervals = False,
+    resamples: options.Resamples = None,
     why: Annotated[
-        bool, typer.Option("--why", help="Name the contexts that the words share. A corpus as MODEL gives sentences.")
+        bool, Option("--why", help="Name the contexts that the words share. A corpus as MODEL gives sentences.")
     ] = False,
-    corpus: Annotated[str | None, typer.Option(help="The text in which --why finds a saved model's contexts.")] = None,
-    language: LanguageOption = None,
-    config: ConfigOption = None,
-    settings: SetOption = None,
-    storage: StorageOption = None,
-    search: SearchOption = None,
-    as_json: JsonOption = False,
+    corpus: Annotated[str | None, Option(help="The text in which --why finds a saved model's contexts.")] = None,
+    language: options.Language = None,
+    config: options.Config = None,
+    settings: options.Set = None,
+    storage: options.Storage = None,
+    search: options.Search = None,
+    as_json: options.Json = False,
 ) -> None:
     """Give the similarity of pairs of words in a saved model, a study's winner or any configuration."""
     words = words or []
@@ -69,7 +60,7 @@ def command(
     if (why and file) or (corpus and not why):
         raise DsmoptError("--why explains the pairs that you type, and --corpus goes with --why.")
     from dsmopt.api.models import load_model
-    from dsmopt.api.pair_columns import further_columns
+    from dsmopt.api.pair_columns import with_columns
     from dsmopt.data.sources.outputs import check_output_file
 
     if output:
@@ -83,22 +74,22 @@ def command(
         changes = ",".join(settings or [])
         model = load_model(target, config, settings=changes, rating_scale=rating_scale, storage=storage, search=search)
     if file:
-        from dsmopt.api.pair_tables import extend_table
+        from dsmopt.api.pair_tables import add_similarities
 
-        destination = output or (None if as_json else sys.stdout)
-        estimates, further = extend_table(
-            model, file, destination, columns, sheet, norms=norms, resampled=resampled, overwrite=overwrite
+        to = output or (None if as_json else sys.stdout)
+        estimates = add_similarities(
+            model, file, to, columns=columns, sheet=sheet, norms=norms, resampled=resampled, overwrite=overwrite
         )
     else:
-        estimates = model.estimate(zip(words[::2], words[1::2], strict=True))
-        further = further_columns(model, estimates, norms=norms, resampled=resampled)
+        pairs = zip(words[::2], words[1::2], strict=True)
+        estimates = with_columns(model, model.estimate(pairs), norms=norms, resampled=resampled)
     found = _reasons(model, estimates, corpus or text, language) if why else []
     if as_json:
-        print_json(_records(estimates, further, found))
+        print_json(_records(estimates, found))
     elif output:
         print(f"Wrote {len(estimates.pairs):,} {_unit(estimates)} to {output}.")
     elif not file:
-        _print_pairs(estimates, further)
+        _print_pairs(estimates)
         _print_reasons(estimates, found)
     if file:
         _tell_of_gaps(estimates)
@@ -117,9 +108,8 @@ def _reasons(
     from dsmopt.api.evidence import reasons
     from dsmopt.api.resampling import corpus_of
 
-    return list(
-        reasons(model, estimates.pairs, corpus_of(text, say, language=language) if isinstance(text, str) else text)
-    )
+    corpus = corpus_of(text, say, language=language) if isinstance(text, str) else text
+    return list(reasons(model, estimates.pairs, corpus))
 
 
 def _unit(estimates: "Estimates") -> str:
@@ -134,14 +124,14 @@ def _tell_of_gaps(estimates: "Estimates") -> None:
         warn(f"{missed:,} {of_all} have no {'similarity' if _unit(estimates) == 'pairs' else 'density'}.")
 
 
-def _records(estimates: "Estimates", further: "dict[str, Column]", found: "list[Reasons]") -> list[dict[str, object]]:
+def _records(estimates: "Estimates", found: "list[Reasons]") -> list[dict[str, object]]:
     records, guessed = [], set(estimates.guessed)
     for at, (pair, value) in enumerate(zip(estimates.pairs, estimates.similarities.tolist(), strict=True)):
         record: dict[str, object] = {"word": pair[0]}
         if len(pair) == 2:
             record = {"word1": pair[0], "word2": pair[1], "similarity": None if math.isnan(value) else value}
         record["known"] = not math.isnan(value) and guessed.isdisjoint(pair)
-        record |= {title: values[at] for title, values in further.items()}
+        record |= {title: values[at] for title, values in estimates.columns.items()}
         if estimates.notes[at]:
             record["note"] = estimates.notes[at]
         if found:
@@ -151,11 +141,11 @@ def _records(estimates: "Estimates", further: "dict[str, Column]", found: "list[
     return records
 
 
-def _print_pairs(estimates: "Estimates", further: "dict[str, Column]") -> None:
+def _print_pairs(estimates: "Estimates") -> None:
     values = ["" if math.isnan(value) else f"{value:z.6g}" for value in estimates.similarities]
-    others = [["" if value is None else value for value in column] for column in further.values()]
+    others = [["" if value is None else value for value in column] for column in estimates.columns.values()]
     rows = [(*pair, *cells) for pair, *cells in zip(estimates.pairs, values, *others, estimates.notes, strict=True)]
-    print_table(["word1", "word2", "similarity", *further, "note" if any(estimates.notes) else ""], rows)
+    print_table(["word1", "word2", "similarity", *estimates.columns, "note" if any(estimates.notes) else ""], rows)
 
 
 def _print_reasons(estimates: "Estimates", found: "list[Reasons]") -> None:

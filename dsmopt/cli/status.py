@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument
 
-from dsmopt.cli.options import SearchOption, StorageOption
-from dsmopt.cli.output import JsonOption, print_json, print_table
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
     from dsmopt.api.runs import Status
 
 
 def command(
-    study: Annotated[str | None, typer.Argument(help="A study's file or name. [default: every study]")] = None,
-    storage: StorageOption = None,
-    search: SearchOption = None,
-    as_json: JsonOption = False,
+    study: Annotated[str | None, Argument(help="A study's file or name. [default: every study]")] = None,
+    storage: options.Storage = None,
+    search: options.Search = None,
+    as_json: options.Json = False,
 ) -> None:
     """Show the progress and best result of a study's runs, or list every run in the store."""
     from dsmopt.api.runs import status

@@ -3,6 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Sequence
+from itertools import groupby
 
 from dsmopt.cli.output import print_table
 from dsmopt.model.parameters import OFF
@@ -32,11 +33,6 @@ def print_account(account: Account) -> None:
     print(textwrap.fill(f"Its settings: {listed}{rest}.", width, break_on_hyphens=False).replace(_UNBROKEN, " "))
 
 
-def print_commands(purpose: str, lines: Sequence[str]) -> None:
-    if lines:
-        print(f"\n{purpose}:", *lines, sep="\n  ")
-
-
 def _print_duels(duels: Sequence[Duel]) -> None:
     rows = [
         [
@@ -51,7 +47,22 @@ def _print_duels(duels: Sequence[Duel]) -> None:
     print_table(["Unseen set", "Known", "Winner [95% interval]", duels[0].name, "The winner is"], rows)
 
 
-def print_side_by_side(rows: Sequence[ScoreRow]) -> None:
+def print_scores(rows: Sequence[ScoreRow]) -> None:
+    """Print a table for each benchmark and metric."""
+    for name, own in groupby(rows, lambda row: row.benchmark):
+        metrics = [list(group) for _, group in groupby(own, lambda row: row.metric)]
+        first, covered = metrics[0][0], " / ".join(dict.fromkeys(f"{row.covered:,}" for row in metrics[0]))
+        common = f"; compared on the {first.scored:,} that every model knows" if first.scored < first.items else ""
+        print(f"{name}: {covered} of {first.items:,} items covered{common}\n")
+        for group in metrics:
+            _print_side_by_side(group)
+            if common:
+                scores = ", ".join(f"{row.whole_score:z.3f}" for row in group)
+                print(f"{LETTERS[group[0].metric]} on all items, with similarity 0 for an unknown word: {scores}")
+            print()
+
+
+def _print_side_by_side(rows: Sequence[ScoreRow]) -> None:
     """One metric on one benchmark; the first row is the model that the others were tested against."""
     header = ["Model", f"{LETTERS[rows[0].metric]} [95% interval]", "Lead of the first", "p (Holm)"]
     cells = [[row.model, phrases.interval(row), phrases.lead(row), phrases.p_value(row.p_holm)] for row in rows]

@@ -2,28 +2,24 @@
 
 from typing import Annotated, cast
 
-import typer
+from typer import Argument, Option
 
-from dsmopt.cli.compare import LowerIsSimilarOption, UnknownOption
-from dsmopt.cli.models import BenchmarksOption, ConfigsOption, TableOption
-from dsmopt.cli.options import SearchOption, StorageOption
-from dsmopt.cli.output import JsonOption, print_json, print_table, say
+from dsmopt.cli import options
+from dsmopt.cli.output import print_json, print_table, records_of, say
 from dsmopt.scoring.names import LETTERS
 
 
 def command(
-    studies: Annotated[list[str] | None, typer.Argument(help="Each brings its winner, source and test sets.")] = None,
-    configs: ConfigsOption = None,
-    sources: Annotated[
-        list[str] | None, typer.Option("--source", help="More counts or vectors. May be repeated.")
-    ] = None,
-    benchmarks: BenchmarksOption = None,
-    storage: StorageOption = None,
-    search: SearchOption = None,
-    unknown: UnknownOption = None,
-    lower_is_similar: LowerIsSimilarOption = False,
-    output: TableOption = None,
-    as_json: JsonOption = False,
+    studies: Annotated[list[str] | None, Argument(help="Each brings its winner, source and test sets.")] = None,
+    configs: options.Configs = None,
+    sources: Annotated[list[str] | None, Option("--source", help="More counts or vectors. May be repeated.")] = None,
+    benchmarks: options.Benchmarks = None,
+    storage: options.Storage = None,
+    search: options.Search = None,
+    unknown: options.Unknown = None,
+    lower_is_similar: options.LowerIsSimilar = False,
+    output: options.Table = None,
+    as_json: options.Json = False,
 ) -> None:
     """Score each study's winner, and any configurations, on each source: across corpora, kinds and languages."""
     from dsmopt.api.arguments import UnknownRule
@@ -44,7 +40,7 @@ def command(
     for reason in filter(None, table["reason"].unique()):
         say(f"Not scored: {reason}")
     if as_json:
-        print_json(table.astype(object).where(table.notna(), None).to_dict("records"))
+        print_json(records_of(table))
     else:
         shown = table.drop(columns=["signature", "reason"], errors="ignore").rename(columns=LETTERS)
         header = [

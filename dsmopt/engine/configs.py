@@ -29,7 +29,8 @@ def as_config(given: "ConfigLike | None", source: Source, *, base: Config | None
     if given is None:
         return base
     if isinstance(given, str):
-        return _from_text(given, source, base)
+        name, settings = _name_and_settings(given)
+        return _changed(_named(name, source) if name else base, settings, source.kind)
     return _changed(base, _as_mapping(given), source.kind)
 
 
@@ -48,11 +49,6 @@ def _as_mapping(given: "ConfigLike") -> "Mapping[str, object] | Config":
     if hasattr(given, "to_frame"):
         return _rows(cast("pd.Series", given).to_frame().T)[0]
     return cast("Mapping[str, object] | Config", given)
-
-
-def as_configs(given: "ConfigsLike | None", source: Source) -> list[Config]:
-    """From one configuration, a collection of them, or a data frame with a row for each."""
-    return [as_config(None, source)] if given is None else [as_config(each, source) for each in each_config(given)]
 
 
 def each_config(given: "ConfigsLike | None") -> "list[ConfigLike]":
@@ -78,27 +74,16 @@ def _rows(frame: "pd.DataFrame") -> list[dict[str, object]]:
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
-def _from_text(text: str, source: Source, base: Config) -> Config:
-    name, settings = _name_and_settings(text)
-    return _changed(_named(name, source) if name else base, settings, source.kind)
-
-
 def _named(name: str, source: Source) -> Config:
     if name.casefold() == RECOMMENDED.casefold():
         if missing := missing_from_recommended(source):
             warn(missing)
         return recommended(source)
-    config = resolve(name, source.kind)
-    if source.kind == "vectors" and (dropped := _only_for_counts(name)):
-        warn(f"On word vectors, {name} is without its settings of {', '.join(dropped)}, which need counts.")
-    return config
-
-
-def _only_for_counts(name: str) -> list[str]:
     written = NAMED[configuration_name(name)].items()
-    return [
-        parameter for parameter, setting in written if parameter not in VECTOR_PARAMETERS and setting != OFF[parameter]
-    ]
+    dropped = [key for key, setting in written if key not in VECTOR_PARAMETERS and setting != OFF[key]]
+    if dropped and source.kind == "vectors":
+        warn(f"On word vectors, {name} is without its settings of {', '.join(dropped)}, which need counts.")
+    return resolve(name, source.kind)
 
 
 def _changed(base: Config, settings: "Mapping[str, object] | Config", kind: str) -> Config:

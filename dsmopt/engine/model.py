@@ -3,7 +3,7 @@
 import html
 import os
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -19,7 +19,7 @@ from dsmopt.engine.neighbours import NEIGHBOUR_CANDIDATES, Candidates, Found
 from dsmopt.engine.phrases import embed, similarities_of, stand_ins_of, vectors_of
 from dsmopt.engine.stand_ins import StandIn, sum_of
 from dsmopt.engine.stored import ModelRows, StoredRows
-from dsmopt.errors import DsmoptError, UnknownWordError, listed, warn
+from dsmopt.errors import DsmoptError, UnknownWordError, check_choice, listed, warn
 from dsmopt.model.rating_scale import Scale
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class Estimates(NamedTuple):
     notes: list[str]
     unknown: list[str]  # the words and phrases that got no vector, each once
     guessed: list[str]  # likewise those whose vector is a guess
+    columns: Mapping[str, Sequence[float | None]] = {}  # any intervals and norms, by their titles in a table
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -152,13 +153,13 @@ class Model:
             `unknown` or `guessed`.
         """
         given = _pairs(pairs)
-        number = {text: at for at, text in enumerate(dict.fromkeys(chain.from_iterable(given)))}
+        stand_ins = self.stand_ins(chain.from_iterable(given))
+        number = {text: at for at, text in enumerate(stand_ins)}
         numbered = np.fromiter(map(number.__getitem__, chain.from_iterable(given)), np.int64).reshape(-1, 2)
-        stand_ins = self.stand_ins(list(number))
-        similarities = self._scaled(similarities_of(self.rows, stand_ins, numbered)[0])
-        note_of = [each.note for each in stand_ins]
+        similarities = self._scaled(similarities_of(self.rows, list(stand_ins.values()), numbered)[0])
+        note_of = [each.note for each in stand_ins.values()]
         notes = [_both(note_of[first], note_of[second]) for first, second in zip(*numbered.T.tolist(), strict=True)]
-        return Estimates(given, similarities, notes, *unknown_and_guessed(number, stand_ins))
+        return Estimates(given, similarities, notes, *unknown_and_guessed(stand_ins))
 
     def covered(self, pairs: PairsLike) -> np.ndarray:
         """Return for each pair whether both its words have rows.
@@ -191,8 +192,8 @@ class Model:
         """
         texts = as_words(words)
         stand_ins = self.stand_ins(texts)
-        self.warn_of(*unknown_and_guessed(texts, stand_ins))
-        return vectors_of(self.rows, stand_ins)
+        self.warn_of(*unknown_and_guessed(stand_ins))
+        return vectors_of(self.rows, [stand_ins[text] for text in texts])
 
     def embed(self, texts: Iterable[Any], *, unknown: Literal["nan", "zero"] = "nan") -> np.ndarray:
         """Return a vector of length 1 for each text: a sum of its known words', in which common words count less.
@@ -211,8 +212,7 @@ class Model:
         numpy.ndarray
             A row for each text, in single precision. Compare them by the dot product.
         """
-        if unknown not in ("nan", "zero"):
-            raise DsmoptError(f"unknown must be one of nan, zero, not {unknown!r}.")
+        check_choice("unknown", unknown, ("nan", "zero"))
         vectors = embed(self.rows, texts)
         missing = np.flatnonzero(np.isnan(vectors[:, 0]))
         if unknown == "zero":
@@ -281,7 +281,7 @@ class Model:
             Each neighbour with its similarity, best first.
         """
         if isinstance(word := self._query(word), str):
-            return self.neighbours_of([word], self._required([word]), count, among)[0]
+            return self.neighbours_of({word: self._required([word])[0]}, count, among)[word]
         given = _as_array(cast("sp.csr_array", word).toarray() if hasattr(word, "toarray") else word)
         if not given.size:
             raise DsmoptError("Give at least one word.")
@@ -292,7 +292,7 @@ class Model:
         together = self._checked(" + ".join(seeds), sum_of(self._required(seeds), [1] * len(seeds)))
         if not together.words:
             raise UnknownWordError(self.why_unknown(" + ".join(seeds), together))
-        return self.neighbours_of([seeds[0]], [together], count, among)[0]
+        return self.neighbours_of({seeds[0]: together}, count, among)[seeds[0]]
 
     def save(self, path: str | os.PathLike[str], words: "WordsLike | None" = None, *, overwrite: bool = False) -> None:
         """Write the model to one file, whole or not at all. `load_model` opens it, and needs nothing else.
@@ -366,14 +366,20 @@ class Model:
         """Return the model of these words or of all, with its rows in memory and without its source."""
         return replace(self, rows=self.rows.detached(self._labels(words)))
 
-    def stand_ins(self, texts: Sequence[str]) -> list[StandIn]:
-        """Return the known words that stand in for each text."""
-        return list(map(self._checked, texts, stand_ins_of(self.rows, texts)))
+    def stand_ins(self, texts: Iterable[str]) -> dict[str, StandIn]:
+        """Return the known words that stand in for each distinct text."""
+        distinct = list(dict.fromkeys(texts))
+        found = zip(distinct, stand_ins_of(self.rows, distinct), strict=True)
+        return {text: self._checked(text, each) for text, each in found}
 
-    def known_and_unknown(self, words: WordsLike) -> tuple[list[str], list[str]]:
-        """Return the words for which a row is found, and the others, each once."""
-        is_known = {word: bool(self.rows.wordbook.label(word)) for word in as_words(words)}
-        return [word for word in is_known if is_known[word]], [word for word in is_known if not is_known[word]]
+    def known(self, words: WordsLike) -> list[str]:
+        """Return those of the words that have rows, each once, with a warning about the others."""
+        labels = {word: self.rows.wordbook.label(word) for word in as_words(words)}
+        if not any(labels.values()):
+            raise DsmoptError("None of the given words is in the model.")
+        if unknown := [word for word, label in labels.items() if not label]:
+            warn(f"Left out {len(unknown):,} unknown words: {listed(unknown)}.")
+        return [word for word, label in labels.items() if label]
 
     def why_unknown(self, text: str, found: StandIn) -> str:
         """Return sentences that say why a text, for which this was found, has no vector of its own."""
@@ -386,17 +392,17 @@ class Model:
         """Name the texts that got no vector or a guessed one, and explain the first few."""
         for texts, fate in ((unknown, "got no vector"), (guessed, "got guessed vectors")):
             first = texts[:_EXPLAINED_WORDS]
-            reasons = " ".join(map(self.why_unknown, first, self.stand_ins(first)))
+            reasons = " ".join(self.why_unknown(*each) for each in self.stand_ins(first).items())
             if len(texts) > len(first):
                 reasons = f"{len(texts):,} words {fate}: {listed([each[:40] for each in texts])}. {reasons}"
             if texts:
                 warn(prefix + reasons)
 
-    def neighbours_of(
-        self, texts: Sequence[str], stand_ins: Sequence[StandIn], count: int, among: "int | WordsLike"
-    ) -> list[Found]:
-        """Return the neighbours of each text, given what stands in for it."""
-        return list(map(self._on_scale, self._candidates_for(count, among).nearest(stand_ins, texts, count)))
+    def neighbours_of(self, stand_ins: Mapping[str, StandIn], count: int, among: "int | WordsLike") -> dict[str, Found]:
+        """Return the neighbours of each text for which something stands in."""
+        queries = {text: each for text, each in stand_ins.items() if each.words}
+        found = self._candidates_for(count, among).nearest(list(queries.values()), list(queries), count)
+        return dict(zip(queries, map(self._on_scale, found), strict=True))
 
     def _id_as_word(self, word: object) -> object:
         """Among ids, 7 is the word "7". Among words it could be meant as a row's number, as in gensim."""
@@ -414,33 +420,23 @@ class Model:
 
     def _required(self, texts: Sequence[str]) -> list[StandIn]:
         stand_ins = self.stand_ins(texts)
-        for text, found in zip(texts, stand_ins, strict=True):
+        for text, found in stand_ins.items():
             if not found.words:
                 raise UnknownWordError(self.why_unknown(text, found))
-        self.warn_of(*unknown_and_guessed(texts, stand_ins))
-        return stand_ins
+        self.warn_of(*unknown_and_guessed(stand_ins))
+        return [stand_ins[text] for text in texts]
 
     def _labels(self, words: "WordsLike | None") -> list[str] | None:
         return None if words is None else list(dict.fromkeys(map(self.rows.wordbook.label, self.known(words))))
-
-    def known(self, words: WordsLike) -> list[str]:
-        """Return those of the words that have rows, with a warning about the others."""
-        known, unknown = self.known_and_unknown(words)
-        if not known:
-            raise DsmoptError("None of the given words is in the model.")
-        if unknown:
-            warn(f"Left out {len(unknown):,} unknown words: {listed(unknown)}.")
-        return known
 
     def _candidates_for(self, count: int, among: "int | WordsLike") -> Candidates:
         if count < 1:
             raise DsmoptError(f"The number of neighbours must be 1 or more, not {count}.")
         key = int(among) if isinstance(among, Integral) else tuple(as_words(cast(WordsLike, among)))
         if (candidates := self._candidates.get(key)) is None:
-            is_given = isinstance(key, tuple)
-            candidates = Candidates(self.rows, self.known(key) if isinstance(key, tuple) else self.words(key), is_given)
+            words = self.known(key) if isinstance(key, tuple) else self.words(key)
             self._candidates.clear()
-            self._candidates[key] = candidates
+            candidates = self._candidates[key] = Candidates(self.rows, words, is_given=isinstance(key, tuple))
         return candidates
 
     def _scaled(self, similarities: np.ndarray) -> np.ndarray:
@@ -453,11 +449,10 @@ class Model:
         return [(word, value) for (word, _), value in zip(found, values, strict=True)]
 
 
-def unknown_and_guessed(texts: Iterable[str], stand_ins: Sequence[StandIn]) -> tuple[list[str], list[str]]:
-    """Return the texts that have no vector, and those whose vector is a guess, each once."""
-    found = dict(zip(texts, stand_ins, strict=True))
-    unknown = [text for text, each in found.items() if text.strip() and not each.words]
-    return unknown, [text for text, each in found.items() if each.is_guess]
+def unknown_and_guessed(stand_ins: Mapping[str, StandIn]) -> tuple[list[str], list[str]]:
+    """Return the texts that have no vector, and those whose vector is a guess."""
+    unknown = [text for text, each in stand_ins.items() if text.strip() and not each.words]
+    return unknown, [text for text, each in stand_ins.items() if each.is_guess]
 
 
 def _both(first: str, second: str) -> str:

@@ -45,7 +45,7 @@ def check_map(path: Path, words: int) -> None:
         raise DsmoptError(f"{path} exists and is not such a map, so it was left alone. Choose another name.")
 
 
-def draw_map(path: Path, models: Mapping[str, Model], lists: Mapping[str, Lists], shared: Lists) -> None:
+def draw_map(path: Path, models: Mapping[str, Model], lists: Mapping[str, Lists], shared: Sequence[str]) -> None:
     """`lists` has each model's neighbours, and `shared` those that all models have."""
     most_words = max(sum(len(found) + 1 for found in each.values()) for each in lists.values())
     side = max(4.0, 1.0 * math.sqrt(most_words))
@@ -66,14 +66,14 @@ def draw_map(path: Path, models: Mapping[str, Model], lists: Mapping[str, Lists]
         figure.set_layout_engine("none")  # the labels are placed for the panels' present size
         earlier: Places = {}
         for axes, (name, model) in zip(panels, models.items(), strict=True):
-            earlier = _draw_panel(axes, model, lists[name], shared if len(models) > 1 else {}, earlier) or earlier
+            earlier = _draw_panel(axes, model, lists[name], shared if len(models) > 1 else (), earlier) or earlier
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as partial:
             suffix = path.suffix.lower()
             figure.savefig(partial, format=suffix[1:], dpi=150, metadata=_METADATA[suffix])
 
 
-def _draw_panel(axes: Axes, model: Model, lists: Lists, shared: Lists, earlier: Places) -> Places:
+def _draw_panel(axes: Axes, model: Model, lists: Lists, shared: Sequence[str], earlier: Places) -> Places:
     colour_of_asked = {word: colour for word, colour in zip(lists, cycle(_COLOURS)) if lists[word]}
     colours = dict(colour_of_asked)
     for asked, colour in colour_of_asked.items():
@@ -81,7 +81,7 @@ def _draw_panel(axes: Axes, model: Model, lists: Lists, shared: Lists, earlier: 
     if not colours:
         axes.text(0.5, 0.5, "The source has none of the words.", ha="center", color="#555555")
         return {}
-    shaded = {word.lower() for words in shared.values() for word in words}
+    shaded = {word.lower() for word in shared}
     labels = {}
     for word, colour in colours.items():
         size, weight = (12, "bold") if word in lists else (9, "normal")

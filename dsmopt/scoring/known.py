@@ -14,25 +14,17 @@ from dsmopt.data.sources.source import Source
 from dsmopt.data.words.languages import guess_language
 from dsmopt.data.words.lemmas import dictionary_lemma, dictionary_spelling
 from dsmopt.engine.engine import Engine
-from dsmopt.errors import DsmoptError
 from dsmopt.scoring.intervals import FEWEST_ITEMS
-from dsmopt.scoring.names import UNKNOWN_RULES
 from dsmopt.scoring.tasks import task_of
 
 _WORDS_THAT_SHOW_LANGUAGE = 200
 
 
-def checked_rule(unknown: str) -> str:
-    if unknown not in UNKNOWN_RULES:
-        raise DsmoptError(f"unknown must be one of {', '.join(UNKNOWN_RULES)}, not {unknown!r}.")
-    return unknown
-
-
 def counted(benchmark: Benchmark, engines: Iterable[Engine], unknown: str = "drop") -> np.ndarray:
     """For each item, whether it counts under this rule for unknown words. Forms of one word are no pair."""
-    kept, drops_unknown = np.ones(len(benchmark), dtype=bool), checked_rule(unknown) == "drop"
+    kept = np.ones(len(benchmark), dtype=bool)
     for engine in engines:
-        if drops_unknown:
+        if unknown == "drop":
             kept &= task_of(benchmark).covered(engine)
         if benchmark.kind == CATEGORIES:
             kept &= ~_are_forms_of_one_word(benchmark, engine.source)
@@ -56,15 +48,6 @@ def counted_items(benchmark: Benchmark, engines: Iterable[Engine], unknown: str 
     return benchmark if kept.all() else benchmark.subset(np.flatnonzero(kept))
 
 
-def knows_enough(engine: Engine, benchmark: Benchmark) -> bool:
-    return are_enough(int(task_of(benchmark).covered(engine).sum()), benchmark)
-
-
 def are_enough(known: int, benchmark: Benchmark) -> bool:
     """Whether so many known items can stand for the set: ten of them, or half of a smaller set."""
     return known >= min(FEWEST_ITEMS, len(benchmark) / 2)
-
-
-def of_items(answers: np.ndarray, benchmark: Benchmark, kept: np.ndarray) -> np.ndarray:
-    """Return, from answers [model, comparison] on a whole benchmark whose items stand alone, those of the kept ones."""
-    return np.compress(np.repeat(kept, task_of(benchmark).comparisons_by_item), answers, axis=1)

@@ -7,7 +7,6 @@ import numpy as np
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.engine import Engine
 from dsmopt.model.config import Config
-from dsmopt.scoring.batch_scores import batch_scores
 from dsmopt.scoring.names import name_of_mean
 from dsmopt.scoring.tasks import task_of
 
@@ -30,7 +29,7 @@ class Objective:
         """An array [configuration, column]: the objective, then each metric's mean over the sets that have it."""
         found: dict[str, list[np.ndarray]] = {column: [] for column in self.columns}
         for task, own in zip(self.tasks, self.metrics, strict=True):
-            values = dict(zip(task.metrics, batch_scores(engine, task, configs).T, strict=True))
+            values = dict(zip(task.metrics, task.batch_values(engine, configs).T, strict=True))
             for column, scores in {"score": values[own], **values}.items():
                 found[column].append(scores)
         return np.column_stack([np.mean(by_set, axis=0) for by_set in found.values()])

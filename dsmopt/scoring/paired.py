@@ -8,14 +8,16 @@ import numpy as np
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.comparisons import Comparisons
 from dsmopt.engine.engine import Engine
+from dsmopt.engine.model import Model
 from dsmopt.model.config import Config
-from dsmopt.scoring.known import counted, of_items
+from dsmopt.scoring.known import counted
 from dsmopt.scoring.phrases import fill_in_phrases
 from dsmopt.scoring.scale import Scale
 from dsmopt.scoring.score_row import ScoreRow
 from dsmopt.scoring.signature import signature
 from dsmopt.scoring.significance import holm
-from dsmopt.scoring.tasks import Task, TextTask, task_of
+from dsmopt.scoring.tasks import task_of
+from dsmopt.scoring.tasks.task import Task, TextTask
 
 
 class Contender(NamedTuple):
@@ -26,6 +28,10 @@ class Contender(NamedTuple):
     config: Config | None  # None for TF-IDF, which takes only the source's language, and competes only on texts
     scale: Scale | None = None
     sample: Sequence[str] = ()  # the texts that it was centred and whitened on; by default those that it is scored on
+
+    @classmethod
+    def of(cls, model: Model, name: str = "") -> "Contender":
+        return cls(name or model.name, model.engine, model.config, sample=getattr(model.rows, "sample", ()))
 
     def answers(self, benchmark: Benchmark) -> np.ndarray:
         """Return its answers to a task that does not use the measure."""
@@ -96,7 +102,7 @@ class SideBySide:
         if not (kept.all() or task.items_stand_alone):
             return task, np.array([self.contenders[at].answers(task.benchmark) for at in competing])
         answers = np.array([self.answers[at, benchmark] for at in competing])
-        return task, answers if kept.all() else of_items(answers, benchmark, kept)
+        return task, answers if kept.all() else task_of(benchmark).of_items(answers, kept)
 
 
 def _facts(contender: Contender, whole: Task, common: Benchmark, unknown: str) -> dict[str, str | int]:

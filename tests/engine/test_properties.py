@@ -20,7 +20,7 @@ from dsmopt.model.formulas.functions import ODD
 from dsmopt.model.formulas.similarity import MEASURES
 from dsmopt.model.parameters import THESIS_PARAMETERS, applicable, settings
 from dsmopt.model.sparse import patch, scaled
-from dsmopt.scoring.batch_scores import batch_scores
+from dsmopt.scoring.tasks import task_of
 from tests.engine import dense_measures, dense_pipeline
 
 WORDS, FEATURES = [f"w{i}" for i in range(24)], [f"f{i}" for i in range(70)]
@@ -151,7 +151,7 @@ def test_every_measure_is_finite_and_as_symmetric_as_declared(engine, rest):
     forwards = engine.similarities(benchmark_of(PAIRS), configs)
     backwards = engine.similarities(benchmark_of([pair[::-1] for pair in PAIRS]), configs)
     assert np.isfinite(forwards).all()
-    assert np.isfinite(batch_scores(engine, benchmark_of(PAIRS), configs)).all()
+    assert np.isfinite(task_of(benchmark_of(PAIRS)).batch_values(engine, configs)).all()
     same = np.isclose(forwards, backwards, rtol=1e-9, atol=1e-12).all(axis=1)
     asymmetric = {name for name, is_same in zip(ALL_MEASURES, same, strict=True) if not is_same}
     declared = {name for name in ALL_MEASURES if not MEASURES[name].symmetric}
@@ -164,13 +164,11 @@ def test_a_configuration_scores_the_same_alone_and_in_any_batch(engine, paramete
         configs = [resolve({parameter: name}, "counts") for name in settings(parameter, wide=True)]
     else:
         configs = random_configs(7, "counts", 200)
-    benchmark = benchmark_of(PAIRS)
-    together = batch_scores(engine, benchmark, configs)
+    scores = task_of(benchmark_of(PAIRS)).batch_values
+    together = scores(engine, configs)
     assert np.isfinite(together).all()
-    np.testing.assert_array_equal(together, [batch_scores(engine, benchmark, [config])[0] for config in configs])
-    np.testing.assert_array_equal(
-        together[::-3], batch_scores(Engine(engine.source, stop_words=STOP_WORDS), benchmark, configs[::-3])
-    )
+    np.testing.assert_array_equal(together, [scores(engine, [config])[0] for config in configs])
+    np.testing.assert_array_equal(together[::-3], scores(Engine(engine.source, stop_words=STOP_WORDS), configs[::-3]))
 
 
 def test_a_pair_does_not_depend_on_the_other_pairs_or_on_tiles(engine, monkeypatch):

@@ -12,9 +12,9 @@ from dsmopt.model.config import resolve
 from dsmopt.runs.final import final_result
 from dsmopt.runs.result import ONE_AT_A_TIME
 from dsmopt.scoring import ties
-from dsmopt.scoring.batch_scores import batch_scores
 from dsmopt.scoring.objective import Objective
 from dsmopt.scoring.significance import holm, scores_of
+from dsmopt.scoring.tasks import task_of
 from dsmopt.store.record import Outcome
 from dsmopt.store.runs import load_runs
 from dsmopt.study.study import open_study
@@ -93,7 +93,7 @@ def test_ties_are_counted_exactly_or_estimated_closely(world, monkeypatch):
     }
     configs = [resolve(dict(zip(space, cell, strict=True)), "counts") for cell in product(*space.values())]
     engine, pairs = Engine(world.counts), dsmopt.load_benchmark(world.second)
-    scores = batch_scores(engine, pairs, configs)[:, 2]
+    scores = task_of(pairs).batch_values(engine, configs)[:, 2]
     ranked, scores = [configs[at] for at in np.argsort(-scores)], np.sort(scores)[::-1]
     tested = scores_of(engine.similarities(pairs, ranked), pairs)
     expected = sum(tested.difference(0, other, "h").p >= 0.05 for other in range(1, len(ranked)))

@@ -11,9 +11,8 @@ import dsmopt
 from dsmopt import Benchmark, DsmoptError
 from dsmopt.scoring import names
 from dsmopt.scoring.significance import scores_of
-from dsmopt.scoring.tasks import Task, task_of
+from dsmopt.scoring.tasks import TASKS, Task, task_of
 from dsmopt.scoring.tasks.questions import ShareScores
-from dsmopt.scoring.tasks.task import TASKS
 
 PAIRS = [(f"a{number % 40}", f"b{number}") for number in range(60)]
 QUESTIONS = [(f"q{number}", f"right{number}", f"x{number}", f"y{number}") for number in range(40)]
@@ -156,6 +155,7 @@ def toy_task():
         def scores(self, similarities):
             return ShareScores(self._right(similarities), "not_last")
 
+    TASKS[NotLast.kind] = NotLast
     yield NotLast
     del TASKS["not-last"], names.LETTERS["not_last"], names.TITLES["not_last"], names.SENTENCES["not_last"]
 

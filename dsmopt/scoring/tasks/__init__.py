@@ -12,21 +12,11 @@ from dsmopt.scoring.tasks.labelled import LabelledTexts
 from dsmopt.scoring.tasks.questions import Questions
 from dsmopt.scoring.tasks.rated import RatedPairs, RatedTexts
 from dsmopt.scoring.tasks.related import Categories, YesOrNoPairs
-from dsmopt.scoring.tasks.task import TASKS, Task, TextTask
+from dsmopt.scoring.tasks.task import Task
 
-__all__ = [
-    "Analogies",
-    "Categories",
-    "LabelledTexts",
-    "Questions",
-    "RatedPairs",
-    "RatedTexts",
-    "Task",
-    "TextTask",
-    "YesOrNoPairs",
-    "task_of",
-    "warn_of_idle_settings",
-]
+TASKS: dict[str, type[Task]] = {  # by the kind of benchmark
+    task.kind: task for task in (RatedPairs, Questions, YesOrNoPairs, Categories, LabelledTexts, RatedTexts, Analogies)
+}
 
 
 def task_of(benchmark: Benchmark, sample: Sequence[str] = ()) -> Task:

@@ -1,6 +1,5 @@
 """Analogies: how often the word nearest to b − a + c is the right one (Mikolov et al., 2013)."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -12,7 +11,7 @@ from dsmopt.engine.engine import Engine
 from dsmopt.model.config import Config
 from dsmopt.runtime.jit import kernel
 from dsmopt.scoring.intervals import DependentShares
-from dsmopt.scoring.tasks.task import Review, Task
+from dsmopt.scoring.tasks.task import Review, Task, gap_on
 from dsmopt.scoring.uncertainty import SharedWords
 
 CANDIDATES = 30_000  # the commonest words; the set's own words compete too
@@ -80,8 +79,7 @@ class Analogies(Task):
         return AnalogyScores(self._right(answers), SharedWords(self._pairs))
 
     def smallest_gap(self) -> float:
-        pairs = len({pair for both in self._pairs for pair in both})
-        return round(min(1.0, _GAP_BY_PAIRS / math.sqrt(max(pairs, 1e-9))), 3)
+        return gap_on(len({pair for both in self._pairs for pair in both}), _GAP_BY_PAIRS)
 
     def review(self, answers: np.ndarray) -> Review:
         titles, right = ("word", "is to", "as", "is to (the answer)"), self._right(answers[None])[0]

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from dsmopt.data.benchmarks.benchmark import LABELLED, text_key
 from dsmopt.runtime.jit import kernel
 from dsmopt.scoring.intervals import DependentShares
-from dsmopt.scoring.tasks.task import Review, TextTask
+from dsmopt.scoring.tasks.task import Review, TextTask, gap_on
 
 NEAREST = 5
 POOL = 10_000  # distinct texts; a larger set is dealt into pools of at most so many, which keeps the time linear
@@ -140,7 +140,7 @@ class LabelledTexts(TextTask):
         return None if self._peers.max() > 0 else "no two different texts share a label"
 
     def smallest_gap(self) -> float:
-        return round(min(1.0, _GAP_BY_TEXTS / math.sqrt(max(len(self.texts), 1e-9))), 3)
+        return gap_on(len(self.texts), _GAP_BY_TEXTS)
 
     def why_too_small(self) -> str | None:
         if 10 * (alone := int((self._peers < 1).sum())) > len(self.texts):

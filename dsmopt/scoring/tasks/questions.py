@@ -1,14 +1,12 @@
 """Synonym questions: how often the right answer is the most similar choice."""
 
-import math
-
 import numpy as np
 import scipy
 
 from dsmopt.data.benchmarks.benchmark import QUESTIONS
 from dsmopt.scoring.intervals import LEVEL, Difference, Interval, Scores, mcnemar
 from dsmopt.scoring.metrics import correct
-from dsmopt.scoring.tasks.task import Review, Task
+from dsmopt.scoring.tasks.task import Review, Task, gap_on
 
 _TYPICAL_DISAGREEMENT = 0.2  # the share of questions that just one of two good models gets right
 
@@ -51,20 +49,19 @@ class Questions(Task):
 
     def smallest_gap(self) -> float:
         """By McNemar's test, in its normal form."""
-        return round(min(1.0, 1.96 * math.sqrt(_TYPICAL_DISAGREEMENT / max(len(self.benchmark), 1e-9))), 3)
+        return gap_on(len(self.benchmark), 1.96 * _TYPICAL_DISAGREEMENT**0.5)
 
     def review(self, similarities: np.ndarray) -> Review:
         items = self.benchmark.items
         choices = np.split(similarities, np.cumsum([len(item) - 1 for item in items])[:-1])
         of_answer, of_rival = np.array([(own[0], own[1:].max()) for own in choices]).T
         right = correct(similarities[None], self.benchmark)[0]
+        rivals = [item[2 + own[1:].argmax()] for item, own in zip(items, choices, strict=True)]
         columns = {
             "word": np.array([item[0] for item in items]),
             "answer": np.array([item[1] for item in items]),
             "similarity": of_answer,
-            "best other choice": np.array(
-                [item[2 + own[1:].argmax()] for item, own in zip(items, choices, strict=True)]
-            ),
+            "best other choice": np.array(rivals),
             "its similarity": of_rival,
             "right": right,
         }

@@ -1,6 +1,5 @@
 """Yes-or-no pairs and categories: how well similarities tell related pairs from the others."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar
@@ -11,7 +10,7 @@ import scipy
 from dsmopt.data.benchmarks.benchmark import CATEGORIES, YES_NO
 from dsmopt.scoring.intervals import FEWEST_ITEMS, LEVEL, Difference, Interval, Scores, two_sided_p
 from dsmopt.scoring.metrics import auc, mean_ranks
-from dsmopt.scoring.tasks.task import Review, Task
+from dsmopt.scoring.tasks.task import Review, Task, gap_on
 from dsmopt.scoring.uncertainty import SharedClasses, SharedWords, auc_influences
 
 ENOUGH_WORDS, ENOUGH_CLASSES = 300, 15  # to pick a model by categories
@@ -83,8 +82,7 @@ class YesOrNoPairs(Task):
         return "it needs both related and unrelated pairs" if self.related.all() or not self.related.any() else None
 
     def smallest_gap(self) -> float:
-        fewer = min(self.related.sum(), (~self.related).sum())
-        return round(min(1.0, _GAP_BY_PAIRS / math.sqrt(max(fewer, 1e-9))), 3)
+        return gap_on(min(self.related.sum(), (~self.related).sum()), _GAP_BY_PAIRS)
 
     def review(self, similarities: np.ndarray) -> Review:
         rank = mean_ranks(-similarities[None])[0]
@@ -117,7 +115,7 @@ class Categories(YesOrNoPairs):
         return [*by_word, SharedClasses(pairs, [len(words) for words in classes.values()])]
 
     def smallest_gap(self) -> float:
-        return round(min(1.0, _GAP_BY_WORDS / math.sqrt(max(len(self.benchmark.words), 1e-9))), 3)
+        return gap_on(len(self.benchmark.words), _GAP_BY_WORDS)
 
     def why_too_small(self) -> str | None:
         words, classes = len(self.benchmark.words), len(self.benchmark.classes)

@@ -1,7 +1,8 @@
 """What every kind of benchmark defines. Searches, tests and reports know nothing else about it."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
@@ -11,14 +12,20 @@ import scipy.sparse as sp
 from dsmopt.data.benchmarks.benchmark import Benchmark, sample_of
 from dsmopt.engine.engine import Engine
 from dsmopt.engine.lexicon import bags_of
+from dsmopt.engine.planning import work_order
 from dsmopt.model.config import Config
 from dsmopt.model.texts import tf_idf
 from dsmopt.scoring.intervals import Scores
 from dsmopt.scoring.phrases import covered_with_phrases, fill_in_phrases
 
-TASKS: dict[str, type["Task"]] = {}  # by the kind of benchmark
-
+_ANSWERS_AT_ONCE = 6_000_000
+_RANKED_AT_ONCE = 100_000  # few enough to stay in the processor's cache
 _CLEAR = 0.01  # the level at which a model clearly runs against the ratings
+
+
+def gap_on(items: int, on_one: float) -> float:
+    """Return the least significant gap on so many items. It falls with their root."""
+    return round(min(1.0, on_one / math.sqrt(items)), 3) if items else 1.0
 
 
 class Review(NamedTuple):
@@ -30,7 +37,7 @@ class Review(NamedTuple):
 
 
 class Task(ABC):
-    """A benchmark's items with the way to score them. Defining a subclass makes its `kind` usable everywhere.
+    """A benchmark's items with the way to score them. Listing a subclass in `TASKS` makes it usable everywhere.
 
     Models' answers come as an array [model, comparison]. Unless a task says otherwise they are similarities: each
     item's first word against each of its others, in order.
@@ -44,10 +51,6 @@ class Task(ABC):
     is_coarse: ClassVar[bool] = False  # whether different models often have the very same score
     uses_measure: ClassVar[bool] = True  # if not, it compares the model's vectors by their cosine
     items_stand_alone: ClassVar[bool] = True  # whether an item's answers are the same beside any other items
-
-    def __init_subclass__(cls) -> None:
-        if "kind" in vars(cls):
-            TASKS[cls.kind] = cls
 
     def __init__(self, benchmark: Benchmark, sample: Sequence[str] = ()) -> None:
         """Text vectors are centred and whitened on the texts of `sample`, or else on the benchmark's own."""
@@ -63,6 +66,27 @@ class Task(ABC):
         fill_in_phrases(engine, self.benchmark, configs, similarities)
         return similarities
 
+    def answers_in_pieces(self, engine: Engine, configs: Sequence[Config]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield positions in `configs` with their answers, a few at a time so that they fit in memory."""
+        step = max(1, _ANSWERS_AT_ONCE // max(1, self.comparisons))
+        order = np.array(work_order(configs) if len(configs) > step else range(len(configs)), dtype=np.intp)
+        for begin in range(0, len(configs), step):
+            chunk = order[begin : begin + step]
+            answers = self.answers(engine, [configs[index] for index in chunk])
+            pieces = 1 + answers.size // _RANKED_AT_ONCE
+            yield from zip(np.array_split(chunk, pieces), np.array_split(answers, pieces), strict=True)
+
+    def batch_values(self, engine: Engine, configs: Sequence[Config]) -> np.ndarray:
+        """Return the `values` of many configurations, on all the items. An unknown word has similarity 0."""
+        out = np.zeros((len(configs), len(self.metrics)))
+        for positions, answers in self.answers_in_pieces(engine, configs):
+            out[positions] = self.values(answers)
+        return out
+
+    def of_items(self, answers: np.ndarray, kept: np.ndarray) -> np.ndarray:
+        """Return the answers to the kept items, where items stand alone."""
+        return np.compress(np.repeat(kept, self.comparisons_by_item), answers, axis=1)
+
     @abstractmethod
     def values(self, similarities: np.ndarray) -> np.ndarray:
         """An array [model, metric] of finite numbers. Searches call this for every trial, so it must be quick."""
@@ -77,7 +101,7 @@ class Task(ABC):
 
     def smallest_gap(self) -> float:
         """The least difference in score that reaches significance on these items, for two typical models."""
-        return round(min(1.0, 1 / np.sqrt(max(len(self.benchmark), 1))), 3)
+        return gap_on(len(self.benchmark), 1)
 
     def why_too_small(self) -> str | None:
         """What a search on these items lacks, beyond what `smallest_gap` shows."""
