@@ -18,7 +18,8 @@ import pandas as pd
 
 from dsmopt.model import parameters
 from dsmopt.store import grids
-from dsmopt.store.store import BlockResults, Store
+from dsmopt.store.store import Store
+from dsmopt.store.writing import BlockResults
 
 TRIALS_PER_WRITE = 5000  # what two workers finish between two writes
 

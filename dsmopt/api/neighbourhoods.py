@@ -196,7 +196,7 @@ def _tell_of_stand_ins(models: dict[str, Model], asked: list[str]) -> None:
     stand_ins = {name: model.stand_ins(asked) for name, model in models.items()}
     if not any(each.words for found in stand_ins.values() for each in found.values()):
         name = next(iter(models))
-        raise UnknownWordError(" ".join(models[name].why_unknown(*each) for each in islice(stand_ins[name].items(), 3)))
+        raise UnknownWordError(" ".join(map(models[name].why_unknown, islice(stand_ins[name].values(), 3))))
     for name, found in stand_ins.items():
         prefix = f"{name}: " if len(models) > 1 else ""
         models[name].warn_of(*unknown_and_guessed(found), prefix)

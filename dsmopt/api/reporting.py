@@ -59,7 +59,7 @@ def _write(study: Study, runs: list[Run], output: str | os.PathLike[str] | None,
     problem = ""
     try:
         for run in runs:
-            if run.answers:
+            if run.concluded and run.joint.best is run:
                 final_result(study, run)
                 save_winners(study, run)
     except DsmoptError as error:  # the data has moved or changed, but the trials can still be shown

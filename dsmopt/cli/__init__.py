@@ -14,7 +14,7 @@ from importlib import import_module
 import typer
 
 from dsmopt import __version__
-from dsmopt.cli.output import say
+from dsmopt.cli.output import tell
 from dsmopt.errors import DsmoptError
 
 # In the order of `--help`. Each name is a module of this package with a function `command`.
@@ -61,7 +61,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would have a code page that lacks ő
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    show_once = cache(lambda text: say(f"Warning: {text}"))  # a command may read one file several times
+    show_once = cache(lambda text: tell(f"Warning: {text}"))  # a command may read one file several times
     warnings.showwarning = lambda message, *_, **__: show_once(str(message))
     try:
         app(prog_name="dsmopt")

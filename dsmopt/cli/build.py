@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dsmopt.cli import options
-from dsmopt.cli.output import print_json, say
+from dsmopt.cli.output import print_json, tell
 
 
 def command(
@@ -46,7 +46,7 @@ def command(
         share=share,
         overwrite=overwrite,
         jobs=jobs,
-        notify=say,
+        notify=tell,
         lemmas=lemmas,
         lowercase=lowercase or None,
         phrases=phrases,

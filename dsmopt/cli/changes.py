@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dsmopt.cli import options
-from dsmopt.cli.output import print_json, print_table, say
+from dsmopt.cli.output import print_json, print_table, tell
 
 _PRINTED = 15
 
@@ -44,7 +44,7 @@ def command(
         lemmas=lemmas,
         seed=seed,
         overwrite=overwrite,
-        notify=say,
+        notify=tell,
         language=language,
         format=format,
         text_field=text_field,
@@ -58,4 +58,4 @@ def command(
             for row in table.head(_PRINTED).itertuples()
         ]
         print_table(["word", "change", "q", "lost", "gained"], rows)
-    say("Wrote every word to {}, and maps and sentences to {}.".format(*output_files(output)))
+    tell("Wrote every word to {}, and maps and sentences to {}.".format(*output_files(output)))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from dsmopt.cli import options
-from dsmopt.cli.output import print_json, print_table, say
+from dsmopt.cli.output import print_json, print_table, tell
 from dsmopt.errors import DsmoptError
 from dsmopt.scoring.names import UNKNOWN_RULES
 
@@ -40,7 +40,7 @@ def command(
                 _print_details(replace(each, name=f"{name} on {each.name}", notes=[], repeated=[]), limit)
     if checked.problem:
         raise DsmoptError(checked.problem)
-    say(f"\nThe study can run: dsmopt run {study}")
+    tell(f"\nThe study can run: dsmopt run {study}")
 
 
 def _print_coverage(checked: "StudyCheck") -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from dsmopt.cli.output import say
+from dsmopt.cli.output import tell
 from dsmopt.errors import DsmoptError
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ def built_from_text(target: str, language: str | None, intervals: bool, resample
     from dsmopt.api.resampling import RESAMPLES, corpus_of, resample
 
     refuse_without_text(resamples=not intervals and resamples)
-    corpus = corpus_of(target, say, language=language)
-    resampled = resample(corpus, resamples or RESAMPLES, notify=say) if intervals else None
+    corpus = corpus_of(target, tell, language=language)
+    resampled = resample(corpus, resamples or RESAMPLES, notify=tell) if intervals else None
     return Built(replace(build(corpus), inputs=(Path(target).expanduser().absolute(),)), corpus, resampled)
 
 

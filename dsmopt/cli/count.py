@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dsmopt.cli import options
-from dsmopt.cli.output import print_json, print_table, say
+from dsmopt.cli.output import print_json, print_table, tell
 
 _NOT_OPTIONS = ("corpus", "output", "jobs", "scheduler", "as_json")
 
@@ -81,6 +81,6 @@ def command(
         summary = {"output": str(output), "language": counts.language, "tokens": counts.corpus_tokens}
         print_json(summary | {"fingerprint": counts.fingerprint, "spaces": spaces, "read": asdict(read)})
     else:
-        say(f"Counted {counts.corpus_tokens:,} tokens into {output}.")
+        tell(f"Counted {counts.corpus_tokens:,} tokens into {output}.")
         print(*read.lines(), sep="\n", end="\n\n")
         print_table(list(spaces[0]), [list(space.values()) for space in spaces])

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dsmopt.cli import options
-from dsmopt.cli.output import say
+from dsmopt.cli.output import tell
 
 
 def command(
@@ -21,5 +21,5 @@ def command(
     with dashboard(study, storage=storage, port=port, blocks=blocks, wait=wait) as server:
         print(server.address, flush=True)
         for name, page in server.pages.items():
-            say(f"{name}: {page}")
+            tell(f"{name}: {page}")
         server.serve()

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from dsmopt.cli import options
-from dsmopt.cli.output import say
+from dsmopt.cli.output import tell
 
 
 def command(
@@ -21,8 +21,8 @@ def command(
 
     def confirm(trials: dict[str, int]) -> bool:
         for run, count in trials.items():
-            say(f"{study}, {run}: {count:,} trials{' of phase two' * phase_two}")
+            tell(f"{study}, {run}: {count:,} trials{' of phase two' * phase_two}")
         return yes or typer.confirm(f"Delete these from {Store(storage)}?", abort=True, err=True)
 
     delete(study, storage=storage, search=search, phase_two=phase_two, confirm=confirm)
-    say("Deleted.")
+    tell("Deleted.")

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dsmopt.cli import options
-from dsmopt.cli.output import print_json, print_table, say
+from dsmopt.cli.output import print_json, print_table, tell
 from dsmopt.scoring.names import UNKNOWN_RULES
 
 
@@ -51,7 +51,7 @@ def command(
     )
     basis = (int(svd_words) if svd_words.isdecimal() else read_word_list(svd_words)) if svd_words else None
     if notice := first_run_notice():
-        say(notice)
+        tell(notice)
     if is_model(source) and not (config or settings or language or stop_words or basis):
         model = load_model(source)
         engine, chosen = model.engine, model.config

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from dsmopt.cli import options
-from dsmopt.cli.output import print_json, say
+from dsmopt.cli.output import print_json, tell
 from dsmopt.errors import DsmoptError
 
 
@@ -36,7 +36,7 @@ def command(
     check_output(output, [target, words], overwrite=overwrite)
     listed = read_word_list(words) if words else None
     model = load_model(target, config, settings=",".join(settings or []), storage=storage, search=search)
-    written = export(model, output, listed, top=top, forms=forms, overwrite=overwrite, notify=say)
+    written = export(model, output, listed, top=top, forms=forms, overwrite=overwrite, notify=tell)
     if as_json:
         print_json(written)
     else:

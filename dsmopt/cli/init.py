@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dsmopt.cli.output import say
+from dsmopt.cli.output import tell
 
 
 def command(
@@ -28,5 +28,5 @@ def command(
     from dsmopt.study.starter import init
 
     for line in str(init(files or [], ratings or [], output=output, language=language, force=force)).splitlines():
-        say(line)
+        tell(line)
     print(f"Wrote {output}. Next: dsmopt check {output}")

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dsmopt.cli import options
-from dsmopt.cli.output import print_json, print_table, say
+from dsmopt.cli.output import print_json, print_table, tell
 
 
 def command(
@@ -31,4 +31,4 @@ def command(
         columns = list(dict.fromkeys(column for record in records for column in record))
         print_table(columns, [[record.get(column, "-") for column in columns] for record in records])
     else:
-        say(f"None of the {what} matches {pattern!r}.")
+        tell(f"None of the {what} matches {pattern!r}.")

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from dsmopt.cli import options
 from dsmopt.cli.corpus_queries import built_from_text, refuse_with_text, refuse_without_text
-from dsmopt.cli.output import print_json, print_table, say
+from dsmopt.cli.output import print_json, print_table, tell
 from dsmopt.errors import DsmoptError
 
 if TYPE_CHECKING:
@@ -65,9 +65,9 @@ def command(
     else:
         _print_list(found, as_json)
     if any(_is_level(listed) for each in found for listed in each.lists.values()):
-        say("This model gives several of the nearest words the same similarity. The cosine puts those in order.")
+        tell("This model gives several of the nearest words the same similarity. The cosine puts those in order.")
     if plot:
-        say(f"Drew {plot}.")
+        tell(f"Drew {plot}.")
 
 
 def _words_in(file: Path) -> list[str]:

@@ -53,7 +53,7 @@ Table = Annotated[
 ]
 
 # Corpora
-Language = Annotated[str | None, Option(help="The corpus's, as an ISO code such as en. Default: told from the text.")]
+Language = Annotated[str | None, Option(help="The corpus's language, such as en. Default: told from the text.")]
 Format = Annotated[str | None, Option(help="As for `dsmopt count`. Default: told from the text.")]
 TextField = Annotated[str | None, Option(help="The field or column that holds the text, if unclear.")]
 Encoding = Annotated[str | None, Option(help="The encoding of the files. Default: UTF-8.")]

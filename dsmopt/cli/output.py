@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def say(message: str) -> None:
+def tell(message: str) -> None:
     """Tell the user something that is not the result."""
     print(message, file=sys.stderr, flush=True)
 

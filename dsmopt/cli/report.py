@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from dsmopt.cli import options
-from dsmopt.cli.output import print_json, say
+from dsmopt.cli.output import print_json, tell
 
 
 def command(
@@ -21,4 +21,4 @@ def command(
     page, commands = report_and_commands(study, storage, output)
     print_json({"report": str(page)}) if as_json else print(page, flush=True)
     if commands and not as_json:
-        say("\n  ".join(["Use the winner:", *commands]))
+        tell("\n  ".join(["Use the winner:", *commands]))

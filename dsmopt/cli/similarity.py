@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from dsmopt.cli import options
 from dsmopt.cli.corpus_queries import built_from_text, refuse_with_text, refuse_without_text
-from dsmopt.cli.output import print_json, print_table, say
+from dsmopt.cli.output import print_json, print_table, tell
 from dsmopt.errors import DsmoptError, warn
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def _reasons(
     from dsmopt.api.evidence import reasons
     from dsmopt.api.resampling import corpus_of
 
-    corpus = corpus_of(text, say, language=language) if isinstance(text, str) else text
+    corpus = corpus_of(text, tell, language=language) if isinstance(text, str) else text
     return list(reasons(model, estimates.pairs, corpus))
 
 
@@ -119,7 +119,7 @@ def _unit(estimates: "Estimates") -> str:
 def _tell_of_gaps(estimates: "Estimates") -> None:
     of_all = f"of {len(estimates.pairs):,} {_unit(estimates)}"
     if noted := [note for note in estimates.notes if note]:
-        say(f"{len(noted):,} {of_all} have a note, such as: {noted[0]}.")
+        tell(f"{len(noted):,} {of_all} have a note, such as: {noted[0]}.")
     if missed := sum(map(math.isnan, estimates.similarities.tolist())):
         warn(f"{missed:,} {of_all} have no {'similarity' if _unit(estimates) == 'pairs' else 'density'}.")
 
@@ -155,4 +155,4 @@ def _print_reasons(estimates: "Estimates", found: "list[Reasons]") -> None:
         for context, sentences in zip(reasons.contexts, reasons.sentences, strict=False):
             print("\n    ".join([f"  {context}", *filter(None, sentences)]))
     if any(reasons.are_neighbours for reasons in found):
-        say("This model keeps no contexts. To see them, with sentences, name its text with --corpus.")
+        tell("This model keeps no contexts. To see them, with sentences, name its text with --corpus.")

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dsmopt.cli.output import say
+from dsmopt.cli.output import tell
 from dsmopt.cli.watchdog import STOPPED, watchdog
 
 
@@ -24,7 +24,7 @@ def stoppable() -> Iterator[None]:
         with watchdog():
             yield
     except KeyboardInterrupt:
-        say(STOPPED)
+        tell(STOPPED)
         os._exit(128 + received)  # a normal exit would wait for the batch that is being scored
     finally:
         for number, handler in handlers.items():

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from dsmopt.cli.output import print_table
 from dsmopt.model.parameters import OFF
-from dsmopt.runs.account import phrases
+from dsmopt.runs.account import wording
 from dsmopt.runs.account.account import Account
 from dsmopt.runs.account.duels import Duel
 from dsmopt.scoring.names import LETTERS
@@ -38,7 +38,7 @@ def _print_duels(duels: Sequence[Duel]) -> None:
         [
             duel.test.name,
             f"{min(duel.first.covered, duel.first.scored):,}/{duel.first.items:,}",
-            f"{LETTERS[duel.metric]} {phrases.interval(duel.first)}",
+            f"{LETTERS[duel.metric]} {wording.interval(duel.first)}",
             f"{duel.rival.score:z.3f}",
             duel.standing_in_words,
         ]
@@ -65,8 +65,8 @@ def print_scores(rows: Sequence[ScoreRow]) -> None:
 def _print_side_by_side(rows: Sequence[ScoreRow]) -> None:
     """One metric on one benchmark; the first row is the model that the others were tested against."""
     header = ["Model", f"{LETTERS[rows[0].metric]} [95% interval]", "Lead of the first", "p (Holm)"]
-    cells = [[row.model, phrases.interval(row), phrases.lead(row), phrases.p_value(row.p_holm)] for row in rows]
+    cells = [[row.model, wording.interval(row), wording.lead(row), wording.p_value(row.p_holm)] for row in rows]
     if any(row.p_williams is not None for row in rows):
         header.append("p (Williams)")
-        cells = [[*line, phrases.p_value(row.p_williams)] for line, row in zip(cells, rows, strict=True)]
+        cells = [[*line, wording.p_value(row.p_williams)] for line, row in zip(cells, rows, strict=True)]
     print_table(header, cells)

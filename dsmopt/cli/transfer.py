@@ -5,7 +5,7 @@ from typing import Annotated, cast
 from typer import Argument, Option
 
 from dsmopt.cli import options
-from dsmopt.cli.output import print_json, print_table, records_of, say
+from dsmopt.cli.output import print_json, print_table, records_of, tell
 from dsmopt.scoring.names import LETTERS
 
 
@@ -38,7 +38,7 @@ def command(
         lower_is_similar=lower_is_similar,
     )
     for reason in filter(None, table["reason"].unique()):
-        say(f"Not scored: {reason}")
+        tell(f"Not scored: {reason}")
     if as_json:
         print_json(records_of(table))
     else:

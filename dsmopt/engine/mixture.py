@@ -1,7 +1,6 @@
 """Several dense models as one source of vectors, with a variant for each way to share a word's vector among them."""
 
 import copy
-import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -17,6 +16,7 @@ from dsmopt.data.words.word_list import WordList
 from dsmopt.engine.sides import Side, check_mixable, joined_words
 from dsmopt.model.alignment import AnchorOffsets, Placement, aligned, whitening
 from dsmopt.model.reduction import unit_rows
+from dsmopt.runtime.caches import digest
 from dsmopt.runtime.threads import blocks, thread_map
 
 Shares = tuple[int, ...]  # per cent, for each side
@@ -70,8 +70,7 @@ class Mixture:
         self.corpus_tokens = round(sum(side.corpus_tokens or 0 for side in sides)) or None
         self._shares = {_variant_name(name, sides, each): np.divide(each, 100) for each in shares}
         self.variants = list(self._shares)
-        content = _VERSION, [side.fingerprint for side in sides], dimensions
-        self.fingerprint = hashlib.sha256(repr(content).encode()).hexdigest()[:16]
+        self.fingerprint = digest((_VERSION, [side.fingerprint for side in sides], dimensions))
         self._placed: _Placing | np.ndarray = _Placing(sides, rows, dimensions)
 
     def __repr__(self) -> str:

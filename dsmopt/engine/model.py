@@ -291,7 +291,7 @@ class Model:
         seeds = as_words(given)
         together = self._checked(" + ".join(seeds), sum_of(self._required(seeds), [1] * len(seeds)))
         if not together.words:
-            raise UnknownWordError(self.why_unknown(" + ".join(seeds), together))
+            raise UnknownWordError(self.why_unknown(together))
         return self.neighbours_of({seeds[0]: together}, count, among)[seeds[0]]
 
     def save(self, path: str | os.PathLike[str], words: "WordsLike | None" = None, *, overwrite: bool = False) -> None:
@@ -381,8 +381,8 @@ class Model:
             warn(f"Left out {len(unknown):,} unknown words: {listed(unknown)}.")
         return [word for word, label in labels.items() if label]
 
-    def why_unknown(self, text: str, found: StandIn) -> str:
-        """Return sentences that say why a text, for which this was found, has no vector of its own."""
+    def why_unknown(self, found: StandIn) -> str:
+        """Return sentences that say why the text for which this was found has no vector of its own."""
         if not found.unknown:
             return f"{found.note[0].upper()}{found.note[1:]}."
         reasons = " ".join(map(self.rows.wordbook.why_missing, found.unknown[:_EXPLAINED_WORDS]))
@@ -392,7 +392,7 @@ class Model:
         """Name the texts that got no vector or a guessed one, and explain the first few."""
         for texts, fate in ((unknown, "got no vector"), (guessed, "got guessed vectors")):
             first = texts[:_EXPLAINED_WORDS]
-            reasons = " ".join(self.why_unknown(*each) for each in self.stand_ins(first).items())
+            reasons = " ".join(map(self.why_unknown, self.stand_ins(first).values()))
             if len(texts) > len(first):
                 reasons = f"{len(texts):,} words {fate}: {listed([each[:40] for each in texts])}. {reasons}"
             if texts:
@@ -420,9 +420,9 @@ class Model:
 
     def _required(self, texts: Sequence[str]) -> list[StandIn]:
         stand_ins = self.stand_ins(texts)
-        for text, found in stand_ins.items():
+        for found in stand_ins.values():
             if not found.words:
-                raise UnknownWordError(self.why_unknown(text, found))
+                raise UnknownWordError(self.why_unknown(found))
         self.warn_of(*unknown_and_guessed(stand_ins))
         return [stand_ins[text] for text in texts]
 

@@ -136,11 +136,8 @@ def joined_words(sides: Sequence[Side]) -> tuple[WordList, np.ndarray]:
     for side in sorted(sides, key=lambda side: side not in corpora):
         words = [lower_case(word, side.language) for word in side.ranked()] if folds_case else side.ranked()
         places[side] = np.fromiter((numbers.setdefault(word, len(numbers)) for word in words), np.int64, len(words))
-    words, case_counts, frequencies = (
-        list(numbers),
-        np.zeros(len(numbers), bool),
-        np.zeros(len(numbers) * bool(corpora)),
-    )
+    words = list(numbers)
+    case_counts, frequencies = np.zeros(len(words), bool), np.zeros(len(words) if corpora else 0)
     del numbers
     for side in sides:
         case_counts[places[side]] |= side.keeps_case and not folds_case

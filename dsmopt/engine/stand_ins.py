@@ -53,11 +53,9 @@ def sum_of(terms: list[StandIn], signs: list[int]) -> StandIn:
         return StandIn(unknown=unknown)
     words = tuple(word for term in terms for word in term.words)
     shares = tuple(sign * share / len(terms) for term, sign in zip(terms, signs, strict=True) for share in term.shares)
-    note, lenders = (
-        "; ".join(term.note for term in terms if term.note),
-        (word for term in terms for word in term.lenders),
-    )
-    return StandIn(words, shares, note, unknown, is_sum=True, lenders=tuple(lenders))
+    note = "; ".join(term.note for term in terms if term.note)
+    lenders = tuple(word for term in terms for word in term.lenders)
+    return StandIn(words, shares, note, unknown, is_sum=True, lenders=lenders)
 
 
 def _of_phrase(wordbook: Wordbook, text: str) -> StandIn:

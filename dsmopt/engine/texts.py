@@ -59,10 +59,8 @@ class EngineTexts:
 
     def known(self, texts: Sequence[str]) -> np.ndarray:
         """Return for each text whether the source knows any of its words."""
-        bags, lexicon = (
-            self.bags(texts),
-            Lexicon(self._engine.words().lists, None, partial(self._engine.vectors, Config())),
-        )
+        bags = self.bags(texts)
+        lexicon = Lexicon(self._engine.words().lists, None, partial(self._engine.vectors, Config()))
         return bags.counts @ np.array(list(map(bool, lexicon.parts(bags.words))), np.float32) > 0
 
     def fit(self, config: Config, sample: Sequence[str]) -> TextFit | None:

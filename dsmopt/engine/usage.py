@@ -29,9 +29,8 @@ class Contexts:
     def __init__(self, vectors: np.ndarray, frequencies: np.ndarray) -> None:
         """`vectors` has a row for each type, of length 1 or 0."""
         self._vectors = vectors.astype(np.float32)
-        self._around = (vectors.any(axis=1) * _DAMPING / (_DAMPING + frequencies / frequencies.sum())).astype(
-            np.float32
-        )
+        shares = frequencies / frequencies.sum()
+        self._around = (vectors.any(axis=1) * _DAMPING / (_DAMPING + shares)).astype(np.float32)
         self._vectors[BREAK] = 1 / np.sqrt(vectors.shape[1])  # next to a word, a sentence's edge is a context too
 
     def sums(self, tokens: np.ndarray, places: np.ndarray, bounds: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ class _Label(NamedTuple):
 
 def verdict(comparison: Comparison, names: Sequence[str]) -> str:
     """Return the result in a sentence or two, for the page and the terminal."""
-    tested, found = len(comparison.table), int((comparison.table["q"] < FALSE_DISCOVERY_RATE).sum())
+    tested, found = len(comparison.table), comparison.found
     between = f"in {names[0]} and in {names[1]}"
     if not found:
         return f"None of the {tested:,} words tested is surely used differently {between}."
@@ -39,8 +39,7 @@ def verdict(comparison: Comparison, names: Sequence[str]) -> str:
 
 def changes_page(comparison: Comparison, names: Sequence[str]) -> str:
     """Return the page as one file of HTML."""
-    table, jinja = comparison.table, environment()
-    found = int((table["q"] < FALSE_DISCOVERY_RATE).sum())
+    table, found, jinja = comparison.table, comparison.found, environment()
     rows = list(table.head(min(found, _SHOWN) or _SHOWN_IF_NONE_IS_SURE).itertuples())
     evidence = [comparison.evidence(row) for row in range(len(rows))]
     values = {

@@ -13,9 +13,9 @@ from pydantic import BaseModel, ValidationError
 from dsmopt import __version__
 from dsmopt.errors import DsmoptError, listed, warn
 from dsmopt.runs.final import result_key
+from dsmopt.runtime import caches
 from dsmopt.runtime.writing import write_text
 from dsmopt.store.runs import Run
-from dsmopt.study import identity
 from dsmopt.study.study import DEMO, Study
 
 REPORTS = Path("reports")
@@ -37,7 +37,7 @@ class Manifest(BaseModel):
 def report_digest(study: Study, runs: Sequence[Run]) -> str:
     """Changes with anything that the page shows. Empty if the ratings have gone."""
     try:
-        return identity.digest((__version__, study.label, [(run.storage, result_key(study, run)) for run in runs]))
+        return caches.digest((__version__, study.label, [(run.storage, result_key(study, run)) for run in runs]))
     except DsmoptError:
         return ""
 

@@ -13,7 +13,7 @@ from dsmopt.model.parameters import PARAMETERS
 from dsmopt.model.words.description import joined, meaning
 from dsmopt.model.words.glossary import GLOSSARY
 from dsmopt.report.cells import column_title, format_cell
-from dsmopt.runs.account import phrases
+from dsmopt.runs.account import wording
 from dsmopt.runs.account.influence import titled
 from dsmopt.runs.result import ONE_AT_A_TIME
 from dsmopt.scoring.names import LETTERS, SENTENCES
@@ -75,7 +75,7 @@ def environment() -> jinja2.Environment:
         meaning_of=meaning_of,
         table_rows=_table_rows,
         version=__version__,
-        phrases=phrases,
+        wording=wording,
     )
     jinja.filters.update(format=format, base64=_base64, joined=joined, titled=titled, search=_search)
     return jinja
@@ -89,7 +89,7 @@ def meaning_of(code: str) -> str | None:
     for prefix, measure in _MEASURES.items():
         if code.startswith(prefix) and (letter := code.removeprefix(prefix)) in of_letter:
             return measure.format(letter)
-    return GLOSSARY.get(code) or of_letter.get(code) or _COLUMNS.get(code) or phrases.rival_sentence(code)
+    return GLOSSARY.get(code) or of_letter.get(code) or _COLUMNS.get(code) or wording.rival_sentence(code)
 
 
 def _table_rows(frame: pd.DataFrame, classes: list[str]) -> list[str]:
@@ -110,7 +110,7 @@ def _table_rows(frame: pd.DataFrame, classes: list[str]) -> list[str]:
 def _search(run: Run) -> str:
     """Name a run in a sentence. Its seed is told only where the user chose one."""
     seed, source = f" with seed {run.seed}" if run.seed else "", f" of {run.source}" if run.source else ""
-    return f"{phrases.search_title(run.search)}{seed}{source}"
+    return f"{wording.search_title(run.search)}{seed}{source}"
 
 
 def _base64(text: str) -> str:

@@ -112,14 +112,10 @@ def _compare_sources(study: Study, run: Run, tests: list[tuple[Benchmark, Benchm
     contenders, bests = [], []
     for each in sorted(ranked, key=lambda each: each is not own):
         assert each.source and each.winner and each.score is not None
-        contenders.append(
-            Contender(each.source, study.source_named(each.source).engine, each.winner, sample=study.sample)
-        )
+        name, kind = each.source, MIXTURE if each in mixed else each.kind
         settings = each.winner.effective().settings(each.kind)
-        kind = MIXTURE if each in mixed else each.kind
-        bests.append(
-            SourceBest(name=each.source, settings=settings, score=each.score, kind=kind, trials=each.evaluations)
-        )
+        contenders.append(Contender(name, study.source_named(name).engine, each.winner, sample=study.sample))
+        bests.append(SourceBest(name=name, settings=settings, score=each.score, kind=kind, trials=each.evaluations))
     scorer = SideBySide(contenders, list(dict.fromkeys(part for both in tests for part in both)))
     tested = [_held_out_test(study, scorer, test, unseen, bests[0].score) for test, unseen in tests]
     return SourceComparison(winner=run.source or "", sources=bests, tests=tested)
@@ -148,9 +144,8 @@ def _ties(study: Study, run: Run, winner: Config, score: float) -> tuple[int, Ti
     scores = np.array([score, *others.values()])
     if study.function:
         return len(scores), Ties(int(np.isclose(scores[1:], score, rtol=0, atol=10**-TIE_DIGITS).sum()), True)
-    return len(scores), count_ties(
-        study.source_named(run.source).engine, study.objective("phase2"), [winner, *others], scores
-    )
+    engine = study.source_named(run.source).engine
+    return len(scores), count_ties(engine, study.objective("phase2"), [winner, *others], scores)
 
 
 def named_rivals(source: StudySource, run: Run) -> dict[str, Config]:

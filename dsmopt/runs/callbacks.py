@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import optuna
 import pandas as pd
-from optuna.distributions import BaseDistribution, CategoricalDistribution
-from optuna.trial import FrozenTrial, TrialState
+from optuna.trial import FrozenTrial
 
 from dsmopt.model.config import Config
 from dsmopt.scoring.names import LETTERS
+from dsmopt.search.dimensions import finished_trial
 from dsmopt.search.in_memory import StudyInMemory
 from dsmopt.store.runs import Run
 from dsmopt.study.study import PHASES, Phase
@@ -36,17 +36,10 @@ class Callbacks:
     def _add(self, phase: Phase, configs: Sequence[Config], rows: pd.DataFrame, callbacks: Sequence[Callback]) -> None:
         study = self._studies[phase]
         for config, row in zip(configs, rows.to_dict("records"), strict=True):
-            params = {name: getattr(config, name) for name in self._run.parameters}
-            # Optuna would copy a list of thousands of settings for each trial.
-            own: dict[str, BaseDistribution] = {name: CategoricalDistribution([each]) for name, each in params.items()}
+            # Optuna would copy a list of thousands of settings for each trial, so each has only its own.
+            choices = {name: (getattr(config, name), [getattr(config, name)]) for name in self._run.parameters}
             attributes = {key: row[key] for key in (["reason"] if row["reason"] else LETTERS) if key in row}
-            trial = optuna.create_trial(
-                state=TrialState.FAIL if row["reason"] else TrialState.COMPLETE,
-                value=None if row["reason"] else row["score"],
-                params=params,
-                distributions=own,
-                user_attrs={"phase": phase, **attributes},
-            )
+            trial = finished_trial(choices, row["score"], phase=phase, **attributes)
             trial.number = study.add_numbered(trial)
             for callback in callbacks:
                 callback(study, trial)

@@ -11,9 +11,9 @@ from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
 from dsmopt.runs.batch_scoring import RESUME, Scored, WorkerData
 from dsmopt.runs.scorers import Scorer
+from dsmopt.runtime.caches import digest
 from dsmopt.runtime.cluster import open_cluster
 from dsmopt.store.runs import Run
-from dsmopt.study.identity import digest
 from dsmopt.study.sources import StudySource
 from dsmopt.study.study import Phase, Study
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
 from functools import cached_property
 from itertools import chain, islice, pairwise
 from typing import cast
@@ -14,8 +13,6 @@ from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.engine.planning import Batch, Workload
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config
-from dsmopt.runs.batch_scoring import Scored, score_batch
-from dsmopt.runs.scorers import Scorer
 from dsmopt.runs.session import BATCH_SECONDS, Batched, Session
 from dsmopt.scoring.function import FunctionObjective
 from dsmopt.search.dimensions import conventional, settled_in
@@ -25,18 +22,6 @@ from dsmopt.study.study import PHASES, Phase
 
 _FIRST_TRIES = 8  # unlike configurations. If the function fails on all, it is taken to be broken
 _USUAL_WORDS = 1000  # that a function is guessed to ask for
-
-
-class CallerScorer(Scorer):
-    """Calls the function in the user's own thread, where its state, its connections and Ctrl-C work as usual."""
-
-    def expect(self, seconds: float) -> None:
-        pass
-
-    def _submit(self, phase: Phase, configs: list[Config], *, afresh: bool = False) -> Future[Scored]:
-        done: Future[Scored] = Future()
-        done.set_result(score_batch(self._source.engine, self._study.objective(phase), configs))
-        return done
 
 
 class FunctionSession(Session):

@@ -115,11 +115,8 @@ def _launch_one(study: Study, source: StudySource, todo: _Launch) -> Run:
     store.create()
     run = Run(store, new_record(study, source, store, todo.search, todo.seed, method))
     run.formulas = study.formulas
-    key, waiting = (study.name, run.label), f"Another launch is running the {run.label} search of {study.name}."
-    with (
-        closing(Display(todo.quiet)) as display,
-        store.database.lock(key, lambda: display.tell(f"{waiting} Waiting for it to end.")),
-    ):
+    waiting = f"Another launch is running the {run.label} search of {study.name}. Waiting for it to end."
+    with closing(Display(todo.quiet)) as display, store.database.lock(run.lock_key, lambda: display.tell(waiting)):
         run = resumed(run, study)
         if has_nothing_to_do(run, study, trials):
             keep_counts(run, study)
@@ -148,22 +145,18 @@ def _check_options(trials: int | None, seed: int | None, jobs: int | None, timeo
 def _search(run: Run, study: Study, todo: _Launch, display: Display) -> bool:
     """Whether the search came to its own end."""
     # These bring in the engine and Optuna, which a finished run has no use for.
-    from dsmopt.runs.function_session import CallerScorer, FunctionSession
+    from dsmopt.runs.callbacks import Callbacks
+    from dsmopt.runs.cluster_scorer import ClusterScorer
+    from dsmopt.runs.function_session import FunctionSession
     from dsmopt.runs.scorers import LocalScorer, Scorer
     from dsmopt.runs.session import Session, StoppedError
 
-    listeners = None
-    if todo.callbacks:
-        from dsmopt.runs.callbacks import Callbacks
-
-        listeners = Callbacks(run, todo.callbacks)
+    listeners = Callbacks(run, todo.callbacks) if todo.callbacks else None
     source = study.source_named(run.source)
     if todo.scheduler:
-        from dsmopt.runs.cluster_scorer import ClusterScorer
-
         scorer: Scorer = ClusterScorer(study, source, todo.scheduler, run, display.tell)
     elif study.function and (todo.jobs or 1) == 1:
-        scorer = CallerScorer(study, source)
+        scorer = Scorer(study, source)
     else:
         scorer = LocalScorer(study, source, todo.jobs)
     with closing(scorer), suppress(StoppedError):

@@ -14,7 +14,7 @@ from dsmopt.runs.watching.overview import LiveOverview
 from dsmopt.store import grids
 from dsmopt.store.grids import Block
 from dsmopt.store.runs import Run
-from dsmopt.store.store import BlockResults
+from dsmopt.store.writing import BlockResults
 from dsmopt.study.study import PHASES, Phase
 
 if TYPE_CHECKING:

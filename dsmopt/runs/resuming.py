@@ -1,12 +1,13 @@
 """Whether a launch starts a run, continues a stored one, has nothing to do, or must be refused."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from dsmopt.engine.recommended import recommended
-from dsmopt.errors import DsmoptError
+from dsmopt.errors import DsmoptError, listed
 from dsmopt.scoring.names import FUNCTION
 from dsmopt.search.searches import Search, stored_search
 from dsmopt.store import kept_files
@@ -34,7 +35,7 @@ def has_nothing_to_do(run: Run, study: Study, trials: int | None) -> bool:
         and (trials or 0) <= (run.budget or 0)
         and run.record.written == _written(study)
         and run.record.source_stamp == identity.source_stamp(study)
-        and not run.changes(study)
+        and not run.record.changes(study)
     )
 
 
@@ -77,24 +78,41 @@ def resumed(new: Run, study: Study) -> Run:
         raise DsmoptError(f"The store has Optuna studies under {new.prefix} that are not ours. Use another study name.")
     found = new
     for run in filter(Run.done, stored):
-        old, fresh = run.record, new.record
-        changes = run.changes(study)
-        both_phases = all(identity.SETS["phase1"] in record.identity for record in (old, fresh))
-        tables = ("space", "basic") if both_phases else ("space",)
-        for table in tables if run.source == new.source else ():
-            before, after = old.written[table], fresh.written[table]
-            rewritten = [name for name in {**before, **after} if before.get(name) != after.get(name)]
-            changes += identity.changed_lists(table, getattr(old, table), getattr(fresh, table), rewritten)
-        if changes:
+        if changes := run.record.changes(study) + _changed_lists(run, new):
             raise run.refusal(study, changes)
         if run.label == new.label:
-            if stored_search(run.search).screens and identity.differs(old.written["select"], fresh.written["select"]):
-                if run.done("phase2"):
-                    raise run.refusal(study, ["[select]"], phase_two_only=True)
-                old.selection, old.phase_one = None, {}
-            old.written, old.source_stamp, found = fresh.written, fresh.source_stamp, run
-            old.origin, old.source_files = fresh.origin, fresh.source_files
+            found = run
+    if found is not new:
+        _take_over(found, new.record, study)
     return found
+
+
+def _changed_lists(run: Run, new: Run) -> list[str]:
+    """Return how [space] and [basic] differ. Only rewritten lists count: others may have grown with the catalogue."""
+    if run.source != new.source:
+        return []
+    old, fresh, changes = run.record, new.record, []
+    both_phases = all(identity.SETS["phase1"] in record.identity for record in (old, fresh))
+    for table in ("space", "basic") if both_phases else ("space",):
+        for name in old.written[table] | fresh.written[table]:
+            before, after = getattr(old, table).get(name, []), getattr(fresh, table).get(name, [])
+            moved = {"gained": [s for s in after if s not in before], "lost": [s for s in before if s not in after]}
+            if old.written[table].get(name) != fresh.written[table].get(name) and any(moved.values()):
+                how = "; ".join(f"{verb} {listed(settings)}" for verb, settings in moved.items() if settings)
+                changes.append(f"[{table}] {name} ({how})")
+    return changes
+
+
+def _take_over(run: Run, fresh: Record, study: Study) -> None:
+    """Bring a stored run's record up to date with its study's file. A new [select] is in time until phase two."""
+    old = run.record
+    before, after = (json.dumps(each.written["select"], sort_keys=True).lower() for each in (old, fresh))
+    if stored_search(run.search).screens and before != after:
+        if run.done("phase2"):
+            raise run.refusal(study, ["[select]"], phase_two_only=True)
+        old.selection, old.phase_one = None, {}
+    old.written, old.origin = fresh.written, fresh.origin
+    old.source_stamp, old.source_files = fresh.source_stamp, fresh.source_files
 
 
 def keep_counts(run: Run, study: Study) -> None:
@@ -117,9 +135,8 @@ def _function_record(study: Study) -> FunctionRecord | None:
 
     code, data = function_digests(study.function)
     name = getattr(study.function, "__name__", "")
-    return FunctionRecord(
-        name=f"the function {name}" if name.isidentifier() else "your function", code=code, data=[data]
-    )
+    title = f"the function {name}" if name.isidentifier() else "your function"
+    return FunctionRecord(name=title, code=code, data=[data])
 
 
 def check_function(study: Study, begun: Sequence[Run]) -> None:
@@ -129,11 +146,11 @@ def check_function(study: Study, begun: Sequence[Run]) -> None:
     """
     new = _function_record(study)
     for run in begun:
-        if not (new and run.record.function):
-            if new or run.record.function:
-                was = run.record.function.name if run.record.function else "the study's sets"
-                raise run.refusal(study, [f"the objective (was {was}, is {new.name if new else 'no function'})"])
-        elif new.code != run.record.function.code:
+        old = run.record.function
+        if bool(old) != bool(new):
+            was, now = old.name if old else "the study's sets", new.name if new else "no function"
+            raise run.refusal(study, [f"the objective (was {was}, is {now})"])
+        if old and new and old.code != new.code:
             raise run.refusal(study, ["the objective function's code"])
     if not new or any(new.data[0] in run.record.function.data for run in begun if run.record.function):
         return

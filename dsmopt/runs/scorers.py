@@ -31,7 +31,10 @@ _LONG_BATCH_SECONDS = 4.0
 
 
 class Scorer:
-    """Hands batches out and gathers their scores. A subclass says where they are scored."""
+    """Hands batches out and gathers their scores. Its subclasses score them elsewhere than in the caller's thread.
+
+    That thread is where a user's function belongs, as its state, its connections and Ctrl-C work there as usual.
+    """
 
     count = 1  # how many batches are scored at once
     has_workers = False
@@ -47,10 +50,11 @@ class Scorer:
 
     def expect(self, seconds: float) -> None:
         """Note that so much work is coming, which may be worth starting workers for."""
-        raise NotImplementedError
 
     def _submit(self, phase: Phase, configs: list[Config], *, afresh: bool = False) -> Future[Scored]:
-        raise NotImplementedError
+        done: Future[Scored] = Future()
+        done.set_result(score_batch(self._source.engine, self._study.objective(phase), configs))
+        return done
 
     def _recover(self, error: Exception) -> None:
         """Make ready to score the unfinished batches again, or raise."""

@@ -26,7 +26,7 @@ from dsmopt.runs.watching.overview import SAMPLE
 from dsmopt.runs.watching.settings import SettingViews
 from dsmopt.runtime.jit import first_run_notice
 from dsmopt.scoring.names import UNKNOWN_RULES
-from dsmopt.search.session import GridPlan, Plan
+from dsmopt.search.session import Plan
 from dsmopt.store import grids
 from dsmopt.store.grids import Block
 from dsmopt.store.runs import Run
@@ -65,7 +65,8 @@ class Batched:
 
 
 @dataclass(frozen=True)
-class _OpenCells(GridPlan):
+class _GridPlan(Plan):
+    blocks: list[Block]
     block_of: np.ndarray  # for each of the batched configurations
     cells: np.ndarray
     batched: Batched
@@ -109,7 +110,7 @@ class Session:
         pending = max(0, trials - self.recorder.done[phase])
         return Plan(phase, trials, pending, self._batched(phase, sample).seconds / len(sample) * pending)
 
-    def plan(self, phase: Phase, groups: Mapping[str, Sequence[Choices]]) -> GridPlan:
+    def plan(self, phase: Phase, groups: Mapping[str, Sequence[Choices]]) -> Plan:
         check_size(sum(grids.size(grid) for group in groups.values() for grid in group), PHASE_TITLES[phase])
         blocks = [
             Block(self.recorder.block_name(phase, name, number), shard)
@@ -118,7 +119,7 @@ class Session:
         ]
         return self._plan(phase, blocks)
 
-    def _plan(self, phase: Phase, blocks: list[Block]) -> _OpenCells:
+    def _plan(self, phase: Phase, blocks: list[Block]) -> _GridPlan:
         pending = self.run.store.pending(blocks)
         if sum(map(len, pending)) > _SURELY_WORTH_WORKERS:
             self.scorer.expect(math.inf)
@@ -130,7 +131,7 @@ class Session:
         batched = self._batched(phase, configs)
         block_of = np.repeat(np.arange(len(blocks)), [len(cells) for cells in pending])
         trials = sum(grids.size(block.choices) for block in blocks)
-        return _OpenCells(
+        return _GridPlan(
             phase, trials, len(configs), batched.seconds, blocks, block_of, np.concatenate(pending), batched
         )
 
@@ -162,7 +163,7 @@ class Session:
         self.recorder.start_clock()
 
     def revise(self, plan: Plan) -> None:
-        """Replace the guess at a phase. Its time follows its number of SVDs, which may be far from the guess's."""
+        """A phase's time follows its number of SVDs, which may be far from the guess's."""
         self.expect({plan.phase: plan.trials})
         if plan.pending:
             self.display.tell(
@@ -179,8 +180,8 @@ class Session:
         self.run.record.planned.update(trials.items())
         self.run.save()
 
-    def complete(self, plan: GridPlan) -> None:
-        assert isinstance(plan, _OpenCells)
+    def complete(self, plan: Plan) -> None:
+        assert isinstance(plan, _GridPlan)
         is_selected = plan.phase == "phase2" and plan.pending and self.run.record.selection
         views = SettingViews(self.run) if is_selected else None
         if plan.phase == "phase2" and plan.pending:
@@ -210,9 +211,8 @@ class Session:
         """The final test runs on one core. It finds its rivals' SVDs in the cache if the workers fit them now."""
         if self._rival_fits or not self.scorer.has_local_workers:
             return
-        rivals = self._batched(
-            "phase2", [each for each in named_rivals(self.source, self.run).values() if is_svd(each.DimRed)]
-        )
+        named = named_rivals(self.source, self.run).values()
+        rivals = self._batched("phase2", [each for each in named if is_svd(each.DimRed)])
         if rivals.seconds > 1:
             self._rival_fits = self.scorer.score_aside("phase2", rivals.configs, rivals.batches)
 
@@ -223,22 +223,16 @@ class Session:
         ):
             raise StoppedError
 
-    def score(self, phase: Phase, configs: Sequence[Config]) -> pd.DataFrame:
+    def evaluate(self, phase: Phase, configs: Sequence[Config], *, group: str = "") -> np.ndarray:
         self._go_on()
+        if not configs:
+            return np.zeros(0)
         batched = self._batched(phase, configs)
         if len(batched.batches) < self.cores and batched.seconds > _WORTH_SHARING:
             batched = self._batched(phase, configs, batched.seconds / self.cores)
-        parts = [rows.set_axis(done) for done, rows in self._results(phase, batched)]
-        return pd.concat(parts).sort_index() if parts else self._rows(phase, None, "")
-
-    def record(self, phase: Phase, configs: Sequence[Config], rows: pd.DataFrame, *, group: str = "") -> None:
-        if configs:
-            self.recorder.append(phase, group, configs, rows)
-            self.recorder.show(phase)
-
-    def evaluate(self, phase: Phase, configs: Sequence[Config], *, group: str = "") -> np.ndarray:
-        rows = self.score(phase, configs)
-        self.record(phase, configs, rows, group=group)
+        rows = pd.concat([part.set_axis(done) for done, part in self._results(phase, batched)]).sort_index()
+        self.recorder.append(phase, group, configs, rows)
+        self.recorder.show(phase)
         return rows["score"].to_numpy()
 
     @cached_property
@@ -258,7 +252,4 @@ class Session:
     def _results(self, phase: Phase, batched: Batched) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:
         self.scorer.expect(batched.seconds)
         for done, scores, reasons in self.scorer.scores(phase, batched.configs, batched.batches):
-            yield done, self._rows(phase, scores, reasons)
-
-    def _rows(self, phase: Phase, scores: np.ndarray | None, reasons: np.ndarray | str) -> pd.DataFrame:
-        return pd.DataFrame(scores, columns=self.study.objective(phase).columns, dtype=float).assign(reason=reasons)
+            yield done, pd.DataFrame(scores, columns=self.study.objective(phase).columns).assign(reason=reasons)

@@ -1,5 +1,6 @@
 """The user's cache folder. Each kind of thing in it is bounded, and losing it only costs time."""
 
+import hashlib
 import math
 import os
 import time
@@ -7,6 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+
+def digest(value: object) -> str:
+    """Return a short text that stands for a value with a steady `repr`. Stored runs hold these, so it cannot change."""
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
 def cache_folder(kind: str) -> Path:

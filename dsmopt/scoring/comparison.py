@@ -63,6 +63,7 @@ class Comparison:
         self._types: np.ndarray  # of the table's words
         self._means: np.ndarray  # their mean contexts on either side
         self.table = self._tested(seed)
+        self.found = int((self.table["q"] < FALSE_DISCOVERY_RATE).sum())  # the words that have surely changed
 
     def evidence(self, row: int) -> Evidence:
         """Return the neighbours and sentences of the word in this row of the table."""
@@ -73,19 +74,19 @@ class Comparison:
         return Evidence([self._words[own].tolist() for own in nearest], examples, vectors)
 
     def _tested(self, seed: int) -> pd.DataFrame:
-        types, differences, means = [], [], []
+        types, changes, means = [], [], []
         for word in np.flatnonzero(np.min([side.frequencies for side in self.sides], axis=0) >= self.min_frequency):
             first, second = (side.usage.by_block(int(word)) for side in self.sides)
             if min(len(first.weights), len(second.weights)) >= FEWEST_BLOCKS:
                 types.append(word)
-                differences.append(change_of(first, second, seed))
+                changes.append(change_of(first, second, seed))
                 means.append([np.average(each.typical, 0, each.weights) for each in (first, second)])
         if not types:
             raise DsmoptError(
                 f"Too little shared text for a test: no word occurs {self.min_frequency} times, in {FEWEST_BLOCKS} "
                 "different parts, of both corpora. Give more text, or lower --min-frequency."
             )
-        p, sizes = p_values(differences), np.array([each.size for each in differences])
+        p, sizes = p_values(changes), np.array([each.size for each in changes])
         order = np.lexsort([-sizes, p])
         self._types, self._means = np.array(types)[order], np.array(means)[order]
         table = pd.DataFrame({"word": self._words[self._types], "change": sizes[order], "p": p[order]})

@@ -12,7 +12,7 @@ _LEAST_SKEW = 0.01
 _ROUNDING = 1e-6
 
 
-class Difference(NamedTuple):
+class Change(NamedTuple):
     """One word's evidence of change."""
 
     size: float  # about 1 - the cosine of the two sides' mean contexts, less what their noise explains
@@ -20,7 +20,7 @@ class Difference(NamedTuple):
     shuffled: np.ndarray  # the score under each shuffle
 
 
-def change_of(first: ByBlock, second: ByBlock, seed: int) -> Difference:
+def change_of(first: ByBlock, second: ByBlock, seed: int) -> Change:
     """Return the weaker evidence of two: that a word's contexts differ, and that they do so beyond the corpora's.
 
     The first alone would take a change of style for one of every word. The second alone would, where one subject
@@ -29,10 +29,10 @@ def change_of(first: ByBlock, second: ByBlock, seed: int) -> Difference:
     means, typical, weights = map(np.concatenate, zip(first, second, strict=True))
     in_second = np.arange(len(weights)) >= len(first.weights)
     plain, relative = (difference(each, weights, in_second, seed) for each in (means, typical))
-    return Difference(relative.size, min(plain.score, relative.score), np.minimum(plain.shuffled, relative.shuffled))
+    return Change(relative.size, min(plain.score, relative.score), np.minimum(plain.shuffled, relative.shuffled))
 
 
-def difference(means: np.ndarray, weights: np.ndarray, in_second: np.ndarray, seed: int) -> Difference:
+def difference(means: np.ndarray, weights: np.ndarray, in_second: np.ndarray, seed: int) -> Change:
     """Return how a word's contexts differ, given their mean vector in each block that has the word.
 
     Only those blocks are shuffled, so that being commoner on one side counts for nothing. The statistic sums the
@@ -43,7 +43,7 @@ def difference(means: np.ndarray, weights: np.ndarray, in_second: np.ndarray, se
     deviations = weighted - np.outer(shares, weighted.sum(axis=0))
     products, variances = _without_noise(deviations @ deviations.T, shares)
     if (norm := np.linalg.norm(products)) <= _ROUNDING * np.sum(weighted**2):  # the same contexts in every block
-        return Difference(0.0, 0.0, np.zeros(SHUFFLES, np.float32))
+        return Change(0.0, 0.0, np.zeros(SHUFFLES, np.float32))
     sides = np.vstack([in_second, _places(len(means), seed) < in_second.sum()]).astype(np.float32)
     sides -= (sides @ shares)[:, None]
     standardised = _quadratic(sides, products) / np.sqrt(2 * _quadratic(sides**2, products**2))
@@ -54,10 +54,10 @@ def difference(means: np.ndarray, weights: np.ndarray, in_second: np.ndarray, se
     averaging = np.array([side / weights[side].sum() for side in (~in_second, in_second)])
     first, second = averaging @ weighted
     excess = np.sum((first - second) ** 2) - np.sum(averaging**2 @ variances)
-    return Difference(float(max(excess, 0) / (first @ first + second @ second)), float(scores[0]), scores[1:])
+    return Change(float(max(excess, 0) / (first @ first + second @ second)), float(scores[0]), scores[1:])
 
 
-def p_values(differences: list[Difference]) -> np.ndarray:
+def p_values(differences: list[Change]) -> np.ndarray:
     """Return the share of all words' shuffles that score as high as each word. Its own are too few for a small p."""
     shuffled = np.sort(np.concatenate([each.shuffled for each in differences]))
     as_high = len(shuffled) - np.searchsorted(shuffled, [each.score for each in differences])

@@ -1,6 +1,5 @@
 """The short text that says how a score was made, and so how to make it again."""
 
-import hashlib
 from collections.abc import Collection
 
 from dsmopt import __version__
@@ -11,6 +10,7 @@ from dsmopt.model.config import Config
 from dsmopt.model.formulas.catalogue import OwnFormula
 from dsmopt.model.reduction import needs_basis
 from dsmopt.model.texts import Composition
+from dsmopt.runtime.caches import digest
 from dsmopt.scoring.names import TF_IDF
 from dsmopt.scoring.scale import Scale
 
@@ -51,4 +51,4 @@ def signature(
 
 
 def _digest(words: Collection[str]) -> str:
-    return hashlib.sha256(repr(sorted(set(words))).encode()).hexdigest()[:8]
+    return digest(sorted(set(words)))[:8]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from dsmopt.data.sources.source import Source
 from dsmopt.errors import DsmoptError
 from dsmopt.model.config import Config, settled
+from dsmopt.model.parameter import KINDS
 from dsmopt.model.parameters import CATALOGUES, OFF, Choices, family
 from dsmopt.study.spaces import full_space
 from dsmopt.study.study_file import parse_study
@@ -15,7 +16,6 @@ from dsmopt.study.study_file import parse_study
 if TYPE_CHECKING:
     from optuna.trial import BaseTrial, FrozenTrial
 
-_KINDS = ("counts", "vectors")
 _SMALLEST_FAMILY = 10  # smaller ones are pooled: a sampler learns nothing about a family that it hardly ever draws
 _POOL = "other"
 _NAME_PART = re.compile(r"^[^-]+|[A-Za-z]*\d+|[A-Za-z]+")
@@ -30,11 +30,8 @@ def conventional(space: Choices, baseline: Config) -> Config:
 def settled_in(space: Choices, config: Config, kind: str) -> Config:
     """A draw with the parameters off that mean nothing beside the others, if the space allows that."""
     plain = settled(config, kind)
-    return (
-        plain
-        if all(getattr(plain, name) in space[name] for name in space if getattr(plain, name) != getattr(config, name))
-        else config
-    )
+    turned_off = [name for name in space if getattr(plain, name) != getattr(config, name)]
+    return plain if all(getattr(plain, name) in space[name] for name in turned_off) else config
 
 
 def families(parameter: str, settings: list[str]) -> Choices:
@@ -71,7 +68,7 @@ class Dimensions:
 
     def trial(self, settings: Mapping[str, str], score: float) -> "FrozenTrial":
         """A finished trial that chose these settings. It is for dimensions that are not split."""
-        return _finished_trial({name: (settings[name], listed) for name, listed in self._space.items()}, score)
+        return finished_trial({name: (settings[name], listed) for name, listed in self._space.items()}, score)
 
 
 class NameParts:
@@ -102,7 +99,7 @@ class NameParts:
         """A finished trial whose choices lead `suggest` to this setting."""
         kin = self._family_of[setting]
         choices = {dimension: (self._part(setting, at), values) for at, dimension, values in self._dimensions[kin]}
-        return _finished_trial({self._name: (kin, list(self._families)), **choices}, score)
+        return finished_trial({self._name: (kin, list(self._families)), **choices}, score)
 
     def _part(self, setting: str, at: int) -> str:
         return self._parts[setting][at] if at < len(self._parts[setting]) else ""
@@ -114,8 +111,10 @@ class NameParts:
                 yield at, f"{at} {values}", values
 
 
-def _finished_trial(choices: Mapping[str, tuple[str, Sequence[str]]], score: float) -> "FrozenTrial":
-    """`choices` has, for each dimension, the chosen value and all values."""
+def finished_trial(
+    choices: Mapping[str, tuple[str, Sequence[str]]], score: float, **attributes: object
+) -> "FrozenTrial":
+    """Return a trial, which has failed if its score is NaN. `choices` has each dimension's value and its list."""
     import optuna  # slow to import
 
     return optuna.create_trial(
@@ -123,6 +122,7 @@ def _finished_trial(choices: Mapping[str, tuple[str, Sequence[str]]], score: flo
         distributions={name: optuna.distributions.CategoricalDistribution(each) for name, (_, each) in choices.items()},
         state=optuna.trial.TrialState.FAIL if math.isnan(score) else optuna.trial.TrialState.COMPLETE,
         value=None if math.isnan(score) else score,
+        user_attrs=attributes,
     )
 
 
@@ -161,7 +161,7 @@ def suggest(
     ['VecSim', 'FeatTransf', 'VecNorm', 'MinWFWeight']
     """
     kind = source if isinstance(source, str) else getattr(source, "kind", None)
-    if kind not in _KINDS:
+    if kind not in KINDS:
         raise DsmoptError(f'source must be "counts", "vectors" or what dsmopt.load returns, not {source!r}.')
     written = parse_study({"source": kind, "space": space or {}}, "suggest").space
     choices = full_space(written, kind, wide=wide)

@@ -6,7 +6,7 @@ from dsmopt.errors import DsmoptError
 from dsmopt.model.config import settled
 from dsmopt.model.parameters import OFF, PARAMETERS, Choices
 from dsmopt.search.selection import around, select
-from dsmopt.search.session import GridPlan, Session
+from dsmopt.search.session import Plan, Session
 from dsmopt.search.variations import anchor
 from dsmopt.store.record import Selection
 
@@ -60,6 +60,6 @@ def _selection(session: Session, ranked: Mapping[str, Sequence[str]]) -> Selecti
     raise DsmoptError("Phase two would be empty: the settings in [space] and [select] do not apply together.")
 
 
-def _phase_two(session: Session, selection: Selection) -> GridPlan:
+def _phase_two(session: Session, selection: Selection) -> Plan:
     grids: list[Choices] = [{name: list(chosen) for name, chosen in grid.items()} for grid in selection.values()]
     return session.plan("phase2", {"": grids})

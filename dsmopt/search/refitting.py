@@ -27,6 +27,7 @@ _WEIGHINGS = [
 ]
 _RACED = {"Window": ["5 Linear", "2 Linear"], "Positions": ["0.35", "1"]}
 _RACED_WHOLE = 3  # a parameter with so few settings
+_BORROWED = (Stage.COUNTS, Stage.WEIGHTS, Stage.SMALL_WEIGHTS, Stage.EARLY_TRANSFORM)
 _SHORTLIST = 2  # sets of vectors that are tried with what follows the measure
 
 
@@ -65,11 +66,8 @@ class Refitting:
         """Fit the leader again with the weights and filters of a model that did well without SVD."""
         names = [name for name in PARAMETERS if PARAMETERS[name].stage_of(getattr(other, name)) in _BORROWED]
         borrowed = {name: getattr(other, name) for name in names if name != "Smooth"}
-        self._polish(
-            self._unadjusted(self.leader)._replace(
-                **{"Blend": OFF["Blend"], "FeatTransf": OFF["FeatTransf"], **borrowed}
-            )
-        )
+        reset = {"Blend": OFF["Blend"], "FeatTransf": OFF["FeatTransf"]}
+        self._polish(self.leader.before(Stage.RESCALING)._replace(**reset | borrowed))
 
     def _polish(self, fit: Config) -> None:
         """Every choice of coordinates from one fit; then the best, blended and with what follows the measure."""
@@ -124,7 +122,7 @@ class Refitting:
 
     def _measures(self) -> None:
         """Every measure on the leader's vectors, then the best with every norm and late transform."""
-        best, space = self._unadjusted(self.leader), self._space
+        best, space = self.leader.before(Stage.RESCALING), self._space
         ranked = self._races.run(varied([best], VecSim=space["VecSim"]), self.leader)
         transforms = _late(space["FeatTransf"]) if best.FeatTransf in _late([best.FeatTransf]) else [best.FeatTransf]
         measures = leading(ranked, "VecSim", _MEASURES, by_family=True)
@@ -135,12 +133,6 @@ class Refitting:
         anchor, pairs = self._anchor, combinations(self.leader._asdict().items(), 2)
         simpler = [anchor._replace(**dict(pair)) for pair in pairs]
         self._races.promote(self._races.run(config for config in simpler if fit_key(config) == fit_key(anchor)))
-
-    def _unadjusted(self, config: Config) -> Config:
-        return config.before(Stage.RESCALING)
-
-
-_BORROWED = (Stage.COUNTS, Stage.WEIGHTS, Stage.SMALL_WEIGHTS, Stage.EARLY_TRANSFORM)
 
 
 def _late(transforms: Iterable[str]) -> list[str]:

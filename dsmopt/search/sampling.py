@@ -35,9 +35,9 @@ def random_search(session: Session) -> None:
 def sampler_search(session: Session, sampler: str | BaseSampler) -> None:
     """The sampler sees a categorical dimension for each parameter, as with `suggest`, and gets what it asks for."""
     run, dimensions = session.run, Dimensions(session.space, split=False)
-    study = StudyInMemory(
-        run.prefix, _named(sampler, f"{run.seed} {run.done()}") if isinstance(sampler, str) else sampler
-    )
+    if isinstance(sampler, str):
+        sampler = _named(sampler, f"{run.seed} {run.done()}")
+    study = StudyInMemory(run.prefix, sampler)
     plan, earlier = _announce(session), run.trials("phase2")
     for config, score in zip(run.configs(earlier), earlier["score"], strict=True):
         study.add_trial(dimensions.trial(config._asdict(), score))

@@ -1,8 +1,8 @@
 """Every search that `--search` names, each defined once."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -20,7 +20,7 @@ class Search:
 
     function: Callable[["Session"], None]
     method: str  # for a paper, after "We tuned the model with"
-    references: Mapping[str, str] = field(default_factory=dict)  # the works that `method` cites: as cited, as listed
+    references: Sequence[str] = ()  # the works that `method` cites
     phase_one: bool = False  # whether it uses the phase-one set
     seeded: bool = False  # each seed is then a run of its own
     trials: int | None = None  # the default budget; None where --trials does not apply
@@ -65,10 +65,10 @@ def _sampled(session: "Session", sampler: "str | BaseSampler | None" = None) -> 
         sampler_search(session, sampler)
 
 
-_BERGSTRA = {
-    "Bergstra et al., 2011": "Bergstra, J., Bardenet, R., Bengio, Y. and Kégl, B. (2011). Algorithms for "
-    "hyper-parameter optimization. Advances in Neural Information Processing Systems 24."
-}
+_BERGSTRA = (
+    "Bergstra, J., Bardenet, R., Bengio, Y. and Kégl, B. (2011). Algorithms for hyper-parameter optimization. "
+    "Advances in Neural Information Processing Systems 24."
+)
 
 SEARCHES = {
     "heuristic": Search(
@@ -89,7 +89,7 @@ SEARCHES = {
     "tpe": Search(
         _tpe,
         "the tree-structured Parzen estimator (Bergstra et al., 2011), drawing one or two parameters at a time",
-        _BERGSTRA,
+        [_BERGSTRA],
         seeded=True,
         trials=_TPE_TRIALS,
     ),

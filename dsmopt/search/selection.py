@@ -25,15 +25,13 @@ def select(
     for grid, grid_quotas in all_quotas.items():
         usual = baseline._replace(VecNorm="L2", **({"DimRed": "SVD 100"} if grid == "svd" else {}))
         pools = {name: _pool(name, ranked.get(name, []), quota, usual, kind) for name, quota in grid_quotas.items()}
-        settled = {
-            name: _settled(quota, pools[name], None if (grid, name) == ("svd", "DimRed") else getattr(usual, name))
-            for name, quota in grid_quotas.items()
-        }
-        aim = math.prod(min(quota.places, settled[name].places) for name, quota in grid_quotas.items())
+        conventional = usual._asdict() | ({"DimRed": None} if grid == "svd" else {})
+        offered = {name: _offered(quota, pools[name], conventional[name]) for name, quota in grid_quotas.items()}
+        aim = math.prod(min(quota.places, offered[name].places) for name, quota in grid_quotas.items())
         if aim:
             selection[grid] = {
                 name: _fill(name, quota, pools[name], ranked.get(name, []))
-                for name, quota in _shrunk(settled, aim).items()
+                for name, quota in _shrunk(offered, aim).items()
             }
     return selection
 
@@ -49,7 +47,7 @@ def _pool(parameter: str, ranked: Sequence[str], quota: Quota, usual: Config, ki
     return [setting for setting in ranked if not why_not(usual._replace(**{parameter: setting}), kind)]
 
 
-def _settled(quota: Quota, pool: list[str], conventional: str | None) -> Quota:
+def _offered(quota: Quota, pool: list[str], conventional: str | None) -> Quota:
     """The quota with a place for the conventional setting, and no more places than there are settings."""
     if len(quota.given) < quota.places and conventional in pool:
         given = {conventional: "conventional"} | quota.given

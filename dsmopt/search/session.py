@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
-import pandas as pd
 
 from dsmopt.model.config import Config
 from dsmopt.model.parameters import Choices
 from dsmopt.scoring.names import TIE_DIGITS
-from dsmopt.store.grids import Block
 from dsmopt.store.runs import Run
 from dsmopt.study.sources import StudySource
 from dsmopt.study.study import Phase, Study
@@ -35,13 +33,6 @@ class Plan:
     in_turn: bool = field(default=False, kw_only=True)  # small batches follow each other, so workers gain little
 
 
-@dataclass(frozen=True)
-class GridPlan(Plan):
-    """A plan for every cell of some grids."""
-
-    blocks: list[Block]
-
-
 class Session(Protocol):
     """A search first calls `announce`, and then `complete` or `evaluate` until it is done."""
 
@@ -62,7 +53,7 @@ class Session(Protocol):
     def estimate(self, phase: Phase, trials: int, sample: Sequence[Config]) -> Plan:
         """A plan for `trials` trials, done ones included, that cost what the sample's do."""
 
-    def plan(self, phase: Phase, groups: Mapping[str, Sequence[Choices]]) -> GridPlan:
+    def plan(self, phase: Phase, groups: Mapping[str, Sequence[Choices]]) -> Plan:
         """What is left of these grids. A group's blocks are named `<phase>/<group>/<number>`; "" is no group."""
 
     def announce(self, *plans: Plan) -> None:
@@ -74,14 +65,8 @@ class Session(Protocol):
     def expect(self, trials: Mapping[Phase, int]) -> None:
         """Revise the totals that `status` and the progress bar show."""
 
-    def complete(self, plan: GridPlan) -> None:
-        """Score and record the cells that are left."""
-
-    def score(self, phase: Phase, configs: Sequence[Config]) -> pd.DataFrame:
-        """A row for each configuration, in order: `score` (NaN if it does not apply), its metrics and `reason`."""
-
-    def record(self, phase: Phase, configs: Sequence[Config], rows: pd.DataFrame, *, group: str = "") -> None:
-        """Store the rows of `score` as trials, all or none. A group holds either such trials or grids, never both."""
+    def complete(self, plan: Plan) -> None:
+        """Score and record the cells that are left of what `plan` returned."""
 
     def evaluate(self, phase: Phase, configs: Sequence[Config], *, group: str = "") -> np.ndarray:
-        """Score and record; returns the objective's values."""
+        """Score and record these, and return the objective's values. A group holds such trials or grids, not both."""

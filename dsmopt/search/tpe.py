@@ -45,9 +45,8 @@ def tpe_search(session: Session, default_budget: int) -> None:
     configs, scores = run.configs(trials), trials["score"].tolist()
     pending = session.estimate("phase2", budget, [first]).pending
     may_end_early = budget == default_budget
-    session.announce(
-        Plan("phase2", budget, pending, sampler.seconds(pending, may_end_early=may_end_early), in_turn=True)
-    )
+    seconds = sampler.seconds(pending, may_end_early=may_end_early)
+    session.announce(Plan("phase2", budget, pending, seconds, in_turn=True))
     while sampler.told < budget and not (may_end_early and sampler.is_exhausted):
         start, end = sampler.told, min(sampler.told + sampler.batch_size, budget)
         if len(configs) < end:  # a batch that an earlier budget cut short is drawn again, and its rest is scored
@@ -144,12 +143,10 @@ class Tpe:
         for config, score in zip(configs, scores, strict=True):
             self._repeats += config in self._scores
             self._scores[config] = comparable(score)
-            base, drawn = min(
-                ((each, self._differences(each, config)) for each in leaders), key=lambda pair: len(pair[1])
-            )
+            base = min(leaders, key=lambda leader: len(self._differences(leader, config)))
             if is_in_debt and self._extra(base, config) > self._costly:
                 self._unafforded.add(tuple(getattr(config, name) for name in self._varied if name not in self._late))
-            for name in drawn or self._varied:
+            for name in self._differences(base, config) or self._varied:
                 self._samplers[name].learn(getattr(config, name), self._scores[config])
             kin = f"{family('VecSim', config.VecSim)} {is_svd(config.DimRed)}"
             if self._scores[config] > self._scores[self._best_by_family.setdefault(kin, config)]:

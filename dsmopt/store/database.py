@@ -1,6 +1,5 @@
 """Connections, transactions and locks on SQLite or PostgreSQL, with errors that show no password."""
 
-import hashlib
 import os
 import shutil
 import sqlite3
@@ -15,6 +14,7 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from dsmopt.errors import DsmoptError, warn
+from dsmopt.runtime.caches import digest
 
 DEFAULT_STORAGE = "storage/dsmopt.db"
 Storage = str | PathLike[str] | None
@@ -126,8 +126,8 @@ class Database:
     @contextmanager
     def lock(self, key: object, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
         """Be the only holder of `key`. The lock ends with its process, so a killed run leaves none behind."""
-        digest = hashlib.sha256(repr(key).encode()).hexdigest()[:15]
-        with self._file_lock(digest, on_wait) if self.file else self._server_lock(int(digest, 16), on_wait):
+        name = digest(key)[:15]
+        with self._file_lock(name, on_wait) if self.file else self._server_lock(int(name, 16), on_wait):
             yield
 
     def is_locked(self, key: object) -> bool:
@@ -143,8 +143,8 @@ class Database:
             return False
 
     @contextmanager
-    def _file_lock(self, digest: str, on_wait: Callable[[], None]) -> Iterator[None]:
-        lock = FileLock(Path(f"{self.file}-locks", digest))
+    def _file_lock(self, name: str, on_wait: Callable[[], None]) -> Iterator[None]:
+        lock = FileLock(Path(f"{self.file}-locks", name))
         try:
             Path(lock.lock_file).parent.mkdir(parents=True, exist_ok=True)
             lock.acquire(blocking=False)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from dsmopt.runtime.caches import digest
 from dsmopt.runtime.writing import replacing
 from dsmopt.store.store import Store
-from dsmopt.study.identity import digest
 
 _LONGEST_STEM = 50  # characters, of which a file's name must hold four bytes each
 

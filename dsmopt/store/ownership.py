@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dsmopt.errors import DsmoptError
+from dsmopt.runtime.caches import digest
 from dsmopt.store.record import Origin, Record
 from dsmopt.store.store import Store
 from dsmopt.study import identity
@@ -18,7 +19,7 @@ def origin_of(study: Study, store: Store) -> Origin:
     if study.path is None or study.label == DEMO:  # the demo's file moves with the installation
         return Origin()
     path = study.path.resolve()
-    origin = Origin(file=str(path), text=identity.file_digest(path))
+    origin = Origin(file=str(path), text=digest(path.read_bytes()))
     if store.database.file:
         with suppress(ValueError):  # on another drive
             origin.from_store = os.path.relpath(path, store.database.file.parent)

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 import pandas as pd
@@ -15,6 +15,7 @@ from dsmopt.errors import DsmoptError, did_you_mean
 from dsmopt.model.config import Config, baseline_name, resolve
 from dsmopt.model.formulas.catalogue import OwnFormula, in_scope
 from dsmopt.model.parameters import PARAMETERS, family
+from dsmopt.runtime.caches import digest
 from dsmopt.scoring.names import TIE_DIGITS
 from dsmopt.store import grids, kept_files, migrations, ranking
 from dsmopt.store.database import Database, Storage
@@ -49,7 +50,7 @@ class Run:
         self.formulas: list[OwnFormula] = []  # its study's own, if that is at hand
         self.search_label = run_label(record.search, record.seed)
         self.label = f"{self.search_label}@{self.source}" if self.source else self.search_label
-        self.prefix = self._prefix(self.label)
+        self.prefix, self.lock_key = self._prefix(self.label), (self.name, self.label)
         self.overview_name = f"{self.prefix}overview"
         self.joint_overview_name = f"{self._prefix(self.search_label)}overview"
         self.setting_views = {name: f"{self.prefix}phase1/{name}" for name in self.parameters}
@@ -117,13 +118,8 @@ class Run:
         return self.joint.concluded
 
     @property
-    def answers(self) -> bool:
-        """Whether its winner is that of a concluded search."""
-        return self.concluded and self.joint.best is self
-
-    @property
     def running(self) -> bool:
-        return self.store.database.is_locked((self.name, self.label))
+        return self.store.database.is_locked(self.lock_key)
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
@@ -132,14 +128,14 @@ class Run:
         def refuse() -> None:
             raise DsmoptError(f"The {self.label} search of {self.name} is running. Stop it first.")
 
-        with self.store.database.lock((self.name, self.label), refuse):
+        with self.store.database.lock(self.lock_key, refuse):
             self.refresh()
             yield
 
     @property
     def digest(self) -> str:
         """Changes whenever the trials do."""
-        return identity.digest((self.record.identity, self.record.selection, self.record.outcome, self._counts))
+        return digest((self.record.identity, self.record.selection, self.record.outcome, self._counts))
 
     def trials(self, phase: Phase | None = None, *, with_times: bool = False) -> pd.DataFrame:
         """A row per trial, in order of evaluation. `seconds` is the running time until then, without pauses."""
@@ -160,7 +156,7 @@ class Run:
         if phase:
             trials = self.trials(with_times=True)
             return trials[trials["phase"] == phase].reset_index(drop=True)
-        key = identity.digest((FORMAT, self.prefix, self.digest, self.store.seconds(f"{self.prefix}phase2/")))
+        key = digest((FORMAT, self.prefix, self.digest, self.store.seconds(f"{self.prefix}phase2/")))
         return cached(key, lambda: self._from_the_store(None))
 
     def _blocks(self, phase: Phase) -> list[ReadBlock]:
@@ -244,25 +240,20 @@ class Run:
             self.record.recommended = migrations.recommended_before_format_3(source)._asdict()
         return Config(**self.record.recommended)._replace(Source=source.baseline.Source)
 
-    def changes(self, study: Study) -> list[str]:
-        """In what the study's data differs from this run's."""
-        return self.record.changes(study)
-
     def verify(self, study: Study) -> None:
         """Raise unless the study's data is still this run's."""
-        if changes := self.changes(study):
+        if changes := self.record.changes(study):
             raise self.refusal(study, changes)
 
     def refusal(self, study: Study, changes: Sequence[str], *, phase_two_only: bool = False) -> DsmoptError:
         storage = f" --storage {self.storage}" if self.storage else ""
         delete = f"dsmopt delete {study.label}{' --phase-two' if phase_two_only else ''}{storage}"
         source = self._about_the_source(study) if identity.SOURCE in changes else ""
-        kept = (
-            "trials and the winner are" if self.finished and (self.winner_file or self.counts_files) else "results are"
-        )
+        has_winner = self.finished and (self.winner_file or self.counts_files)
+        kept = "trials and the winner" if has_winner else "results"
         return DsmoptError(
             f"Since the {self.label} run of {self.name!r} began, this has changed: {'; '.join(changes)}. {source}"
-            f"The old {kept} kept. To search on, undo the change, give the study a new name, "
+            f"The old {kept} are kept. To search on, undo the change, give the study a new name, "
             f"or drop {'phase two alone' if phase_two_only else 'them'} with `{delete}`."
         )
 
@@ -279,15 +270,6 @@ class Run:
         if counts := [str(file) for file in self.counts_files.values()]:
             about += f"The run goes on if its old counts, {' and '.join(counts)}, are named as the study's source. "
         return about
-
-    @property
-    def notes(self) -> dict[str, Any]:
-        return self.record.notes
-
-    def note(self, key: str, value: Any) -> None:
-        """Keep a JSON value until the run gains trials. It is not stored if a launch has moved on meanwhile."""
-        self.record.notes[key] = value
-        self.save(only_if_unchanged=True)
 
     def forget_outcome(self) -> None:
         """Drop the winner and all that was made of it, as the run is to gain or lose trials."""
@@ -354,7 +336,6 @@ def own_runs(store: Store, study: Study) -> list[Run]:
     check_owner(study, store, [run.record for run in runs])
     for run in runs:
         run.formulas = study.formulas
-    for run in runs:
         if run.record.counts_files is None:
             with suppress(DsmoptError, OSError):  # the store may be read-only, or another source gone
                 run.record.counts_files = migrations.counts_before_format_3(store, study, run.record)

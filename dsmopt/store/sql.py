@@ -26,7 +26,7 @@ def fetch(connection: sa.Connection, statement: str) -> list[tuple[Any, ...]]:
         return result.cursor.fetchall()  # type: ignore[return-value]
 
 
-def listed(numbers: Iterable[int]) -> str:
+def number_list(numbers: Iterable[int]) -> str:
     return ",".join(map(str, map(int, numbers))) or "NULL"
 
 

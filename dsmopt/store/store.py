@@ -17,10 +17,8 @@ from dsmopt.store import grids
 from dsmopt.store.database import Database, Storage
 from dsmopt.store.grids import Block
 from dsmopt.store.reading import read_block
-from dsmopt.store.sql import MARKED, block_ids, execute, fetch, listed, study_ids
+from dsmopt.store.sql import MARKED, block_ids, execute, fetch, number_list, study_ids
 from dsmopt.store.writing import BlockResults, claim, delete_study, extend, write
-
-__all__ = ["BYTES_PER_TRIAL", "BlockResults", "Store"]
 
 SCHEMA_REVISION = "v3.2.0.a"
 BYTES_PER_TRIAL = 3300
@@ -104,7 +102,7 @@ class Store:
         """For each block whose name starts so, how many trials we have recorded in it."""
         with self.database.reading() as connection:
             ids = block_ids(connection, prefix)
-            where = f"WHERE t.study_id IN ({listed(ids.values())}) GROUP BY t.study_id"
+            where = f"WHERE t.study_id IN ({number_list(ids.values())}) GROUP BY t.study_id"
             counts = dict(fetch(connection, f"SELECT t.study_id, COUNT(*) FROM trials t {MARKED} {where}"))
         return {name: counts.get(study, 0) for name, study in ids.items()}
 
@@ -116,7 +114,7 @@ class Store:
             else "EXTRACT(EPOCH FROM t.datetime_complete - t.datetime_start)"
         )
         with self.database.reading() as connection:
-            where = f"WHERE t.study_id IN ({listed(block_ids(connection, prefix).values())})"
+            where = f"WHERE t.study_id IN ({number_list(block_ids(connection, prefix).values())})"
             return float(execute(connection, f"SELECT SUM({duration}) FROM trials t {MARKED} {where}").scalar() or 0)
 
     def pending(self, blocks: Sequence[Block]) -> list[np.ndarray]:

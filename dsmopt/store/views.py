@@ -54,9 +54,7 @@ def write_view(store: Store, name: str, trials: pd.DataFrame, parameters: Sequen
         insert(connection, "trial_user_attributes (trial_id, key, value_json)", attributes)
         values = [(trial, 0, score, "FINITE") for trial, score in scores if not np.isnan(score)]
         insert(connection, "trial_values (trial_id, objective, value, value_type)", values)
-        execute(
-            connection, f"DELETE FROM study_system_attributes WHERE study_id = {study} AND key LIKE '%:plot_data:%'"
-        )
+        _forget(connection, study, "system", "%:plot_data:%")
         _describe(connection, study, shown)
 
 
@@ -91,6 +89,10 @@ def _trial_ids(store: Store, connection: sa.Connection, study: int, trials: pd.D
     return [trial for trial, *_ in fetch(connection, query)]
 
 
+def _forget(connection: sa.Connection, study: int, kind: str, keys: str) -> None:
+    execute(connection, f"DELETE FROM study_{kind}_attributes WHERE study_id = {study} AND key LIKE :keys", keys=keys)
+
+
 def _describe(connection: sa.Connection, study: int, shown: Description) -> None:
     """The keys are those that Optuna and its dashboard read. The tests hold them against both."""
     system: dict[str, Any] = {f"dashboard:plot_data:{key}:0": json.dumps(each) for key, each in shown.figures.items()}
@@ -99,13 +101,10 @@ def _describe(connection: sa.Connection, study: int, shown: Description) -> None
     if shown.facts is not None:
         system[_FACTS] = shown.facts
     if shown.note is not None:
-        execute(
-            connection,
-            f"DELETE FROM study_system_attributes WHERE study_id = {study} AND key LIKE 'dashboard:note_str:%'",
-        )
+        _forget(connection, study, "system", "dashboard:note_str:%")
         system |= {"dashboard:note_ver": 1, "dashboard:note_str:0": shown.note}
     if shown.attributes is not None:
-        execute(connection, f"DELETE FROM study_user_attributes WHERE study_id = {study}")
+        _forget(connection, study, "user", "%")
     for kind, attributes in (("system", system), ("user", shown.attributes or {})):
         statement = (
             f"INSERT INTO study_{kind}_attributes (study_id, key, value_json) VALUES ({study}, :key, :value) "

@@ -14,7 +14,7 @@ from dsmopt.scoring.names import LETTERS
 from dsmopt.store import grids
 from dsmopt.store.database import Database
 from dsmopt.store.grids import Block
-from dsmopt.store.sql import MARK, MARKED, NAMED, execute, fetch, listed
+from dsmopt.store.sql import MARK, MARKED, NAMED, execute, fetch, number_list
 
 _TRIAL_PARTS = ("params", "values", "user_attributes", "system_attributes", "intermediate_values", "heartbeats")
 _STUDY_PARTS = ("trials", "study_directions", "study_user_attributes", "study_system_attributes", "studies")
@@ -46,12 +46,9 @@ def locked_study(connection: sa.Connection, name: str) -> int:
 
 
 def _add_waiting(connection: sa.Connection, study: int, first: int, end: int) -> None:
-    numbers = (
-        f"WITH RECURSIVE n(number) AS (SELECT {first} UNION ALL SELECT number + 1 FROM n WHERE number + 1 < {end})"
-    )
-    execute(
-        connection, f"INSERT INTO trials (number, study_id, state) {numbers} SELECT number, {study}, 'WAITING' FROM n"
-    )
+    numbers = f"SELECT {first} UNION ALL SELECT number + 1 FROM n WHERE number + 1 < {end}"
+    rows = f"WITH RECURSIVE n(number) AS ({numbers}) SELECT number, {study}, 'WAITING' FROM n"
+    execute(connection, f"INSERT INTO trials (number, study_id, state) {rows}")
 
 
 def _reset(connection: sa.Connection, condition: str, choices: Choices) -> None:
@@ -91,10 +88,10 @@ def claim(connection: sa.Connection, entry: BlockResults) -> Placed:
     open_trials = fetch(
         connection,
         f"SELECT t.number, t.trial_id, t.state FROM trials t LEFT {MARKED} "
-        f"WHERE t.study_id = {study} AND t.number IN ({listed(numbers)}) AND mark.key IS NULL",
+        f"WHERE t.study_id = {study} AND t.number IN ({number_list(numbers)}) AND mark.key IS NULL",
     )
     if touched := [trial for _, trial, state in open_trials if state != "WAITING"]:
-        _reset(connection, f"trial_id IN ({listed(touched)})", choices)
+        _reset(connection, f"trial_id IN ({number_list(touched)})", choices)
     trial_of = {number: trial for number, trial, _ in open_trials}
     trials = np.array([trial_of.pop(number, 0) for number in numbers.tolist()], dtype=np.int64)
     return study, trials[trials > 0], BlockResults(entry.block, entry.cells[trials > 0], entry.rows[trials > 0])
@@ -122,15 +119,12 @@ def write(database: Database, connection: sa.Connection, placed: Sequence[Placed
     ):
         execute(connection, f"CREATE TEMPORARY TABLE {table}")
     database.insert(connection, "dsmopt_batch", _batch_rows(placed, metrics))
-    database.insert(
-        connection,
-        "dsmopt_choices",
-        [
-            (study, name, stride, len(entry.block.choices[name]), distribution_json(entry.block.choices[name]))
-            for study, _, entry in placed
-            for name, stride in grids.strides(entry.block.choices).items()
-        ],
-    )
+    choices = [
+        (study, name, stride, len(entry.block.choices[name]), distribution_json(entry.block.choices[name]))
+        for study, _, entry in placed
+        for name, stride in grids.strides(entry.block.choices).items()
+    ]
+    database.insert(connection, "dsmopt_choices", choices)
     in_batch = "trials.trial_id IN (SELECT trial_id FROM dsmopt_batch"
     of_trial = "FROM dsmopt_batch b WHERE b.trial_id = trials.trial_id"
     add_attribute = "INSERT INTO trial_user_attributes (trial_id, key, value_json) SELECT trial_id"

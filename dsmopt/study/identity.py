@@ -1,13 +1,11 @@
 """What a run's scores depend on, so that changed data or settings never mix with old trials."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from dsmopt.errors import listed
 from dsmopt.model.parameters import CATALOGUES, Choices
+from dsmopt.runtime.caches import digest
 from dsmopt.study.sources import StudySource
 from dsmopt.study.study import Study
 
@@ -15,14 +13,6 @@ SOURCE = "the source"
 SEARCHED = "the searched source"  # of a study that lists its sources
 SOURCES = "the list of sources"
 SETS = {"phase1": "the phase-one set", "phase2": "the phase-two set"}
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
-
-
-def file_digest(path: Path) -> str:
-    return digest(path.read_bytes())
 
 
 def source_stamp(study: Study) -> str | None:
@@ -100,23 +90,3 @@ def changed_data(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
         for key in new
         if key in old and key != SEARCHED and old[key] != new[key]
     ]
-
-
-def changed_lists(table: str, old: Choices, new: Choices, rewritten: Iterable[str]) -> list[str]:
-    """Only lists that the user has rewritten count: the others may have grown with the catalogue."""
-
-    def some(verb: str, settings: list[str]) -> list[str]:
-        return [f"{verb} {listed(settings)}"] if settings else []
-
-    changes = []
-    for name in rewritten:
-        before, after = old.get(name, []), new.get(name, [])
-        gained, lost = [s for s in after if s not in before], [s for s in before if s not in after]
-        if gained or lost:
-            changes.append(f"[{table}] {name} ({'; '.join(some('gained', gained) + some('lost', lost))})")
-    return changes
-
-
-def differs(old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
-    """Whether two tables differ in more than letter case and the order of their keys."""
-    return json.dumps(old, sort_keys=True).lower() != json.dumps(new, sort_keys=True).lower()

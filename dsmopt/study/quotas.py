@@ -7,7 +7,7 @@ from dsmopt.errors import DsmoptError
 from dsmopt.model.parameters import Choices
 from dsmopt.model.reduction import is_svd
 from dsmopt.study import presets, spaces
-from dsmopt.study.study_file import StudyFile
+from dsmopt.study.study_file import Select, StudyFile
 
 _SOURCE_PLACES = 3  # among a transformer's layers and poolings
 
@@ -34,21 +34,26 @@ def quotas(file: StudyFile, kind: str, language: str | None, space: Choices) -> 
         result[grid] = {}
         for name in space:
             places = ({"Source": _SOURCE_PLACES} | usual | wide).get(name, 1)
-            own = grid == "main" or name in select.svd
-            written = select.svd[name] if grid == "svd" and own else select.main.get(name)
-            if isinstance(written, list):
-                pinned = written if name == "Source" else spaces.expand("select", name, written, kind)
-                if name == "DimRed":
-                    pinned = [setting for setting in pinned if is_svd(setting) == (grid == "svd")]
-                whole = own or name == "DimRed" or len(pinned) <= places
-                quota = Quota(len(pinned), dict.fromkeys(pinned, "pinned")) if whole else Quota(places, among=pinned)
-            elif written is not None:
-                quota = Quota(written if own else min(written, places))
-            else:
-                named = dict.fromkeys(thesis.get(grid, {}).get(name, []), "the thesis's choice")
-                quota = Quota(max(places, len(named)), named, may_shrink=name not in wide)
-            result[grid][name] = quota
+            named = dict.fromkeys(thesis.get(grid, {}).get(name, []), "the thesis's choice")
+            default = Quota(max(places, len(named)), named, may_shrink=name not in wide)
+            result[grid][name] = _written(select, grid, name, places, kind) or default
     return result
+
+
+def _written(select: Select, grid: str, name: str, places: int, kind: str) -> Quota | None:
+    """Return what the study asks for, if anything. What it asks for the main grid also limits the SVD grid."""
+    is_own = grid == "main" or name in select.svd
+    written = (select.svd if grid == "svd" and is_own else select.main).get(name)
+    if written is None:
+        return None
+    if isinstance(written, int):
+        return Quota(written if is_own else min(written, places))
+    pinned = written if name == "Source" else spaces.expand("select", name, written, kind)
+    if name == "DimRed":
+        pinned = [setting for setting in pinned if is_svd(setting) == (grid == "svd")]
+    if is_own or name == "DimRed" or len(pinned) <= places:
+        return Quota(len(pinned), dict.fromkeys(pinned, "pinned"))
+    return Quota(places, among=pinned)
 
 
 def _thesis_choices(kind: str, language: str | None) -> dict[str, Choices]:

@@ -1,6 +1,5 @@
 """A study's benchmarks, by their roles."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +11,7 @@ from dsmopt.data.benchmarks import builtin, splits
 from dsmopt.data.benchmarks.benchmark import Benchmark
 from dsmopt.data.benchmarks.loading import load_benchmark
 from dsmopt.data.words.vocabulary import Vocabulary
+from dsmopt.runtime.caches import digest
 from dsmopt.study.study_file import Benchmarks, RatingSet
 
 Role = Literal["phase1", "phase2", "test"]
@@ -32,8 +32,7 @@ class StudySets:
         if self.undivided is None or self.table.split_by == "spelling":
             return [part.fingerprint for part in self.of(role)]
         recipe = (self.undivided.fingerprint, self.table.seed, self.table.disjoint_words, role)
-        digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
-        return [digest, *(part.fingerprint for part in self._listed[role])]
+        return [digest(recipe), *(part.fingerprint for part in self._listed[role])]
 
     def splitting_vocabularies(self) -> Sequence[Vocabulary]:
         """Those whose shared rows keep words on one side of a split."""

@@ -201,21 +201,22 @@ class Study:
     def space(self, source: StudySource) -> Choices:
         """The settings to search on a source, for each parameter that applies."""
         if source.name not in self._spaces:
-            written = dict(self._applying(source).space)
-            own = self._chosen(source, "space", written.pop("Source", [])) or source.settings
-            lists = written
-            if self.tunes_vectors:
-                with self.own_names():
-                    lists = spaces.for_vector_tasks(written, source.data, of_texts=bool(self.sample or self.function))
-                if self.function:  # it has no texts to fit these on
-                    lists = {name: lists[name] for name in lists if name in written or name not in _FITTED_ON_TEXTS}
             with self.own_names():
-                space = spaces.full_space(lists, source.kind, wide=self.file.wide, dense=self.file.dense)
-            space = spaces.possible_on(source.data, space, written, own_stop_words=source.stop_words is not None)
-            if self.file.wide and source.kind == "counts" and {part.kind for part in self.development} == {CATEGORIES}:
-                space = spaces.for_categories(space, written, source.data)
-            self._spaces[source.name] = space | {"Source": own} if own else space
+                self._spaces[source.name] = self._space(source)
         return self._spaces[source.name]
+
+    def _space(self, source: StudySource) -> Choices:
+        lists = written = dict(self._applying(source).space)
+        own = self._chosen(source, "space", written.pop("Source", [])) or source.settings
+        if self.tunes_vectors:
+            lists = spaces.for_vector_tasks(written, source.data, of_texts=bool(self.sample or self.function))
+            if self.function:  # it has no texts to fit these on
+                lists = {name: lists[name] for name in lists if name in written or name not in _FITTED_ON_TEXTS}
+        space = spaces.full_space(lists, source.kind, wide=self.file.wide, dense=self.file.dense)
+        space = spaces.possible_on(source.data, space, written, own_stop_words=source.stop_words is not None)
+        if self.file.wide and source.kind == "counts" and {part.kind for part in self.development} == {CATEGORIES}:
+            space = spaces.for_categories(space, written, source.data)
+        return space | {"Source": own} if own else space
 
     def basic(self, source: StudySource) -> Choices:
         """The settings that phase one holds the other parameters at."""

@@ -11,7 +11,8 @@ from optuna.trial import TrialState
 
 from dsmopt.store import grids
 from dsmopt.store.grids import Block
-from dsmopt.store.store import BlockResults, Store
+from dsmopt.store.store import Store
+from dsmopt.store.writing import BlockResults
 
 CHOICES = {"Weight": ["Pmi", "NPmi", "it's 100%: é"], "VecSim": ["Cos", "L1"], "StopW": ["false", "true"]}
 BLOCK = Block("s/phase2/000", CHOICES)

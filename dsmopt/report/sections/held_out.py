@@ -4,7 +4,7 @@ import pandas as pd
 
 from dsmopt.model.parameters import OFF
 from dsmopt.report.section import Findings, Section, table_files
-from dsmopt.runs.account.phrases import interval
+from dsmopt.runs.account.wording import interval
 from dsmopt.runs.result import HeldOutTest, Result
 from dsmopt.scoring.names import LETTERS, UNKNOWN_RULES
 from dsmopt.scoring.score_row import ScoreRow
@@ -54,10 +54,8 @@ def _all_metrics(rows: list[ScoreRow]) -> str:
 def _facts(test: HeldOutTest, result: Result) -> list[str]:
     """Return sentences on the winner's other scores, and on the items that they rest on."""
     facts = [f"The winner: {_all_metrics(test.winner)}."] if len(test.winner) > 1 else []
-    if (
-        test.gap is not None and len(result.entrants) > 1
-    ):  # the conventional model was not tuned, so its gap shows how much is down to the sets
-        usual = result.entrants[1]
+    if test.gap is not None and len(result.entrants) > 1:
+        usual = result.entrants[1]  # it was not tuned, so its gap shows how much is down to the sets
         moved = f"{test.gap:+z.3f} ({usual.name}: {test.headline[1].score - usual.score:+z.3f})"
         facts.append(f"From development to test, its score moved by {moved}.")
     if test.winner:

@@ -7,8 +7,8 @@ from dsmopt.model.words.description import joined
 from dsmopt.report.bibliography import as_latex, cited
 from dsmopt.report.section import Findings, Section
 from dsmopt.runs.account.account import Account, Part, introduced
-from dsmopt.runs.account.phrases import counted, described_rival, metric_sentence, p_equals
 from dsmopt.runs.account.verdict import Verdict
+from dsmopt.runs.account.wording import described_rival, metric_sentence, number_of, p_equals
 from dsmopt.runs.result import HeldOutTest, Result
 from dsmopt.scoring.names import LETTERS, UNKNOWN_RULES
 from dsmopt.search.searches import SEARCHES, stored_search
@@ -28,7 +28,7 @@ REFERENCES = [
     "or percentages. Psychometrika, 12(2), 153–157.",
     "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
     "Journal of the American Statistical Association, 22(158), 209–212.",
-    *(entry for search in SEARCHES.values() for entry in search.references.values()),
+    *(entry for search in SEARCHES.values() for entry in search.references),
     *(entry for known in BENCHMARKS.values() for entry in known.references),
 ]
 
@@ -38,7 +38,7 @@ def methods(findings: Findings) -> Section | None:
     if not account.verdict:
         return None
     paragraph = methods_paragraph(account, account.verdict)
-    works = cited(paragraph, [*REFERENCES, *stored_search(account.run.search).references.values()])
+    works = cited(paragraph, [*REFERENCES, *stored_search(account.run.search).references])
     references = [work.reference for work in works]
     files = {
         "methods.txt": "\n\n".join([paragraph, *references]) + "\n",
@@ -68,9 +68,9 @@ def _search(run: Run, result: Result) -> list[str]:
     seed = "" if run.seed is None else f", seed {run.seed}"
     varied = [name for name, settings in run.record.space.items() if len(settings) > 1]
     added = [name for name in varied if not PARAMETERS[name].in_thesis]
-    origins = [f"{counted(len(varied) - len(added), 'parameter')} of {_THESIS}"] if varied != added else []
+    origins = [f"{number_of(len(varied) - len(added), 'parameter')} of {_THESIS}"] if varied != added else []
     if added:
-        origins.append(f"{counted(len(added), 'parameter')} that dsmopt adds ({joined(added)})")
+        origins.append(f"{number_of(len(added), 'parameter')} that dsmopt adds ({joined(added)})")
     sentences = [
         f"We searched for a distributional semantic model of our {kinds} with dsmopt {run.record.version} and "
         f"Optuna (Akiba et al., 2019), by {stored_search(run.search).method}{seed}.",

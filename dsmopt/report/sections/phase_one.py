@@ -93,9 +93,8 @@ def why_dropped(run: Run, parameter: str, settings: pd.DataFrame) -> list[str]:
             return f"phase two has no grid {'with' if is_svd(setting) else 'without'} SVD"
         if twins := [other for other in chosen if scores.get(other) == scores[setting]]:
             return f"scores exactly as {twins[0]} does"
-        if list(chosen.values()) == ["conventional"] and rank[setting] > rank.get(
-            only := next(iter(chosen)), len(rank)
-        ):
+        only = next(iter(chosen), "")
+        if chosen == {only: "conventional"} and rank[setting] > rank.get(only, len(rank)):
             return f"ranks below {only}, the only one kept"
         if not earned:
             return f"no room beside {joined([f'{other} ({why})' for other, why in chosen.items()][:3])}"

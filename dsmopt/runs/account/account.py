@@ -14,8 +14,8 @@ from dsmopt.model.parameters import PARAMETERS
 from dsmopt.model.words.description import describe, joined, own_clause
 from dsmopt.runs.account import sources
 from dsmopt.runs.account.duels import Duel
-from dsmopt.runs.account.phrases import counted, search_title
 from dsmopt.runs.account.verdict import Verdict
+from dsmopt.runs.account.wording import number_of, search_title
 from dsmopt.runs.result import Result
 from dsmopt.scoring.names import LETTERS, TITLES
 from dsmopt.store.runs import Run
@@ -149,7 +149,7 @@ class Account:
         """How far the search went, and why this is its answer."""
         run, joint = self.run, self.run.joint
         on_each = joined([f"{each.evaluations:,} on {each.source}" for each in joint.runs])
-        trials = counted(joint.evaluations, "trial") + (f": {on_each}" if len(joint.runs) > 1 else "")
+        trials = number_of(joint.evaluations, "trial") + (f": {on_each}" if len(joint.runs) > 1 else "")
         search = f"The {search_title(run.search)}"
         if not run.concluded:
             sentences = [f"{search} has run {self.progress if len(joint.runs) == 1 else trials}."]
@@ -168,7 +168,7 @@ class Account:
 
     def _phases(self, result: Result) -> list[str]:
         run, is_joint = self.run, len(self.run.joint.runs) > 1
-        compared = f"compared {counted(result.candidates, 'configuration')} {self._scored_on('phase2')}."
+        compared = f"compared {number_of(result.candidates, 'configuration')} {self._scored_on('phase2')}."
         if run.done("phase2") - result.candidates > 0:
             compared += " The other trials there were repeats, or had no score."
         if not (screened := run.done("phase1")):
@@ -202,6 +202,6 @@ class Account:
         if failed.empty:
             return []
         return [
-            f"The function failed in {counted(failed.sum(), 'trial')}.",
+            f"The function failed in {number_of(failed.sum(), 'trial')}.",
             f"In {failed.iloc[0]:,}, t{str(failed.index[0])[1:].removesuffix('.')}.",
         ]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from dsmopt.runs.account.phrases import SIGNIFICANT, p_equals
+from dsmopt.runs.account.wording import SIGNIFICANT, p_equals
 from dsmopt.runs.result import HeldOutTest
 from dsmopt.scoring.names import LETTERS, TITLES
 from dsmopt.scoring.score_row import ScoreRow

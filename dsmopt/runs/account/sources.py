@@ -2,7 +2,7 @@
 
 from dsmopt.model.words.description import joined
 from dsmopt.runs.account.duels import Duel, duels, outcome
-from dsmopt.runs.account.phrases import p_equals
+from dsmopt.runs.account.wording import p_equals
 from dsmopt.runs.result import HeldOutTest, SourceComparison
 from dsmopt.scoring.names import LETTERS
 

@@ -8,8 +8,8 @@ from dsmopt.model.parameter import KINDS
 from dsmopt.model.parameters import OFF
 from dsmopt.model.words.description import joined
 from dsmopt.runs.account.duels import Duel, Standing, duels, outcome, score_sentence
-from dsmopt.runs.account.phrases import counted, described_rival, metric_sentence, p_equals
 from dsmopt.runs.account.sources import source_title
+from dsmopt.runs.account.wording import described_rival, metric_sentence, number_of, p_equals
 from dsmopt.runs.result import Result
 from dsmopt.scoring.names import TF_IDF, TITLES
 
@@ -77,41 +77,35 @@ class Verdict:
 
     @property
     def headline(self) -> list[str]:
+        if not (victors := list(dict.fromkeys(self.called(duel.name) for duel in self._losses))):
+            return [self._against_the_alternative]
+        loses = "also loses" if any(duel.standing is Standing.WORSE for duel in self.duels) else "loses"
+        return [self._against_the_alternative, f"The winner {loses} to {joined(victors)}."]
+
+    @property
+    def _against_the_alternative(self) -> str:
         winner = "The search was cut short, and its winner" if self._cut_short else "The winner"
-        conventional = self.called(self._conventional or "")
+        other = self._build if self.against_build else self.called(self._conventional or "")
         if self.stays:
             gain = "was cut short before it gained anything" if self._cut_short else "gained nothing"
-            sentence = (
-                f"The search {gain} over {self._build if self.against_build else conventional}, so that model stays"
-            )
-        elif self.against_build:
+            return f"The search {gain} over {other}, so that model stays."
+        if self.against_build and self.duels:
             search = "the search, which was cut short," if self._cut_short else "the search"
-            if self.duels:
-                sentence = f"On unseen {self._unit}, {search} {self._gain}, {self._changed}"
-            else:
-                lead = self.result.score - self._rivals[RECOMMENDED].score
-                sentence = (
-                    f"{winner} is untested: its lead over {self._build} is {lead:+z.3f} where it was chosen, "
-                    f"{self._changed}"
-                )
-        elif self.duels:
-            sentence = f"{winner} {outcome(self.duels).format(conventional)}"
-        else:
-            sentence = f"{winner} {'has no rival to be tested against' if self.tests else 'is untested'}"
-        victors = list(dict.fromkeys(self.called(duel.name) for duel in self._losses))
-        loses = "also loses" if any(duel.standing is Standing.WORSE for duel in self.duels) else "loses"
-        return [f"{sentence}.", f"The winner {loses} to {joined(victors)}."] if victors else [f"{sentence}."]
+            units = joined(list(dict.fromkeys(test.unit for test in self.tests)))
+            return f"On unseen {units}, {search} {self._gain}, {self._changed}."
+        if self.against_build:
+            lead = self.result.score - self._rivals[RECOMMENDED].score
+            return f"{winner} is untested: its lead over {other} is {lead:+z.3f} where it was chosen, {self._changed}."
+        if self.duels:
+            return f"{winner} {outcome(self.duels).format(other)}."
+        return f"{winner} {'has no rival to be tested against' if self.tests else 'is untested'}."
 
     @property
     def _changed(self) -> str:
         if "Source" in self.changes:
             return f"with {self.changes['Source'][0]} as the source"
         names = f": {joined(list(self.changes))}" if len(self.changes) <= _FEW else ""
-        return f"with {counted(len(self.changes), 'setting')} changed{names}"
-
-    @property
-    def _unit(self) -> str:
-        return joined(list(dict.fromkeys(test.unit for test in self.tests)))
+        return f"with {number_of(len(self.changes), 'setting')} changed{names}"
 
     @property
     def _gain(self) -> str:

@@ -18,7 +18,7 @@ from optuna.study._frozen import FrozenStudy
 
 from dsmopt.errors import DsmoptError
 from dsmopt.runs.watching.axes import make_readable
-from dsmopt.runs.watching.words import RUNNING, STOPPED
+from dsmopt.runs.watching.notes import RUNNING, STOPPED
 from dsmopt.runtime.cluster import LOOPBACK
 from dsmopt.store.sql import BLOCK_NAME
 from dsmopt.store.store import Store
@@ -37,9 +37,8 @@ class _Server(ThreadingMixIn, WSGIServer):
     daemon_threads = True
 
     def server_bind(self) -> None:
-        self.allow_reuse_address = (
-            os.name == "posix"
-        )  # there it frees a port just closed; on Windows it takes a busy one
+        # On POSIX that frees a port just closed; on Windows it takes a busy one.
+        self.allow_reuse_address = os.name == "posix"
         super().server_bind()
 
 
@@ -129,9 +128,8 @@ class Dashboard:
             content = (files(__package__) / path.split("/")[-1]).read_bytes()
             return "200 OK", [("Content-Type", _OWN_FILES[path])], content
         if path.startswith("/dashboard"):  # the browser may hold the page as another server gave it
-            status, headers, body = self._stock(
-                {key: request[key] for key in request if not key.startswith("HTTP_IF_")}
-            )
+            afresh = {key: request[key] for key in request if not key.startswith("HTTP_IF_")}
+            status, headers, body = self._stock(afresh)
             return status, headers, body.replace(b"</head>", _ADDED_TO_PAGE + b"</head>")
         if path == "/api/studies":  # a page prefers the list's attributes to its own, and never refreshes them
             studies = json.loads(self._stock(request)[2])["study_summaries"]

@@ -17,7 +17,7 @@ from dsmopt.runs.account import influence
 from dsmopt.runs.account.account import Account
 from dsmopt.runs.importance import phase_two_grid, variance_shares
 from dsmopt.runs.watching import charts
-from dsmopt.runs.watching.words import about_run, answer_lines, answer_of, note_of, objective_title
+from dsmopt.runs.watching.notes import about_run, answer_lines, answer_of, note_of, objective_title
 from dsmopt.scoring.names import LETTERS, TIE_DIGITS
 from dsmopt.search.searches import stored_search
 from dsmopt.store.runs import Run, best_run
@@ -76,8 +76,7 @@ def write_overview(run: Run) -> None:
     """The overview of a run as it is stored."""
     phase, trials = _latest_phase(run)
     trials = trials.dropna(subset="score")
-    chosen = _raises_the_best(trials["score"], -np.inf)
-    chosen[np.random.default_rng(0).permutation(len(trials))[:SAMPLE]] = True
+    chosen = _sampled(trials, SAMPLE)
     if run.finished and run.winner:
         is_winner = (trials[run.parameters] == [getattr(run.winner, name) for name in run.parameters]).all(axis=1)
         if is_winner.any():
@@ -92,11 +91,8 @@ def write_joint_overview(runs: Sequence[Run]) -> None:
     for run in runs:
         phase, trials = _latest_phase(run)
         if phase == "phase2" and len(trials := trials.dropna(subset="score")):
-            chosen = _raises_the_best(trials["score"], -np.inf)
-            chosen[np.random.default_rng(0).permutation(len(trials))[: SAMPLE // len(runs)]] = True
-            parts.append(
-                trials[chosen].astype(dict.fromkeys(run.parameters, str)).set_axis(trials.index[chosen] + count)
-            )
+            shown = trials[_sampled(trials, SAMPLE // len(runs))]
+            parts.append(shown.astype(dict.fromkeys(run.parameters, str)).set_axis(shown.index + count))
         count += run.evaluations
     if parts:
         lead, shown = best_run(runs), pd.concat(parts)
@@ -105,9 +101,8 @@ def write_joint_overview(runs: Sequence[Run]) -> None:
         figures = {"progress": charts.progress(shown["score"], count, objective)}
         facts = {"format": FORMAT, "trials": count, "finished": lead.concluded}
         description = Description(objective, *about_sources(runs, answer_of(lead)), figures, facts)
-        write_view(
-            lead.store, lead.joint_overview_name, shown.fillna(dict.fromkeys(parameters, "-")), parameters, description
-        )
+        shown = shown.fillna(dict.fromkeys(parameters, "-"))
+        write_view(lead.store, lead.joint_overview_name, shown, parameters, description)
 
 
 def about_sources(runs: Sequence[Run], answer: Account | None) -> tuple[dict[str, str], str]:
@@ -127,6 +122,13 @@ def _latest_phase(run: Run) -> tuple[Phase, pd.DataFrame]:
 
 def _shown_columns(trials: pd.DataFrame, run: Run) -> pd.DataFrame:
     return trials.filter([*run.parameters, "score", "started", "finished", *LETTERS])
+
+
+def _sampled(trials: pd.DataFrame, size: int) -> np.ndarray:
+    """Mark so many trials at random, and each that raised the best score."""
+    chosen = _raises_the_best(trials["score"], -np.inf)
+    chosen[np.random.default_rng(0).permutation(len(trials))[:size]] = True
+    return chosen
 
 
 def _raises_the_best(scores: pd.Series, best: float) -> np.ndarray:
@@ -160,7 +162,7 @@ def _write(run: Run, phase: Phase, shown: pd.DataFrame, answer: Account | None, 
         "format": FORMAT,
         "trials": run.evaluations,
         "finished": is_over,
-        "running": [run.name, run.label] if running else None,  # the key of the launch's lock
+        "running": run.lock_key if running else None,
         "best_is_winner": "winner" in shown and bool(shown["winner"].first_valid_index() == shown["score"].idxmax()),
         "shares": terms,
         "what_matters": what_matters,

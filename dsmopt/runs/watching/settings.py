@@ -5,7 +5,7 @@ import pandas as pd
 from dsmopt.model.parameters import PARAMETERS
 from dsmopt.runs.account.account import Account
 from dsmopt.runs.watching import charts
-from dsmopt.runs.watching.words import answer_lines, answer_of, markdown_text, objective_title
+from dsmopt.runs.watching.notes import answer_lines, answer_of, markdown_text, objective_title
 from dsmopt.store.runs import Run
 from dsmopt.store.views import Description, write_view
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from dsmopt.runs.watching.notes import about_run, answer_of
 from dsmopt.runs.watching.overview import FORMAT, about_sources, write_joint_overview, write_overview
 from dsmopt.runs.watching.settings import SettingViews, about_parameter
-from dsmopt.runs.watching.words import about_run, answer_of
 from dsmopt.store.runs import Run, stored_runs
 from dsmopt.store.views import Description, describe_view, view_facts
 

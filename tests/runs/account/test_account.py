@@ -16,7 +16,7 @@ from dsmopt.model.parameters import PARAMETERS
 from dsmopt.model.words.description import own_clause
 from dsmopt.report.sections.methods import methods_paragraph
 from dsmopt.runs.account.account import Account
-from dsmopt.runs.watching.words import markdown_text
+from dsmopt.runs.watching.notes import markdown_text
 from dsmopt.store.runs import best_run, load_runs
 from tests.support.prose import LEXICON, rated_pairs
 
@@ -67,7 +67,7 @@ class Told:
     def __init__(self, cli, study, *options):
         printed = cli("run", study, "--jobs", 1, *options)
         self.terminal, self.run = flat(printed), best_run(load_runs(study))
-        self.result = dsmopt.Result.model_validate(self.run.notes["result"]["value"])
+        self.result = dsmopt.Result.model_validate(self.run.record.notes["result"]["value"])
         page = Path(re.search("^Report: (.+)", printed, re.M)[1])
         self.commands = [shlex.split(html.unescape(line)) for line in re.findall("<pre>(.+?)</pre>", page.read_text())]
         self.methods = page.with_name("methods.txt").read_text()

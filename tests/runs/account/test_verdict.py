@@ -4,8 +4,8 @@ import pytest
 
 from dsmopt.model.config import NAMED
 from dsmopt.runs.account import sources
-from dsmopt.runs.account.phrases import p_equals
 from dsmopt.runs.account.verdict import Verdict
+from dsmopt.runs.account.wording import p_equals
 from dsmopt.runs.result import Entrant, HeldOutTest, Result, SourceBest, SourceComparison
 from dsmopt.scoring.score_row import ScoreRow
 

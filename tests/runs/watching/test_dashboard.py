@@ -17,7 +17,7 @@ from dsmopt.api.runs import dashboard
 from dsmopt.runs.importance import phase_two_grid, variance_shares
 from dsmopt.runs.session import Session
 from dsmopt.runs.watching import overview
-from dsmopt.runs.watching.words import markdown_text
+from dsmopt.runs.watching.notes import markdown_text
 from dsmopt.store.runs import load_runs
 from tests.support.launching import run_alone
 

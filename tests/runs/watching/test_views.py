@@ -14,7 +14,7 @@ import dsmopt
 from dsmopt.api.runs import dashboard
 from dsmopt.runs.importance import phase_two_grid, variance_shares
 from dsmopt.runs.watching import overview, settings
-from dsmopt.runs.watching.words import markdown_text
+from dsmopt.runs.watching.notes import markdown_text
 from dsmopt.store.runs import load_runs
 from tests.support.launching import after_writes, interrupt, run_alone
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dsmopt.runs.account.account import Account
-from dsmopt.runs.account.phrases import search_title
+from dsmopt.runs.account.wording import search_title
 from dsmopt.runs.final import kept_result
 from dsmopt.scoring.names import TITLES
 from dsmopt.store.ranking import metrics_of

@@ -17,7 +17,7 @@ _RIVALS = {
 _RESCALED = "The conventional model, with its similarities mapped to the scale of the development ratings."
 
 
-def counted(number: int, noun: str) -> str:
+def number_of(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
