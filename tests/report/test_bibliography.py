@@ -7,13 +7,13 @@ import pytest
 from dsmopt.data.benchmarks.builtin import BENCHMARKS
 from dsmopt.report.bibliography import as_latex, cited
 from dsmopt.report.sections.methods import REFERENCES
-from dsmopt.scoring.tasks import task
+from dsmopt.scoring.tasks import TASKS
 from dsmopt.search.searches import SEARCHES
 
 PARAGRAPH = " ".join(
     [
         *(f"{name} ({known.credit})." for name, known in BENCHMARKS.items()),
-        *(each.method for each in [*SEARCHES.values(), *task.TASKS.values()]),
+        *(each.method for each in [*SEARCHES.values(), *TASKS.values()]),
         "A 95% interval, p < 0.001, and a_set & {more} #1 end here.",
     ]
 )
