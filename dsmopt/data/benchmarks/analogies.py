@@ -31,9 +31,10 @@ def read_analogies(sheet: Sheet, name: str, columns: Columns) -> Benchmark:
     if len(chosen) not in (0, 4):
         raise sheet.fail("`columns` needs the four words of an analogy.")
     items = tuple(zip(*map(sheet.column, chosen or range(4)), strict=True))
-    for row, item in zip(sheet.body, items, strict=True):
-        if not all(item) or (not chosen and len(trimmed(sheet.rows[row])) > 4):
-            raise sheet.fail(f"{sheet.quote(row)} is not an analogy of four words, such as `man woman king queen`.")
+    problem = "is not an analogy of four words, such as `man woman king queen`."
+    sheet.require(map(all, items), problem)
+    if not chosen:
+        sheet.require_within(4, problem)
     return Benchmark(name, items, kind=ANALOGIES)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dsmopt.data.benchmarks.rated_pairs import read_pairs
 from dsmopt.data.tables import titles
-from dsmopt.data.tables.cells import SPACES, keyword, trimmed
+from dsmopt.data.tables.cells import SPACES, keyword
 from dsmopt.data.tables.files import is_documentation, is_workbook, read_head
 from dsmopt.data.tables.headers import headed_by
 from dsmopt.data.tables.labels import read_word_list
@@ -65,9 +65,7 @@ def by_repeats(sheet: Sheet, columns: list[int]) -> list[int] | None:
 
 
 def members_of_rows(sheet: Sheet, columns: list[int]) -> Members:
-    for row, category in zip(sheet.body, sheet.column(columns[1]), strict=True):
-        if not category:
-            raise sheet.fail(f"{sheet.quote(row)} lacks its category. Write it in every row, and merge no cells.")
+    sheet.require(sheet.column(columns[1]), "lacks its category. Write it in every row, and merge no cells.")
     pairs = read_pairs(sheet, columns)
     spellings = {keyword(category): category for _, category in reversed(pairs)}  # Fruit and fruit are one
     members = [(word, spellings[keyword(category)]) for word, category in pairs]
@@ -118,9 +116,7 @@ def members_of_columns(sheet: Sheet, columns: list[int]) -> Members:
     headed = with_names(sheet)
     if nameless := [column for column in columns if not headed.title(column)]:
         raise sheet.fail(f"column {nameless[0] + 1} has no title. Write each category's name above its words.")
-    for row in headed.body:
-        if len(trimmed(headed.rows[row])) > len(headed.titles):
-            raise sheet.fail(f"{sheet.quote(row)} has a word under no title. Write each category's name above it.")
+    headed.require_within(len(headed.titles), "has a word under no title. Write each category's name above it.")
     return [(word, headed.title(column)) for column in columns for word in headed.column(column) if word]
 
 

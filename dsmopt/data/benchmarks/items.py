@@ -88,10 +88,10 @@ def _kind_of_two_columns(sheet: Sheet, columns: list[int]) -> str:
         return CATEGORIES
     if len(sheet.titled(titles.PAIR_MEMBER, columns)) == 2:
         return YES_NO
-    if any(map(sheet.is_numeric, columns)):
-        return CATEGORIES if categories.by_repeats(sheet, columns) else RATED
     if categories.by_repeats(sheet, columns):
         return CATEGORIES
+    if any(map(sheet.is_numeric, columns)):
+        return RATED
     if any(2 * len(set(sheet.column(column))) <= len(sheet.body) for column in columns):
         raise sheet.fail(
             "these could be words with their categories, or related pairs. "

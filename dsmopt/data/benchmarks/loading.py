@@ -80,11 +80,6 @@ def load_benchmark(
     return replace(loaded, lower_is_similar=True) if lower_is_similar else loaded
 
 
-def benchmark_files(path: Path) -> list[Path]:
-    """The files that `load_benchmark` reads for this path."""
-    return categories.list_files(path) if path.is_dir() else [path]
-
-
 def _read(given: object, columns: Columns, tab: str | None, kind: str | None, seed: int) -> Benchmark:
     if not isinstance(given, str | os.PathLike):
         try:
@@ -96,9 +91,8 @@ def _read(given: object, columns: Columns, tab: str | None, kind: str | None, se
         return read_benchmark(sheet, "ratings", columns, kind=kind, seed=seed)
     path = Path(given).expanduser()
     if path.is_dir():
-        return Benchmark.from_categories(
-            path.resolve().name, categories.members_of_lists(benchmark_files(path)), seed=seed
-        )
+        members = categories.members_of_lists(categories.list_files(path))
+        return Benchmark.from_categories(path.resolve().name, members, seed=seed)
     if not path.suffix and not path.exists():
         hint = did_you_mean(path.name, builtin.BENCHMARKS) or " `dsmopt list benchmarks` shows the names."
         raise DsmoptError(f"{path} is neither a file nor a built-in benchmark.{hint}")

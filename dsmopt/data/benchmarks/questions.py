@@ -7,6 +7,7 @@ from dsmopt.data.tables.word_pairs import without_tags
 
 _FEWEST_IN_A_CATEGORY = 3
 _FEWEST_QUESTIONS = 30  # no set that can choose a model is smaller
+_INCOMPLETE = "needs a word, its right answer and at least one other choice."
 
 
 def holds_questions(sheet: Sheet, texts: list[int], numeric: list[int]) -> bool:
@@ -41,7 +42,7 @@ def find_columns(sheet: Sheet, texts: list[int], numeric: list[int]) -> list[int
     """The word, the answer, the choices. The answer is second unless a title, a letter or a repeat says otherwise."""
     words = [column for column in without_tags(sheet, texts) if not _holds_labels(sheet, column, texts)] or texts
     if len(words) < 2:
-        raise sheet.fail(f"{sheet.quote(sheet.body[0])} needs a word, its right answer and at least one other choice.")
+        raise sheet.fail(f"{sheet.quote(sheet.body[0])} {_INCOMPLETE}")
     if _lacks_its_first_column(sheet):
         words = [0, *words]
     if answers := sheet.titled(titles.ANSWER, texts + numeric):
@@ -65,14 +66,12 @@ def read_questions(sheet: Sheet, columns: list[int]) -> tuple[tuple[str, ...], .
     if labels is None and sheet.is_numeric(columns[1]):
         raise sheet.fail("the answers must be words, letters from A, or positions from 1.")
     items = []
-    for row, word, answer, *choices in zip(sheet.body, *map(sheet.column, columns), strict=True):
+    for word, answer, *choices in zip(*map(sheet.column, columns), strict=True):
         if labels and answer:
             position = labels.find(answer.lower())
             answer = choices[position] if 0 <= position < len(choices) else ""
-        others = [choice for choice in choices if choice and choice != answer]
-        if not (word and answer and others):
-            raise sheet.fail(f"{sheet.quote(row)} needs a word, its right answer and at least one other choice.")
-        items.append((word, answer, *others))
+        items.append((word, answer, *(choice for choice in choices if choice and choice != answer)))
+    sheet.require((len(item) > 2 and all(item) for item in items), _INCOMPLETE)
     return tuple(items)
 
 

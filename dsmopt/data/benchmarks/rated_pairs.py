@@ -54,9 +54,7 @@ def read_ratings(sheet: Sheet, column: int) -> tuple[float, ...]:
     ratings = sheet.numbers(column)
     if None in ratings:
         ratings = _with_dates_undone(sheet, column, ratings)
-    if None in ratings:
-        row = sheet.body[ratings.index(None)]
-        raise sheet.fail(f"{sheet.quote(row)} has no number as its rating. Correct or remove the line.")
+    sheet.require((each is not None for each in ratings), "has no number as its rating. Correct or remove the line.")
     numbers = tuple(rating for rating in ratings if rating is not None)
     if strays := _missing_codes(set(numbers)) or _slips(numbers):
         at, others = next(at for at, rating in enumerate(numbers) if rating in strays), set(numbers) - strays
@@ -118,9 +116,7 @@ def find_verdict_columns(sheet: Sheet, texts: list[int], verdicts: list[int]) ->
 
 def read_verdicts(sheet: Sheet, column: int) -> tuple[float, ...]:
     cells = [keyword(cell) for cell in sheet.column(column)]
-    for row, cell in zip(sheet.body, cells, strict=True):
-        if cell not in _VERDICTS:
-            raise sheet.fail(f"{sheet.quote(row)} says neither yes nor no. Write yes or no, or 1 or 0.")
+    sheet.require((cell in _VERDICTS for cell in cells), "says neither yes nor no. Write yes or no, or 1 or 0.")
     return tuple(_VERDICTS[cell] for cell in cells)
 
 
@@ -129,9 +125,7 @@ def read_pairs(sheet: Sheet, columns: list[int]) -> tuple[tuple[str, str], ...]:
     if sheet.separator in (",", SPACES):
         _check_for_stray_separators(sheet, columns)
     pairs = tuple(zip(sheet.column(columns[0]), sheet.column(columns[1]), strict=True))
-    for row, pair in zip(sheet.body, pairs, strict=True):
-        if not all(pair):
-            raise sheet.fail(f"{sheet.quote(row)} lacks a word. Complete it, or remove it if it is a total or a note.")
+    sheet.require(map(all, pairs), "lacks a word. Complete it, or remove it if it is a total or a note.")
     return pairs
 
 

@@ -17,10 +17,7 @@ def with_repeats_merged(benchmark: Benchmark) -> Benchmark:
         return benchmark
     keys = [(*sorted(map(str.lower, item[:2])), *sorted(item[2:])) for item in benchmark.items]
     distinct = len(set(benchmark.items))
-    if benchmark.kind in (
-        RATED,
-        TEXT_PAIRS,
-    ):  # a pair's reverse is an item of its own in a directed set, but not if rated alike
+    if benchmark.kind in (RATED, TEXT_PAIRS):  # a pair's reverse is an item of its own, but not if rated alike
         distinct = min(distinct, len(set(zip(keys, benchmark.ratings or (), strict=True))))
     if len(benchmark) - distinct <= max(_TOLERATED_ROWS, _TOLERATED_SHARE * len(benchmark)):
         return benchmark

@@ -6,7 +6,7 @@ from statistics import fmean
 from dsmopt.data.benchmarks import rated_pairs
 from dsmopt.data.benchmarks.benchmark import LABELLED, LONGEST_PHRASE, TEXT_PAIRS, Benchmark
 from dsmopt.data.tables import titles
-from dsmopt.data.tables.cells import SPACES, trimmed
+from dsmopt.data.tables.cells import SPACES
 from dsmopt.data.tables.headers import headed_by
 from dsmopt.data.tables.sheet import Sheet
 from dsmopt.errors import DsmoptError, warn
@@ -75,19 +75,23 @@ def _kind_of(sheet: Sheet, chosen: list[int]) -> str | None:
     if len(sheet.titled(_ONE_OF_TWO, range(sheet.width))) == 2:
         return TEXT_PAIRS
     labels = _label_columns(sheet, prose)
-    if len(prose) == 1:
-        words = [column for column in others if sheet.sampled(column) and not sheet.is_numeric(column)]
-        return LABELLED if labels and (sheet.titled(_LABEL, labels) or len(set(words) - set(labels)) < 2) else None
-    if not any(map(sheet.is_numeric, others)) and not labels:
-        return None
-    shorter, longer = sorted(_mean_words(sheet, column) for column in prose)[-2:]
-    if not labels or sheet.titled(titles.RATING, others):
+    if len(prose) > 1:
+        return _kind_of_several(sheet, prose, others, labels)
+    words = [column for column in others if sheet.sampled(column) and not sheet.is_numeric(column)]
+    return LABELLED if labels and (sheet.titled(_LABEL, labels) or len(set(words) - set(labels)) < 2) else None
+
+
+def _kind_of_several(sheet: Sheet, prose: list[int], others: list[int], labels: list[int]) -> str | None:
+    """Tell whether several columns of texts are pairs, or the parts of one labelled text."""
+    if not labels:
+        return TEXT_PAIRS if any(map(sheet.is_numeric, others)) else None
+    if sheet.titled(titles.RATING, others):
         return TEXT_PAIRS
+    shorter, longer = sorted(_mean_words(sheet, column) for column in prose)[-2:]
     if longer > _LENGTHS_OF_A_PAIR * shorter:
         return LABELLED
-    if not sheet.titled(_LABEL, labels) and (
-        sheet.is_numeric(labels[0]) or rated_pairs.holds_verdicts(sheet, labels[0])
-    ):
+    may_be_ratings = sheet.is_numeric(labels[0]) or rated_pairs.holds_verdicts(sheet, labels[0])
+    if may_be_ratings and not sheet.titled(_LABEL, labels):
         return TEXT_PAIRS
     raise sheet.fail(
         f"the columns {sheet.describe(prose)} could be pairs of texts, or parts of one labelled text. "
@@ -97,10 +101,10 @@ def _kind_of(sheet: Sheet, chosen: list[int]) -> str | None:
 
 def _labelled_columns(sheet: Sheet, chosen: list[int]) -> list[int]:
     """Return the columns whose cells together make a text, and last that of the label."""
+    prose = prose_columns(sheet)
     if chosen:
-        prose = prose_columns(sheet)
         return chosen[::-1] if chosen[1:] == prose and len(chosen) == 2 else chosen
-    prose = prose_columns(sheet) or [max(range(sheet.width), key=lambda column: _mean_words(sheet, column))]
+    prose = prose or [max(range(sheet.width), key=lambda column: _mean_words(sheet, column))]
     prose = [column for column in prose if sheet.title(column).casefold() == "text"] or prose
     labels = _label_columns(sheet, prose)
     if sheet.width == 2 and len(prose) == 1:
@@ -116,7 +120,7 @@ def _labelled_columns(sheet: Sheet, chosen: list[int]) -> list[int]:
 def _read_labelled(sheet: Sheet, name: str, chosen: list[int]) -> Benchmark:
     """Return the rows that have both a text and a label."""
     *text_columns, label_column = _labelled_columns(sheet, chosen)
-    _check_for_stray_separators(sheet)
+    sheet.require_within(sheet.width, f"has more than {sheet.width} cells. Quote a text that holds a separator.")
     texts = [" ".join(filter(None, cells)) for cells in zip(*map(sheet.column, text_columns), strict=True)]
     labels = [re.sub(r"(?<=\d)\.0$", "", cell) for cell in sheet.column(label_column)]
     spellings = {label.casefold(): label for label in reversed(labels)}  # Sport and sport are one
@@ -160,13 +164,6 @@ def _label_columns(sheet: Sheet, prose: list[int]) -> list[int]:
     whole = [column for column in whole if not _NO_LABEL.match(sheet.title(column))]
     varied = [column for column in whole if _repeats(sheet, column) and len(set(sheet.sampled(column))) > 1]
     return called_label or titled or varied
-
-
-def _check_for_stray_separators(sheet: Sheet) -> None:
-    width = max(len(sheet.titles), sheet.width)
-    for row in sheet.body:
-        if len(trimmed(sheet.rows[row])) > width:
-            raise sheet.fail(f"{sheet.quote(row)} has more than {width} cells. Quote a text that holds a separator.")
 
 
 def _is_called_text(sheet: Sheet, column: int) -> bool:

@@ -31,9 +31,9 @@ def read_wide_table(found: WideFormat, language: str | None) -> tuple[Vectors, l
     columns = [at for at in range(sheet.width) if at != found.word_column and sheet.title(at) and sheet.is_numeric(at)]
     words = sheet.column(found.word_column)
     matrix = np.column_stack([np.array(sheet.numbers(column), dtype=float) for column in columns])
-    for row, word, is_sound in zip(sheet.body, words, np.isfinite(matrix).all(axis=1), strict=True):
-        if not (word and is_sound) or any(sheet.rows[row][sheet.width :]):
-            raise sheet.fail(f"{sheet.quote(row)} is not a word with {len(columns)} numbers.")
+    problem = f"is not a word with {len(columns)} numbers."
+    sheet.require(map(all, zip(words, np.isfinite(matrix).all(axis=1), strict=True)), problem)
+    sheet.require_within(sheet.width, problem)
     warn_of_repeats(found.path, words)
     return Vectors(matrix, words, language=language), list(map(sheet.title, columns))
 

@@ -112,25 +112,30 @@ def _is_comment(line: str, cells: list[str], width: int, separator: str) -> bool
 
 
 def _workbook_sheet(path: Path, tab: str | None) -> Sheet:
-    name = _chosen_tab(path, tab)
-    rows, formulas = [], {}
-    for row, cells in enumerate(_workbook_rows(path, name, stored_values=False)):
-        rows.append([_text(cell.value) for cell in cells])
-        formulas.update({(row, at): rows[row][at] for at, cell in enumerate(cells) if cell.data_type == "f"})
-    for row, cells in enumerate(_workbook_rows(path, name, stored_values=True) if formulas else ()):
-        for at, cell in enumerate(cells):
-            if (row, at) in formulas and (cell.value is not None or cell.data_type == "str"):
-                rows[row][at] = _text(cell.value)
-                del formulas[row, at]
+    with (
+        files.reporting_damage(path),
+        path.open("rb") as file,
+        opened_workbook(file, path) as stored,
+        opened_workbook(file, path, stored_values=False) as written,
+    ):
+        name = _chosen_tab(stored, tab, path)
+        rows, formulas = [], {}
+        for row, cells in enumerate(written[name].iter_rows()):
+            rows.append([cell_text(cell.value) for cell in cells])
+            formulas.update({(row, at): rows[row][at] for at, cell in enumerate(cells) if cell.data_type == "f"})
+        for row, cells in enumerate(stored[name].iter_rows() if formulas else ()):
+            for at, cell in enumerate(cells):
+                if (row, at) in formulas and (cell.value is not None or cell.data_type == "str"):
+                    rows[row][at] = cell_text(cell.value)
+                    del formulas[row, at]
     return Sheet(str(path), rows, range(1, len(rows) + 1), _filled(rows), tab=name, uncalculated=formulas)
 
 
-def _chosen_tab(path: Path, tab: str | None) -> str:
-    with files.reporting_damage(path), path.open("rb") as file, opened_workbook(file, path) as tabs:
-        first_rows = {each.title: each.iter_rows(max_row=50, values_only=True) for each in tabs}
-        widths = {
-            name: max((len(trimmed(map(_text, row))) for row in rows), default=0) for name, rows in first_rows.items()
-        }
+def _chosen_tab(tabs: dict[str, Any], tab: str | None, path: Path) -> str:
+    widths = {}
+    for name, each in tabs.items():
+        first_rows = each.iter_rows(max_row=50, values_only=True)
+        widths[name] = max((len(trimmed(map(cell_text, row))) for row in first_rows), default=0)
     # Beside a table of three columns, a tab of two is a legend or notes.
     least = max(1, min(3, max(widths.values(), default=0)))
     fitting = [name for name, width in widths.items() if (name == tab if tab else width >= least)]
@@ -141,14 +146,9 @@ def _chosen_tab(path: Path, tab: str | None) -> str:
     return fitting[0]
 
 
-def _workbook_rows(path: Path, tab: str, *, stored_values: bool) -> Iterator[tuple[Any, ...]]:
-    with files.reporting_damage(path), path.open("rb") as file, opened_workbook(file, path, stored_values) as tabs:
-        yield from next(each for each in tabs if each.title == tab).iter_rows()
-
-
 @contextmanager
-def opened_workbook(content: IO[bytes], name: object, stored_values: bool = True) -> Iterator[list[Any]]:
-    """Yield openpyxl's sheets, which give either the formulas or the values that were stored for them."""
+def opened_workbook(content: IO[bytes], name: object, stored_values: bool = True) -> Iterator[dict[str, Any]]:
+    """Yield openpyxl's sheets by name, which give either the formulas or the values that were stored for them."""
     from openpyxl import load_workbook
 
     try:
@@ -158,7 +158,7 @@ def opened_workbook(content: IO[bytes], name: object, stored_values: bool = True
     with closing(book):
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # some programs write wrong ones
-        yield book.worksheets
+        yield {sheet.title: sheet for sheet in book.worksheets}
 
 
 def object_sheet(data: Any) -> Sheet:
@@ -179,12 +179,13 @@ def object_sheet(data: Any) -> Sheet:
 
 
 def _headed(origin: str, names: list[str], records: Iterable[Iterable[object]]) -> Sheet:
-    rows = [names, *([_text(value) for value in record] for record in records)]
+    rows = [names, *(list(map(cell_text, record)) for record in records)]
     return Sheet(origin, rows, range(len(rows)), [row for row in _filled(rows) if row], header=0, titles=names)
 
 
-def _text(value: object) -> str:
-    return "" if value is None else str(value)
+def cell_text(value: object) -> str:
+    """Return a value as text. Excel spells out the carriage return in a cell's line break."""
+    return "" if value is None else str(value).replace("_x000D_", "")
 
 
 def _filled(rows: list[list[str]]) -> list[int]:

@@ -100,6 +100,16 @@ class Sheet:
         text = " | ".join(trimmed(self.rows[row]))
         return f"line {self.lines[row]} ({text[:70] + '...' * (len(text) > 70)!r})"
 
+    def require(self, are_sound: Iterable[object], problem: str) -> None:
+        """Refuse the first row of the body that is not sound. In the message, `problem` follows the row."""
+        for row, is_sound in zip(self.body, are_sound, strict=True):
+            if not is_sound:
+                raise self.fail(f"{self.quote(row)} {problem}")
+
+    def require_within(self, width: int, problem: str) -> None:
+        """Refuse the first row of the body that has anything after so many cells."""
+        self.require((not "".join(self.rows[row][width:]).strip() for row in self.body), problem)
+
     def fail(self, problem: str) -> DsmoptError:
         return DsmoptError(f"{self.origin}: {problem}")
 

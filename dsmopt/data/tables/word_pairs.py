@@ -42,21 +42,17 @@ def read_pair_sheet(
     if len(chosen) != 2 or chosen[0] == chosen[1]:
         raise sheet.fail("`columns` needs two different columns of words.")
     if sheet.separator == SPACES and sheet.width == 2:
-        for row in sheet.body:
-            if len(sheet.rows[row]) != 2:
-                raise sheet.fail(f"{sheet.quote(row)} is not a pair. Entries with spaces need tabs or commas between.")
+        are_pairs = (len(sheet.rows[row]) == 2 for row in sheet.body)
+        sheet.require(are_pairs, "is not a pair. Entries with spaces need tabs or commas between.")
     if sheet.separator == "," and sheet.titles:
-        for row in sheet.body:
-            if any(map(str.strip, sheet.rows[row][len(sheet.titles) :])):
-                raise sheet.fail(f"{sheet.quote(row)} has more cells than the header. Quote an entry with a comma.")
+        sheet.require_within(len(sheet.titles), "has more cells than the header. Quote an entry with a comma.")
     first, second = chosen
     return PairSheet(sheet, (first, second), list(zip(sheet.column(first), sheet.column(second), strict=True)))
 
 
 def _lone_word_column(sheet: Sheet) -> list[int]:
     """Return the columns that may hold words: those whose titles say so, or else all that hold text."""
-    texts = text_columns(sheet)
-    words = [column for column in texts if not all(map(_TAG_OR_IDENTIFIER.fullmatch, sheet.sampled(column)))]
+    words = without_tags(sheet, text_columns(sheet), least=0)
     return sheet.titled(titles.PAIR_MEMBER, words) or words
 
 
@@ -66,10 +62,10 @@ def text_columns(sheet: Sheet) -> list[int]:
     return [column for column in columns if sheet.sampled(column) and not sheet.is_numeric(column)]
 
 
-def without_tags(sheet: Sheet, columns: list[int]) -> list[int]:
-    """Leave out columns of parts of speech and of identifiers, unless the words themselves look like those."""
+def without_tags(sheet: Sheet, columns: list[int], least: int = 2) -> list[int]:
+    """Leave out columns of parts of speech and of identifiers. If too few are left, the words look like those."""
     words = [column for column in columns if not all(map(_TAG_OR_IDENTIFIER.fullmatch, sheet.sampled(column)))]
-    return words if len(words) >= 2 else columns
+    return words if len(words) >= least else columns
 
 
 def word_columns(sheet: Sheet, texts: list[int], rating: int | None = None) -> list[int]:

@@ -17,7 +17,7 @@ from dsmopt.data.corpora.formats.fields import (
 from dsmopt.data.corpora.formats.reading import DOCUMENT_END, EMPTY, Document, NotACorpusError, UnclearFieldError, peek
 from dsmopt.data.corpora.streams import lines
 from dsmopt.data.tables.cells import DELIMITERS, find_separator, table_lines, usual_width
-from dsmopt.data.tables.reading import opened_workbook
+from dsmopt.data.tables.reading import cell_text, opened_workbook
 from dsmopt.errors import DsmoptError
 
 SUFFIXES = (".csv", ".tsv", ".tab")
@@ -187,8 +187,9 @@ def workbook_document(content: IO[bytes], file: str, asked: str | None) -> Docum
     def texts() -> Iterator[str]:
         faults = []
         with opened_workbook(content, file) as sheets:
-            for sheet in sheets:
-                first, rows = peek(map(_as_text, sheet.iter_rows(values_only=True)), _SAMPLE_ROWS)
+            for name, sheet in sheets.items():
+                cells = (list(map(cell_text, row)) for row in sheet.iter_rows(values_only=True))
+                first, rows = peek(cells, _SAMPLE_ROWS)
                 width = max(map(len, first), default=0)
                 try:
                     layout = _layout([row + [""] * (width - len(row)) for row in first], asked, file)
@@ -196,7 +197,7 @@ def workbook_document(content: IO[bytes], file: str, asked: str | None) -> Docum
                     raise
                 except DsmoptError as fault:
                     faults.append(fault)
-                    document.left_out[f"sheet without such text ({sheet.title})"] += any(map(any, first))
+                    document.left_out[f"sheet without such text ({name})"] += any(map(any, first))
                     continue
                 document.details += [detail for detail in layout.details if detail not in document.details]
                 yield from _texts(islice(rows, layout.first_row, None), layout, document)
@@ -205,7 +206,3 @@ def workbook_document(content: IO[bytes], file: str, asked: str | None) -> Docum
 
     document.texts = texts()
     return document
-
-
-def _as_text(row: Iterable[object]) -> list[str]:
-    return ["" if cell is None else str(cell).replace("_x000D_", "") for cell in row]
