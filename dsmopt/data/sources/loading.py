@@ -168,7 +168,7 @@ def _format(path: Path, *, is_source: bool = False) -> VectorFormat | TripleForm
             raise DsmoptError(f"{path} is an Excel workbook. Save its counts or vectors as CSV in UTF-8.")
         if arrays.is_matrix(head := files.read_head(path)):
             return None
-        found = binary_format(path, head) or text_format(path, head, is_whole=len(head) < files.HEAD_BYTES)
+        found = binary_format(path, head) or text_format(path, head)
     except DsmoptError as error:
         if not (corpus := corpus_format(path)):
             raise

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Protocol
 
 from dsmopt.data.tables import titles
 from dsmopt.data.tables.cells import trimmed
@@ -10,36 +11,58 @@ from dsmopt.data.tables.sheet import Columns, Sheet
 from dsmopt.errors import listed, warn
 
 _FAILED_NUMBER = re.compile(r"|[-+]?(nan|inf|infinity)|n/?a|null|none|[-?.]+|[#=].*|(.*\W)?\d[\d.,]*(\W.*)?", re.I)
-_MAX_ROWS_ABOVE = 30
+MAX_ROWS_ABOVE = 30
+
+
+class RowJudge(Protocol):
+    """Knows the titles and the data of one kind of table."""
+
+    def is_header(self, row: int) -> bool: ...
+
+    def is_data(self, row: int, is_under_titles: bool) -> bool: ...
 
 
 def with_header(sheet: Sheet, columns: Columns = ()) -> Sheet:
-    """The sheet without what stands above its data. The last such row is the header, if it could be one."""
+    """A table of words without what stands above its data. The user may have named some `columns`."""
     if not sheet.body:
         raise sheet.fail("there are no pairs, questions or categories.")
     if sheet.header is not None:
         return sheet
-    judge = _RowJudge(sheet, columns)
-    first_rows = sheet.body[:_MAX_ROWS_ABOVE]
-    are_under_titles = [False, *map(judge.is_header, first_rows)]
-    starts = (at for at, row in enumerate(first_rows) if judge.is_data(row, are_under_titles[at]))
+    sheet, doubts = find_header(sheet, _WordsJudge(sheet, columns))
+    if not sheet.body:
+        raise sheet.fail("there is a header, but no pairs or other words below it.")
+    for doubt in doubts:
+        warn(doubt)
+    return sheet
+
+
+def find_header(sheet: Sheet, judge: RowJudge) -> tuple[Sheet, list[str]]:
+    """Return the sheet from its first row of data on, and the warnings that are due if it is then read.
+
+    The last row above the data is the header, if it could be one.
+    """
+    first_rows = sheet.body[:MAX_ROWS_ABOVE]
+    starts = (
+        at for at, row in enumerate(first_rows) if judge.is_data(row, at > 0 and judge.is_header(first_rows[at - 1]))
+    )
     start = next(starts, int(judge.is_header(sheet.body[0])))
     above, body = list(sheet.body[:start]), sheet.body[start:]
-    if not body:
-        raise sheet.fail("there is a header, but no pairs or other words below it.")
-    headed = replace(sheet, body=body)
-    if above:
+    headed, doubts = replace(sheet, body=body), []
+    if above and body:
         last, filled = above[-1], len(trimmed(sheet.rows[above[-1]]))
         is_next_to_data = sheet.lines[last] + 1 == sheet.lines[body[0]]
-        if judge.is_header(last) or filled >= max(judge.least_cells, sheet.width - 1):
+        if judge.is_header(last):
             headed = headed_by(headed, above.pop())
-            if not judge.is_header(last):
-                warn(f"{sheet.origin}: took {sheet.quote(last)} for the header.")
+        elif filled >= sheet.width and len(above) > 1 and judge.is_header(above[-2]):  # units stand under the titles
+            headed = headed_by(headed, above.pop(-2))
+        elif filled >= max(min(sheet.width, 3), sheet.width - 1):
+            headed = headed_by(headed, above.pop())
+            doubts.append(f"{sheet.origin}: took {sheet.quote(last)} for the header.")
         elif filled == sheet.width - 1 and is_next_to_data:  # a first row that lacks a cell must not pass for a title
             headed = replace(sheet, body=[above.pop(), *body])
     if above:
-        warn(f"{sheet.origin}: skipped the text above the table: {listed(list(map(sheet.quote, above)))}.")
-    return headed
+        doubts.append(f"{sheet.origin}: skipped the text above the table: {listed(list(map(sheet.quote, above)))}.")
+    return headed, doubts
 
 
 def headed_by(sheet: Sheet, header: int) -> Sheet:
@@ -51,7 +74,7 @@ def headed_by(sheet: Sheet, header: int) -> Sheet:
     return replace(sheet, header=header, titles=names, body=body)
 
 
-class _RowJudge:
+class _WordsJudge:
     """Tells titles from data, by the names that the user gave, by well-known titles, and by where numbers belong."""
 
     def __init__(self, sheet: Sheet, columns: Columns) -> None:
@@ -61,7 +84,6 @@ class _RowJudge:
         self._is_rated = bool(self._numeric) or len(sheet.body) == 1
         # Words such as w1 and w2 look like titles; the last row shows whether they are the table's words.
         self._trusts_titles = self._is_rated or not self._has_titles(sheet.body[-1])
-        self.least_cells = min(sheet.width, 3)
 
     def is_header(self, row: int) -> bool:
         is_named = not self._names.isdisjoint(cell.strip().casefold() for cell in self._sheet.rows[row])
@@ -69,7 +91,7 @@ class _RowJudge:
 
     def is_data(self, row: int, is_under_titles: bool) -> bool:
         """A short row is a title, unless it follows the header."""
-        if not is_under_titles and sum(map(bool, trimmed(self._sheet.rows[row]))) < self.least_cells:
+        if not is_under_titles and sum(map(bool, trimmed(self._sheet.rows[row]))) < min(self._sheet.width, 3):
             return False
         values = [self._sheet.cell(row, column) for column in self._numeric]
         if values and all(number(value) is not None for value in values):
