@@ -28,7 +28,7 @@ import zlib
 from dataclasses import fields
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 import scipy.sparse as sp
@@ -40,7 +40,7 @@ from dsmopt.data.counts.spellings import SpellingCounts
 from dsmopt.data.words.lemmas import Lemmatiser
 from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError
-from dsmopt.runtime.writing import replacing
+from dsmopt.runtime.writing import check_writable, replacing
 
 FORMAT_VERSION = 3  # each version only adds members, so earlier ones are read as they are
 _HEADER = "dsmopt_counts"
@@ -68,13 +68,10 @@ def is_counts_file(path: str | os.PathLike) -> bool:
 
 def check_destination(path: Path) -> None:
     """Refuse, before any work, a path that cannot be written or that holds something other than counts."""
-    if path.is_dir():
-        raise DsmoptError(f"{path} is a folder. Give the name of a file, such as {path / 'counts.npz'}.")
+    check_writable(path, overwrite=True)
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or is_counts_file(path))):
         raise DsmoptError(f"{path} exists and is not a counts file. Choose another name, or delete it first.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(path.parent, os.W_OK):
-        raise DsmoptError(f"Cannot write {path}: the folder is read-only.")
 
 
 def save_counts(counts: Counts, path: str | os.PathLike, *, compress: bool = False) -> None:
@@ -133,22 +130,23 @@ def read_counts(file: str | os.PathLike | IO[bytes], path: object) -> Counts:
     """Return the counts in a file or a stream, which messages call `path`."""
     try:
         with zipfile.ZipFile(file) as archive:
-            header = json.loads(_read(archive, f"{_HEADER}.npy").tobytes())
+            header = json.loads(_read(archive, _HEADER).tobytes())
             if header["version"] not in range(1, FORMAT_VERSION + 1):
                 raise DsmoptError(
                     f"{path} has counts format {header['version']}, and this dsmopt reads up to {FORMAT_VERSION}. "
                     "Upgrade dsmopt, or count the corpus again."
                 )
-            spaces = [_read_space(archive, number, header) for number in range(len(header["spaces"]))]
-            companions = {
-                kind: tuple(
-                    _read_companion(archive, f"{at}/{kind}", space.vocabulary, space.name, prefixed)
-                    for at, space in enumerate(spaces)
-                )
-                for kind, prefixed in header.get("companions", {}).items()
-            }
+            spaces = []
+            companions: dict[str, tuple[Space, ...]] = dict.fromkeys(header.get("companions", ()), ())
+            for number, about in enumerate(header["spaces"]):
+                arrays = _read_arrays(archive, f"{number}")
+                lemma = Lemmatiser(header["language"], arrays["forms"].tobytes()) if "forms" in arrays else None
+                rows = Vocabulary(json.loads(arrays["words"].tobytes()), lemma)
+                spaces.append(_space(arrays, rows, **about))
+                for kind, space in _read_companions(archive, f"{number}", header, rows, about["name"]).items():
+                    companions[kind] += (space,)
             spelt = _read_spellings(archive, header) if header.get("spelt") else None
-            spellings = _read(archive, "spellings.npy").tobytes() if header["version"] > 1 else Counts.spellings_json
+            spellings = _read(archive, "spellings").tobytes() if header["version"] > 1 else Counts.spellings_json
         counts = Counts.of_spaces(
             spaces,
             corpus_tokens=header["corpus_tokens"],
@@ -191,54 +189,42 @@ def _members(folder: str, arrays: dict[str, np.ndarray | None]) -> dict[str, np.
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> np.ndarray:
-    with archive.open(name) as member:
+    with archive.open(f"{name}.npy") as member:
         array = np.lib.format.read_array(member, allow_pickle=False)
         member.read()  # the checksum is compared at a member's end
     return array
 
 
 def _read_arrays(archive: zipfile.ZipFile, folder: str) -> dict[str, np.ndarray]:
-    names = json.loads(_read(archive, f"{folder}/parts.npy").tobytes())
-    return {name: _read(archive, f"{folder}/{name}.npy") for name in names}
+    return {
+        name: _read(archive, f"{folder}/{name}") for name in json.loads(_read(archive, f"{folder}/parts").tobytes())
+    }
 
 
-def _read_space(archive: zipfile.ZipFile, number: int, header: dict[str, Any]) -> Space | WindowSpace:
-    arrays = _read_arrays(archive, f"{number}")
-    words = features = json.loads(arrays["words"].tobytes())
-    if not np.array_equal(arrays["words"], arrays["features"]):
-        features = json.loads(arrays["features"].tobytes())
-    lemma = Lemmatiser(header["language"], arrays["forms"].tobytes()) if "forms" in arrays else None
-    matrix = _matrix(arrays, len(words), len(features))
-    shared = _optional(arrays) | header["spaces"][number]
-    if "capped" not in arrays:
-        return Space(matrix, Vocabulary(words, lemma), features, **shared)
-    distances = Distances(*(arrays[field.name] for field in fields(Distances)))
-    return WindowSpace(distances, Vocabulary(words, lemma), features, **shared)
-
-
-def _read_companion(archive: zipfile.ZipFile, folder: str, rows: Vocabulary, name: str, prefixed: bool) -> Space:
-    arrays = _read_arrays(archive, folder)
-    features = json.loads(arrays["features"].tobytes())
-    matrix = _matrix(arrays, len(rows.words), len(features))
-    return Space(matrix, rows, features, name, prefixed=prefixed, **_optional(arrays))
+def _read_companions(
+    archive: zipfile.ZipFile, folder: str, header: dict[str, Any], rows: Vocabulary, name: str = ""
+) -> dict[str, Space]:
+    return {
+        kind: cast(Space, _space(_read_arrays(archive, f"{folder}/{kind}"), rows, name, prefixed))
+        for kind, prefixed in header.get("companions", {}).items()
+    }
 
 
 def _read_spellings(archive: zipfile.ZipFile, header: dict[str, Any]) -> SpellingCounts:
     arrays = _read_arrays(archive, "spelt")
-    rows = Vocabulary(words := json.loads(arrays["words"].tobytes()))
-    spaces = {
-        kind: _read_companion(archive, f"spelt/{kind}", rows, "", prefixed)
-        for kind, prefixed in header["companions"].items()
-    }
+    words = json.loads(arrays["words"].tobytes())
+    spaces = _read_companions(archive, "spelt", header, Vocabulary(words))
     return SpellingCounts(words, spaces=spaces, **{name: arrays[name] for name in _SPELLING_ARRAYS})
 
 
-def _optional(arrays: dict[str, np.ndarray]) -> dict[str, Any]:
-    return {name: arrays[name] for name in _OPTIONAL_ARRAYS if name in arrays}
-
-
-def _matrix(arrays: dict[str, np.ndarray], words: int, features: int) -> sp.csr_array:
+def _space(arrays: dict[str, np.ndarray], rows: Vocabulary, name: str, prefixed: bool) -> Space | WindowSpace:
+    are_words = "words" in arrays and np.array_equal(arrays["words"], arrays["features"])
+    features = rows.words if are_words else json.loads(arrays["features"].tobytes())
     cells = arrays["capped"][0] if "capped" in arrays else arrays["counts"]
-    matrix = sp.csr_array((cells, arrays["indices"], arrays["indptr"]), shape=(words, features))
+    matrix = sp.csr_array((cells, arrays["indices"], arrays["indptr"]), shape=(len(rows.words), len(features)))
     matrix.check_format()  # the kernels do not check their indices
-    return matrix
+    optional: dict[str, Any] = {each: arrays[each] for each in _OPTIONAL_ARRAYS if each in arrays}
+    if "capped" not in arrays:
+        return Space(matrix, rows, features, name=name, prefixed=prefixed, **optional)
+    distances = Distances(*(arrays[field.name] for field in fields(Distances)))
+    return WindowSpace(distances, rows, features, name=name, prefixed=prefixed, **optional)

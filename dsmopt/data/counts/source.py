@@ -189,17 +189,12 @@ class Counts:
                 "For a wider one, count again with a larger max_window."
             )
         distance_weights(size, weights)
-        return self if (size, weights) == self.window else self._with((int(size), weights), self.word_limit)
+        return self if (size, weights) == self.window else self._with(window=(int(size), weights))
 
     def variant(self, window: str) -> "Counts":
         """The counts that a setting of `Window` stands for."""
         if window in self.companions:
-            return Counts.of_spaces(
-                self.companions[window],
-                corpus_tokens=self.corpus_tokens,
-                language=self.language,
-                word_limit=self.word_limit,
-            )
+            return self._with(counted=self.companions[window], window=None, companions={}, spellings=None)
         if window == "AsCounted":
             return self
         size, weights = window.split()
@@ -207,14 +202,13 @@ class Counts:
 
     def with_word_limit(self, limit: int) -> "Counts":
         """The same counts, in which a word is unknown unless it occurs more than `limit` times. No total changes."""
-        return self._with(self.window, int(limit))
+        return self._with(word_limit=int(limit))
 
     def in_language(self, language: str) -> "Counts":
         """The same counts with another language's stop list. Lemmas stay as they were counted."""
         if language == self.language:
             return self
-        counts = self._with(self.window, self.word_limit)
-        counts.language = language
+        counts = self._with(language=language)
         if self.language is None:  # studies stored on counts that name no language must still match them
             counts.fingerprint = self.fingerprint
         return counts
@@ -237,17 +231,11 @@ class Counts:
             raise DsmoptError("These counts have a matrix for each part of speech. Take one from `spaces`.")
         return self.spaces[0]
 
-    def _with(self, window: tuple[int, str] | None, word_limit: int) -> "Counts":
-        counts = Counts.of_spaces(
-            self.counted,
-            corpus_tokens=self.corpus_tokens,
-            language=self.language,
-            window=window,
-            word_limit=word_limit,
-            companions=self.companions,
-            spellings=self.spellings,
-        )
-        counts.spellings_json = self.spellings_json
+    def _with(self, **changes: Any) -> "Counts":
+        """Return a copy with these attributes changed, and without those that are worked out from them."""
+        counts = Counts.__new__(Counts)
+        kept = {name: value for name, value in vars(self).items() if name not in ("spaces", "fingerprint")}
+        vars(counts).update(kept, **changes)
         return counts
 
     def _finished(self, space: Space | WindowSpace) -> Space:
