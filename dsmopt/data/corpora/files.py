@@ -42,7 +42,7 @@ def find_files(paths: Paths, exclude: Paths = (), left_out: list[str] | None = N
     """
     excluded = {path.resolve() for path in each_path(exclude)}
     found: dict[Path, Path] = {}
-    skipped: list[Path] = []
+    beside: dict[Path, Path] = {}
     for path in each_path(paths):
         is_folder = os.path.isdir(path)  # noqa: PTH112 (pathlib's raises at a name as long as a text)
         if os.path.exists(path) and not is_folder:  # noqa: PTH110
@@ -52,22 +52,12 @@ def find_files(paths: Paths, exclude: Paths = (), left_out: list[str] | None = N
                 raise DsmoptError(f"{path} is one of the study's own files, so it cannot be its corpus too.")
             found.setdefault(path.resolve(), path)
             continue
-        files = _files_matching(glob.escape(str(path)) if is_folder else str(path))
-        if not files:
-            name, hint = shorten(str(path), 300, placeholder="…"), f" {_USE_TEXTS}" * (" " in str(path))
-            raise DsmoptError(f"The folder {path} is empty." if is_folder else f"No file matches {name}.{hint}")
-        # A report may be written to the folder that the corpus is in, or above it.
-        others = _without_own_files(files, excluded - {path.resolve(), *path.resolve().parents})
-        texts = [file for file in others if not is_beside_a_corpus(file.name)]
-        if not texts:
-            raise DsmoptError(f"{path} holds no text files. To count one such as {(others or files)[0]}, name it.")
-        skipped += sorted(set(others) - set(texts))
-        for file in texts:
-            found.setdefault(file.resolve(), file)
+        for file in _files_in(path, is_folder, excluded):
+            (beside if is_beside_a_corpus(file.name) else found).setdefault(file.resolve(), file)
     if not found:
         raise DsmoptError("There is no corpus to count. Give files, folders or patterns.")
     if left_out is not None:
-        left_out += [f"{file} {NOT_BY_ITS_NAME}" for file in skipped if file.resolve() not in found]
+        left_out += [f"{file} {NOT_BY_ITS_NAME}" for resolved, file in beside.items() if resolved not in found]
     return list(found.values())
 
 
@@ -76,10 +66,20 @@ def is_beside_a_corpus(name: str) -> bool:
     return bool(_BESIDE_A_CORPUS.fullmatch(name) or _STUDY_OR_STORE.fullmatch(name))
 
 
-def _files_matching(pattern: str) -> list[Path]:
+def _files_in(path: Path, is_folder: bool, excluded: set[Path]) -> list[Path]:
+    """Return the files of a folder or pattern, but for dsmopt's own. Some must be text, by their names."""
+    pattern = glob.escape(str(path)) if is_folder else str(path)
     # Unlike pathlib's, this glob takes absolute patterns and leaves hidden files out.
     matches = glob.glob(pattern, recursive=True) + glob.glob(f"{pattern}/**", recursive=True)  # noqa: PTH207
-    return sorted(map(Path, filter(os.path.isfile, set(matches))))
+    files = sorted(map(Path, filter(os.path.isfile, set(matches))))
+    if not files:
+        name, hint = shorten(str(path), 300, placeholder="…"), f" {_USE_TEXTS}" * (" " in str(path))
+        raise DsmoptError(f"The folder {path} is empty." if is_folder else f"No file matches {name}.{hint}")
+    # A report may be written to the folder that the corpus is in, or above it.
+    others = _without_own_files(files, excluded - {path.resolve(), *path.resolve().parents})
+    if all(is_beside_a_corpus(file.name) for file in others):
+        raise DsmoptError(f"{path} holds no text files. To count one such as {(others or files)[0]}, name it.")
+    return others
 
 
 def _without_own_files(files: list[Path], excluded: set[Path]) -> list[Path]:

@@ -14,11 +14,8 @@ from dsmopt.errors import DsmoptError, listed, warn
 
 def labelled_texts(table: Any, by: str, field: str | None, encoding: str | None) -> Iterable[tuple[str, str]]:
     """Return each row's value in the column `by`, and its text."""
-    sheet = (
-        object_sheet(table)
-        if hasattr(table, "columns")
-        else read_sheet(existing_file(table), None, encoding or "utf-8")
-    )
+    is_frame = hasattr(table, "columns")
+    sheet = object_sheet(table) if is_frame else read_sheet(existing_file(table), encoding=encoding or "utf-8")
     if sheet.header is None and sheet.body:
         sheet = headed_by(sheet, sheet.body[0])
     if not sheet.body:

@@ -44,9 +44,7 @@ class CountOptions(BaseModel):
     window: int = Field(default=3, ge=1, le=MAX_WINDOW)
     max_window: int | None = Field(default=None, ge=1, le=MAX_WINDOW)
     positions: int = Field(default=0, ge=0, le=MAX_POSITIONS)  # also keep which word stands at each place this far away
-    topic_window: int = Field(
-        default=0, ge=0, le=MAX_WINDOW
-    )  # also keep a wide window, with the commonest words thinned out
+    topic_window: int = Field(default=0, ge=0, le=MAX_WINDOW)  # also keep a wide window over thinned text
     max_contexts: int | None = Field(default=None, ge=1)  # only this many of the commonest words serve as contexts
     max_cells: int | None = Field(default=None, ge=1)  # thin the counts to about this many cells at most
     weights: Literal["quadratic", "linear", "uniform"] = "quadratic"

@@ -74,14 +74,16 @@ def sentences(file: str, blocks: Iterable[str]) -> Iterator[list[tuple[int, list
     for number, line in enumerate(lines(blocks), 1):
         fields = line.strip().lstrip("\ufeff").split("\t")
         is_comment = fields[0].startswith("#") and (not declared or len(fields) != len(declared) or " " in fields[0])
-        if is_comment and (declaration := _DECLARATION.match(fields[0])):
-            declared = _declared_columns(declaration[1] + " ".join(["", *fields[1:]]), file)
-            in_usual_order = itemgetter(*(declared.index(name) if name in declared else -1 for name in _COLUMNS))
-        if is_comment and fields[0].startswith("# newdoc"):
-            yield from (sentence, [])
-            sentence = []
-        if is_comment or not fields[0]:
-            if sentence and declared and not fields[0]:
+        if is_comment:
+            if declaration := _DECLARATION.match(" ".join(fields)):
+                declared = _declared_columns(declaration[1], file)
+                in_usual_order = itemgetter(*(declared.index(name) if name in declared else -1 for name in _COLUMNS))
+            elif fields[0].startswith("# newdoc"):
+                yield from (sentence, [])
+                sentence = []
+            continue
+        if not fields[0]:
+            if sentence and declared:
                 yield sentence
                 sentence = []
             continue

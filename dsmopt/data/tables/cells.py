@@ -47,6 +47,11 @@ def trimmed(cells: Iterable[str]) -> list[str]:
     return kept
 
 
+def unquoted(cell: str) -> str:
+    """The cell without the quotation marks around it, if it has them."""
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
 def keyword(cell: str) -> str:
     """A label without the differences that typing makes: case, full-width letters, a final full stop."""
     return normalize("NFKC", cell).casefold().removesuffix(".")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from unicodedata import normalize
 
 from dsmopt.data.tables import titles
-from dsmopt.data.tables.cells import find_separator, is_remark, split_line, trimmed
+from dsmopt.data.tables.cells import find_separator, is_remark, split_line, trimmed, unquoted
 from dsmopt.data.tables.files import existing_file, is_workbook, open_text
 from dsmopt.data.tables.headers import with_header
 from dsmopt.data.tables.numbers import number
@@ -15,7 +15,7 @@ from dsmopt.data.tables.word_pairs import text_columns
 
 LabelsLike = str | os.PathLike[str] | Iterable[str] | None
 
-_QUOTED = re.compile(r'"((?:[^"]|"")+)"')
+_QUOTED = re.compile(r'"(?:[^"]|"")+"')
 _SNOWBALL_COMMENT = re.compile(r"\s+\|.*")
 
 
@@ -64,7 +64,5 @@ def _entries(lines: list[str]) -> list[str]:
     counted = [re.fullmatch(r"(.+?)(?:\s*[,;]\s*|\s+)\"?\d+\"?", line) for line in lines]
     if all(match or not line.strip() for match, line in zip(counted, lines, strict=True)):
         lines = [match[1] if match else line for match, line in zip(counted, lines, strict=True)]
-    quoted = [_QUOTED.fullmatch(line) for line in lines]
-    if all(match or not line.strip() for match, line in zip(quoted, lines, strict=True)):
-        return [match[1].replace('""', '"') if match else line for match, line in zip(quoted, lines, strict=True)]
-    return lines
+    is_quoted = all(_QUOTED.fullmatch(line) for line in lines if line.strip())
+    return list(map(unquoted, lines)) if is_quoted else lines

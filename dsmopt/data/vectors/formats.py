@@ -9,14 +9,13 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from dsmopt.data.tables.cells import SPACES, is_remark, literal_cells, split_line
+from dsmopt.data.tables.cells import SPACES, is_remark, literal_cells, split_line, unquoted
 from dsmopt.data.tables.numbers import ambiguity, decimal_mark, number
 from dsmopt.errors import DsmoptError
 
 BLOCK_BYTES = 1 << 20
 _MAX_ROW_BYTES = 1 << 24
 _SWAPPED_MARKS = bytes.maketrans(b".,", b",.")
-_QUOTED = re.compile(r'".*"')
 
 
 class ParsedRows(NamedTuple):
@@ -62,22 +61,16 @@ class TextFormat(VectorFormat):
             rest = text[cut:]
             if len(rest) > _MAX_ROW_BYTES:
                 raise DsmoptError(f"{self.path}: line {line} is too long to be a word's vector.")
-            block, lines = self._parse(text[:cut], line)
-            yield block._replace(spans=block.spans + offset)
-            offset, line = offset + cut, line + lines
+            lines = text[:cut].split(b"\n")[:-1]
+            starts = np.cumsum([offset, *(len(each) + 1 for each in lines)])
+            words, values = self._rows(lines, line)
+            kept = np.flatnonzero([word is not None for word in words])
+            spans = np.column_stack([starts[kept], starts[kept + 1] - 1])
+            yield ParsedRows([word for word in words if word is not None], values, spans, line + kept)
+            offset, line = offset + cut, line + len(lines)
 
     def values(self, rows: list[bytes]) -> np.ndarray:
-        return self._parse(b"\n".join([*rows, b""]), 0)[0].values
-
-    def _parse(self, text: bytes, first_line: int) -> tuple[ParsedRows, int]:
-        lines = text.split(b"\n")[:-1]
-        ends = np.cumsum([len(line) + 1 for line in lines], dtype=np.int64) - 1
-        spans = np.column_stack([np.concatenate([[0], ends + 1])[:-1], ends])
-        words, values = self._rows(lines, first_line)
-        kept = np.flatnonzero([word is not None for word in words])
-        return ParsedRows([word for word in words if word is not None], values, spans[kept], first_line + kept), len(
-            lines
-        )
+        return self._rows(rows, 0)[1]
 
     def _rows(self, lines: list[bytes], first_line: int) -> tuple[list[str | None], np.ndarray]:
         """Return each line's word, or None if it is no row, and the rows. Halving finds the unusual lines."""
@@ -104,9 +97,7 @@ class TextFormat(VectorFormat):
         if values.shape != (len(lines), self.dimension) or not np.isfinite(values).all():
             raise ValueError
         words = [word.decode(errors="replace") for word in starts]
-        return [
-            word[1:-1].replace('""', '"') if self.quoted and _QUOTED.fullmatch(word) else word for word in words
-        ], values
+        return [unquoted(word) if self.quoted else word for word in words], values
 
     def _parse_unusual(self, line: str, line_number: int) -> tuple[str, list[float]] | None:
         """A word that is blank, quoted or holds spaces; numbers in a rare notation; or a mistake. None if no row."""

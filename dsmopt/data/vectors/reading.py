@@ -13,6 +13,7 @@ import numpy as np
 from dsmopt.data.tables.files import open_bytes, reporting_damage
 from dsmopt.data.vectors.formats import ParsedRows, VectorFormat
 from dsmopt.data.vectors.source import ValuesDigest, Vectors
+from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError, listed, warn
 
 MEMORY_BYTES = 64 << 20  # files list frequent words first, so these rows answer most requests
@@ -32,11 +33,10 @@ def read_vectors(file_format: VectorFormat, language: str | None) -> Vectors:
     elif len(scan.languages) > 1 and not language:
         warn(f"{file_format.path} holds {len(scan.languages)} languages. Read English; `language` picks others.")
     scan.report()
-    rows = (
-        scan.head if len(scan.head) == len(scan.words) else FileRows(file_format, scan.head, np.concatenate(scan.spans))
-    )
+    is_in_memory = len(scan.head) == len(scan.words)
+    rows = scan.head if is_in_memory else FileRows(file_format, scan.head, np.concatenate(scan.spans))
     found = scan.language if scan.languages else language
-    return Vectors.from_checked_rows(rows, scan.words, language=found, digest=str(scan.digest))
+    return Vectors.from_checked_rows(rows, Vocabulary(scan.words), language=found, digest=str(scan.digest))
 
 
 def warn_of_repeats(origin: object, words: Sequence[str]) -> None:
@@ -64,9 +64,8 @@ class _Scan:
         head = np.empty((0, self.format.dimension))
         for block in map(self._usable_rows, blocks):
             if not self.words:  # pages that are never written take no memory
-                head = np.empty(
-                    (MEMORY_BYTES // block.values.itemsize // head.shape[1], head.shape[1]), block.values.dtype
-                )
+                width = self.format.dimension
+                head = np.empty((MEMORY_BYTES // block.values.itemsize // width, width), block.values.dtype)
             room = head[len(self.words) : len(self.words) + len(block.words)]
             room[:] = block.values[: len(room)]
             self.words += block.words

@@ -32,6 +32,4 @@ def saved_vectors(header: dict[str, Any], arrays: Arrays, name: object) -> Vecto
     made_by = [header[key] for key in ("source", "config", "formulas", "stop_words", "svd_words")]
     digest = hashlib.sha256(json.dumps(made_by).encode() + take_rows(arrays, "vectors", slice(100)).tobytes())
     rows = _Rows(arrays, len(vocabulary.words))
-    vectors = Vectors.from_checked_rows(rows, (), language=header["language"], digest=digest.hexdigest())
-    vectors.vocabulary = vocabulary
-    return vectors
+    return Vectors.from_checked_rows(rows, vocabulary, language=header["language"], digest=digest.hexdigest())

@@ -64,11 +64,11 @@ class Vectors:
 
     @classmethod
     def from_checked_rows(
-        cls, rows: LazyMatrix, words: Sequence[str], *, language: str | None, digest: str
+        cls, rows: LazyMatrix, vocabulary: Vocabulary, *, language: str | None, digest: str
     ) -> "Vectors":
         """For readers, which check and digest the values as they stream past."""
         vectors = cls.__new__(cls)
-        vectors.matrix, vectors.vocabulary, vectors.language = rows, Vocabulary(words), language
+        vectors.matrix, vectors.vocabulary, vectors.language = rows, vocabulary, language
         vectors._values_digest = digest
         return vectors
 

@@ -63,9 +63,18 @@ def open_document(stream: Stream, options: CountOptions, errors: str = "strict")
     start = next((block for block in blocks if not block.isspace()), None)
     if start is None:
         return None
+    blocks, asked = chain([start], blocks), options.text_field
     format = options.format if options.format not in (None, *_OF_TOKENS) else _evident_format(start, stream, signature)
-    document = _container(format, start, chain([start], blocks), stream, options)
-    return _with_text_known(document, options)
+    found: Document | None
+    if format:
+        found = _document_in(format, start, blocks, stream.name, asked)
+    elif asked or (options.format and stream.suffix in SUFFIXES):
+        found = table_document(start, blocks, stream.name, asked, is_expected=True)
+    else:
+        found = None if options.format else _lines_of_text(start, blocks, stream, options)
+    if found is None and options.format is None:
+        _refuse_hidden_formats(start, stream.name)
+    return _with_text_known(found or Document(stream.name, "raw", blocks), options)
 
 
 def open_texts(texts: Iterable[Any], options: CountOptions) -> Document:
@@ -143,65 +152,56 @@ def _are_conllu_rows(start: str) -> bool:
     return have_heads and share(lambda field: field.count(" ") > 2, [cell for row in words for cell in row]) < 0.02
 
 
-def _container(
-    format: str | None, start: str, blocks: Iterator[str], stream: Stream, options: CountOptions
-) -> Document:
+def _document_in(format: str, start: str, blocks: Iterator[str], file: str, asked: str | None) -> Document:
     """Return the text that a file of this format holds."""
-    file, asked = stream.name, options.text_field
     match format:
-        case None if options.format is None:
-            document = _lines_of_text(start, blocks, stream, options)
-        case None if asked or stream.suffix in SUFFIXES:
-            document = table_document(start, blocks, file, asked, is_expected=True)
         case "json":
-            document = json_document(blocks, file, asked)
+            return json_document(blocks, file, asked)
         case "xml" | "html":
-            document = markup_document(start, blocks, file, asked, is_html=format == "html")
-        case "vertical":
-            document = vertical_document(start, blocks, file, is_expected=True)
-        case "table":
-            document = table_document(start, blocks, file, asked, is_expected=True)
-        case "conllu":
-            document = Document(file, format, blocks, "conllu")
+            return markup_document(start, blocks, file, asked, is_html=format == "html")
         case "numbered" | "transcript" | "wikiextractor":
-            document = Document(file, format, plain.without_labels(blocks, format))
+            return plain.labelled_document(blocks, file, format)
+        case "vertical":
+            document, lack = vertical_document(start, blocks, file, is_expected=True), "no token on each line"
+        case "table":
+            document, lack = table_document(start, blocks, file, asked, is_expected=True), "no columns"
         case _:
-            document = None
-    if document is None and format in ("vertical", "table"):
-        lack = "no columns" if format == "table" else "no token on each line"
+            return Document(file, format, blocks, "conllu" if format == "conllu" else None)
+    if document is None:
         raise DsmoptError(f"{file} has {lack}. Leave the format out, to have it told from the text.")
-    return document or Document(file, "raw", blocks)
+    return document
 
 
 def _lines_of_text(start: str, blocks: Iterator[str], stream: Stream, options: CountOptions) -> Document | None:
     """Return ids, labelled lines, tokens on a line each or a table; None for running text."""
-    file, asked, is_table = stream.name, options.text_field, stream.suffix in SUFFIXES
-    if not asked and plain.are_ids(start):
+    file, is_table = stream.name, stream.suffix in SUFFIXES
+    if plain.are_ids(start):
         return Document(file, "ids", (block.replace(",", " ") for block in blocks), "tokenised")
-    if not asked and plain.is_transcript(start):
-        return Document(file, "transcript", plain.without_labels(blocks, "transcript"))
+    if plain.is_transcript(start):
+        return plain.labelled_document(blocks, file, "transcript")
     is_prose = plain.is_prose(start)
-    may_be_vertical = not (is_prose or asked or options.join_lines or (is_table and start[:5].lower() == "text\n"))
+    may_be_vertical = not (is_prose or options.join_lines or (is_table and start[:5].lower() == "text\n"))
     if may_be_vertical and (document := vertical_document(start, blocks, file, is_expected=False)):
         return document
-    if not asked and plain.is_numbered(start):
-        return Document(file, "numbered", plain.without_labels(blocks, "numbered"))
-    if not (is_prose or asked) and plain.is_table_of_numbers(start):
+    if plain.is_numbered(start):
+        return plain.labelled_document(blocks, file, "numbered")
+    if not is_prose and plain.is_table_of_numbers(start):
         raise NotACorpusError(
             f"{file} is a table of numbers, such as vectors, counts, ratings or a frequency list, and not running "
             "text. If it is text, give the format as raw."
         )
     if not is_table and "|" in start[:200] and "\t" not in start[:200] and (is_tagged(start) or joined_columns(start)):
         return None
-    if document := table_document(start, blocks, file, asked, is_expected=is_table):
-        return document
+    return table_document(start, blocks, file, None, is_expected=is_table)
+
+
+def _refuse_hidden_formats(start: str, file: str) -> None:
     sample = start[:_SAMPLE_CHARACTERS]
     for name, (mark, sign, characters_per_sign) in _STRUCTURED.items():
         if mark in sample and len(sign.findall(sample)) > max(2, len(sample) / characters_per_sign):
             raise NotACorpusError(
                 f"{file} is {name}, with something else before or around it. Remove that, or give the format."
             )
-    return None
 
 
 def _with_text_known(document: Document, options: CountOptions) -> Document:

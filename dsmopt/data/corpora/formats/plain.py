@@ -9,7 +9,7 @@ import regex
 
 from dsmopt.data.corpora.formats.columns import is_number, share
 from dsmopt.data.corpora.formats.fields import word_count
-from dsmopt.data.corpora.formats.reading import DOCUMENT_END, PARAGRAPH_END
+from dsmopt.data.corpora.formats.reading import DOCUMENT_END, PARAGRAPH_END, Document
 from dsmopt.data.corpora.streams import whole_lines
 from dsmopt.data.words.tokens import BROKEN
 
@@ -112,10 +112,10 @@ def is_numbered(start: str) -> bool:
     return all("\t" in match[0] for match in numbered) or steps.count(1) >= 0.8 * len(steps)
 
 
-def without_labels(blocks: Iterable[str], format: str) -> Iterator[str]:
-    """Yield the text without the numbers of its lines, its speakers or its `<doc>` lines."""
+def labelled_document(blocks: Iterable[str], file: str, format: str) -> Document:
+    """Return the text without the numbers of its lines, its speakers or its `<doc>` lines."""
     label, mark = _LABELS[format]
-    return (label.sub(mark, "\n" + block)[1:] for block in whole_lines(blocks))
+    return Document(file, format, (label.sub(mark, "\n" + block)[1:] for block in whole_lines(blocks)))
 
 
 def is_wikiextractor(start: str) -> bool:

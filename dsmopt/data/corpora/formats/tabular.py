@@ -42,7 +42,6 @@ def table_document(
     start: str, blocks: Iterator[str], file: str, asked: str | None, is_expected: bool
 ) -> Document | None:
     """Return the texts of a table, or None if this is none. Prose must not pass for one by its commas."""
-    is_expected = is_expected or asked is not None
     delimiter = _delimiter(start, is_expected)
     if delimiter is None:
         return None
