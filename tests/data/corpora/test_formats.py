@@ -139,6 +139,7 @@ SAVED = {
     "news.xlsx": ("table", as_workbook(pd.DataFrame(RECORDS), startrow=2, startcol=1)),
     "leipzig.txt": ("numbered", "\n".join(f"{7 * number}\t{each}" for number, each in enumerate(PARAGRAPHS))),
     "list.txt": ("numbered", "\n".join(f"{number}. {each}" for number, each in enumerate(PARAGRAPHS, 1))),
+    "verses.txt": ("numbered", "\n".join(f"{number} {each}" for number, each in enumerate(PARAGRAPHS, 1))),
     "wiki_00": ("wikiextractor", "".join(f'<doc id="7" title="A > B">\n{each}\n</doc>\n' for each in DOCUMENTS)),
     "novel.xml": ("xml", TEI),
     "records.xml": (
@@ -286,6 +287,10 @@ def test_one_file_in_another_encoding_is_named(tmp_path):
     [
         "Well,then he left\nYes,and she stayed",
         "1990 was a dry year.\n1994 was a wet one.\n2001 was neither.",
+        "1990 was a dry year.\n1991 was a wet one.",
+        "1 cup of flour goes in first.\n2 eggs are added to it.",
+        "12 Angry Men is a film.\n13 Days is one too.",
+        "Note: otters eat fish.\nNote: owls hunt mice.\nBadgers dig holes.",
         "[1] Otters eat fish.\nOwls hunt mice.",
         "\tOtters eat fish.\n\tOwls hunt mice.\n\tBadgers dig holes.",
         "<unk> eat fish\nowls hunt <unk>",

@@ -14,6 +14,7 @@ from dsmopt.data.corpora.streams import whole_lines
 from dsmopt.data.words.tokens import BROKEN
 
 _SAMPLE_LINES = 200
+_MANY_LINES = 10  # so many do not start alike by chance
 HYPHENS = "-‐⸗¬\N{SOFT HYPHEN}"
 _NUMBER = r"[ \t]*[(\[]?(\d+)(?:[.):\]]?[ \t]+|\t)"
 _SPEAKER = r"(?:[(\[]?\d+:\d[\d:.]*[)\]]?[ \t]+)?\*?([^\W\d][\w.'-]{0,20}(?: [\w.'-]{1,20}){0,2}):[ \t]+"
@@ -78,7 +79,9 @@ def is_transcript(start: str) -> bool:
     turns = [match for line in sample if ":" in line[:80] and (match := _TURN.match(line))]
     if len(turns) < max(2, 0.6 * len(sample)) or any("\t" in turn.string[turn.end() :].strip() for turn in turns):
         return False
-    return len({turn[1] for turn in turns}) <= len(turns) / 2 or all("\t" in turn[0] for turn in turns)
+    speakers = len({turn[1] for turn in turns})
+    take_turns = 2 * speakers <= len(turns) and (speakers > 1 or len(turns) >= _MANY_LINES)  # `Note:` twice is no talk
+    return take_turns or all("\t" in turn[0] for turn in turns)
 
 
 def is_table_of_numbers(start: str) -> bool:
@@ -108,8 +111,15 @@ def is_numbered(start: str) -> bool:
         return False
     if share(lambda line: word_count(line) >= 3 or _ends_sentence(line), sample) < 0.5:
         return False
+    if all("\t" in match[0] for match in numbered):
+        return True
     steps = [int(later[1][:18]) - int(earlier[1][:18]) for earlier, later in pairwise(numbered)]
-    return all("\t" in match[0] for match in numbered) or steps.count(1) >= 0.8 * len(steps)
+    # A few bare numbers may count up by chance, as in `1990 was dry` and `1 cup of flour`.
+    are_marked = not any(match[0].strip().isdecimal() for match in numbered)
+    start_a_list = int(numbered[0][1][:18]) <= 1 and all(
+        match.string[match.end() :][:1].isupper() for match in numbered
+    )
+    return steps.count(1) >= 0.8 * len(steps) and (are_marked or start_a_list or len(numbered) >= _MANY_LINES)
 
 
 def labelled_document(blocks: Iterable[str], file: str, format: str) -> Document:
