@@ -148,9 +148,9 @@ class _NumbersJudge:
         return bool(is_numbered) or _is_text(cells if 0 in self._numeric else cells[1:])
 
     def is_data(self, row: int, is_under_titles: bool) -> bool:
-        if is_under_titles and len(self._numeric) < 2:  # one cell of text cannot show a second row of titles
-            return True
         cells = self._rows[row]
+        if is_under_titles and len(self._numeric) < 2:  # text in place of the one number may be a mistake
+            return not (self.is_header(row) and any(map(titles.COUNT.search, cells)))
         values = [cells[column] for column in self._numeric if column < len(cells)]
         has_number = any(number(value) is not None for value in values)
         has_spaced_word = len(cells) > self._width and _ends_in_numbers(cells[-len(self._numeric) - 1 :])

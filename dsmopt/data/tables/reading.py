@@ -25,6 +25,7 @@ from dsmopt.data.tables.signatures import key_of
 from dsmopt.errors import DsmoptError, listed
 
 MAX_CHARACTERS = 200_000_000
+_JSON_LINES = re.compile(rb'\n\{ *"\w+" *:.*\}\s*\n\{ *"\w+" *:')
 
 
 def read_sheet(path: Path, tab: str | None = None, encoding: str = "utf-8") -> Sheet:
@@ -38,7 +39,11 @@ def read_sheet(path: Path, tab: str | None = None, encoding: str = "utf-8") -> S
         text = stream.read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
         raise DsmoptError(f"{path} is larger than {MAX_CHARACTERS // 10**6} MB, the limit for a table of words.")
-    return _json_sheet(text, str(path)) if key_of(head) == "json" else text_sheet(text, str(path))
+    if key_of(head) == "json":
+        return _json_sheet(text, str(path))
+    if _JSON_LINES.search(head):
+        raise DsmoptError(f"{path} is JSON Lines, with something else before it. Remove that.")
+    return text_sheet(text, str(path))
 
 
 def _json_sheet(text: str, origin: str) -> Sheet:

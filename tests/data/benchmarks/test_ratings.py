@@ -105,6 +105,7 @@ def test_no_line_is_dropped_in_silence(read, line, first):
         (table("", "{},{},pet,{}"), "any two of the columns"),
         (table("", "{}\t{}\thigh"), "neither a rated pair"),
         ("word1,word2,score\n", "no pairs"),
+        (table("// exported\n", '{{"a":"{}","b":"{}","score":{}}}'), "JSON Lines, with something else before it"),
         ("It rained all day, as it does here, and so we stayed in, reading our books.\n" * 3, "neither a rated pair"),
         ("caña\tdog\t9\n".encode("cp1252"), "not UTF-8"),
     ],

@@ -39,6 +39,7 @@ def cells_of(counts):
         lines("{n:7} {w} {f}"),
         lines("{w};{f};{n},0"),
         lines("{w}\t{f}\t{n:e}\t\r"),
+        lines("{w}\t{f}\t{n:.3E}"),
         lines('"{w}" "{f}" {n}'),
         "\ufeffword,context,count\n" + lines("{w},{f},{n}") + ",,\n",
         "count,note,context,word\n" + lines("{n},seen,{f},{w}"),
@@ -57,6 +58,19 @@ def test_layouts_of_counts(tmp_path, text, pack):
     (tmp_path / "counts").write_bytes(pack(text.encode()))
     assert cells_of(dsmopt.load(tmp_path / "counts")) == CELLS
     assert not is_corpus(tmp_path / "counts")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("Details,Values,Values\nword,context,count\n" + lines("{w},{f},{n}"), 1),
+        ("word,purr,null,bark\n,-,-,-\ncat,5,1,0\ndog,0,2,7\n", 2),
+    ],
+)
+def test_a_second_row_of_titles_is_skipped_by_name(tmp_path, text, line):
+    (tmp_path / "counts").write_text(text)
+    with pytest.warns(DsmoptWarning, match=f"skipped the text above the table: line {line}"):
+        assert cells_of(dsmopt.load(tmp_path / "counts")) == CELLS
 
 
 @pytest.mark.parametrize("pattern", ["{w} {f} {n}", "{n:7} {w} {f}"])

@@ -81,6 +81,14 @@ def test_every_layout_gives_the_same_vectors(load, layout):
     assert vectors.fingerprint == dsmopt.load(EXPECTED).fingerprint
 
 
+def test_the_words_may_follow_many_columns(load):
+    header = "".join(f"d{column}," for column in range(20)) + "word\n"
+    assert as_dict(load(header + "0.5," * 20 + "cat\n" + "1.5," * 20 + "dog\n")) == {
+        "cat": [0.5] * 20,
+        "dog": [1.5] * 20,
+    }
+
+
 def test_scores_follow_from_the_cosines(load):
     row = scores(load(V))
     assert (row.spearman, row.pearson) == pytest.approx((1, np.corrcoef([0.8, 0.6, 0], [9, 6, 1])[0, 1]))

@@ -15,7 +15,7 @@ from dsmopt.errors import DsmoptError
 _SAMPLE_TOKENS = 300
 _CODE = re.compile(r"[^a-z]*[A-Z][^a-z]*|[A-Z]+[:(.]\S+|[a-z]+(:[a-z0-9.]+)+")  # NOM, VER:pres, subst:sg:nom
 _SPAN_LABEL = re.compile(r"O|[BIESLU]-\S+")  # chunks and named entities
-_NUMBER = re.compile(r"[-+]?\d[\d.,:e+-]*")
+_NUMBER = re.compile(r"[-+]?\d[\d.,:eE+-]*")
 _LEMMA_SUFFIX = re.compile(r".+-[a-z]")
 
 
