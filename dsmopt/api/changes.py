@@ -99,7 +99,6 @@ def _report(comparison: Comparison, names: list[str], files: list[Path], notify:
     from dsmopt.report.changes_page import changes_page, verdict  # Matplotlib is slow to import
 
     if files:
-        files[0].parent.mkdir(parents=True, exist_ok=True)
         write_text(files[0], csv_text(comparison.table))
         write_text(files[1], changes_page(comparison, names))
     if notify:

@@ -81,7 +81,6 @@ def export(
         chosen = with_forms(model.rows, chosen)[:top]
     features, announce = model.rows.features(), partial(_announce, path, len(chosen), notify)
     files = {role: file for role, file in _files(path).items() if features or role != "features"}
-    path.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         places = {role: stack.enter_context(replacing(file)) for role, file in files.items()}
         if path.suffix.lower() == ".npz":

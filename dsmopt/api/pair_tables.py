@@ -88,7 +88,6 @@ def add_similarities(
         values["similarity_note" if "similarity" in values else "density_note"] = estimates.notes
     added = _AddedColumns(table, values)
     if isinstance(target, Path):
-        target.parent.mkdir(parents=True, exist_ok=True)
         with replacing(target) as partial:
             _write_file(partial, target.suffix.lower(), original, added)
     elif target is not None:

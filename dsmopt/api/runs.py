@@ -64,8 +64,7 @@ def status(study: StudyLike | None = None, *, storage: Storage = None, search: s
 
 
 def _status(run: Run) -> Status:
-    winner, outcome = run.winner, run.record.outcome
-    is_over = run.finished and not (outcome and outcome.cut_short)
+    winner, is_over = run.winner, run.finished and not run.cut_short
     return Status(
         study=run.name,
         run=run.label,

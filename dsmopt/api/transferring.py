@@ -23,8 +23,8 @@ from dsmopt.scoring.known import are_enough
 from dsmopt.scoring.paired import Contender, SideBySide
 from dsmopt.scoring.tasks import task_of
 from dsmopt.store.database import Storage
-from dsmopt.store.runs import best_run, load_runs
-from dsmopt.study.study import StudyLike, open_study
+from dsmopt.store.runs import Run, best_run, load_runs
+from dsmopt.study.study import Study, StudyLike, open_study
 
 _SIZES = ["items", "covered", "scored"]
 
@@ -78,21 +78,28 @@ def transfer(
     rule, runs = rule_for(unknown, opened), [best_run(load_runs(study, storage, search)) for study in opened]
     opened = [run.study_for(study) for study, run in zip(opened, runs, strict=True)]
     entrants = [*map(computed_winner, opened, runs), *listed]
-    searched = [study.source_named(run.source) for study, run in zip(opened, runs, strict=True)]
-    engines = [*(each.engine for each in searched), *(Engine(load(source)) for source in others)]
-    names = distinct_names([*(study.name for study in opened), *map(source_name, others)])
-    given = unseen_parts(given, opened)
-    tests = [given or unseen_parts(study.tests, opened) for study in opened] + [given] * len(others)
-    cases = [(name, engine, test) for name, engine, own in zip(names, engines, tests, strict=True) for test in own]
-    rows = []
+    cases, rows = _cases(opened, runs, others, unseen_parts(given, opened)), []
     for name, engine, test in cases:
         # A source in another language must not leave the others with nothing to be scored on.
-        peers = [
-            other for _, other, its in cases if its == test and are_enough(task_of(test).covered(other).sum(), test)
-        ]
+        scored_on_it = [other for _, other, its in cases if its == test]
+        peers = [other for other in scored_on_it if are_enough(task_of(test).covered(other).sum(), test)]
         for entrant in entrants:
             rows.append({"source": name, "benchmark": test.name, **_transferred(entrant, engine, test, peers, rule)})
-    table = pd.DataFrame(rows)
+    return _sizes_last(pd.DataFrame(rows))
+
+
+def _cases(
+    studies: list[Study], runs: list[Run], others: list[SourceLike], given: list[Benchmark]
+) -> list[tuple[str, Engine, Benchmark]]:
+    """Return each source's name and engine, with each of the given sets or else of its study's test sets."""
+    names = distinct_names([*(study.name for study in studies), *map(source_name, others)])
+    engines = [study.source_named(run.source).engine for study, run in zip(studies, runs, strict=True)]
+    engines += [Engine(load(source)) for source in others]
+    tests = [given or unseen_parts(study.tests, studies) for study in studies] + [given] * len(others)
+    return [(name, engine, test) for name, engine, own in zip(names, engines, tests, strict=True) for test in own]
+
+
+def _sizes_last(table: pd.DataFrame) -> pd.DataFrame:
     last = [name for name in (*_SIZES, "signature", "reason") if name in table]
     return table[[*table.columns.drop(last), *last]].astype({name: "Int64" for name in _SIZES if name in table})
 

@@ -2,13 +2,17 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from dsmopt.cli import options
 from dsmopt.cli.output import print_json, print_table, tell
 from dsmopt.scoring.names import UNKNOWN_RULES
+
+if TYPE_CHECKING:
+    from dsmopt.data.benchmarks.benchmark import Benchmark
+    from dsmopt.model.config import Config
 
 
 def command(
@@ -63,8 +67,12 @@ def command(
     row = {name: None if isinstance(value, float) and math.isnan(value) else value for name, (value,) in table.items()}
     if as_json:
         print_json(row)
-        return
-    used = chosen.effective().settings(engine.source.kind)
+    else:
+        _print_row(row, items, chosen, engine.source.kind, unknown)
+
+
+def _print_row(row: dict[str, Any], items: "Benchmark", chosen: "Config", kind: str, unknown: str) -> None:
+    used = chosen.effective().settings(kind)
     if used.get("Weight", chosen.Weight) != chosen.Weight:
         used["Weight"] += f" ({chosen.VecSim} brings its own weights)"
     scores = [(name, value) for name, value in row.items() if isinstance(value, float)]

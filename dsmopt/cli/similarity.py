@@ -53,12 +53,7 @@ def command(
 ) -> None:
     """Give the similarity of pairs of words in a saved model, a study's winner or any configuration."""
     words = words or []
-    if len(words) % 2 or bool(words) == bool(file):
-        raise DsmoptError("Give either two words for each pair, or a table of pairs with --file.")
-    if words and (columns or sheet or output):
-        raise DsmoptError("--columns, --sheet and --output go with --file.")
-    if (why and file) or (corpus and not why):
-        raise DsmoptError("--why explains the pairs that you type, and --corpus goes with --why.")
+    _check_pairs(words, file, for_table=any([columns, sheet, output]), why=why, corpus=corpus)
     from dsmopt.api.models import load_model
     from dsmopt.api.pair_columns import with_columns
     from dsmopt.data.sources.outputs import check_output_file
@@ -94,6 +89,15 @@ def command(
     if file:
         _tell_of_gaps(estimates)
     model.warn_of(estimates.unknown, estimates.guessed)
+
+
+def _check_pairs(words: list[str], file: Path | None, *, for_table: bool, why: bool, corpus: str | None) -> None:
+    if len(words) % 2 or bool(words) == bool(file):
+        raise DsmoptError("Give either two words for each pair, or a table of pairs with --file.")
+    if words and for_table:
+        raise DsmoptError("--columns, --sheet and --output go with --file.")
+    if (why and file) or (corpus and not why):
+        raise DsmoptError("--why explains the pairs that you type, and --corpus goes with --why.")
 
 
 def _is_text(target: str) -> bool:

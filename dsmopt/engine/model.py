@@ -314,7 +314,6 @@ class Model:
         check_output_file(file, self.inputs, overwrite=overwrite)
         header, arrays = self.rows.parts(self._labels(words))
         own = {"dsmopt": __version__, "name": self.name, "on_rating_scale": self.on_rating_scale}
-        file.parent.mkdir(parents=True, exist_ok=True)
         with replacing(file) as partial:
             write_model_file(partial, header | own | {"scale": self.scale and asdict(self.scale)}, arrays)
 

@@ -67,7 +67,6 @@ def draw_map(path: Path, models: Mapping[str, Model], lists: Mapping[str, Lists]
         earlier: Places = {}
         for axes, (name, model) in zip(panels, models.items(), strict=True):
             earlier = _draw_panel(axes, model, lists[name], shared if len(models) > 1 else (), earlier) or earlier
-        path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as partial:
             suffix = path.suffix.lower()
             figure.savefig(partial, format=suffix[1:], dpi=150, metadata=_METADATA[suffix])

@@ -73,7 +73,6 @@ def save_table(frame: pd.DataFrame, path: Path) -> None:
         is_ours = _is_our_latex(old) if is_latex else _is_our_csv(old, frame)
         if not is_ours:
             raise DsmoptError(f"{path} is not such a table, or was edited, so it was left alone. Choose another name.")
-    path.parent.mkdir(parents=True, exist_ok=True)
     write_text(path, text + _seal(text) if is_latex else text)
 
 

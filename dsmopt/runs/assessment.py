@@ -1,5 +1,6 @@
 """Putting a search's winner and its rivals to the test sets."""
 
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
@@ -45,17 +46,8 @@ def assess(study: Study, run: Run) -> Result:
     scores = _scores_by_function(run) if study.function else {}
     contenders = [each._replace(sample=study.sample) for each in contenders if not scores or each.name in scores]
     tests = [(test, study.held_out(test)) for test in study.tests]
-    scorer = SideBySide(contenders, list(dict.fromkeys([*objective.sets, *(part for both in tests for part in both)])))
+    scorer = SideBySide(contenders, [*objective.sets, *chain(*tests)])
     scores = scores or _development_scores(study, scorer) | {WINNER: score}
-    entrants = [
-        Entrant(
-            name=each.name,
-            settings=each.config.effective().settings(each.engine.source.kind) if each.config else {},
-            score=scores[each.name],
-            rescaled=each.scale is not None,
-        )
-        for each in contenders
-    ]
     candidates, ties = _ties(study, run, run.winner, score)
     return Result(
         study=run.name,
@@ -69,7 +61,7 @@ def assess(study: Study, run: Run) -> Result:
         evaluations=run.joint.evaluations,
         cut_short=run.joint.cut_short,
         verdict=run.record.outcome.verdict,
-        entrants=entrants,
+        entrants=[_entrant(each, scores[each.name]) for each in contenders],
         tests=[_held_out_test(study, scorer, test, unseen, score) for test, unseen in tests],
         reviews=_reviews(study, source, run.winner, [unseen for _, unseen in tests] or study.sets("phase2")),
         candidates=candidates,
@@ -77,6 +69,11 @@ def assess(study: Study, run: Run) -> Result:
         tied_is_exact=ties.is_exact,
         sources=_compare_sources(study, run, tests) if len(run.joint.runs) > 1 else None,
     )
+
+
+def _entrant(contender: Contender, score: float) -> Entrant:
+    settings = contender.config.effective().settings(contender.engine.source.kind) if contender.config else {}
+    return Entrant(name=contender.name, settings=settings, score=score, rescaled=contender.scale is not None)
 
 
 def _development_scores(study: Study, scorer: SideBySide) -> dict[str, float]:
@@ -116,7 +113,7 @@ def _compare_sources(study: Study, run: Run, tests: list[tuple[Benchmark, Benchm
         settings = each.winner.effective().settings(each.kind)
         contenders.append(Contender(name, study.source_named(name).engine, each.winner, sample=study.sample))
         bests.append(SourceBest(name=name, settings=settings, score=each.score, kind=kind, trials=each.evaluations))
-    scorer = SideBySide(contenders, list(dict.fromkeys(part for both in tests for part in both)))
+    scorer = SideBySide(contenders, list(chain(*tests)))
     tested = [_held_out_test(study, scorer, test, unseen, bests[0].score) for test, unseen in tests]
     return SourceComparison(winner=run.source or "", sources=bests, tests=tested)
 
@@ -138,8 +135,7 @@ def _reviews(study: Study, source: StudySource, winner: Config, sets: list[Bench
 
 def _ties(study: Study, run: Run, winner: Config, score: float) -> tuple[int, Ties]:
     """The number of distinct configurations, and of those tied with the winner, which need not rank first."""
-    ranking = run.ranking().drop_duplicates(run.parameters)
-    others = dict(zip(run.configs(ranking), ranking["score"], strict=True))
+    others = run.ranked_scores()
     others.pop(winner, None)
     scores = np.array([score, *others.values()])
     if study.function:

@@ -30,7 +30,7 @@ def has_nothing_to_do(run: Run, study: Study, trials: int | None) -> bool:
     """Answers without loading the source, unless its file was touched."""
     return (
         run.finished
-        and not (run.record.outcome and run.record.outcome.cut_short)
+        and not run.cut_short
         and run.record.origin == origin_of(study, run.store)
         and (trials or 0) <= (run.budget or 0)
         and run.record.written == _written(study)
@@ -156,10 +156,11 @@ def check_function(study: Study, begun: Sequence[Run]) -> None:
         return
     for run in begun:
         run.verify(study)
-        ranking = run.ranking().drop_duplicates(run.parameters)
-        some = ranking.iloc[np.linspace(0, len(ranking) - 1, min(_RESCORED, len(ranking))).astype(int)]
-        scores = study.objective("phase2").scores(study.source_named(run.source).engine, run.configs(some))[:, 0]
-        if not np.allclose(scores, some["score"], rtol=1e-9, atol=0):
+        stored = run.ranked_scores()
+        ranked = list(stored)
+        some = [ranked[at] for at in np.linspace(0, len(ranked) - 1, min(_RESCORED, len(ranked))).astype(int)]
+        scores = study.objective("phase2").scores(study.source_named(run.source).engine, some)[:, 0]
+        if not np.allclose(scores, [stored[config] for config in some], rtol=1e-9, atol=0):
             raise run.refusal(study, ["the data that the objective function uses, so that it gives other scores"])
 
 

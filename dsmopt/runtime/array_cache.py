@@ -25,7 +25,6 @@ def load(path: Path, *names: str) -> list[np.ndarray] | None:
 
 def save(path: Path, most_bytes: int = _DISK_BYTES, /, **arrays: Any) -> None:
     with suppress(OSError):  # a full or read-only disk only costs time
-        path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as partial, partial.open("xb") as file:
             np.savez(file, **arrays)
         trim(path.parent, most_bytes)

@@ -26,6 +26,7 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A place to write to, which takes the place of `path` if no error comes. An older file stays until then."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     _remove_abandoned_writes(path)
     partial = path.with_name(f".{path.name}.{os.getpid()}.{uuid.uuid4().hex[:8]}.partial")
     try:

@@ -45,7 +45,7 @@ class SideBySide:
     """Some models' answers on some benchmarks."""
 
     def __init__(self, contenders: Sequence[Contender], benchmarks: Sequence[Benchmark]) -> None:
-        self.contenders = contenders
+        self.contenders, benchmarks = contenders, list(dict.fromkeys(benchmarks))
         self.answers: dict[tuple[int, Benchmark], np.ndarray] = {}
         of_words = [benchmark for benchmark in benchmarks if task_of(benchmark).uses_measure]
         for engine in dict.fromkeys(each.engine for each in contenders if of_words):

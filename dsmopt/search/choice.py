@@ -8,6 +8,7 @@ its settings, the nearest model within the space takes its place.
 
 import math
 from collections.abc import Iterable, Sequence
+from operator import ne
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
@@ -46,8 +47,7 @@ class _Lead(NamedTuple):
 
 def choose_winner(study: Study, run: Run, *, cut_short: bool = False) -> Outcome:
     """Return the answer of a run whose phase two has a trial with a score."""
-    source, ranking = study.source_named(run.source), run.ranking().drop_duplicates(run.parameters)
-    scores = dict(zip(run.configs(ranking), ranking["score"].tolist(), strict=True))
+    source, scores = study.source_named(run.source), run.ranked_scores()
 
     def score_of(config: Config) -> float:
         return scores[config] if config in scores else study.objective("phase2").scores(source.engine, [config])[0, 0]
@@ -95,6 +95,12 @@ class _Development:
                 break
         return found[:count]
 
+    def finalists(self, ranked: list[Config], default: Config) -> list[Config]:
+        """Return the best few, and the best of those that are near `default`."""
+        near = [config for config in ranked if sum(map(ne, config, default)) in (1, 2)]
+        self.answer([default, *ranked[:_FINALISTS], *near[:_NEAR]])  # together, so that they share work
+        return list(dict.fromkeys([*self.graded(ranked, _FINALISTS), *self.graded(near, _NEAR)]))
+
     def leads(self, configs: list[Config], other: Config) -> dict[Config, _Lead]:
         """Return each configuration's mean lead over `other`."""
         self.answer([other, *configs])
@@ -122,31 +128,32 @@ def _in_the_wider_space(study: Study, run: Run, ranked: list[Config], *, cut_sho
         default, name = settled_in(space, best._replace(**within), run.kind), f"the model nearest to {name}"
         if source.engine.why_not(default) or saturates(default.VecSim):
             return best, f"{opening}So the answer is the best of phase two, and its lead may be luck."
-    near = [config for config in unsaturated if _changes(config, default) in (1, 2)]
-    development.answer([default, *unsaturated[:_FINALISTS], *near[:_NEAR]])  # together, so that they share work
-    finalists = [*development.graded(unsaturated, _FINALISTS), *development.graded(near, _NEAR)]
-    leads = development.leads(list(dict.fromkeys(finalists)), default)
+    leads = development.leads(development.finalists(unsaturated, default), default)
     luck = explained_by_luck(max(len(ranked), _LUCK_OF_A_CLIMB if study.tunes_vectors else 0))
-    trials = f"the luck of trying {len(ranked):,} configurations"
+    winner, verdict = _clear_winner(leads, luck, len(ranked), name, cut_short=cut_short)
+    return winner or default, opening + verdict
+
+
+def _clear_winner(
+    leads: dict[Config, _Lead], luck: float, tried: int, name: str, *, cut_short: bool
+) -> tuple[Config | None, str]:
+    """Return the one that leads the model of this name by more than luck, if any does; and a sentence on why."""
+    trials = f"the luck of trying {tried:,} configurations"
     if clear := [config for config, lead in leads.items() if lead.beyond(luck) > 0]:
         winner = max(clear, key=lambda config: leads[config].beyond(luck))
         lead, error = leads[winner]
         return winner, (
-            f"{opening}On the development sets the winner leads {name} by {lead:.3f}, "
+            f"On the development sets the winner leads {name} by {lead:.3f}, "
             f"which is more than {trials} explains ({luck * error:.3f})."
         )
-    if not any(lead.value > 0 for lead in leads.values()):
+    lead, error = max(leads.values(), default=(0, 0))
+    if lead <= 0:
         ending = "was cut short before it found anything" if cut_short else "found nothing"
-        return default, f"{opening}The answer is {name}, as the search {ending} better on the development sets."
-    lead, error = max(leads.values())
-    return default, (
-        f"{opening}The answer is {name}: the search's best leads it by {lead:.3f} on the development sets, "
+        return None, f"The answer is {name}, as the search {ending} better on the development sets."
+    return None, (
+        f"The answer is {name}: the search's best leads it by {lead:.3f} on the development sets, "
         f"and {trials} explains up to {luck * error:.3f}."
     )
-
-
-def _changes(config: Config, other: Config) -> int:
-    return sum(own != usual for own, usual in zip(config, other, strict=True))
 
 
 def explained_by_luck(trials: int) -> float:

@@ -31,7 +31,6 @@ def keep_counts(store: Store, study_name: str, cached: Path, fingerprint: str) -
     """Keep a counts file of the cache, and return its new name. On one disk, that takes no room while both exist."""
     kept = folder_of(store) / file_name(store, f"{study_name}-counts", fingerprint, ".npz")
     if not kept.exists() or kept.stat().st_size != cached.stat().st_size:
-        kept.parent.mkdir(parents=True, exist_ok=True)
         with replacing(kept) as partial:
             try:
                 os.link(cached, partial)

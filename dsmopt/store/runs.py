@@ -113,6 +113,11 @@ class Run:
         return self.record.outcome is not None and self.record.outcome.evaluations == self.evaluations
 
     @property
+    def cut_short(self) -> bool:
+        """Whether a time limit or a callback ended it, so that the next launch goes on."""
+        return self.record.outcome is not None and self.record.outcome.cut_short
+
+    @property
     def concluded(self) -> bool:
         """Whether the search has finished on every source of the study."""
         return self.joint.concluded
@@ -183,6 +188,11 @@ class Run:
     def ranking(self) -> pd.DataFrame:
         """Phase two's trials that apply, best first."""
         return ranking.best_first(self.trials("phase2"), self.parameters, self.record.phase_one)
+
+    def ranked_scores(self) -> dict[Config, float]:
+        """Return the score of each distinct configuration of phase two that applies, best first."""
+        ranking = self.ranking().drop_duplicates(self.parameters)
+        return dict(zip(self.configs(ranking), ranking["score"].tolist(), strict=True))
 
     def configs(self, trials: pd.DataFrame) -> list[Config]:
         columns = {name: trials[name].tolist() for name in self.parameters}
@@ -309,7 +319,7 @@ class JointRun:
     @property
     def cut_short(self) -> bool:
         """Whether a time limit or a callback ended the search on any source."""
-        return any(run.record.outcome and run.record.outcome.cut_short for run in self.runs)
+        return any(run.cut_short for run in self.runs)
 
 
 def family_of(parameter: str, setting: str) -> str:
@@ -365,8 +375,8 @@ def load_runs(study: StudyLike | None, storage: Storage = None, search: str | No
     if not runs:
         hint = did_you_mean(name or "", {run.name for run in stored_runs(store)}) or " `dsmopt run` starts one."
         raise NoRunError(f"The store {store} has no run{f' of {name!r}' if name else ''}.{hint}")
-    names = {run: {name.lower() for name in (run.search, run.search_label, run.label)} for run in runs}
-    chosen = [run for run in runs if search is None or search.lower() in names[run]]
+    wanted = search and search.lower()
+    chosen = [run for run in runs if wanted in (None, run.search.lower(), run.search_label.lower(), run.label.lower())]
     if not chosen:
         raise DsmoptError(f"There is no {search} run, only {', '.join(dict.fromkeys(run.label for run in runs))}.")
     return chosen

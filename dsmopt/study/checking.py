@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -131,6 +132,24 @@ def _missing_words(benchmark: Benchmark, words: MissingWords, language: str | No
     return [MissingWord(word, n, *words.explain(word)) for word, n in missing[:explained]] + rest
 
 
+def _on_coverage(benchmark: Benchmark, covered: np.ndarray, missing: list[MissingWord] | None, rule: str) -> list[str]:
+    """Return notes on the items that are not covered. `missing` is None for several sources together."""
+    notes, unit = [], benchmark.unit
+    if covered.sum() < _LOW_COVERAGE * len(benchmark):
+        notes.append(f"Only {covered.mean():.0%} of the {unit} are covered; the others {UNKNOWN_RULES[rule]}.")
+    if benchmark.holds_texts and missing:
+        notes.append("A text counts if the source knows any of its words.")
+    if benchmark.holds_texts or missing is None:
+        return notes
+    unknown = {entry.word for entry in missing}
+    if apart := list(filter(unknown.isdisjoint, compress(benchmark.items, ~covered))):
+        notes.append(
+            f"The source lists the words of {len(apart)} more {unit}, such as {' – '.join(apart[0])}, "
+            "but not under one part of speech, or not with any counts."
+        )
+    return notes
+
+
 def _check_set(
     study: Study, role: str, benchmark: Benchmark, covered: np.ndarray, words: MissingWords | None
 ) -> SetCheck:
@@ -141,19 +160,7 @@ def _check_set(
     usable = task_of(benchmark.subset(np.flatnonzero(covered & ~overlap if role == "test" else covered)))
     gap, size = usable.smallest_gap(), len(usable.benchmark)
 
-    notes = []
-    if covered.sum() < _LOW_COVERAGE * len(benchmark):
-        rule = UNKNOWN_RULES[study.file.unknown]
-        notes.append(f"Only {covered.mean():.0%} of the {unit} are covered; the others {rule}.")
-    unknown = {entry.word for entry in missing}
-    uncovered = (benchmark.items[position] for position in np.flatnonzero(~covered))
-    if words and not benchmark.holds_texts and (apart := [item for item in uncovered if unknown.isdisjoint(item)]):
-        notes.append(
-            f"The source lists the words of {len(apart)} more {unit}, such as {' – '.join(apart[0])}, "
-            "but not under one part of speech, or not with any counts."
-        )
-    if benchmark.holds_texts and missing:
-        notes.append("A text counts if the source knows any of its words.")
+    notes = _on_coverage(benchmark, covered, missing if words else None, study.file.unknown)
     if overlap.any():
         effect = "a development set; the held-out score leaves them out" if role == "test" else "phase one"
         notes.append(f"{overlap.sum()} {unit} are also in {effect}.")

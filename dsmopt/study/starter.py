@@ -108,19 +108,14 @@ def init(
         raise DsmoptError(f"A study file's name ends in .toml, unlike {output}.")
     inputs = _Inputs.of(_as_names(files), _as_names(ratings), output)
     language = language_code(language) if language else inputs.language()
-    as_build = False
-    if inputs.sets:
-        sets = {builtin.canonical_name(name) or _relative(name, output): load_benchmark(name) for name in inputs.sets}
-        roles, as_build = roles_of_own_sets(sets), all(each.holds_texts for each in sets.values())
-        advice = (
-            [] if {"test", "split"} & set(roles) else ["No set is left to test the winner. Name a second for that."]
-        )
-        advice += [f"{name} holds {_contents(each)}." for name, each in sets.items() if each.holds_texts]
+    sets = {builtin.canonical_name(name) or _relative(name, output): load_benchmark(name) for name in inputs.sets}
+    if sets:
+        roles, advice = roles_of_own_sets(sets)
         if inputs.data[:1] == inputs.sets[:1]:
             advice.append("Its texts are the corpus too, without their labels or ratings.")
     else:
         roles, advice = roles_of_builtin_sets(language, inputs.lookup(language))
-
+    as_build = bool(sets) and all(each.holds_texts for each in sets.values())
     paths = [_relative(name, output) for name in inputs.data] or ["demo"]
     rivals = [_relative(name, output) for name in inputs.rivals]
     data = {"corpus": paths, "source": rivals} if inputs.corpus_files else {"source": paths}
@@ -152,19 +147,21 @@ class _Inputs:
         if not ratings and (own_task := _as_own_corpus(first, tests)):
             return cls(files[:1], [files[0], *tests], [texts_file(own_task)], None, rivals)
         is_pattern = not first.exists() and re.search(r"[*?\[]", files[0])
-        has_corpus = is_pattern or first.is_dir() or is_corpus(existing_file(first))
-        is_more_data = _is_more_corpus if has_corpus else _is_another_source
-        data = [files[0], *filter(is_more_data, files[1:])]
-        sets = [name for name in files[1:] if name not in data] + ratings
-        if has_corpus:
-            own = [output, *(Path(name) for name in sets if not builtin.canonical_name(name))]
-            rivals = tuple(name for name in rivals if name not in data)
-            return cls(data, [name for name in sets if name not in rivals], find_files(data, exclude=own), None, rivals)
+        if is_pattern or first.is_dir() or is_corpus(existing_file(first)):
+            return cls._of_corpus(files, ratings, rivals, output)
         try:
-            return cls(data, sets, [], first_words(first, _FIRST_WORDS))
+            return cls([files[0], *rivals], tests + ratings, [], first_words(first, _FIRST_WORDS))
         except UnknownTextError:
             corpus_language(first)  # says better why such text cannot be counted
             raise
+
+    @classmethod
+    def _of_corpus(cls, files: list[str], ratings: list[str], sources: tuple[str, ...], output: Path) -> "_Inputs":
+        data = [files[0], *filter(_is_more_corpus, files[1:])]
+        others = [name for name in files[1:] if name not in data] + ratings
+        own = [output, *(Path(name) for name in others if not builtin.canonical_name(name))]
+        rivals = tuple(name for name in sources if name not in data)
+        return cls(data, [name for name in others if name not in rivals], find_files(data, exclude=own), None, rivals)
 
     def language(self) -> str:
         if self.source is None:
@@ -228,12 +225,6 @@ def _as_own_corpus(path: Path, others: list[str]) -> Benchmark | None:
 
 def _is_table(path: Path) -> bool:
     return not _TABLES.isdisjoint(suffix.lower() for suffix in path.suffixes)
-
-
-def _contents(benchmark: Benchmark) -> str:
-    if benchmark.ratings is not None:
-        return f"{len(benchmark):,} rated pairs of texts"
-    return f"{len(benchmark):,} texts with {len({label for _, label in benchmark.items}):,} labels"
 
 
 def _is_another_source(name: str) -> bool:

@@ -21,14 +21,24 @@ _WITHOUT_RATINGS = (
 )
 
 
-def roles_of_own_sets(sets: Mapping[str, Benchmark]) -> Roles:
-    """One set is split, and a second is a further test. Of three or more, the first two serve the phases."""
+def roles_of_own_sets(sets: Mapping[str, Benchmark]) -> tuple[Roles, list[str]]:
+    """Return roles and advice. One set is split, and a second is a further test. Of more, two serve the phases."""
     first, *others = sets
+    advice = [f"{name} holds {_contents(each)}." for name, each in sets.items() if each.holds_texts]
     if len(others) >= 2:
-        return {"phase1": [first], "phase2": others[:1], "test": others[1:]}
-    is_too_small_to_split = sets[first].kind == CATEGORIES and len(sets[first].words) < 3 * ENOUGH_WORDS
-    development = {"phase1": [first], "phase2": [first]} if is_too_small_to_split else {"split": [first]}
-    return development | ({"test": others} if others else {})
+        return {"phase1": [first], "phase2": others[:1], "test": others[1:]}, advice
+    roles = {"split": [first]}
+    if sets[first].kind == CATEGORIES and len(sets[first].words) < 3 * ENOUGH_WORDS:  # too few to split
+        roles = {"phase1": [first], "phase2": [first]}
+        if not others:
+            advice.append("No set is left to test the winner. Name a second for that.")
+    return roles | ({"test": others} if others else {}), advice
+
+
+def _contents(benchmark: Benchmark) -> str:
+    if benchmark.ratings is not None:
+        return f"{len(benchmark):,} rated pairs of texts"
+    return f"{len(benchmark):,} texts with {len({label for _, label in benchmark.items}):,} labels"
 
 
 def roles_of_builtin_sets(language: str, knows: Callable[[str], bool]) -> tuple[Roles, list[str]]:

@@ -17,7 +17,6 @@ def texts_file(benchmark: Benchmark) -> Path:
     content = "".join(json.dumps({"text": text}) + "\n" for text in texts)
     path = cache_folder("texts") / f"{hashlib.sha256(content.encode()).hexdigest()[:16]}.jsonl"
     if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
         write_text(path, content)
         trim(path.parent, _CACHED_BYTES)
     return path

@@ -40,7 +40,7 @@ def test_the_cosine_orders_neighbours_that_the_measure_ties():
 def test_the_command_explains_equal_similarities(tmp_path, cli, monkeypatch, measure, is_level):
     (vectors := tmp_path / "v.txt").write_text(EARLY)
     said = []
-    monkeypatch.setattr("dsmopt.cli.neighbours.say", said.append)
+    monkeypatch.setattr("dsmopt.cli.neighbours.tell", said.append)
     cli("neighbours", vectors, "mouse", "--set", f"VecSim={measure}")
     assert any("the same similarity" in message for message in said) == is_level
 

@@ -85,27 +85,33 @@ def why_dropped(run: Run, parameter: str, settings: pd.DataFrame) -> list[str]:
     usual = resolve(baseline_name(run.kind), run.kind)
 
     def reason(setting: str) -> str:
-        has_own_grid = parameter == "DimRed" and is_svd(setting) and "svd" in selection
-        grid = selection["svd"] if has_own_grid else next(iter(selection.values()))
+        is_an_svd = parameter == "DimRed" and is_svd(setting)
+        grid = selection["svd"] if is_an_svd and "svd" in selection else next(iter(selection.values()))
         chosen = grid.get(parameter, {})
-        earned = [other for other, why in chosen.items() if why.startswith(_BY_RANK)]
-        if parameter == "DimRed" and is_svd(setting) != any(map(is_svd, chosen)):
-            return f"phase two has no grid {'with' if is_svd(setting) else 'without'} SVD"
+        if parameter == "DimRed" and is_an_svd != any(map(is_svd, chosen)):
+            return f"phase two has no grid {'with' if is_an_svd else 'without'} SVD"
         if twins := [other for other in chosen if scores.get(other) == scores[setting]]:
             return f"scores exactly as {twins[0]} does"
-        only = next(iter(chosen), "")
-        if chosen == {only: "conventional"} and rank[setting] > rank.get(only, len(rank)):
-            return f"ranks below {only}, the only one kept"
-        if not earned:
-            return f"no room beside {joined([f'{other} ({why})' for other, why in chosen.items()][:3])}"
-        if rank[setting] > rank[last := max(earned, key=rank.__getitem__)]:
-            return f"ranks below {last}, the weakest that was kept"
-        if kin := [other for other in chosen if family.get(other) == family[setting]]:
-            return f"{len(kin)} of the {len(chosen)} kept are of its family already"
+        if by_rank := _why_no_place(setting, chosen, rank, family):
+            return by_rank
         in_grid = usual._replace(DimRed=next(iter(grid.get("DimRed", [usual.DimRed]))))
         return why_not(in_grid._replace(**{parameter: setting}), run.kind) or "not among those that [select] allows"
 
     return ["" if row.selected else reason(row.setting) for row in settings.itertuples()]
+
+
+def _why_no_place(setting: str, chosen: dict[str, str], rank: dict[str, int], family: dict[str, str]) -> str | None:
+    """Return why the chosen settings left it no place; None if it would have had one."""
+    only, earned = next(iter(chosen), ""), [other for other, why in chosen.items() if why.startswith(_BY_RANK)]
+    if chosen == {only: "conventional"} and rank[setting] > rank.get(only, len(rank)):
+        return f"ranks below {only}, the only one kept"
+    if not earned:
+        return f"no room beside {joined([f'{other} ({why})' for other, why in chosen.items()][:3])}"
+    if rank[setting] > rank[last := max(earned, key=rank.__getitem__)]:
+        return f"ranks below {last}, the weakest that was kept"
+    if kin := [other for other in chosen if family.get(other) == family[setting]]:
+        return f"{len(kin)} of the {len(chosen)} kept are of its family already"
+    return None
 
 
 def _unscored(run: Run, parameter: str, settings: pd.DataFrame) -> dict[str, str]:

@@ -56,8 +56,7 @@ def about_run(run: Run, answer: Account | None, facts: Mapping[str, Any]) -> tup
     """Return the attributes of a run's overview, and its note. `facts` are the overview's."""
     gives_the_answer = answer is not None and answer.run.label == run.label
     if run.finished and not facts["running"]:
-        is_cut_short = run.record.outcome and run.record.outcome.cut_short
-        progress = f"{'Cut short' if is_cut_short else 'Finished'} after {run.evaluations:,} trials."
+        progress = f"{'Cut short' if run.cut_short else 'Finished'} after {run.evaluations:,} trials."
     else:
         progress = f"{RUNNING if facts['running'] else STOPPED}{Account(run, None).progress}."
     attributes = answer_lines(answer, is_best_trial=gives_the_answer and facts["best_is_winner"])
