@@ -10,8 +10,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from cachetools import LRUCache
 
-from dsmopt.data.words.exact_vocabulary import ExactVocabulary
-from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
+from dsmopt.data.words.vocabulary import UNKNOWN, ExactVocabulary, Vocabulary
 from dsmopt.data.words.word_list import WordList
 from dsmopt.engine.sides import Side, check_mixable, joined_words
 from dsmopt.model.alignment import AnchorOffsets, Placement, aligned, whitening

@@ -71,15 +71,15 @@ _TEXT = [
     ("conllu", rb"(#.*\n)*+1(-\d+)?\t([^\t\n]*\t){2}[A-Z_]+(\t[^\t\n]*){6}\n", "a CoNLL-U treebank",
      "Count it with `dsmopt count`."),
 ]  # fmt: skip
-_SIGNATURES = {row[0]: Signature(*row) for row in _BINARY + _TEXT}
-_ANY = re.compile(b"|".join(b"(?P<_%d>%b)" % (at, row[1]) for at, row in enumerate(_BINARY + _TEXT)))
+_SIGNATURES = [Signature(*row) for row in _BINARY + _TEXT]
+_ANY = re.compile(b"|".join(b"(?P<_%d>%b)" % (at, each.pattern) for at, each in enumerate(_SIGNATURES)))
 BINARY_KEYS = {row[0] for row in _BINARY}
 
 
 def signature_of(start: bytes) -> Signature | None:
     """Return the first format that these bytes can start, if any."""
     match = _ANY.match(start.removeprefix(BOM_UTF8))
-    return match and list(_SIGNATURES.values())[int(str(match.lastgroup)[1:])]
+    return match and _SIGNATURES[int(str(match.lastgroup)[1:])]
 
 
 def key_of(start: bytes) -> str:

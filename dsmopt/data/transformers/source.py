@@ -11,8 +11,7 @@ import numpy as np
 from dsmopt.data.transformers.encoder import Encoder, Tokens
 from dsmopt.data.transformers.encodings import Encodings
 from dsmopt.data.transformers.folder import folder_digest
-from dsmopt.data.words.exact_vocabulary import ExactVocabulary
-from dsmopt.data.words.vocabulary import UNKNOWN, Vocabulary
+from dsmopt.data.words.vocabulary import UNKNOWN, ExactVocabulary, Vocabulary
 
 LISTED_WORDS = 10_000  # the candidates for neighbours and exports, and the basis of Centre, RemoveTop and Crowding
 

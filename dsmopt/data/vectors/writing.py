@@ -16,15 +16,11 @@ _BUFFER_BYTES = 1 << 20
 
 def write_word2vec(path: Path, labels: Sequence[str], matrix: np.ndarray, rows: Sequence[int], *, binary: bool) -> None:
     """Write `matrix[rows[i]]` for `labels[i]`. The matrix is finite and in single precision."""
-    values_of = _as_binary if binary else _as_text
     with path.open("wb", buffering=_BUFFER_BYTES) as file:
         file.write(b"%d %d\n" % (len(labels), matrix.shape[1]))
         for label, row in zip(labels, rows, strict=True):
-            file.write(b"%b %b\n" % (label.encode(), values_of(matrix[row])))
-
-
-def _as_binary(vector: np.ndarray) -> bytes:
-    return vector.astype("<f4", copy=False).tobytes()
+            values = matrix[row].astype("<f4", copy=False).tobytes() if binary else _as_text(matrix[row])
+            file.write(b"%b %b\n" % (label.encode(), values))
 
 
 def _as_text(vector: np.ndarray) -> bytes:

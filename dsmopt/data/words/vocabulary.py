@@ -100,3 +100,13 @@ class Vocabulary:
         if 2 * sum(TAG.search(word) is not None for word in sample) < len(sample):
             return {}
         return {TAG.sub("", word).lower(): row for word, row in sorted(self._exact.items(), key=lambda item: -item[1])}
+
+
+class ExactVocabulary(Vocabulary):
+    """Knows just the spellings that it is given: the words that a worker is sent, already looked up."""
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return ExactVocabulary, (self.words,)
+
+    def row(self, word: str) -> int:
+        return self._exact.get(normalize("NFC", word), UNKNOWN)
