@@ -141,7 +141,7 @@ class _NumbersJudge:
             return False
         if len(cells) > self._width:
             return _is_text(cells) and number(cells[-1]) is None
-        numbers = [re.sub(r"^\D+", "", cell) for cell in cells[1:]]
+        numbers = [re.sub(r"^\D+", "", cell) for cell in cells[1:_SAMPLE_CELLS]]
         counts_up = any(numbers == [str(first + step) for step in range(len(numbers))] for first in (0, 1, 2))
         # But `word 0 1` is that word's vector.
         is_numbered = counts_up and (not cells[0] or (len(numbers) > 2 and titles.WORD.search(cells[0])))
