@@ -22,7 +22,7 @@ def recommended(source: Source, dimensions: int | None = None) -> Config:
     rank = dimensions or min(_RANKS, key=lambda rank: abs(rank - fitting))
     config = config._replace(**{name: OFF[name] for name in _lacking(source)})
     if not (spelt := source.spellings):
-        config = config._replace(Phrases="false", Forms="0", Subwords="0", Grammar="0")
+        config = config._replace(Phrases="false", Forms="0", Subwords="0", Grammar="0", Capitals="0")
     elif spelt.single_words == len(spelt.words):
         config = config._replace(Phrases="false")
     return config._replace(

@@ -40,6 +40,14 @@ def test_names_keep_apart_from_common_words_and_inflections_keep_together(model)
     assert together.min() > 0.9
 
 
+def test_a_capital_that_only_opens_a_sentence_makes_no_other_word():
+    texts = [*story(), *["Galaxy subway mayor street."] * 30, *["A mayor with Star subway street."] * 60]
+    model = dsmopt.build(texts=texts, language="en", dimensions=25)
+    opening, name = model.similarities([("Galaxy", "galaxy"), ("Star", "star")])
+    assert 0.95 < opening < 1
+    assert name < 0.7
+
+
 def test_no_two_rows_are_equal(model):
     assert len(np.unique(model.vectors(model.words()), axis=0)) == len(model)
 

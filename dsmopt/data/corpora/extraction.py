@@ -78,7 +78,9 @@ def extract(corpus: Corpus, options: CountOptions, count_bands: CountBands, work
     if spelt:
         words, frequency = spelt.words.words + spelt.phrases.words, [spelt.words.frequency, spelt.phrases.frequency]
         lemma_rows = counter.rows_of("", spelt.lemma_ranks)
-        spellings = SpellingCounts(words, np.concatenate(frequency), lemma_rows, spelt.families, spelt_spaces)
+        spellings = SpellingCounts(
+            words, np.concatenate(frequency), lemma_rows, spelt.openings, spelt.families, spelt_spaces
+        )
     keeps_distances = any(isinstance(space, WindowSpace) for space in filled)
     return Counts.of_spaces(
         filled,

@@ -27,6 +27,11 @@ class Labels:
     of_type: np.ndarray  # NONE for a type that is left out
     lemma: Lemmatiser | None = None
 
+    def totals(self, of_types: np.ndarray) -> np.ndarray:
+        """Return for each word the sum of its types' numbers."""
+        known = self.of_type != NONE
+        return np.bincount(self.of_type[known], of_types[known], len(self.words)).astype(np.int64)
+
 
 def label_types(corpus: Corpus, frequencies: np.ndarray, options: CountOptions) -> tuple[dict[str, Labels], Labels]:
     """The rows of each space, by its name, and the context words."""

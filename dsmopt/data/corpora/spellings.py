@@ -21,6 +21,7 @@ class SpeltRows(NamedTuple):
     words: Labels
     phrases: Labels
     lemma_ranks: np.ndarray  # of each word, among the lemmas' labels
+    openings: np.ndarray  # how many sentences each word opens
     families: np.ndarray  # of the words and then of the phrases
 
 
@@ -54,7 +55,8 @@ def spelt_rows(
     families = np.concatenate([stems[lemma_ranks], stems[len(lemmas.words) :]])
     acronyms = _acronyms(words, lemmas.frequency[lemma_ranks])
     families[acronyms] = len(stems) + np.arange(len(acronyms))
-    return SpeltRows(words, joined, lemma_ranks, families)
+    openings = words.totals(corpus.frequencies(first_in_sentence=True))
+    return SpeltRows(words, joined, lemma_ranks, openings, families)
 
 
 def _acronyms(words: Labels, lemma_frequencies: np.ndarray) -> list[int]:

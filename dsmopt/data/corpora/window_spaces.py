@@ -165,10 +165,10 @@ class _Plan:
         self.rows, self.contexts, self.window, self.positional = rows, contexts, window, positional
         self.companion_weights = distance_weights(window, "uniform" if positional else "linear")
         self._prefixes = [f"{offset:+d}/" for offset in range(-window, window + 1) if offset] if positional else [""]
-        per_context = np.maximum(_tokens_per_word(contexts, frequencies), 1)
+        per_context = np.maximum(contexts.totals(frequencies), 1)
         self.shares = np.repeat(per_context / per_context.sum() / len(self._prefixes), len(self._prefixes))
         neighbours = 2 * window * per_context.sum() / max(frequencies.sum(), 1)  # of each token
-        self.tokens = {name: _tokens_per_word(labels, frequencies) for name, labels in rows.items()}
+        self.tokens = {name: labels.totals(frequencies) for name, labels in rows.items()}
         self.cells = {name: expected_cells(neighbours * own, self.shares) for name, own in self.tokens.items()}
 
     def allowance_scale(self, most_cells: float) -> float:
@@ -182,8 +182,3 @@ class _Plan:
         pairs = zip(offsets.tolist(), words.tolist(), strict=True)
         names = [self._prefixes[offset] + self.contexts.words[word] for offset, word in pairs]
         return names, self.contexts.frequency[words]
-
-
-def _tokens_per_word(labels: Labels, frequencies: np.ndarray) -> np.ndarray:
-    known = labels.of_type != NONE
-    return np.bincount(labels.of_type[known], frequencies[known], len(labels.words)).astype(np.int64)

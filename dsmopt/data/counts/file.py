@@ -52,7 +52,7 @@ _OPTIONAL_ARRAYS = (
     "unlisted_by_word",
     "unlisted_by_feature",
 )
-_SPELLING_ARRAYS = ("frequencies", "lemma_rows", "families")
+_SPELLING_ARRAYS = ("frequencies", "lemma_rows", "openings", "families")
 _SIGNS_OF_DAMAGE = (
     zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, LookupError, OSError, RuntimeError, SyntaxError,
     TokenError, TypeError, ValueError,

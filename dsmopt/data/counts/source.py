@@ -115,7 +115,8 @@ class Counts:
         digest = hashlib.sha256(json.dumps([self.corpus_tokens, self.language, self.window, self.word_limit]).encode())
         if spelt := self.spellings:  # their cells add up to the lemmas', so the rows' lengths are enough
             digest.update(json.dumps(spelt.words).encode())
-            for numbers in (spelt.frequencies, spelt.families, *(each.matrix.indptr for each in spelt.spaces.values())):
+            lengths = (each.matrix.indptr for each in spelt.spaces.values())
+            for numbers in (spelt.frequencies, spelt.openings, spelt.families, *lengths):
                 digest.update(numbers.tobytes())
         for space in (*self.counted, *(space for spaces in self.companions.values() for space in spaces)):
             digest.update(json.dumps([space.name, list(space.vocabulary.words), list(space.features)]).encode())

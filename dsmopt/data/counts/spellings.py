@@ -16,6 +16,7 @@ class SpellingCounts:
     words: list[str]
     frequencies: np.ndarray
     lemma_rows: np.ndarray  # of the single words, among the lemmas' rows
+    openings: np.ndarray  # how many sentences each single word opens
     families: np.ndarray  # equal for rows that may be forms of one word
     spaces: Mapping[str, Space]  # TOPICS and POSITIONS, with the columns of the lemmas' counts
 

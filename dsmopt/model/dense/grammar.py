@@ -17,7 +17,7 @@ from dsmopt.data.words.vocabulary import UNKNOWN
 from dsmopt.data.words.word_list import WordList
 from dsmopt.model.dense.borrowing import weighted_sums
 from dsmopt.model.dense.spellings import SPELLINGS, spelling_counts
-from dsmopt.model.dense.step import Embedding, Step
+from dsmopt.model.dense.step import Embedding, Step, with_lenders
 from dsmopt.model.parameter import Stage, weight_parameter
 from dsmopt.model.reduction import unit_rows
 from dsmopt.runtime.jit import kernel
@@ -29,6 +29,7 @@ _SURROUNDINGS = 48  # dimensions, before the two halves are joined
 _MOST_DIMENSIONS, _SHARE_OF_DIMENSIONS = 32, 0.08
 _DIFFERENCE, _ENDING = 0.6, 2.0  # their weights
 _ENDING_LENGTHS = (1, 2, 3)
+_LESS_CITATION_FORM = 0.4  # inflections keep their offsets, while two nouns gain less from both being nouns
 _HALF_RELIABLE = 100  # occurrences
 
 Shares = tuple[np.ndarray, np.ndarray, np.ndarray]  # a sparse matrix's row starts, columns and values
@@ -42,7 +43,7 @@ class Grammar(Step):
         "grammar",
         "How much weight goes to a few dimensions that show a spelling's part of speech, number and tense.",
         Stage.REDUCTION,
-        ["0.15", "0.38", "0.6"],
+        ["0.15", "0.42", "0.6"],
         needs=[SPELLINGS],
         when_off="keeps no dimensions for grammar",
         when_on="keeps a few dimensions for grammar",
@@ -56,11 +57,23 @@ class Grammar(Step):
         size = min(_MOST_DIMENSIONS, max(2, int(_SHARE_OF_DIMENSIONS * vectors.shape[1])), vectors.shape[1] // 4)
         kept, space, lemma_rows = vectors.shape[1] - size, _spaces[spelt], cast(np.ndarray, words.source_rows)
 
+        needed, cited = with_lenders(rows, _citation_forms(words, spelt, rows))
+        own = np.empty((len(needed), size), np.float32)
+        by_blocks(lambda some: space.coordinates(needed[some], lemma_rows[needed[some]], size), own, 1024)
+        less = np.float32(_LESS_CITATION_FORM) * ~spelt.is_capitalised[rows, None]
+
         def joined(some: slice) -> np.ndarray:
-            grammar = space.coordinates(rows[some], lemma_rows[rows[some]], size)
+            grammar = own[some] - less[some] * own[cited[some]]
             return np.hstack([unit_rows(vectors[some, :kept]), self.weight * grammar])
 
-        return by_blocks(joined, vectors, 1024)
+        return by_blocks(joined, vectors)
+
+
+def _citation_forms(words: WordList, spelt: SpellingCounts, rows: np.ndarray) -> np.ndarray:
+    """Return the row of each word's lemma in lower case, or else the word's own."""
+    lemmas, row_of = cast(list[str], words.lemmas), words.vocabulary.row_as_spelt
+    found = np.array([row_of(lemmas[row]) if row < spelt.single_words else row for row in rows.tolist()], np.intp)
+    return np.where((found == UNKNOWN) | spelt.is_capitalised[found], rows, found)
 
 
 class GrammarSpace:

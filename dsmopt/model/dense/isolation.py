@@ -8,7 +8,7 @@ import numpy as np
 from dsmopt.data.words.word_list import WordList
 from dsmopt.model.dense.basis import LARGE_BASIS, reliable_rows
 from dsmopt.model.dense.neighbourhoods import as_reference, crowdedness
-from dsmopt.model.dense.step import Embedding, Step
+from dsmopt.model.dense.step import Embedding, Step, with_lenders
 from dsmopt.model.parameter import Stage, weight_parameter
 from dsmopt.model.reduction import unit_rows
 from dsmopt.runtime.threads import by_blocks
@@ -32,11 +32,9 @@ class Isolation(Step):
     seconds_per_word = 2e-5
 
     def vectors(self, before: Embedding, words: WordList, rows: np.ndarray) -> np.ndarray:
-        commonest = reliable_rows(words.frequencies, _REFERENCE_WORDS)
-        needed = np.append(rows, np.setdiff1d(commonest, rows))  # in one pass through the earlier steps
-        vectors, order = before.vectors(needed), np.argsort(needed)
-        reference = as_reference(vectors[order[np.searchsorted(needed, commonest, sorter=order)]])
-        vectors = vectors[: len(rows)]
+        needed, commonest = with_lenders(rows, reliable_rows(words.frequencies, _REFERENCE_WORDS))
+        vectors = before.vectors(needed)
+        vectors, reference = vectors[: len(rows)], as_reference(vectors[commonest])
         is_rare = (words.frequencies[rows] < _RARE) & (words.lemmas is not None) & (len(reference) == _REFERENCE_WORDS)
         crowded = np.empty(len(rows))
         for some, step in (np.flatnonzero(~is_rare), 1), (np.flatnonzero(is_rare), _SAMPLED):

@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from dsmopt.model.dense.basis import Basis
 from dsmopt.model.dense.blend import Blend
+from dsmopt.model.dense.capitals import Capitals
 from dsmopt.model.dense.co_occurrence import CoOccur
 from dsmopt.model.dense.context_vectors import ContextVec
 from dsmopt.model.dense.crowding import Crowding
@@ -18,8 +19,8 @@ from dsmopt.model.dense.subwords import Subwords
 # A new step may go anywhere before the rescalings, but these keep their order: stored signatures list them so.
 STEPS: tuple[type[Step], ...] = (
     *(Positions, Basis),
-    *(Spellings, Phrases, Forms, Subwords),
-    *(ContextVec, Blend, Grammar, Isolation),
+    *(Spellings, Phrases, ContextVec, Forms, Subwords),
+    *(Blend, Grammar, Capitals, Isolation),
     *(CoOccur, Crowding),
 )
 

@@ -84,6 +84,13 @@ class Step:
         return before.vectors(rows)
 
 
+def with_lenders(rows: np.ndarray, lenders: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows and then the other lenders, for one pass through the earlier steps, and each lender's place."""
+    needed = np.append(rows, np.setdiff1d(lenders, rows))
+    order = np.argsort(needed)
+    return needed, order[np.searchsorted(needed, lenders, sorter=order)]
+
+
 class Measured(Protocol):
     """Some words of a model whose vectors are finished."""
 

@@ -17,7 +17,7 @@ from dsmopt.runtime.threads import by_blocks
 _RARE = 60  # a word whose forms occur this often borrows about twice as much as a common one
 _SHORT, _LONG = 4, 7  # letters. A short word is mostly a stem, and borrows only if it is rare: `king` is no `kingdom`
 _MOST = 1.2  # relative to its own vector, or a rare word would be a mere copy of a common one
-_EXPECTED, _EXPECTED_OF_NAMES = 0.15, 0.45  # the cosine with its likes in spelling; names are often alike by chance
+_EXPECTED, _EXPECTED_OF_NAMES = 0.15, 0.38  # the cosine with its likes in spelling; names are often alike by chance
 
 _indexes: WeakKeyDictionary[SpellingCounts, SpellingIndex] = WeakKeyDictionary()
 
