@@ -49,7 +49,7 @@ class Comparisons:
     def rows(self, vocabulary: Vocabulary) -> np.ndarray:
         """Return each word's row in the vocabulary, or UNKNOWN."""
         if vocabulary not in self._rows:
-            self._rows[vocabulary] = np.fromiter(map(vocabulary.row, self.words), np.int64, len(self.words))
+            self._rows[vocabulary] = vocabulary.rows(self.words)
         return self._rows[vocabulary]
 
     def per_item(self, combine: np.ufunc, per_word: np.ndarray) -> np.ndarray:

@@ -182,7 +182,7 @@ class CountModels:
     def _reduced(self, config: Config, space: int, words: np.ndarray, rank: int) -> np.ndarray:
         """Return the words' vectors after SVD. `rank` is the most that the configurations which share it will need."""
         if has_large_basis(config):
-            return self._embeddings.of(config, space).vectors(words)
+            return self._embeddings.vectors(config, space, words)
         prepared = self._prepared(Preparation.of(config))[space]
         return select_coordinates(*self._bases.project(prepared, config, words, rank), config.DimRed)
 

@@ -31,7 +31,7 @@ from dsmopt.model.svd.bands import Banded, rows_of
 from dsmopt.model.table import Table
 from dsmopt.runtime import array_cache
 from dsmopt.runtime.allocator import release_freed_memory
-from dsmopt.runtime.threads import in_background
+from dsmopt.runtime.threads import in_background, one_blas_thread
 
 _WORTH_STORING = 1_000_000  # cells of the basis
 
@@ -61,6 +61,13 @@ class Embeddings:
     def of(self, config: Config, space: int) -> "Embedding":
         """Return a configuration's model of one space. Nothing is fitted until a vector is asked for."""
         return Embedding(Fit(self, config, space), steps_of(config.before(Stage.NORMALISATION), Step))
+
+    def vectors(self, config: Config, space: int, rows: np.ndarray) -> np.ndarray:
+        """Return these rows' vectors. The steps look up their words, which is work in Python, during the fit."""
+        embedding = self.of(config, space)
+        with one_blas_thread():  # once for both threads, or the first to finish would lift the limit
+            embedding.fit.begin()
+            return embedding.vectors(rows)
 
     def words(self, steps: tuple[Step, ...], space: int) -> WordList:
         """Return the words that a space has after these steps."""
@@ -131,14 +138,20 @@ class Fit:
         self._lengths = {config.Window: 1.0}  # of each kind of context
         for step in steps_of(config, Step):
             self._lengths |= step.contexts()
+        self._fitted: Callable[[], _Svd] | None = None
+
+    def begin(self) -> None:
+        """Start the fit, if it is new and a core is to spare."""
+        if not (self._fitted or self.key in self.shared.svds):
+            self._fitted = in_background(partial(self._new_svd, self._blocks()))
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:
-        return self._projected(self._svd.coordinates, None, rows)
+        return self._projected(self._svd.coordinates, self._blocks(), rows)
 
     def spelling_vectors(self, rows: np.ndarray) -> np.ndarray:
         spelt = spelling_counts(self.counts)
-        kept = self.shared.kept_rows(self.key, len(spelt.words), len(self._svd.singular))
-        return self._projected(kept, spelt.spaces, rows)
+        blocks = self._blocks(spelt.spaces)
+        return self._projected(self.shared.kept_rows(self.key, len(spelt.words), len(self._svd.singular)), blocks, rows)
 
     def context_vectors(self, rows: np.ndarray) -> Callable[[slice], np.ndarray]:
         svd, (distinct, places) = self._svd, np.unique(rows, return_inverse=True)
@@ -160,8 +173,7 @@ class Fit:
         cells = known[among.row], known[columns != UNKNOWN][among.col]
         return sp.csr_array((among.data, cells), shape=(len(rows), len(rows)))
 
-    def _projected(self, kept: KeptRows, spaces: Mapping[str, Space] | None, rows: np.ndarray) -> np.ndarray:
-        """The vectors of the source's rows, or of those of other `spaces`, weighed by the source's statistics."""
+    def _projected(self, kept: KeptRows, blocks: list[Block], rows: np.ndarray) -> np.ndarray:
         svd = self._svd
 
         def project(new: np.ndarray, deliver: Deliver) -> None:
@@ -170,7 +182,7 @@ class Fit:
                 Banded(weights).multiply(svd.right, coordinates)
                 deliver(strip, coordinates)
 
-            map_strips(of_strip, self._blocks(spaces), self.config, new)
+            map_strips(of_strip, blocks, self.config, new)
 
         return kept.take(rows, project, self._selected)
 
@@ -178,6 +190,7 @@ class Fit:
         return select_coordinates(coordinates, self._svd.singular, self.config.DimRed)
 
     def _blocks(self, others: Mapping[str, Space] | None = None) -> list[Block]:
+        """The source's rows, or those of `others`, which are weighed by the source's statistics."""
         found = []
         for name, length in self._lengths.items():
             prepared, contexts = self.shared.contexts(Preparation.of(self.config)._replace(window=name), self.space)
@@ -192,18 +205,20 @@ class Fit:
 
     @cached_property
     def _svd(self) -> _Svd:
-        key, svds = self.key, self.shared.svds
-        if key not in svds:
-            frequencies = self._blocks()[0].prepared.table.word_frequency
-            rows = Basis(self.config.Basis).rows(frequencies)
-            svds[key] = _Svd(self._stored_or_fitted(key, rows), rows, len(frequencies))
-        return svds[key]
+        self.begin()
+        if self._fitted:
+            self.shared.svds[self.key] = self._fitted()
+        return self.shared.svds[self.key]
 
-    def _stored_or_fitted(self, key: Hashable, rows: np.ndarray) -> Directions:
-        kinds, path = self._blocks(), None
-        table = kinds[0].prepared.table
+    def _new_svd(self, kinds: list[Block]) -> _Svd:
+        frequencies = kinds[0].prepared.table.word_frequency
+        rows = Basis(self.config.Basis).rows(frequencies)
+        return _Svd(self._stored_or_fitted(kinds, rows), rows, len(frequencies))
+
+    def _stored_or_fitted(self, kinds: list[Block], rows: np.ndarray) -> Directions:
+        table, path = kinds[0].prepared.table, None
         if self.shared.is_reused and table.lengths[rows].sum() >= _WORTH_STORING:
-            path = fit_path((self.counts.fingerprint, key), *(kind.contexts.features for kind in kinds))
+            path = fit_path((self.counts.fingerprint, self.key), *(kind.contexts.features for kind in kinds))
         if stored := path and array_cache.load(path, *Directions._fields):
             return Directions(*stored)
         row_weights = Basis(self.config.Basis).row_weights(table.word_frequency[rows])

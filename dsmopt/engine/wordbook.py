@@ -87,7 +87,7 @@ class Wordbook:
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """Return the words' rows in the first space, or UNKNOWN."""
-        return np.fromiter(map(self.vocabularies[0].row, words), np.int64)
+        return self.vocabularies[0].rows(list(words))
 
     def label(self, word: str) -> str:
         """Return the model's own spelling of a word; empty if it has no row."""

@@ -79,9 +79,9 @@ def by_blocks(function: Callable[[slice], np.ndarray], out: np.ndarray, size: in
 def in_background(function: Callable[[], Outcome]) -> Callable[[], Outcome]:
     """Return a function that waits for this one's outcome. With a core to spare, the work begins now."""
     if thread_count() == 1:
-        return function
+        return cache(function)
     pool = ThreadPoolExecutor(1)
-    outcome = pool.submit(function)
+    outcome = pool.submit(copy_context().run, function)
     pool.shutdown(wait=False)
     return outcome.result
 

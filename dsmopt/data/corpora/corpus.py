@@ -1,9 +1,9 @@
 """A corpus as numbers: one for each token, and what each number stands for."""
 
 import mmap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import IO
+from typing import IO, TypeVar
 
 import numpy as np
 
@@ -12,12 +12,15 @@ from dsmopt.errors import DsmoptError
 from dsmopt.runtime.caches import cache_folder
 from dsmopt.runtime.jit import compiled
 from dsmopt.runtime.spilling import spill_file
+from dsmopt.runtime.threads import blocks, thread_map
 
 BREAK = 0  # windows stop here; the tokens start and end with one
 GAP = 1  # a dropped token that keeps its position
 RESERVED = 2
 MOST_TOKENS_IN_MEMORY = 1 << 26
-_SLICE = 1 << 22
+_SLICE = 1 << 20
+
+Outcome = TypeVar("Outcome")
 
 
 @dataclass(eq=False)
@@ -43,6 +46,16 @@ class Corpus:
         for start in range(0, len(self.tokens), _SLICE):
             yield self.tokens[start : start + _SLICE]
             release_pages(self.tokens)
+
+    def map_slices(self, function: Callable[[np.ndarray], Outcome], step: int = 1) -> list[Outcome]:
+        """Return, from threads, `function` of every `step`th view of the tokens."""
+
+        def of_slice(some: slice) -> Outcome:
+            outcome = function(self.tokens[some])
+            release_pages(self.tokens)
+            return outcome
+
+        return thread_map(of_slice, blocks(len(self.tokens), _SLICE)[::step])
 
     def frequencies(self, *, first_in_sentence: bool = False) -> np.ndarray:
         """How often each type occurs, or stands after a break; 0 for the reserved ones."""

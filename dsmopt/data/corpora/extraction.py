@@ -1,12 +1,13 @@
 """From a corpus in memory to counts."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
 
 from dsmopt.data.corpora.corpus import GAP, RESERVED, Corpus
-from dsmopt.data.corpora.lexicon import NONE, Labels, commonest, label_types, punctuation_types
+from dsmopt.data.corpora.lexicon import NONE, Labels, commonest, label_types, punctuation_types, spellings_json
 from dsmopt.data.corpora.options import CountOptions
 from dsmopt.data.corpora.phrases import with_phrases
 from dsmopt.data.corpora.spellings import spelt_rows
@@ -18,6 +19,7 @@ from dsmopt.data.counts.spellings import SpellingCounts
 from dsmopt.data.words.vocabulary import Vocabulary
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.memory import require_memory
+from dsmopt.runtime.threads import in_background
 
 _BYTES_PER_ARC = 120
 
@@ -30,6 +32,7 @@ _FEWEST_KEPT = 1000  # a word that occurs no more often is never thinned out, ho
 
 def extract(corpus: Corpus, options: CountOptions, count_bands: CountBands, workers: int = 1) -> Counts:
     """The counts of a corpus, whose tokens are changed on the way."""
+    as_written = partial(spellings_json, corpus, corpus.frequencies())  # before any token is dropped
     by_dependency = options.contexts == "dependency"
     if corpus.tags is not None and not options.pos and not by_dependency:
         _drop(corpus, punctuation_types(corpus).astype(float), close_gaps=True, seed=options.seed)
@@ -43,7 +46,10 @@ def extract(corpus: Corpus, options: CountOptions, count_bands: CountBands, work
     rows, contexts = label_types(corpus, frequencies, options)
     rows = {name: commonest(labels, options.most_words) for name, labels in rows.items() if labels.words}
     contexts = commonest(contexts, options.most_words)
-    spelt = spelt_rows(corpus, frequencies, rows[""], phrases, options) if keeps_spellings and rows else None
+    spelling = None  # this work in Python goes on while the kernels count
+    if keeps_spellings and rows:
+        openings = corpus.frequencies(first_in_sentence=True)
+        spelling = in_background(partial(spelt_rows, corpus, frequencies, openings, rows[""], phrases, options))
 
     chances = _chances_of_dropping(rows, contexts, corpus_tokens, options)
     if chances.any():
@@ -65,24 +71,25 @@ def extract(corpus: Corpus, options: CountOptions, count_bands: CountBands, work
     def count_companions(kind: str, frequencies: np.ndarray, most_contexts: int, window: int) -> None:
         inputs = (frequencies, commonest(contexts, most_contexts), window, kind == POSITIONS)
         companions[kind] = counter.companions(filled, *inputs)
-        if spelt:
+        if spelt := spelling and spelling():
             spelt_spaces[kind] = counter.beside(companions[kind][0], [spelt.words, spelt.phrases], *inputs)
 
     if options.positions and not by_dependency:
         count_companions(POSITIONS, frequencies, _POSITIONAL_CONTEXTS, options.positions)
+    written = in_background(as_written)
     if options.topic_window and not by_dependency:
         common = max(_TOPIC_SUBSAMPLING, _FEWEST_KEPT / corpus_tokens)
         _drop(corpus, _subsampling(contexts, corpus_tokens, common), close_gaps=True, seed=options.seed)
         count_companions(TOPICS, corpus.frequencies(), _TOPIC_CONTEXTS, options.topic_window)
     spellings = None
-    if spelt:
+    if spelt := spelling and spelling():
         words, frequency = spelt.words.words + spelt.phrases.words, [spelt.words.frequency, spelt.phrases.frequency]
         lemma_rows = counter.rows_of("", spelt.lemma_ranks)
         spellings = SpellingCounts(
             words, np.concatenate(frequency), lemma_rows, spelt.openings, spelt.families, spelt_spaces
         )
     keeps_distances = any(isinstance(space, WindowSpace) for space in filled)
-    return Counts.of_spaces(
+    counts = Counts.of_spaces(
         filled,
         corpus_tokens=corpus_tokens,
         language=options.language,
@@ -91,6 +98,8 @@ def extract(corpus: Corpus, options: CountOptions, count_bands: CountBands, work
         companions=companions,
         spellings=spellings,
     )
+    counts.spellings_json = written()
+    return counts
 
 
 def _why_empty(corpus_tokens: int, options: CountOptions) -> str:

@@ -84,10 +84,9 @@ def _collocations(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The sorted keys of the pairs that meet often and far above chance, and how often. A large corpus is sampled."""
     step = -(-len(corpus.tokens) // _MOST_TOKENS_SAMPLED)
-    sample = [tokens for at, tokens in enumerate(corpus.slices()) if at % step == 0]
-    keys = np.concatenate([_candidates(tokens, base, roles, links)[1] for tokens in sample])
-    keys, in_sample = np.unique(keys, return_counts=True)
-    counts = in_sample * (len(corpus.tokens) / sum(map(len, sample)))
+    sample = corpus.map_slices(lambda tokens: _candidates(tokens, base, roles, links)[1], step)
+    keys, in_sample = np.unique(np.concatenate(sample), return_counts=True)
+    counts = in_sample * (len(corpus.tokens) / sum(corpus.map_slices(len, step)))
     keys, counts = keys[counts >= least], counts[counts >= least]
     (firsts, _, lasts), tokens = _parts(keys), len(corpus.tokens)
     npmi = np.log(counts * tokens / frequencies[firsts] / frequencies[lasts]) / np.log(tokens / counts)
@@ -102,11 +101,14 @@ def _retype(corpus: Corpus, base: np.ndarray, roles: np.ndarray, links: np.ndarr
     chosen = roles & _NAME
     chosen[firsts] |= _FIRST
     chosen[lasts] |= _LAST
-    for tokens in corpus.slices():
+
+    def retype(tokens: np.ndarray) -> None:
         positions, found = _candidates(tokens, base, chosen, links)
         places = np.minimum(np.searchsorted(keys, found), len(keys) - 1)
         is_phrase = keys[places] == found
         tokens[positions[is_phrase]] = len(base) + places[is_phrase]
+
+    corpus.map_slices(retype)
 
 
 def _parts(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

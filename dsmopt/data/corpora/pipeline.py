@@ -10,7 +10,6 @@ from dsmopt.data.corpora.corpus import Corpus
 from dsmopt.data.corpora.documents import Documents
 from dsmopt.data.corpora.extraction import extract
 from dsmopt.data.corpora.lemmatising import lemmas_of
-from dsmopt.data.corpora.lexicon import spellings_json
 from dsmopt.data.corpora.options import CountOptions
 from dsmopt.data.corpora.reader import read_documents
 from dsmopt.data.corpora.summary import CorpusSummary
@@ -20,7 +19,9 @@ from dsmopt.data.corpora.workers import Workers, open_workers
 from dsmopt.data.counts.distances import Distances
 from dsmopt.data.counts.source import Counts
 from dsmopt.errors import DsmoptError
+from dsmopt.runtime.allocator import keep_freed_memory
 from dsmopt.runtime.processes import available_cores
+from dsmopt.runtime.threads import at_most_threads, thread_count
 
 _WORTH_WORKERS = 20_000_000  # bytes of files
 _MOST_USEFUL_JOBS = 4
@@ -33,6 +34,7 @@ def count_documents(
     if options.contexts == "dependency" and documents.tokeniser.kind != "conllu":
         raise DsmoptError(f"Dependency contexts need CoNLL-U, but {documents.first.name} is {documents.format}.")
     with (
+        at_most_threads(jobs),
         open_workers(usual_jobs(documents) if jobs is None else jobs, scheduler) as workers,
         Progress(console=Console(stderr=True), disable=not show, redirect_stdout=False) as progress,
     ):
@@ -42,8 +44,8 @@ def count_documents(
 def count_corpus(corpus: Corpus, options: CountOptions, jobs: int | None) -> Counts:
     """Return the counts of a corpus that was read before, and leave it as it is."""
     options = options.model_copy(update={"language": corpus.language})
-    with open_workers(jobs or 1, None) as workers:
-        return _count(replace(corpus, tokens=corpus.tokens.copy()), options, workers, Progress(disable=True))
+    with at_most_threads(jobs):
+        return _count(replace(corpus, tokens=corpus.tokens.copy()), options, Workers(), Progress(disable=True))
 
 
 def _count(corpus: Corpus, options: CountOptions, workers: Workers, progress: Progress) -> Counts:
@@ -55,9 +57,7 @@ def _count(corpus: Corpus, options: CountOptions, workers: Workers, progress: Pr
             progress.advance(counting)
             yield part
 
-    frequencies = corpus.frequencies()  # before counting thins the tokens
-    counts = extract(corpus, options, count_bands, workers.jobs)
-    counts.spellings_json = spellings_json(corpus, frequencies)
+    counts = extract(corpus, options, count_bands, max(workers.jobs, thread_count()))
     progress.update(counting, total=1, completed=1)
     return counts
 
@@ -71,6 +71,7 @@ def lemmatised_corpus(
     documents: Documents, workers: Workers, progress: Progress, on_read: Callable[[CorpusSummary], None]
 ) -> Corpus:
     """Return the corpus as numbers, with its lemmas if they are to be counted."""
+    keep_freed_memory()
     reading = progress.add_task("Reading", total=documents.size if documents.files else None)
     corpus = read_documents(documents, workers, lambda size: progress.advance(reading, size))
     progress.update(reading, total=1, completed=1)

@@ -26,7 +26,12 @@ class SpeltRows(NamedTuple):
 
 
 def spelt_rows(
-    corpus: Corpus, frequencies: np.ndarray, lemmas: Labels, phrases: list[tuple[int, ...]], options: CountOptions
+    corpus: Corpus,
+    frequencies: np.ndarray,
+    openings: np.ndarray,
+    lemmas: Labels,
+    phrases: list[tuple[int, ...]],
+    options: CountOptions,
 ) -> SpeltRows:
     """Return the spellings of the types that have a lemma's row. `phrases` are those of the corpus's last types."""
     written = (
@@ -55,8 +60,7 @@ def spelt_rows(
     families = np.concatenate([stems[lemma_ranks], stems[len(lemmas.words) :]])
     acronyms = _acronyms(words, lemmas.frequency[lemma_ranks])
     families[acronyms] = len(stems) + np.arange(len(acronyms))
-    openings = words.totals(corpus.frequencies(first_in_sentence=True))
-    return SpeltRows(words, joined, lemma_ranks, openings, families)
+    return SpeltRows(words, joined, lemma_ranks, words.totals(openings), families)
 
 
 def _acronyms(words: Labels, lemma_frequencies: np.ndarray) -> list[int]:

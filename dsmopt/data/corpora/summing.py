@@ -4,11 +4,13 @@ A thinned row keeps the cells that best show what is typical of its word. What t
 the totals, so the kept cells get the weights that they would have had.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
 
+from dsmopt.data.corpora.chunks import with_room
 from dsmopt.runtime.jit import kernel
 
 _GROWTH = 0.5  # a row's allowance of cells goes with its frequency to this power
@@ -24,6 +26,7 @@ class SummedRows:
     occurrences: np.ndarray  # without distance weights, and at most 65,535
     unlisted_by_word: np.ndarray
     unlisted_by_feature: np.ndarray
+    is_seen: np.ndarray  # for each column, whether it had a cell before thinning
 
     def in_columns(self, is_kept: np.ndarray) -> "SummedRows":
         """Return the same rows with only these columns."""
@@ -34,7 +37,8 @@ class SummedRows:
             occurrences = occurrences[cells]
         columns = (np.cumsum(is_kept, dtype=np.int32) - 1)[matrix.indices]
         matrix = sp.csr_array((matrix.data, columns, matrix.indptr), shape=(matrix.shape[0], int(is_kept.sum())))
-        return SummedRows(matrix, occurrences, self.unlisted_by_word, self.unlisted_by_feature[is_kept])
+        by_feature, is_seen = self.unlisted_by_feature[is_kept], self.is_seen[is_kept]
+        return SummedRows(matrix, occurrences, self.unlisted_by_word, by_feature, is_seen)
 
 
 @dataclass(eq=False)
@@ -53,24 +57,35 @@ class Summing:
     def rows(self, indptr: np.ndarray, indices: np.ndarray, sums: np.ndarray, frequency: np.ndarray) -> SummedRows:
         """Return the rows whose cells have these sums of increments."""
         counts = np.empty(len(sums), np.int32 if sums.max(initial=0) >> _OCCURRENCE_BITS < 2**31 else np.int64)
-        plain = np.empty(len(sums), np.uint16)
-        _split_sums(sums, counts, plain)
+        plain, is_seen = np.empty(len(sums), np.uint16), np.zeros(len(self.shares), bool)
+        _split_sums(sums, indices, counts, plain, is_seen)
         by_word, by_feature = np.zeros(len(frequency)), np.zeros(len(self.shares))
         if self.allowance_scale < np.inf:
             allowed = _allowances(frequency, self.allowance_scale).astype(np.int64)
             kept = _best_cells(indptr, indices, counts, self.shares, allowed, by_word, by_feature)
             indptr, indices, counts, plain = np.searchsorted(kept, indptr), indices[kept], counts[kept], plain[kept]
         matrix = sp.csr_array((counts, indices, indptr.astype(np.int32)), shape=(len(frequency), len(self.shares)))
-        return SummedRows(matrix, plain, by_word, by_feature)
+        return SummedRows(matrix, plain, by_word, by_feature, is_seen)
 
 
-def joined(parts: list[SummedRows]) -> SummedRows:
-    return SummedRows(
-        sp.vstack([part.matrix for part in parts], format="csr"),
-        np.concatenate([part.occurrences for part in parts]),
-        np.concatenate([part.unlisted_by_word for part in parts]),
-        np.sum([part.unlisted_by_feature for part in parts], axis=0),
-    )
+def joined(parts: Iterable[SummedRows], expected: int) -> SummedRows:
+    """Return the parts as one table of about `expected` cells. Each is copied as it comes, so that few are held."""
+    arrays = [np.empty(expected, dtype) for dtype in (np.int32, np.int32, np.uint16)]  # unused room takes no memory
+    starts, by_word, by_feature, is_seen, size = [np.zeros(1, np.int32)], [], 0, False, 0
+    for part in parts:
+        end = size + part.matrix.nnz
+        for at, cells in enumerate([part.matrix.data, part.matrix.indices, part.occurrences]):
+            arrays[at] = with_room(arrays[at].astype(np.result_type(arrays[at], cells), copy=False), end)
+            arrays[at][size:end] = cells
+        starts.append(part.matrix.indptr[1:] + size)
+        by_word.append(part.unlisted_by_word)
+        by_feature, is_seen, size = by_feature + part.unlisted_by_feature, is_seen | part.is_seen, end
+    for array in arrays:
+        array.resize(size, refcheck=False)  # in place, where SciPy would copy a slice
+    counts, columns, occurrences = arrays
+    unlisted = np.concatenate(by_word)
+    matrix = sp.csr_array((counts, columns, np.concatenate(starts)), shape=(len(unlisted), len(part.is_seen)))
+    return SummedRows(matrix, occurrences, unlisted, np.asarray(by_feature), np.asarray(is_seen))
 
 
 def expected_cells(neighbours: np.ndarray, shares: np.ndarray) -> np.ndarray:
@@ -98,8 +113,11 @@ def _allowances(frequency: np.ndarray, allowance_scale: float) -> np.ndarray:
 
 
 @kernel
-def _split_sums(sums: np.ndarray, counts: np.ndarray, occurrences: np.ndarray) -> None:
+def _split_sums(
+    sums: np.ndarray, columns: np.ndarray, counts: np.ndarray, occurrences: np.ndarray, is_seen: np.ndarray
+) -> None:
     for cell in range(len(sums)):
+        is_seen[np.uint32(columns[cell])] = True
         counts[cell] = sums[cell] >> _OCCURRENCE_BITS
         occurrences[cell] = min(sums[cell] & (1 << _OCCURRENCE_BITS) - 1, 65_535)
 

@@ -1,7 +1,9 @@
 """The tables of a corpus's windows: planning their bands, and putting those together."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -27,7 +29,7 @@ class WindowCounter:
     def __init__(
         self, corpus: Corpus, rows: dict[str, Labels], count_bands: CountBands, workers: int, max_cells: int | None
     ) -> None:
-        self._corpus, self._rows, self._count_bands, self._workers = corpus, rows, count_bands, workers
+        self._corpus, self._rows, self._count_bands, self._workers = corpus, dict(rows), count_bands, workers
         self._max_cells = max_cells or np.inf
         self._filled: dict[str, np.ndarray] = {}  # for each space, the rows that have a cell
 
@@ -48,6 +50,8 @@ class WindowCounter:
             starts = table.indptr if isinstance(table, Distances) else table.matrix.indptr
             self._filled[name] = filled = np.flatnonzero(np.diff(starts))
             labels = self._rows[name]
+            has_row = np.append(np.diff(starts) > 0, False)[labels.of_type]  # a wider window may still give it cells
+            self._rows[name] = replace(labels, of_type=np.where(has_row, labels.of_type, np.int32(NONE)))
             vocabulary = Vocabulary([labels.words[row] for row in filled.tolist()], labels.lemma)
             build = self._window_space if isinstance(table, Distances) else self._summed_space
             spaces.append(build(name, vocabulary, table, plan))
@@ -80,7 +84,8 @@ class WindowCounter:
         plan = _Plan(named, frequencies, contexts, window, positional)
         # Where the lemmas' cells were expected to fit, so do the few more of their spellings.
         most_cells = np.inf if companion.unlisted_by_word is None else self._max_cells
-        table = joined(list(self._count(plan, plan.companion_weights, most_cells).values()))
+        parts = self._parts(plan, plan.companion_weights, most_cells)
+        table = joined((part for _, part in parts), plan.room(named, most_cells))
         if len(companion.features) < len(plan.shares):
             kept = set(companion.features)
             is_kept = np.array([name in kept for name in plan.features(np.ones(len(plan.shares), bool))[0]])
@@ -104,11 +109,18 @@ class WindowCounter:
 
     def _count(self, plan: "_Plan", weights: np.ndarray | None, most_cells: float) -> dict[str, Any]:
         """Each space's `Distances`, or with distance `weights` its `SummedRows`."""
+        tables: dict[str, Any] = {}
+        for name, group in groupby(self._parts(plan, weights, most_cells), key=itemgetter(0)):
+            parts = (part for _, part in group)
+            tables[name] = stacked(list(parts)) if weights is None else joined(parts, plan.room([name], most_cells))
+        return tables
+
+    def _parts(self, plan: "_Plan", weights: np.ndarray | None, most_cells: float) -> Iterator[tuple[str, Any]]:
+        """Yield the counts of each band in order, with the name of its space."""
         summing = None if weights is None else Summing(weights, plan.shares, plan.allowance_scale(most_cells))
         rows_of_type = {name: labels.of_type for name, labels in plan.rows.items()}
         job = WindowJob(self._corpus.tokens, rows_of_type, plan.contexts.of_type, plan.window, plan.positional, summing)
         work = [band for name in plan.rows for band in bands(name, plan.tokens[name], plan.cells[name], self._workers)]
-        parts: dict[str, list[Any]] = {name: [] for name in plan.rows}
         held = 0
         for band, part in zip(work, self._count_bands(job, work), strict=True):
             if (
@@ -116,8 +128,7 @@ class WindowCounter:
                 and (held := held + part.indices.nbytes + part.capped.nbytes) > IN_MEMORY_BYTES
             ):
                 part = replace(part, indices=spilled(part.indices), capped=spilled(part.capped))
-            parts[band.space].append(part)
-        return {name: (stacked if summing is None else joined)(parts.pop(name)) for name in plan.rows}
+            yield band.space, part
 
     def _window_space(self, name: str, vocabulary: Vocabulary, distances: Distances, plan: "_Plan") -> WindowSpace:
         if len(distances.indices) > np.iinfo(np.int32).max:
@@ -129,16 +140,9 @@ class WindowCounter:
         return WindowSpace(distances, vocabulary, *plan.features(seen), word_frequency, name, plan.positional)
 
     def _summed_space(self, name: str, vocabulary: Vocabulary, table: SummedRows, plan: "_Plan") -> Space:
-        matrix, occurrences, filled = table.matrix, table.occurrences, self._filled[name]
-        is_filled = np.zeros(matrix.shape[0], dtype=bool)
-        is_filled[filled] = True
-        if (lengths := np.diff(matrix.indptr))[~is_filled].any():  # a word whose only neighbours lie beyond a gap
-            cells = np.repeat(is_filled, lengths)
-            matrix.data, matrix.indices, occurrences = matrix.data[cells], matrix.indices[cells], occurrences[cells]
-        seen = table.unlisted_by_feature > 0
-        seen[matrix.indices] = True
+        matrix, occurrences, seen, filled = table.matrix, table.occurrences, table.is_seen, self._filled[name]
         indices = matrix.indices if seen.all() else (np.cumsum(seen, dtype=np.int32) - 1)[matrix.indices]
-        starts = np.concatenate([[0], np.cumsum(lengths[filled])]).astype(np.int32)
+        starts = np.append(matrix.indptr[filled], matrix.indptr[-1])
         matrix = type(matrix)((matrix.data, indices, starts), shape=(len(filled), int(seen.sum())))
         features, feature_frequency = plan.features(seen)
         is_thinned = table.unlisted_by_word.any()
@@ -175,6 +179,10 @@ class _Plan:
         return allowance_scale(
             np.concatenate([*self.tokens.values()]), np.concatenate([*self.cells.values()]), most_cells
         )
+
+    def room(self, spaces: Iterable[str], most_cells: float) -> int:
+        """Return how many cells these spaces are unlikely to exceed."""
+        return int(min(sum(self.cells[name].sum() for name in spaces), most_cells))
 
     def features(self, seen: np.ndarray) -> tuple[list[str], np.ndarray]:
         """The names of these columns, and their context words' frequencies."""

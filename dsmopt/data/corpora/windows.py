@@ -14,7 +14,7 @@ from dsmopt.runtime.spilling import large_array
 
 BAND_TOKENS = 1 << 23
 _MOST_BANDS = 24  # each band scans the whole corpus, so their number must not grow with it
-_BAND_CELLS = 20_000_000  # but this bounds a band's memory
+_BAND_CELLS = 4_000_000, 20_000_000  # a small band's memory serves the next; the larger size bounds it
 _AHEAD = 16
 _NO_DISTANCES = np.empty((0, 0), np.uint8), np.empty((0, 3), np.int64)
 
@@ -65,7 +65,8 @@ def bands(space: str, frequency: np.ndarray, cells: np.ndarray, workers: int) ->
     ends, cell_ends = np.cumsum(frequency), np.cumsum(cells)
     number = max(min(-(-int(ends[-1]) // BAND_TOKENS), _MOST_BANDS), 2 * workers - 1)
     by_tokens = np.searchsorted(ends, np.arange(1, number) * ends[-1] / number)
-    by_cells = np.searchsorted(cell_ends, np.arange(_BAND_CELLS, cell_ends[-1], _BAND_CELLS))
+    most_cells = np.clip(cell_ends[-1] / _MOST_BANDS, *_BAND_CELLS)
+    by_cells = np.searchsorted(cell_ends, np.arange(most_cells, cell_ends[-1], most_cells))
     bounds = np.unique([0, *by_tokens, *by_cells, len(frequency)])
     return [Band(space, int(start), frequency[start:end]) for start, end in pairwise(bounds)]
 

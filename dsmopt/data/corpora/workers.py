@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from dsmopt.errors import DsmoptError
 from dsmopt.runtime.cluster import open_cluster
 from dsmopt.runtime.processes import ProcessPool, may_start_processes
+from dsmopt.runtime.threads import thread_count
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -25,9 +26,9 @@ _END: Any = object()
 
 
 class Workers:
-    """The calling process alone."""
+    """The calling process alone, with a thread for each core that it may use."""
 
-    jobs = 1
+    jobs = 1  # processes
 
     def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
         """Like the built-in `map`, for work in Python."""
@@ -36,12 +37,17 @@ class Workers:
     def map_compiled(
         self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
     ) -> Iterator[Outcome]:
-        """For compiled work on something large."""
-        return (function(shared, item) for item in items)
+        """For compiled work on something large. Threads do it, so that nothing is copied."""
+        if (count := thread_count()) == 1:
+            yield from (function(shared, item) for item in items)
+            return
+        with ThreadPoolExecutor(count) as threads:
+            tasks = (threads.submit(function, shared, item) for item in items)
+            yield from (task.result() for task in _started_ahead(tasks, count))
 
     def ahead(self, items: Iterator[Item]) -> Iterator[Item]:
         """The items. Given more than one core, a thread makes the next few meanwhile."""
-        if self.jobs == 1:
+        if thread_count() == 1:
             yield from items
             return
         with ThreadPoolExecutor(1) as thread:
@@ -52,7 +58,7 @@ class Workers:
 
 
 class _LocalWorkers(Workers):
-    """The calling process with helpers, `jobs` in all. Threads do the compiled work, so that nothing is copied."""
+    """The calling process with helpers, `jobs` in all."""
 
     def __init__(self, jobs: int, helpers: Executor) -> None:
         self.jobs, self._helpers = jobs, helpers
@@ -68,13 +74,6 @@ class _LocalWorkers(Workers):
             while running and (running[0].done() or len(running) > _MOST_WAITING_PER_JOB * self.jobs):
                 yield running.popleft().result()
         yield from (task.result() for task in running)
-
-    def map_compiled(
-        self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
-    ) -> Iterator[Outcome]:
-        with ThreadPoolExecutor(self.jobs) as threads:
-            tasks = (threads.submit(function, shared, item) for item in items)
-            yield from (task.result() for task in _started_ahead(tasks, self.jobs))
 
 
 class _ClusterWorkers(Workers):

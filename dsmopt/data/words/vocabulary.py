@@ -1,8 +1,9 @@
 """Finding the row of an evaluation word."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
 from unicodedata import is_normalized, normalize
 
 import numpy as np
@@ -54,9 +55,22 @@ class Vocabulary:
             row = self._exact[lemma] if lemma in self._exact else self._first_forms.get(lemma)
         return self._unless_too_rare(row)
 
+    def rows(self, words: Sequence[str]) -> np.ndarray:
+        """Return the `row` of each word."""
+        rows = self.exact_rows(words)
+        is_doubtful = rows == UNKNOWN
+        if self.too_rare is not None:
+            is_doubtful[~is_doubtful] = self.too_rare[rows[~is_doubtful]]
+        rows[is_doubtful] = [self.row(words[at]) for at in np.flatnonzero(is_doubtful).tolist()]
+        return rows
+
     def row_as_spelt(self, word: str) -> int:
         """Return the row with this spelling in any case, or UNKNOWN."""
         return self._unless_too_rare(self._spelt(word))
+
+    def exact_rows(self, words: Iterable[str]) -> np.ndarray:
+        """Return the rows with just these spellings, too rare or not, or UNKNOWN."""
+        return np.fromiter(map(self._exact.get, words, repeat(UNKNOWN)), np.int64)
 
     def _unless_too_rare(self, row: int | None) -> int:
         return UNKNOWN if row is None or (self.too_rare is not None and self.too_rare[row]) else row

@@ -28,9 +28,8 @@ class Capitals(Step):
     def vectors(self, before: Embedding, words: WordList, rows: np.ndarray) -> np.ndarray:
         spelt = spelling_counts(before.fit.counts)
         places = np.flatnonzero((spelt.capitals[rows] == 1) & (rows < spelt.single_words))
-        usual = np.array([words.vocabulary.row_as_spelt(spelt.words[row].lower()) for row in rows[places]], np.intp)
-        has_usual = (usual != UNKNOWN) & (spelt.capitals[usual] != 1)
-        places, usual = places[has_usual], usual[has_usual]
+        usual = words.vocabulary.exact_rows(spelt.words[row].lower() for row in rows[places].tolist())
+        places, usual = places[usual != UNKNOWN], usual[usual != UNKNOWN]
 
         openings, of_usual = spelt.openings[rows[places]], spelt.frequencies[usual]
         as_word = np.minimum(openings + _OPENINGS_ELSEWHERE * of_usual, of_usual)

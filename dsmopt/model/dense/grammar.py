@@ -51,29 +51,23 @@ class Grammar(Step):
     seconds_per_word = 2e-5
 
     def vectors(self, before: Embedding, words: WordList, rows: np.ndarray) -> np.ndarray:
-        counts, vectors = before.fit.counts, before.vectors(rows)
+        counts, dimensions = before.fit.counts, before.fit.dimensions
         if (spelt := spelling_counts(counts)) not in _spaces:
             (_spaces[spelt],) = thread_map(GrammarSpace, [counts])  # with BLAS on one thread
-        size = min(_MOST_DIMENSIONS, max(2, int(_SHARE_OF_DIMENSIONS * vectors.shape[1])), vectors.shape[1] // 4)
-        kept, space, lemma_rows = vectors.shape[1] - size, _spaces[spelt], cast(np.ndarray, words.source_rows)
+        size = min(_MOST_DIMENSIONS, max(2, int(_SHARE_OF_DIMENSIONS * dimensions)), dimensions // 4)
+        kept, space, lemma_rows = dimensions - size, _spaces[spelt], cast(np.ndarray, words.source_rows)
 
-        needed, cited = with_lenders(rows, _citation_forms(words, spelt, rows))
+        citations = words.vocabulary.exact_rows(map(cast(list[str], words.lemmas).__getitem__, rows.tolist()))
+        needed, cited = with_lenders(rows, np.where(citations == UNKNOWN, rows, citations))
         own = np.empty((len(needed), size), np.float32)
         by_blocks(lambda some: space.coordinates(needed[some], lemma_rows[needed[some]], size), own, 1024)
-        less = np.float32(_LESS_CITATION_FORM) * ~spelt.is_capitalised[rows, None]
+        less, vectors = np.float32(_LESS_CITATION_FORM) * ~spelt.is_capitalised[rows, None], before.vectors(rows)
 
         def joined(some: slice) -> np.ndarray:
             grammar = own[some] - less[some] * own[cited[some]]
             return np.hstack([unit_rows(vectors[some, :kept]), self.weight * grammar])
 
         return by_blocks(joined, vectors)
-
-
-def _citation_forms(words: WordList, spelt: SpellingCounts, rows: np.ndarray) -> np.ndarray:
-    """Return the row of each word's lemma in lower case, or else the word's own."""
-    lemmas, row_of = cast(list[str], words.lemmas), words.vocabulary.row_as_spelt
-    found = np.array([row_of(lemmas[row]) if row < spelt.single_words else row for row in rows.tolist()], np.intp)
-    return np.where((found == UNKNOWN) | spelt.is_capitalised[found], rows, found)
 
 
 class GrammarSpace:
