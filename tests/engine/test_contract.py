@@ -26,7 +26,7 @@ VERBS = ["chase feed hunt", "drive park repair", "cook peel taste", "hire thank 
 PLACES = ["New York", "Los Angeles", "Hong Kong", "Buenos Aires"]
 NOUNS = " ".join(TOPICS).split()
 PAIRS = [(NOUNS[at], NOUNS[(at + gap) % len(NOUNS)] + "s" * (at % 2)) for at in range(len(NOUNS)) for gap in (1, 3, 9)]
-PHRASES = [("cat dog", "lion"), ("New York", "truck driver"), ("lemon melon", "apples pear"), ("New York", "cat")]
+PHRASES = [("cat dog", "lion"), ("New York", "truck driver"), ("lemon melon", "apples pear"), ("New York", "Cat")]
 TEXTS = [f"the {first} and the {first} will thank {at % 3 + 2} {second}" for at, (first, second) in enumerate(PAIRS)]
 # Where the last of a parameter's settings would change nothing on so small a corpus, or leave nothing.
 CHOSEN = {"VecSim": "Pears", "Weight": "NPmi", "FeatTransf": "Weight AftNorm Sq", "DimRed": "TopNFeat 9"}
@@ -46,6 +46,7 @@ def folder(tmp_path_factory):
         f"{random.integers(2, 5)} {drawn(TOPICS, topic)}s with a {drawn(TOPICS, topic)}.\n"
         for topic in random.integers(len(TOPICS), size=1200)
     ]
+    lines += ["Cat owners will hire a doctor.\n"] * 20
     (folder / "text.txt").write_text("".join(lines))
     counts = dsmopt.count(folder / "text.txt", preset="wide", language="en")
     for name in ("counts.npz", "copy.npz"):

@@ -20,7 +20,8 @@ def unit(matrix):
 
 def sharpened_ppmi(space):
     counts = space.matrix.toarray().astype(float)
-    expected = counts.sum(axis=1, keepdims=True) * counts.sum(axis=0) / counts.sum()
+    flattened = counts.sum(axis=0) ** 0.75
+    expected = counts.sum(axis=1, keepdims=True) * flattened / flattened.sum()
     return unit(np.log2(np.maximum(counts / expected, 1)) ** 1.5)
 
 

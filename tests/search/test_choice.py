@@ -12,7 +12,7 @@ from tests.support.studies import space_of
 
 SPACE = {
     "VecSim": ["Cos", "Pears", "L1"],
-    "Weight": ["Pmi", "NPmi"],
+    "Weight": ["PmiAl", "NPmi"],
     "FeatTransf": ["NoTransf", "Weight BefNorm Pow"],
     "DimRed": ["NoDimRed", "SVD 10 Exp 0.25 Skip 1", "SVD 50 Exp 0.25 Skip 1"],  # the last is Recommended's
     "Window": ["AsCounted", "1 Uniform", "Topics"],

@@ -55,7 +55,7 @@ class Grammar(Step):
         if (spelt := spelling_counts(counts)) not in _spaces:
             (_spaces[spelt],) = thread_map(GrammarSpace, [counts])  # with BLAS on one thread
         size = min(_MOST_DIMENSIONS, max(2, int(_SHARE_OF_DIMENSIONS * dimensions)), dimensions // 4)
-        kept, space, lemma_rows = dimensions - size, _spaces[spelt], cast(np.ndarray, words.source_rows)
+        space, lemma_rows = _spaces[spelt], cast(np.ndarray, words.source_rows)
 
         citations = words.vocabulary.exact_rows(map(cast(list[str], words.lemmas).__getitem__, rows.tolist()))
         needed, cited = with_lenders(rows, np.where(citations == UNKNOWN, rows, citations))
@@ -65,7 +65,7 @@ class Grammar(Step):
 
         def joined(some: slice) -> np.ndarray:
             grammar = own[some] - less[some] * own[cited[some]]
-            return np.hstack([unit_rows(vectors[some, :kept]), self.weight * grammar])
+            return np.hstack([unit_rows(vectors[some, : vectors.shape[1] - size]), self.weight * grammar])
 
         return by_blocks(joined, vectors)
 

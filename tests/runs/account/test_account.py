@@ -34,7 +34,7 @@ split = "pairs.tsv"
 
 [space]
 VecSim = ["Cos", "Pears"]
-Weight = ["Pmi", "NPmi"]
+Weight = ["PmiAl", "NPmi"]
 FeatTransf = ["NoTransf", "Weight BefNorm Pow"]
 Window = {windows}
 MinWFWeight = ["NoLimit", "Zero 0"]
