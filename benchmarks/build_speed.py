@@ -21,10 +21,9 @@ PRESENT = Path(__file__).resolve().parents[1]
 
 
 def build(checkout, corpus, output, cores):
-    output.unlink(missing_ok=True)
     start = time.perf_counter()
     process = subprocess.Popen(
-        [sys.executable, "-m", "dsmopt", "build", corpus, "--output", output],
+        [sys.executable, "-m", "dsmopt", "build", corpus, "--output", output, "--overwrite"],
         cwd=checkout,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
