@@ -37,7 +37,7 @@ _BYTES_PER_VALUE = 8  # a dense step holds its vectors and those of the step bef
 
 
 def model_of(engine: Engine, config: Config, name: str = "", sample: Sequence[str] = ()) -> Model:
-    """Return the model of a configuration on the engine's source. Its texts are centred and whitened on `sample`."""
+    """Return the model of a configuration on the engine's source. Its text vectors are fitted on `sample`."""
     if reason := engine.why_not(config):
         raise NotApplicableError(reason)
     return Model(ComputedRows(engine, config, sample), name)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from dsmopt.engine.finished import Finished
     from dsmopt.model.sparse.rows import Matrix
 
-_RESHAPING = {"Centring", "Whitening", "Identity"}
+_RESHAPING = {"Adaptation", "Centring", "Whitening", "Identity"}
 _LONG_TEXT = re.compile(r"([^\s+−–-]\S*\s+){4}[^\s+−–-]")  # five words in a row, with no sign between them
 
 

@@ -61,7 +61,7 @@ class ModelRows(Protocol):
 
     @property
     def text_fit(self) -> TextFit | None:
-        """What its centring and whitening of texts have learnt."""
+        """What its text vectors have learnt from a sample of texts."""
 
     def covered(self, pairs: Sequence[Sequence[str]]) -> np.ndarray:
         """Return for each pair of any words whether both are known."""

@@ -42,7 +42,7 @@ class EngineTexts:
         self._bags: LRUCache[tuple[str, ...], Bags] = LRUCache(6)
         self._lexicons: LRUCache[Config, Lexicon] = LRUCache(2)
         self._facts: LRUCache[tuple[Config, tuple[str, ...]], WordFacts] = LRUCache(3)
-        self._fits: LRUCache[Hashable, TextFit] = LRUCache(16)
+        self._fits: LRUCache[Hashable, TextFit] = LRUCache(8)
 
     def lexicon(self, config: Config) -> Lexicon:
         """Return what the configuration's model knows of words."""

@@ -45,6 +45,17 @@ TEXT_PARAMETERS = (
         },
     ),
     _parameter(
+        "Adaptation",
+        "the task's use of words",
+        "How far each word of a text moves towards the task's texts that have it. Their labels play no part.",
+        forms=["0", "δ"],
+        listed=["0", "1", "3", "10"],
+        clauses={
+            "0": "takes a text's words as the corpus uses them",
+            "*": "moves each word of a text towards the task's texts that have it (with weight {0})",
+        },
+    ),
+    _parameter(
         "Centring",
         "centred texts",
         "Whether what all of the task's texts have in common is taken from each text's vector.",

@@ -27,7 +27,7 @@ class Contender(NamedTuple):
     engine: Engine
     config: Config | None  # None for TF-IDF, which takes only the source's language, and competes only on texts
     scale: Scale | None = None
-    sample: Sequence[str] = ()  # the texts that it was centred and whitened on; by default those that it is scored on
+    sample: Sequence[str] = ()  # the texts that it was fitted on; by default those that it is scored on
 
     @classmethod
     def of(cls, model: Model, name: str = "") -> "Contender":

@@ -21,7 +21,7 @@ ANCHORED_PLACES = {
     "Isolation": 2,
     "CoOccur": 3,
     "Crowding": 2,
-    **dict.fromkeys(["CommonWords", "Repeats", "Centring", "Whitening", "Identity"], 2),
+    **dict.fromkeys(["CommonWords", "Repeats", "Adaptation", "Centring", "Whitening", "Identity"], 2),
 }
 
 _OFF = {"Smooth": ["NoSmooth"], "MinWFFreq": ["NoLimit"]}

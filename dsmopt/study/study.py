@@ -30,7 +30,7 @@ if TYPE_CHECKING:  # the engine is slow to import, and a finished run has no use
 
 Phase = Literal["phase1", "phase2"]
 PHASES: tuple[Phase, ...] = ("phase1", "phase2")
-_FITTED_ON_TEXTS = ("Centring", "Whitening")
+_FITTED_ON_TEXTS = ("Adaptation", "Centring", "Whitening")
 
 
 class Study:
@@ -171,7 +171,7 @@ class Study:
 
     @cached_property
     def sample(self) -> tuple[str, ...]:
-        """The texts that models are centred and whitened on. No test text is among them."""
+        """The texts that text vectors are fitted on. No test text is among them."""
         return sample_of(self.development)
 
     @cached_property

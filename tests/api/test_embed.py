@@ -91,6 +91,16 @@ def test_whitening_without_texts_to_fit_it_on_is_refused(counts):
         dsmopt.load_model(counts, "Recommended,Whitening=1").embed(TEXTS)
 
 
+def test_adaptation_moves_a_word_towards_its_texts_if_there_are_three():
+    plain = dsmopt.load_model(dsmopt.Vectors(np.eye(3), ["a", "b", "c"]), settings={"Adaptation": 2})
+    sample = ["a new", "new a", "a new new", "b rare", "rare b", "c"]
+    model = model_of(plain.engine, plain.config, sample=sample)
+    shift = 3 * (np.array([1, 0, 0]) - np.array([3, 2, 1]) / 6) / (3 + 3)
+    moved = np.array([0, 0, 1]) + 2 * shift
+    found = model.embed(["c new", "c rare", "new"], unknown="zero")
+    np.testing.assert_allclose(found, [moved / np.linalg.norm(moved), [0, 0, 1], [0, 0, 0]], atol=1e-6)
+
+
 def test_a_sparse_model_keeps_its_cosines(counts):
     model, words = dsmopt.load_model(counts), topics.WORDS[:20]
     vectors = model.embed(words)

@@ -31,6 +31,7 @@ def on_vectors(benchmark, **keys):
 @pytest.mark.parametrize("table", ["labelled.csv", "rated.csv"])
 def test_every_search_finds_the_useless_directions(folder, table, search):
     space = {
+        "Adaptation": 0,
         "Centring": "false",
         "DimRed": "NoDimRed",
         "CommonWords": [0.001, "Equal"],

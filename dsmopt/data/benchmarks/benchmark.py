@@ -216,7 +216,7 @@ class Benchmark:
 
 
 def sample_of(benchmarks: Iterable[Benchmark]) -> tuple[str, ...]:
-    """Return the sets' distinct texts, or as many of them as centring and whitening need, whatever their order."""
+    """Return the sets' distinct texts, or as many of them as a fit of text vectors needs, whatever their order."""
     texts = {text for benchmark in benchmarks for text in benchmark.texts}
     return tuple(sorted(texts, key=lambda text: (zlib.crc32(text.encode(errors="replace")), text))[:_SAMPLED_TEXTS])
 

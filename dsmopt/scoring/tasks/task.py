@@ -53,7 +53,7 @@ class Task(ABC):
     items_stand_alone: ClassVar[bool] = True  # whether an item's answers are the same beside any other items
 
     def __init__(self, benchmark: Benchmark, sample: Sequence[str] = ()) -> None:
-        """Text vectors are centred and whitened on the texts of `sample`, or else on the benchmark's own."""
+        """Text vectors are fitted on the texts of `sample`, or else on the benchmark's own."""
         self.benchmark, self.sample = benchmark, tuple(sample)
 
     def covered(self, engine: Engine) -> np.ndarray:
