@@ -53,7 +53,12 @@ class Documents:
         self.tokeniser = Tokeniser(language, options.sentences, kind, self.first.columns)
         # Given tokens may be ids or genes, so they get lemmas only on request.
         self.lemmatises = options.lemmas and (kind != "given" or "lemmas" in options.model_fields_set)
-        self.format = listed(list(dict.fromkeys(document.description for document in seen)), 4)
+        self._formats = dict.fromkeys(document.description for document in seen)
+
+    @property
+    def format(self) -> str:
+        """The formats of the documents that have been looked at or read so far."""
+        return listed(list(self._formats), 4)
 
     def read(self, advance: Callable[[int], None] | None = None) -> Iterator[Document]:
         """Yield each document, to be read before the next is asked for."""
@@ -63,6 +68,7 @@ class Documents:
         for document in [self._in_memory] if self._in_memory else self._each(self.files, refused, advance):
             self._check_alike(document)
             yield document
+            self._formats[document.description] = None
             counted.update(document.left_out)
             has_fields |= document.format in ("json", "table", "xml", "html")
         if self.options.text_field and not has_fields:

@@ -314,6 +314,13 @@ def test_the_summary_shows_what_was_read(tmp_path):
     ]
 
 
+def test_the_summary_names_a_format_that_only_a_late_file_has(tmp_path):
+    for number in range(100):
+        saved(tmp_path, f"{number:03}.txt", PLAIN)
+    saved(tmp_path, "last.jsonl", as_lines({"text": each} for each in DOCUMENTS))
+    assert read_corpus(tmp_path).summary.format == "raw, json (field text)"
+
+
 def test_real_wikiextractor_output_counts_as_its_text(real_data, count_text):
     file = real_data / "formats" / "corpora" / "wikiextractor-3-articles.jsonl"
     text = "\n".join(json.loads(line)["text"] for line in file.read_text(encoding="utf-8").splitlines())
