@@ -3,8 +3,9 @@
 python benchmarks/counting_formats.py CORPUS      (Linux; a plain or compressed text with a paragraph on each line)
 
 Each paragraph is a record, and three are a file of the folder. One vertical file has the words alone; the other, and
-the TEI, add a tag and a lemma to each, and are counted without parts of speech. It fails if a format gives other
-counts, or takes over twice the time; TEI and the folder may take three times.
+the TEI, add a tag and a lemma to each, and are counted without parts of speech. It fails if a file gives other
+counts, or takes over twice the time; TEI and the folder may take three times. The folder's counts may differ, as a
+small file can be a numbered list, whose numbers are left out.
 """
 
 import argparse

@@ -13,6 +13,7 @@ import lzma
 import os
 import subprocess
 import sys
+import warnings
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -176,6 +177,7 @@ def main():
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     parser.add_argument("--dimensions", nargs="*", default=[], help="also build with each of these")
     options = parser.parse_args()
+    warnings.filterwarnings("ignore", ".*a guess from its spelling", dsmopt.DsmoptWarning)
     os.environ["DSMOPT_DATA"] = str(options.data)
     options.folder.mkdir(parents=True, exist_ok=True)
     built = {}  # first, as a child's peak memory starts at its parent's
