@@ -4,11 +4,12 @@ const stockFetch = window.fetch;
 const held = new Map();
 window.fetch = async (address, options) => {
   const [, study, after] = String(address).match(/^(.*\/api\/studies\/\d+)\?after=(\d+)$/) ?? [];
+  const heldWhenAsked = held.get(study) ?? []; // the page appends to these, whatever other answers come meanwhile
   const answer = await stockFetch(study ?? address, options);
   if (!study || !answer.ok) return answer;
   const detail = await answer.json();
   const first = (trials) => JSON.stringify(trials.slice(0, after));
-  if (first(held.get(study) ?? []) !== first(detail.trials)) {
+  if (first(heldWhenAsked) !== first(detail.trials)) {
     location.reload();
     return new Promise(() => {}); // the old trials are never drawn with the new
   }

@@ -158,11 +158,12 @@ def test_an_overview_opened_from_the_list_is_right_through_a_whole_run(tiny, sto
         tab.get_by_text(progress).first.wait_for()
         chart = "document.getElementById('plot-history')"
         dots = f"{chart}?.data?.filter(trace => trace.mode === 'markers').flatMap(trace => trace.x)"
-        tab.wait_for_function(f"() => {dots}?.length")
-        numbers, axis = tab.evaluate(f"[{dots}, {chart}.querySelector('.ytitle').textContent]")
         [run] = load_runs(tiny, storage)
+        numbers = [trial.number for trial in run.overview().trials]
         assert set(run.trials().loc[numbers, "phase"]) == {phase}
-        assert numbers == [trial.number for trial in run.overview().trials]
+        # The chart is drawn a moment after the text.
+        tab.wait_for_function(f"numbers => String({dots}) === String(numbers)", arg=numbers)
+        axis = tab.evaluate(f"{chart}.querySelector('.ytitle').textContent")
         assert axis.endswith(run.record.sets[phase][0])
 
     monkeypatch.setattr(Session, "complete", pausing)
