@@ -157,11 +157,11 @@ class Run:
         return trials
 
     def _cached(self, phase: Phase | None) -> pd.DataFrame:
-        """The running time tells a run from an equal one that was deleted."""
+        """Its last trial's time tells a run from an equal one that was deleted."""
         if phase:
             trials = self.trials(with_times=True)
             return trials[trials["phase"] == phase].reset_index(drop=True)
-        key = digest((FORMAT, self.prefix, self.digest, self.store.seconds(f"{self.prefix}phase2/")))
+        key = digest((FORMAT, self.prefix, self.digest, self.store.last_finished(f"{self.prefix}phase2/")))
         return cached(key, lambda: self._from_the_store(None))
 
     def _blocks(self, phase: Phase) -> list[ReadBlock]:

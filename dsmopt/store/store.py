@@ -113,9 +113,16 @@ class Store:
             if self.database.file
             else "EXTRACT(EPOCH FROM t.datetime_complete - t.datetime_start)"
         )
+        return float(self._over_trials(prefix, f"SUM({duration})") or 0)
+
+    def last_finished(self, prefix: str) -> str:
+        """When the last of our trials in these studies ended."""
+        return str(self._over_trials(prefix, "MAX(t.datetime_complete)"))
+
+    def _over_trials(self, prefix: str, aggregate: str) -> Any:
         with self.database.reading() as connection:
             where = f"WHERE t.study_id IN ({number_list(block_ids(connection, prefix).values())})"
-            return float(execute(connection, f"SELECT SUM({duration}) FROM trials t {MARKED} {where}").scalar() or 0)
+            return execute(connection, f"SELECT {aggregate} FROM trials t {MARKED} {where}").scalar()
 
     def pending(self, blocks: Sequence[Block]) -> list[np.ndarray]:
         """For each block of a grid, the cells that are not done."""

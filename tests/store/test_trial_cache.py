@@ -14,6 +14,7 @@ def trials(study):
 def test_cached_trials_are_the_stored_ones_and_never_those_of_a_deleted_run(tiny, monkeypatch):
     run_alone(tiny)
     stored = trials(tiny)
+    monkeypatch.setattr(Store, "seconds", lambda *_: 0.1)  # two runs can take equally long
     monkeypatch.setattr("dsmopt.store.runs._WORTH_CACHING", 1)
     trials(tiny)
     with monkeypatch.context() as patch:
