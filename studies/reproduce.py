@@ -75,7 +75,7 @@ def other_sets(study):
 
 def winners(results):
     rows = [[name, *(result.best.get(name, "") for result in results.values())] for name in results["english"].best]
-    rows.append(["Phase two", *(f"{result.metric} {short(result.score)}" for result in results.values())])
+    rows.append(["Phase two", *(f"{result.metric.capitalize()} {short(result.score)}" for result in results.values())])
     rows.append(["Trials", *(f"{result.evaluations:,}" for result in results.values())])
     show("Our winners", ["", *map(str.title, results)], rows)
 
