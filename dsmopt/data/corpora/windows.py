@@ -43,7 +43,9 @@ class WindowJob:
         bounds = np.concatenate([[0], np.cumsum(band.frequency)])
         rows = self.rows_of_type[band.space] - np.int32(band.start)
         positions = np.empty(bounds[-1], np.int64)
-        _find_positions(self.tokens, rows, bounds[:-1].copy(), positions)
+        in_band = np.pad((rows >= 0) & (rows < len(band.frequency)), (0, -len(rows) % 32))
+        bits = np.packbits(in_band, bitorder="little").view("<u4")
+        _find_positions(self.tokens, rows, bits, bounds[:-1].copy(), positions)
 
         columns = (int(self.context_of_type.max()) + 1) * (2 * self.window if self.positional else 1)
         most_cells = int(np.minimum(2 * self.window * band.frequency, columns).sum())
@@ -87,18 +89,20 @@ def stacked(parts: list[Distances]) -> Distances:
 
 
 @compiled()
-def _find_positions(tokens: np.ndarray, rows: np.ndarray, next_place: np.ndarray, positions: np.ndarray) -> None:
-    """Sort the positions of the band's tokens by row."""
-    found = np.empty(1024, np.int64)
-    for start in range(0, len(tokens), len(found)):
-        hits = 0
-        for position in range(start, min(start + len(found), len(tokens))):  # no branch here, for it would be a guess
-            found[hits] = position
-            hits += int(np.uint32(rows[np.uint32(tokens[position])]) < len(next_place))
-        for hit in range(hits):
-            position = int(found[hit])
-            row = rows[tokens[position]]
-            positions[next_place[row]] = position
+def _find_positions(
+    tokens: np.ndarray, rows: np.ndarray, in_band: np.ndarray, next_place: np.ndarray, positions: np.ndarray
+) -> None:
+    """Sort the positions of the band's tokens by row. `in_band` has a bit for each type, so that it stays in cache."""
+    for start in range(0, len(tokens), 64):
+        some, hits = tokens[start : start + 64], 0
+        for at in range(len(some)):  # no branch here, for it would be a guess
+            kind = np.uint32(some[at])
+            hits |= np.int64(in_band[kind >> np.uint32(5)] >> (kind & np.uint32(31)) & 1) << at
+        while hits:
+            at = lowest_bit(hits)
+            hits &= hits - 1
+            row = rows[np.uint32(some[at])]
+            positions[next_place[row]] = start + at
             next_place[row] += 1
 
 
