@@ -94,7 +94,7 @@ def _find_positions(
 ) -> None:
     """Sort the positions of the band's tokens by row. `in_band` has a bit for each type, so that it stays in cache."""
     for start in range(0, len(tokens), 64):
-        some, hits = tokens[start : start + 64], 0
+        some, hits = tokens[start : start + 64], np.int64(0)
         for at in range(len(some)):  # no branch here, for it would be a guess
             kind = np.uint32(some[at])
             hits |= np.int64(in_band[kind >> np.uint32(5)] >> (kind & np.uint32(31)) & 1) << at
