@@ -17,6 +17,7 @@ from rich.progress import track
 import dsmopt
 from dsmopt.model.config import resolve
 from dsmopt.model.parameters import representative, settings
+from dsmopt.scoring.names import LETTERS
 from dsmopt.scoring.tasks import task_of
 from dsmopt.study.study import open_study
 
@@ -75,7 +76,7 @@ def other_sets(study):
 
 def winners(results):
     rows = [[name, *(result.best.get(name, "") for result in results.values())] for name in results["english"].best]
-    rows.append(["Phase two", *(f"{result.metric.capitalize()} {short(result.score)}" for result in results.values())])
+    rows.append(["Phase two", *(f"{LETTERS[result.metric]} {short(result.score)}" for result in results.values())])
     rows.append(["Trials", *(f"{result.evaluations:,}" for result in results.values())])
     show("Our winners", ["", *map(str.title, results)], rows)
 
